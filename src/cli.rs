@@ -1,0 +1,85 @@
+//! The command line as the user writes it.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+
+#[derive(Parser)]
+#[command(version, about, after_help = "Exit codes: 0 passed, 1 blocking findings, 2 could not check.")]
+pub struct Cli {
+    /// Run as if started in DIR
+    #[arg(short = 'C', global = true, value_name = "DIR")]
+    pub directory: Option<PathBuf>,
+    /// Use this policy file instead of the repository's
+    #[arg(long, global = true, value_name = "FILE")]
+    pub config: Option<PathBuf>,
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Check what this branch would bring to a pull request
+    Check(CheckArgs),
+    /// Run as a git hook
+    #[command(subcommand)]
+    GitHook(GitHook),
+    /// List the rules with their levels here, or show one rule's page
+    Rules {
+        /// A rule id, such as `secret`
+        id: Option<String>,
+    },
+}
+
+#[derive(Args)]
+pub struct CheckArgs {
+    /// Check the commits since REV, by REV's policy
+    #[arg(long, value_name = "REV")]
+    pub base: Option<String>,
+    /// The last commit to check [default: HEAD]
+    #[arg(long, value_name = "REV", requires = "base")]
+    pub head: Option<String>,
+    /// Check the index
+    #[arg(long, conflicts_with_all = ["base", "all"])]
+    pub staged: bool,
+    /// Check every file at HEAD (file rules only)
+    #[arg(long, conflicts_with = "base")]
+    pub all: bool,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+/// The flags that form the strongest layer of the policy.
+#[derive(Args, Default)]
+pub struct Selection {
+    /// Run only these rules
+    #[arg(long, value_name = "IDS", value_delimiter = ',')]
+    pub only: Vec<String>,
+    /// Leave these rules out
+    #[arg(long, value_name = "IDS", value_delimiter = ',')]
+    pub skip: Vec<String>,
+    /// Run COMMAND as a check, beside the policy's
+    #[arg(long, value_name = "COMMAND")]
+    pub run: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
+
+#[derive(Subcommand)]
+pub enum GitHook {
+    /// Check the index
+    PreCommit,
+    /// Check the message in FILE
+    CommitMsg { file: PathBuf },
+    /// Check the ref updates on standard input
+    PrePush { remote: Option<String>, url: Option<String> },
+}

@@ -1,0 +1,45 @@
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::local_policy;
+use crate::cli::CheckArgs;
+use crate::config::{self, Occasion};
+use crate::finding::Level;
+use crate::git::Repo;
+use crate::inspect::{Scope, both, inspect, policy_file_at};
+use crate::report::{self, Report, Status};
+
+pub fn run(args: &CheckArgs, config: Option<&Path>) -> Result<Status> {
+    let repo = Repo::discover(".")?;
+    let report = match &args.base {
+        Some(base) => check_range(&repo, base, args, config)?,
+        None => check_here(&repo, args, config)?,
+    };
+    let status = report.status(Level::Ask);
+    report::print(&report.render(args.format, status))?;
+    Ok(status)
+}
+
+fn check_range(repo: &Repo, base: &str, args: &CheckArgs, config: Option<&Path>) -> Result<Report> {
+    let (base, head) = both(|| repo.require(base), || repo.require(args.head.as_deref().unwrap_or("HEAD")))?;
+    let policy = || match config {
+        Some(_) => local_policy(config, &args.selection),
+        None => config::load(policy_file_at(repo, &base, config::FILE_NAME)?.as_ref(), &args.selection),
+    };
+    let (policy, scope) = both(policy, || Scope::range(repo, Some(&base), &head))?;
+    inspect(repo, &scope, &policy, Some(Occasion::Ci))
+}
+
+fn check_here(repo: &Repo, args: &CheckArgs, config: Option<&Path>) -> Result<Report> {
+    let policy = local_policy(config, &args.selection)?;
+    if args.staged {
+        inspect(repo, &Scope::staged(repo)?, &policy, None)
+    } else if args.all {
+        inspect(repo, &Scope::every_file(repo)?, &policy, None)
+    } else {
+        let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
+        let (repo, scope) = Scope::branch(repo, scratch.path())?;
+        inspect(&repo, &scope, &policy, Some(Occasion::Ci))
+    }
+}

@@ -1,0 +1,32 @@
+//! One file per subcommand. They only wire the other modules together.
+
+mod check;
+mod git_hook;
+mod rules;
+
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use crate::cli::{Cli, Command, Selection};
+use crate::config::{self, Policy, PolicyFile};
+use crate::paths;
+use crate::report::Status;
+
+pub fn dispatch(cli: Cli) -> Result<Status> {
+    if let Some(directory) = &cli.directory {
+        std::env::set_current_dir(directory).with_context(|| format!("cannot enter {}", directory.display()))?;
+    }
+    let config = cli.config.as_deref();
+    match cli.command {
+        Command::Check(args) => check::run(&args, config),
+        Command::GitHook(hook) => git_hook::run(&hook, config),
+        Command::Rules { id } => rules::run(id.as_deref(), config),
+    }
+}
+
+/// The policy of the work tree around the current folder, unless `--config` names another.
+fn local_policy(config: Option<&Path>, flags: &Selection) -> Result<Policy> {
+    let here = std::env::current_dir().context("cannot read the current folder")?;
+    config::load(PolicyFile::choose(config, paths::work_tree_root(&here))?.as_ref(), flags)
+}

@@ -1,0 +1,112 @@
+//! Merges the policy's sources: defaults, the user's file, the repository's file, variables, flags.
+
+use std::io::ErrorKind;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{Policy, Settings, variables};
+use crate::cli::Selection;
+use crate::{paths, text};
+
+pub const FILE_NAME: &str = ".banister.yml";
+const MAX_BYTES: usize = 256 * 1024;
+
+/// A policy file's text, and how reports name it.
+#[derive(Clone, Debug)]
+pub struct PolicyFile {
+    pub origin: String,
+    pub text: String,
+}
+
+impl PolicyFile {
+    /// The file that `--config` names, else the work tree's, if it has one.
+    pub fn choose(named: Option<&Path>, root: Option<&Path>) -> Result<Option<Self>> {
+        let Some(path) = named else {
+            let in_root = root.map(|root| Self::optional(&root.join(FILE_NAME), FILE_NAME));
+            return in_root.unwrap_or(Ok(None));
+        };
+        let origin = path.display().to_string();
+        let file = Self::optional(path, &origin)?;
+        ensure!(file.is_some(), "the policy file {origin} does not exist");
+        Ok(file)
+    }
+
+    fn optional(path: &Path, origin: &str) -> Result<Option<Self>> {
+        match text::read(path) {
+            Ok(text) => Ok(Some(Self { origin: origin.to_owned(), text })),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(error).with_context(|| format!("cannot read {origin}")),
+        }
+    }
+
+    /// This file alone, over the defaults.
+    pub fn settings(&self) -> Result<Settings> {
+        ensure!(self.text.len() <= MAX_BYTES, "{} is larger than the limit of {} KiB", self.origin, MAX_BYTES / 1024);
+        serde_yaml::from_str::<Option<Settings>>(&self.text)
+            .map(Option::unwrap_or_default)
+            .map_err(|error| anyhow!("{}: {}", self.origin, explain(&error)))
+    }
+
+    /// Only the keys that the file sets. The typed reading comes first because it knows lines.
+    fn layer(&self) -> Result<Value> {
+        self.settings()?;
+        serde_yaml::from_str(&self.text).with_context(|| self.origin.clone())
+    }
+}
+
+/// Rewrites serde's "unknown field `a`, expected one of `b`, `c`" with the nearest spelling.
+fn explain(error: &serde_yaml::Error) -> String {
+    let message = error.to_string();
+    let Some(location) = error.location() else {
+        return message;
+    };
+    let cause = message.split(" at line ").next().unwrap_or(&message);
+    let mut quoted = cause.split('`').skip(1).step_by(2);
+    let cause = match quoted.next() {
+        Some(key) if cause.contains("unknown field") => {
+            let known: Vec<&str> = quoted.collect();
+            match text::nearest(key, known.iter().copied()) {
+                Some(nearest) => format!("unknown key `{key}`; did you mean `{nearest}`?"),
+                None => format!("unknown key `{key}`; the keys here are {}", known.join(", ")),
+            }
+        }
+        _ => cause.replace("unknown variant", "unknown value"),
+    };
+    format!("line {}: {cause}", location.line())
+}
+
+/// Maps merge key by key; a list or scalar replaces the weaker one; an empty value sets nothing.
+pub(super) fn merge(weaker: &mut Value, stronger: Value) {
+    match (weaker, stronger) {
+        (_, Value::Null) => {}
+        (Value::Object(weaker), Value::Object(stronger)) => {
+            for (key, value) in stronger.into_iter().filter(|(_, value)| !value.is_null()) {
+                let empty = if value.is_object() { json!({}) } else { Value::Null };
+                merge(weaker.entry(key).or_insert(empty), value);
+            }
+        }
+        (weaker, stronger) => *weaker = stronger,
+    }
+}
+
+pub fn load(repository: Option<&PolicyFile>, flags: &Selection) -> Result<Policy> {
+    let user = match paths::user_config_dir().map(|dir| dir.join("config.yml")) {
+        Some(path) => PolicyFile::optional(&path, &path.display().to_string())?,
+        None => None,
+    };
+    let mut merged = json!({});
+    let mut sources = Vec::new();
+    for file in user.iter().chain(repository) {
+        merge(&mut merged, file.layer()?);
+        sources.push(file.origin.clone());
+    }
+    for (name, layer) in variables::layers()? {
+        merge(&mut merged, layer);
+        sources.push(name);
+    }
+    let settings = Settings::deserialize(merged).context("the policy is not valid")?;
+    Policy::resolve(settings, sources, flags)
+}

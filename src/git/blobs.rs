@@ -1,0 +1,129 @@
+//! File contents from `git cat-file --batch`, with bounded memory.
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+
+use anyhow::{Context, Result, bail};
+
+use super::{CANNOT_START, Repo};
+use crate::text;
+
+pub const MAX_TEXT_BYTES: usize = 32 << 20;
+/// How much of a file git itself looks at to call it binary.
+const SNIFF_BYTES: usize = 8000;
+
+#[derive(Debug)]
+pub enum Blob {
+    Text(String),
+    Binary,
+    TooLarge,
+    Missing,
+}
+
+/// A running `git cat-file --batch`.
+pub struct BlobReader {
+    child: Child,
+    requests: Option<ChildStdin>,
+    answers: BufReader<ChildStdout>,
+    /// An oversized blob is not drained, so the process cannot answer again.
+    spent: bool,
+}
+
+impl Repo {
+    pub fn blob_reader(&self) -> Result<BlobReader> {
+        BlobReader::start(self, &[])
+    }
+
+    /// Hands over each blob in order. All are requested at once, so git never waits for us.
+    pub fn stream_blobs(&self, ids: &[&str], mut receive: impl FnMut(usize, Blob)) -> Result<()> {
+        let mut next = 0;
+        while next < ids.len() {
+            let requests: String = ids[next..].iter().flat_map(|id| [id, "\n"]).collect();
+            std::thread::scope(|scope| -> Result<()> {
+                let mut reader = BlobReader::start(self, &["--buffer"])?;
+                let stdin = reader.requests.take();
+                scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(requests.as_bytes())));
+                while next < ids.len() && !reader.spent {
+                    receive(next, reader.answer()?);
+                    next += 1;
+                }
+                Ok(())
+            })?;
+        }
+        Ok(())
+    }
+}
+
+impl BlobReader {
+    fn start(repo: &Repo, flags: &[&str]) -> Result<Self> {
+        // By default git may map whole packs and cache 96 MB of deltas.
+        let limits =
+            ["deltaBaseCacheLimit=48m", "packedGitLimit=48m", "packedGitWindowSize=8m", "bigFileThreshold=32m"];
+        let mut args: Vec<String> =
+            limits.iter().flat_map(|limit| ["-c".to_owned(), format!("core.{limit}")]).collect();
+        args.extend(["cat-file", "--batch"].iter().chain(flags).map(|arg| (*arg).to_owned()));
+        let mut child =
+            repo.command(&args).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().context(CANNOT_START)?;
+        let answers = child.stdout.take().context(CANNOT_START)?;
+        Ok(Self {
+            requests: child.stdin.take(),
+            answers: BufReader::with_capacity(1 << 16, answers),
+            child,
+            spent: false,
+        })
+    }
+
+    /// Reads a blob by id or as `revision:path`.
+    pub fn read(&mut self, repo: &Repo, name: &str) -> Result<Blob> {
+        if self.spent {
+            *self = repo.blob_reader()?;
+        }
+        if name.contains('\n') {
+            return Ok(Blob::Missing);
+        }
+        if let Some(requests) = &mut self.requests {
+            requests.write_all(format!("{name}\n").as_bytes()).context(ENDED)?;
+        }
+        self.answer()
+    }
+
+    fn answer(&mut self) -> Result<Blob> {
+        let mut header = String::new();
+        self.answers.read_line(&mut header).context(ENDED)?;
+        if header.ends_with(" missing\n") || header.ends_with(" submodule\n") {
+            return Ok(Blob::Missing);
+        }
+        let Some(Ok(size)) = header.split_whitespace().nth(2).map(str::parse::<usize>) else {
+            bail!(ENDED);
+        };
+        self.spent = size > MAX_TEXT_BYTES;
+        let wanted = if self.spent { SNIFF_BYTES } else { size };
+        let mut bytes = vec![0; wanted + 1];
+        self.answers.read_exact(&mut bytes).context(ENDED)?;
+        bytes.pop();
+        Ok(if !header.contains(" blob ") {
+            Blob::Missing
+        } else if is_binary(&bytes, self.spent) {
+            Blob::Binary
+        } else if self.spent {
+            Blob::TooLarge
+        } else {
+            Blob::Text(text::decode(&bytes).into_owned())
+        })
+    }
+}
+
+const ENDED: &str = "`git cat-file` ended early; an object may be damaged, or missing from a partial clone";
+
+/// Stricter than git's test, so that one NUL in a source file does not hide the rest of it.
+fn is_binary(bytes: &[u8], oversized: bool) -> bool {
+    let start = text::decode(&bytes[..bytes.len().min(SNIFF_BYTES)]);
+    start.contains('\0') && (oversized || start.trim_end_matches('\u{fffd}').contains('\u{fffd}'))
+}
+
+impl Drop for BlobReader {
+    fn drop(&mut self) {
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}

@@ -1,0 +1,115 @@
+//! Which files differ between two versions, and which files a version holds.
+
+use anyhow::Result;
+
+use super::Repo;
+
+/// A version of the files.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Revision {
+    /// A commit or tree id.
+    Tree(String),
+    Index,
+}
+
+/// One changed path. Blob ids are absent for a missing side and for a submodule.
+#[derive(Clone, Debug)]
+pub struct Entry {
+    pub path: String,
+    /// The earlier path, if the file was renamed.
+    pub renamed_from: Option<String>,
+    /// The blob in each parent that has the file.
+    pub before: Vec<String>,
+    pub after: Option<String>,
+    pub is_symlink: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct TreeFile {
+    pub path: String,
+    pub blob: String,
+}
+
+const RAW: [&str; 5] = ["-r", "--raw", "-z", "--no-abbrev", "--ignore-submodules=all"];
+
+impl Repo {
+    /// The change from the tree or commit `before` to `after`, with renames paired up.
+    pub fn changes(&self, before: &str, after: &Revision) -> Result<Vec<Entry>> {
+        let mut args = match after {
+            Revision::Tree(_) => vec!["diff-tree"],
+            Revision::Index => vec!["diff-index", "--cached", "--ita-invisible-in-index"],
+        };
+        args.extend(RAW);
+        args.extend(["-M", "-l1000", before]);
+        if let Revision::Tree(after) = after {
+            args.push(after);
+        }
+        args.push("--");
+        let sections = parse_raw(&self.run(&args)?);
+        Ok(sections.into_iter().flat_map(|(_, entries)| entries).collect())
+    }
+
+    /// What each commit itself changes. A merge lists only files that differ from all its parents.
+    pub fn changes_by_commit<'a>(&self, commits: impl Iterator<Item = &'a str>) -> Result<Vec<(String, Vec<Entry>)>> {
+        let input: String = commits.flat_map(|id| [id, "\n"]).collect();
+        let mut args = vec!["diff-tree", "--stdin", "--root", "-c", "--no-renames"];
+        args.extend(RAW);
+        Ok(parse_raw(&self.run_with_input(&args, input.as_bytes())?))
+    }
+
+    /// Every file of a version, sorted by path.
+    pub fn files(&self, revision: &Revision) -> Result<Vec<TreeFile>> {
+        let (listing, blob_field) = match revision {
+            Revision::Tree(id) => (self.run(&["ls-tree", "-r", "-z", "--full-tree", id])?, 2),
+            Revision::Index => (self.run(&["ls-files", "--stage", "-z"])?, 1),
+        };
+        let listing = String::from_utf8_lossy(&listing);
+        let files = listing.split('\0').filter_map(|record| {
+            let (fields, path) = record.split_once('\t')?;
+            let blob = fields.split(' ').nth(blob_field)?;
+            (!fields.starts_with(SUBMODULE)).then(|| TreeFile { path: path.to_owned(), blob: blob.to_owned() })
+        });
+        let mut files: Vec<TreeFile> = files.collect();
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(files)
+    }
+}
+
+const SUBMODULE: &str = "160000";
+const SYMLINK: &str = "120000";
+
+/// Reads `--raw -z` output into sections, each headed by its commit id if git printed one.
+fn parse_raw(output: &[u8]) -> Vec<(String, Vec<Entry>)> {
+    let output = String::from_utf8_lossy(output);
+    let mut sections = vec![(String::new(), Vec::new())];
+    let mut records = output.split('\0');
+    while let Some(record) = records.next() {
+        if !record.starts_with(':') {
+            sections.push((record.trim().to_owned(), Vec::new()));
+        } else if let (Some(entry), Some(section)) = (parse_entry(record, &mut records), sections.last_mut()) {
+            section.1.push(entry);
+        }
+    }
+    sections.retain(|(_, entries)| !entries.is_empty());
+    sections
+}
+
+/// A record is one colon per parent, then a mode per version, an id per version, and the status.
+fn parse_entry<'a>(record: &str, paths: &mut impl Iterator<Item = &'a str>) -> Option<Entry> {
+    let fields: Vec<&str> = record.trim_start_matches(':').split(' ').collect();
+    let (status, fields) = fields.split_last()?;
+    let (modes, ids) = fields.split_at(fields.len() / 2);
+    let parents = modes.len().checked_sub(1)?;
+    let renamed_from = if parents == 1 && status.starts_with('R') { paths.next() } else { None };
+    let path = paths.next()?;
+    let blob = |side: usize| (!matches!(modes[side], "000000" | SUBMODULE)).then(|| ids[side].to_owned());
+    let entry = Entry {
+        path: path.to_owned(),
+        renamed_from: renamed_from.map(String::from),
+        before: (0..parents).filter_map(blob).collect(),
+        after: blob(parents),
+        is_symlink: modes[parents] == SYMLINK,
+    };
+    // An unmerged path has no content in the index yet.
+    (*status != "U").then_some(entry)
+}

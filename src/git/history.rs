@@ -1,0 +1,88 @@
+//! Commits, branches and how they relate.
+
+use std::io::ErrorKind;
+
+use anyhow::{Context, Result};
+
+use super::Repo;
+
+#[derive(Clone, Debug)]
+pub struct Commit {
+    pub id: String,
+    pub parents: usize,
+    pub author_name: String,
+    pub author_email: String,
+    pub message: String,
+}
+
+impl Repo {
+    /// The commits that `git rev-list` selects by these arguments, parents first.
+    pub fn commits(&self, selection: &[String]) -> Result<Vec<Commit>> {
+        let format = "--format=%x00%H%x00%P%x00%an%x00%ae%x00%B%x00";
+        let mut args = vec!["rev-list", "--reverse", "--topo-order", "--encoding=UTF-8", format];
+        args.extend(selection.iter().map(String::as_str));
+        args.push("--");
+        let output = self.run(&args)?;
+        let output = String::from_utf8_lossy(&output);
+        let fields: Vec<&str> = output.split('\0').collect();
+        let commit = |fields: &[&str]| Commit {
+            id: fields[1].to_owned(),
+            parents: fields[2].split_whitespace().count(),
+            author_name: fields[3].to_owned(),
+            author_email: fields[4].to_owned(),
+            message: fields[5].to_owned(),
+        };
+        Ok(fields.chunks_exact(6).map(commit).collect())
+    }
+
+    pub fn merge_base(&self, a: &str, b: &str) -> Result<Option<String>> {
+        self.ask(&["merge-base", a, b])
+    }
+
+    pub fn is_ancestor(&self, ancestor: &str, descendant: &str) -> Result<bool> {
+        Ok(self.ask(&["merge-base", "--is-ancestor", ancestor, descendant])?.is_some())
+    }
+
+    /// The commits whose parents a shallow clone lacks. Empty for a full clone.
+    pub fn shallow_boundary(&self) -> Result<Vec<String>> {
+        match std::fs::read_to_string(self.common_dir.join("shallow")) {
+            Ok(ids) => Ok(ids.lines().map(String::from).collect()),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+            Err(error) => Err(error).context("cannot read the list of shallow commits"),
+        }
+    }
+
+    /// Whether a commit really has parents, which a shallow clone hides from `rev-list`.
+    pub fn has_parents(&self, commit: &str) -> Result<bool> {
+        let object = self.run(&["cat-file", "commit", commit])?;
+        let second_line = object.split(|byte| *byte == b'\n').nth(1);
+        Ok(second_line.is_some_and(|line| line.starts_with(b"parent ")))
+    }
+
+    /// The other parents of the merge that is being committed.
+    pub fn merge_heads(&self) -> Vec<String> {
+        // MERGE_HEAD is a plain file in every ref storage format.
+        let ids = std::fs::read_to_string(self.git_dir.join("MERGE_HEAD")).unwrap_or_default();
+        ids.lines().map(String::from).collect()
+    }
+
+    /// The full name of the branch that pull requests go to, preferring the remote's copy.
+    pub fn default_branch(&self) -> Result<Option<String>> {
+        const USUAL: [&str; 4] = ["main", "master", "trunk", "develop"];
+        let listing = self.run(&["for-each-ref", "--format=%(refname) %(symref)", "refs/remotes", "refs/heads"])?;
+        let listing = String::from_utf8_lossy(&listing);
+        let refs: Vec<(&str, &str)> = listing.lines().filter_map(|line| line.split_once(' ')).collect();
+        let lookup = |name: String| {
+            let (name, target) = refs.iter().find(|(known, _)| *known == name)?;
+            Some(if target.is_empty() { *name } else { *target })
+        };
+        let remotes = refs.iter().filter_map(|(name, _)| name.strip_prefix("refs/remotes/")?.split('/').next());
+        let remote = ["origin"].into_iter().chain(remotes).find_map(|remote| {
+            let mut names = ["HEAD"].into_iter().chain(USUAL);
+            names.find_map(|name| lookup(format!("refs/remotes/{remote}/{name}")))
+        });
+        let local = || USUAL.iter().find_map(|name| lookup(format!("refs/heads/{name}")));
+        let only = || (refs.len() == 1).then(|| refs[0].0);
+        Ok(remote.or_else(local).or_else(only).map(String::from))
+    }
+}

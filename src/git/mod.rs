@@ -1,0 +1,169 @@
+//! The only place that starts git. Plumbing only, so that the user's config cannot change a result.
+
+mod blobs;
+mod changes;
+mod history;
+mod message;
+mod snapshot;
+
+use std::ffi::{OsStr, OsString};
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::{Command, Output, Stdio};
+
+use anyhow::{Context, Result, bail};
+
+pub use blobs::{Blob, BlobReader, MAX_TEXT_BYTES};
+pub use changes::{Entry, Revision, TreeFile};
+pub use history::Commit;
+pub use message::stored_message;
+
+/// Variables by which a hook's git points at its repository. Other commands must not inherit them.
+pub const REPOSITORY_VARIABLES: [&str; 9] = [
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_PREFIX",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_CONFIG_PARAMETERS",
+    "GIT_IMPLICIT_WORK_TREE",
+];
+
+#[derive(Clone, Debug)]
+pub struct Repo {
+    /// The top of the work tree.
+    pub root: PathBuf,
+    /// This work tree's own git folder.
+    git_dir: PathBuf,
+    /// The git folder that linked worktrees share.
+    common_dir: PathBuf,
+    sha256: bool,
+    variables: Vec<(&'static str, OsString)>,
+}
+
+pub fn abbreviate(id: &str) -> &str {
+    id.get(..8).unwrap_or(id)
+}
+
+impl Repo {
+    /// Runs git in a folder without first asking where the repository is.
+    fn unlocated(folder: impl Into<PathBuf>) -> Self {
+        Self {
+            root: folder.into(),
+            git_dir: PathBuf::new(),
+            common_dir: PathBuf::new(),
+            sha256: false,
+            variables: Vec::new(),
+        }
+    }
+
+    pub fn discover(start: impl Into<PathBuf>) -> Result<Self> {
+        let mut repo = Self::unlocated(start);
+        let answer = repo.run(&[
+            "rev-parse",
+            "--path-format=absolute",
+            "--show-toplevel",
+            "--git-dir",
+            "--git-common-dir",
+            "--show-object-format",
+        ])?;
+        let lines: Vec<&[u8]> = answer.split(|byte| *byte == b'\n').collect();
+        let [root, git_dir, common_dir, format, _] = lines[..] else {
+            bail!("git did not describe the repository; Banister needs git 2.31 or later");
+        };
+        repo.root = path_from(root);
+        repo.git_dir = path_from(git_dir);
+        repo.common_dir = path_from(common_dir);
+        repo.sha256 = format == b"sha256";
+        Ok(repo)
+    }
+
+    pub fn empty_tree(&self) -> &'static str {
+        if self.sha256 {
+            "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321"
+        } else {
+            "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+        }
+    }
+
+    /// The commit that a revision names, if there is one.
+    pub fn resolve(&self, revision: &str) -> Result<Option<String>> {
+        let commit = format!("{revision}^{{commit}}");
+        self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])
+    }
+
+    pub fn require(&self, revision: &str) -> Result<String> {
+        self.resolve(revision)?.with_context(|| {
+            format!("`{revision}` is not a commit in this repository; check the spelling, or fetch it")
+        })
+    }
+
+    pub fn config(&self, key: &str) -> Result<Option<String>> {
+        self.ask(&["config", "--get", key])
+    }
+
+    fn command<S: AsRef<OsStr>>(&self, args: &[S]) -> Command {
+        let mut command = Command::new("git");
+        command
+            .current_dir(&self.root)
+            .args(args)
+            // A replacement ref could show a harmless commit in place of the real one.
+            .env("GIT_NO_REPLACE_OBJECTS", "1")
+            .env("GIT_OPTIONAL_LOCKS", "0")
+            .env("GIT_TERMINAL_PROMPT", "0")
+            .envs(self.variables.iter().map(|(name, value)| (name, value)))
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        command
+    }
+
+    fn run(&self, args: &[&str]) -> Result<Vec<u8>> {
+        succeeded(args, self.command(args).output().context(CANNOT_START)?)
+    }
+
+    fn run_with_input(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
+        let mut child = self.command(args).stdin(Stdio::piped()).spawn().context(CANNOT_START)?;
+        let stdin = child.stdin.take();
+        std::thread::scope(|scope| {
+            // If git stops reading, its exit status says why.
+            scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input)));
+            succeeded(args, child.wait_with_output()?)
+        })
+    }
+
+    /// A question that git answers with exit code 1 for "none".
+    fn ask(&self, args: &[&str]) -> Result<Option<String>> {
+        let output = self.command(args).output().context(CANNOT_START)?;
+        if output.status.code() == Some(1) {
+            return Ok(None);
+        }
+        Ok(Some(line(&succeeded(args, output)?)))
+    }
+}
+
+const CANNOT_START: &str = "cannot start git; is it installed and on the PATH?";
+
+fn succeeded(args: &[&str], output: Output) -> Result<Vec<u8>> {
+    if !output.status.success() {
+        let name = args.iter().find(|arg| !arg.starts_with('-') && !arg.contains('='));
+        bail!("`git {}` failed: {}", name.unwrap_or(&""), line(&output.stderr));
+    }
+    Ok(output.stdout)
+}
+
+fn line(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).trim_end().to_owned()
+}
+
+#[cfg(unix)]
+fn path_from(bytes: &[u8]) -> PathBuf {
+    <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
+}
+
+#[cfg(not(unix))]
+fn path_from(bytes: &[u8]) -> PathBuf {
+    String::from_utf8_lossy(bytes).into_owned().into()
+}

@@ -1,0 +1,186 @@
+//! Shows the rules each new version of each file: every commit's, then the uncommitted ones.
+
+use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
+use std::sync::{Mutex, mpsc};
+
+use anyhow::Result;
+
+use super::scope::{COMMITS_PER_BATCH, History, Scope};
+use crate::config::Policy;
+use crate::git::{Entry, Repo};
+use crate::report::Report;
+use crate::secrets::Match;
+use crate::subject::{AddedText, ChangeSet, CommittedFile, Stage, Subject};
+use crate::{progress, rules, text};
+
+/// The files that one commit, or the uncommitted work, changes.
+struct Step<'a> {
+    stage: Stage<'a>,
+    files: &'a [Entry],
+}
+
+pub fn judge(
+    repo: &Repo,
+    scope: &Scope,
+    first_batch: History,
+    change: &ChangeSet,
+    policy: &Policy,
+    report: &mut Report,
+) -> Result<()> {
+    let is_long = scope.commits.len() > 100 || change.files.len() > 1000;
+    let _progress = is_long.then(|| {
+        progress::spinner(format!(
+            "Scanning {} and {}",
+            text::count(scope.commits.len(), "commit"),
+            text::count(change.files.len(), "file")
+        ))
+    });
+    let mut walk = Walk { repo, change, policy, report };
+    let mut first_batch = Some(first_batch);
+    for batch in scope.commits.chunks(COMMITS_PER_BATCH) {
+        let history = match first_batch.take() {
+            Some(history) => history,
+            None => repo.changes_by_commit(batch.iter().map(|commit| commit.id.as_str()))?,
+        };
+        let steps: Vec<Step> = history.iter().map(|(id, files)| Step { stage: Stage::Commit(id), files }).collect();
+        walk.judge(&steps)?;
+    }
+    for (before, after) in &scope.uncommitted {
+        let stage = if scope.is_inventory { Stage::Existing } else { Stage::Uncommitted };
+        if (before, after) == (&scope.base, &scope.head) {
+            walk.judge(&[Step { stage, files: &change.files }])?;
+        } else {
+            walk.judge(&[Step { stage, files: &scope.changes(repo, before, after)? }])?;
+        }
+    }
+    Ok(())
+}
+
+struct Walk<'a> {
+    repo: &'a Repo,
+    change: &'a ChangeSet<'a>,
+    policy: &'a Policy,
+    report: &'a mut Report,
+}
+
+impl Walk<'_> {
+    fn judge(&mut self, steps: &[Step]) -> Result<()> {
+        let matches = if rules::is_on("secret", self.policy) { self.scan(steps)? } else { HashMap::new() };
+        for step in steps {
+            for file in step.files.iter().filter(|file| file.after.is_some() && !file.is_symlink) {
+                self.judge_name(step, file);
+                if let Some(matches) = file.after.as_deref().and_then(|blob| matches.get(blob)) {
+                    self.judge_text(step, file, matches);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn judge_name(&mut self, step: &Step, file: &Entry) {
+        let earlier = || {
+            let old = if file.before.is_empty() { step.moved_whole_to(file)? } else { file };
+            Some((old.renamed_from.as_ref().unwrap_or(&old.path).clone(), self.change.before(old)))
+        };
+        let committed = CommittedFile {
+            path: &file.path,
+            stage: step.stage,
+            content: &|| self.change.after(file),
+            earlier: &earlier,
+        };
+        rules::judge(&Subject::File(&committed), self.policy, self.report);
+    }
+
+    fn judge_text(&mut self, step: &Step, file: &Entry, matches: &[Match]) {
+        if step.moved_whole_to(file).is_some() {
+            return;
+        }
+        let Some(text) = self.change.after(file) else { return };
+        let earlier: Vec<Rc<str>> = file.before.iter().filter_map(|blob| self.change.text(blob, &file.path)).collect();
+        let mut added = AddedText::new(&file.path, step.stage, &text, matches, &earlier);
+        self.drop_moved(step, file, &mut added);
+        if added.secrets.is_empty() {
+            return;
+        }
+        if step.stage.commit_id().is_some() {
+            let newest = self.change.files.iter().find(|newest| newest.path == file.path);
+            added.locate_in(newest.and_then(|newest| self.change.after(newest)).as_deref());
+        }
+        rules::judge(&Subject::Text(&added), self.policy, self.report);
+    }
+
+    /// A value that left another file in the same step was moved, not added.
+    fn drop_moved(&self, step: &Step, file: &Entry, added: &mut AddedText) {
+        let is_exempt = |other: &Entry| self.policy.secrets.ignore_paths.matches(&other.path);
+        for other in step.files.iter().filter(|other| other.path != file.path && !is_exempt(other)) {
+            if added.secrets.is_empty() {
+                return;
+            }
+            let Some(before) = self.change.before(other) else { continue };
+            added.secrets.retain(|secret| {
+                let value = secret.found.probe(added.text);
+                !before.contains(value) || self.change.after(other).is_some_and(|after| after.contains(value))
+            });
+        }
+    }
+
+    /// Scans each new blob once, on all cores, and keeps the matches of those that have any.
+    fn scan<'s>(&self, steps: &[Step<'s>]) -> Result<HashMap<&'s str, Vec<Match>>> {
+        let mut seen = HashSet::new();
+        let (blobs, paths): (Vec<&str>, Vec<&str>) = steps
+            .iter()
+            .flat_map(|step| step.files)
+            .filter_map(|file| {
+                Some((
+                    file.after.as_deref().filter(|blob| !file.before.iter().any(|old| old == blob))?,
+                    file.path.as_str(),
+                ))
+            })
+            .filter(|(blob, path)| !self.policy.secrets.ignore_paths.matches(path) && seen.insert(*blob))
+            .unzip();
+        let scanner = self.policy.scanner();
+        let found = Mutex::new(HashMap::new());
+        let scan = |index: usize, text: &str| {
+            let matches = scanner.scan(text, paths[index]);
+            if let (false, Ok(mut found)) = (matches.is_empty(), found.lock()) {
+                found.insert(blobs[index], matches);
+            }
+        };
+        let (sender, queue) = mpsc::sync_channel::<(usize, String)>(QUEUED_BLOBS);
+        let queue = Mutex::new(queue);
+        std::thread::scope(|threads| {
+            let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+            let helpers = if blobs.len() > QUEUED_BLOBS { cores().min(MAX_HELPERS) - 1 } else { 0 };
+            for _ in 0..helpers {
+                threads.spawn(|| {
+                    while let Some((index, text)) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
+                        scan(index, &text);
+                    }
+                });
+            }
+            let paths = &paths;
+            self.repo.stream_blobs(&blobs, move |index, blob| {
+                let Some(text) = self.change.accept(blob, paths[index]) else { return };
+                // Large blobs are never queued, which is what bounds memory.
+                if helpers == 0 || text.len() > MAX_QUEUED_BYTES {
+                    scan(index, &text);
+                } else if let Err(mpsc::TrySendError::Full((index, text))) = sender.try_send((index, text)) {
+                    scan(index, &text);
+                }
+            })
+        })?;
+        Ok(found.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner()))
+    }
+}
+
+const QUEUED_BLOBS: usize = 16;
+const MAX_QUEUED_BYTES: usize = 1 << 20;
+const MAX_HELPERS: usize = 16;
+
+impl Step<'_> {
+    /// The deleted file that had exactly this file's content.
+    fn moved_whole_to(&self, file: &Entry) -> Option<&Entry> {
+        self.files.iter().find(|other| other.after.is_none() && other.before.first() == file.after.as_ref())
+    }
+}

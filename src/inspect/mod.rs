@@ -1,0 +1,105 @@
+//! Walks a change and shows its parts to the rules. `check`, `ci` and the hooks all come through here.
+
+mod content;
+pub mod push;
+mod scope;
+
+use anyhow::Result;
+
+pub use scope::{Scope, both};
+
+use crate::checks;
+use crate::config::{self, Occasion, Policy, PolicyFile, SecretSettings};
+use crate::git::{Blob, Repo};
+use crate::report::Report;
+use crate::rules;
+use crate::subject::{ChangeSet, CommitMessage, MessageOrigin, Subject};
+
+/// Judges the scope, then runs the checks meant for `occasion` and those named by `--run`.
+pub fn inspect(repo: &Repo, scope: &Scope, policy: &Policy, occasion: Option<Occasion>) -> Result<Report> {
+    let mut report = Report::new(&scope.description, policy);
+    scope.gaps.iter().for_each(|gap| report.gap(gap));
+    for pattern in policy.secrets.patterns.iter().filter(|pattern| pattern.regex().is_err()) {
+        report.gap(format!("the pattern `{}` in `secrets.patterns` is too large to use", pattern.source()));
+    }
+
+    let (files, history) = scope.read(repo)?;
+    let change = ChangeSet::new(repo, files, scope.head.clone(), &scope.commits);
+    report.checked.commits = scope.commits.len();
+    report.checked.files = change.files.len();
+
+    let guarded = if scope.is_inventory { None } else { guard_exceptions(&change, policy) };
+    let policy = guarded.as_ref().unwrap_or(policy);
+    for commit in &scope.commits {
+        let message = CommitMessage { text: &commit.message, origin: MessageOrigin::Commit(commit) };
+        rules::judge(&Subject::Message(&message), policy, &mut report);
+    }
+    content::judge(repo, scope, history, &change, policy, &mut report)?;
+    if !scope.is_inventory {
+        rules::judge(&Subject::Change(&change), policy, &mut report);
+    }
+    if rules::is_on("check-failed", policy) {
+        run_checks(repo, scope, &change, policy, occasion, &mut report)?;
+    }
+    change.take_problems().iter().for_each(|problem| report.gap(problem));
+    Ok(report)
+}
+
+/// The policy file as a commit has it.
+pub fn policy_file_at(repo: &Repo, commit: &str, path: &str) -> Result<Option<PolicyFile>> {
+    let origin = format!("{path} at {}", crate::git::abbreviate(commit));
+    match repo.blob_reader()?.read(repo, &format!("{commit}:{path}"))? {
+        Blob::Text(text) => Ok(Some(PolicyFile { origin, text })),
+        Blob::Missing => Ok(None),
+        Blob::Binary | Blob::TooLarge => anyhow::bail!("{origin} is not a readable text file"),
+    }
+}
+
+/// If the change edits the policy file, the policy with the new exceptions set apart.
+fn guard_exceptions(change: &ChangeSet, policy: &Policy) -> Option<Policy> {
+    let file = change.files.iter().find(|file| file.path == config::FILE_NAME)?;
+    let exceptions = |text: Option<std::rc::Rc<str>>| -> SecretSettings {
+        let file = PolicyFile { origin: String::new(), text: text.as_deref().unwrap_or_default().to_owned() };
+        file.settings().map(|settings| settings.secrets).unwrap_or_default()
+    };
+    Some(policy.with_proposed_exceptions(&exceptions(change.before(file)), &exceptions(change.after(file))))
+}
+
+fn run_checks(
+    repo: &Repo,
+    scope: &Scope,
+    change: &ChangeSet,
+    policy: &Policy,
+    occasion: Option<Occasion>,
+    report: &mut Report,
+) -> Result<()> {
+    let jobs = checks::plan(policy, occasion, change);
+    if jobs.is_empty() {
+        if occasion.is_some() {
+            let reason =
+                if policy.checks.is_empty() { "No check is configured" } else { "No configured check applies" };
+            report.notes.push(format!("{reason}, so no tests were run."));
+        }
+        return Ok(());
+    }
+    if let Some(head) = &scope.must_be_checked_out
+        && repo.resolve("HEAD")?.as_ref() != Some(head)
+    {
+        let head = crate::git::abbreviate(head);
+        report.gap(format!(
+            "the checks did not run, because {head} is not the commit that is checked out; check it out first"
+        ));
+        return Ok(());
+    }
+    for job in jobs {
+        match job.run(&repo.root, policy) {
+            Ok(run) => {
+                report.record_check(&run);
+                rules::judge(&Subject::Check(&run), policy, report);
+            }
+            Err(error) if error.is::<checks::Interrupted>() => return Err(error),
+            Err(error) => report.gap(format!("{error:#}")),
+        }
+    }
+    Ok(())
+}

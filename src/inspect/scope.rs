@@ -1,0 +1,173 @@
+//! What one run covers: which commits, and between which two versions.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use crate::git::{Commit, Entry, Repo, Revision, abbreviate};
+
+/// Commits whose file lists are held in memory at once.
+pub(super) const COMMITS_PER_BATCH: usize = 2000;
+
+pub struct Scope {
+    /// In words, for the end of a report.
+    pub description: String,
+    pub commits: Vec<Commit>,
+    /// The tree or commit that the change starts from.
+    pub base: String,
+    pub head: Revision,
+    /// Versions after the last commit, each with the version that it is compared with.
+    pub(super) uncommitted: Vec<(String, Revision)>,
+    /// Further parents of the commit that is being made. What it takes from them is not new.
+    pub(super) merging: Vec<String>,
+    /// Every file counts as added, and only the rules about files apply.
+    pub(super) is_inventory: bool,
+    /// Checks run in the work tree, so they say nothing about any other commit than this.
+    pub must_be_checked_out: Option<String>,
+    pub gaps: Vec<String>,
+}
+
+pub(super) type History = Vec<(String, Vec<Entry>)>;
+
+impl Scope {
+    fn between(description: String, base: &str, head: Revision) -> Self {
+        Self {
+            description,
+            commits: Vec::new(),
+            base: base.to_owned(),
+            head,
+            uncommitted: Vec::new(),
+            merging: Vec::new(),
+            is_inventory: false,
+            must_be_checked_out: None,
+            gaps: Vec::new(),
+        }
+    }
+
+    /// The commits `base..head`, and the change from their merge base. No base means all history.
+    pub fn range(repo: &Repo, base: Option<&str>, head: &str) -> Result<Self> {
+        let excluded: Vec<String> = base.iter().map(|base| format!("^{base}")).collect();
+        Self::commits_except(repo, base, head, &excluded)
+    }
+
+    /// As `range`, with the commits to leave out given as `git rev-list` arguments.
+    pub fn commits_except(repo: &Repo, base: Option<&str>, head: &str, excluded: &[String]) -> Result<Self> {
+        let selection = [&[head.to_owned()], excluded].concat();
+        let (commits, merge_base) =
+            both(|| repo.commits(&selection), || base.map_or(Ok(None), |base| repo.merge_base(base, head)))?;
+        let description = match base {
+            Some(base) => format!("{}..{}", abbreviate(base), abbreviate(head)),
+            None => format!("the history of {}", abbreviate(head)),
+        };
+        let start = merge_base.as_deref().unwrap_or(repo.empty_tree());
+        let mut scope = Self::between(description, start, Revision::Tree(head.to_owned()));
+        scope.commits = commits;
+        scope.must_be_checked_out = Some(head.to_owned());
+        scope.set_aside_shallow_commits(repo, merge_base.is_some(), head)?;
+        Ok(scope)
+    }
+
+    /// A shallow clone's oldest commits look as if they added every file, so they are a gap instead.
+    fn set_aside_shallow_commits(&mut self, repo: &Repo, has_merge_base: bool, head: &str) -> Result<()> {
+        let mut cut = Vec::new();
+        for id in repo.shallow_boundary()? {
+            if self.commits.iter().any(|commit| commit.id == id) && repo.has_parents(&id)? {
+                cut.push(id);
+            }
+        }
+        if let Some(first) = cut.first() {
+            self.gaps.push(format!(
+                "this shallow clone has no history before {}, so part of the range was not checked; run `git fetch --unshallow`",
+                abbreviate(first)
+            ));
+            self.commits.retain(|commit| !cut.contains(&commit.id));
+            if !has_merge_base {
+                head.clone_into(&mut self.base);
+            }
+        }
+        Ok(())
+    }
+
+    pub fn staged(repo: &Repo) -> Result<Self> {
+        let head = repo.resolve("HEAD")?;
+        let base = head.as_deref().unwrap_or(repo.empty_tree());
+        let mut scope = Self::between("the index".to_owned(), base, Revision::Index);
+        scope.uncommitted = vec![(base.to_owned(), Revision::Index)];
+        scope.merging = repo.merge_heads();
+        Ok(scope)
+    }
+
+    pub fn every_file(repo: &Repo) -> Result<Self> {
+        let Some(head) = repo.resolve("HEAD")? else {
+            anyhow::bail!("there is no commit yet; use `banister check` or `--staged`");
+        };
+        let mut scope = Self::between("every file at HEAD".to_owned(), repo.empty_tree(), Revision::Tree(head));
+        scope.uncommitted = vec![(scope.base.clone(), scope.head.clone())];
+        scope.is_inventory = true;
+        Ok(scope)
+    }
+
+    /// The branch's commits and all uncommitted work. New objects go to `scratch`, which the
+    /// returned repository can read.
+    pub fn branch(repo: &Repo, scratch: &Path) -> Result<(Repo, Self)> {
+        let repo = repo.with_objects_in(scratch)?;
+        let (snapshot, (head, default)) =
+            both(|| repo.snapshot(), || Ok((repo.resolve("HEAD")?, repo.default_branch()?)))?;
+        let last = head.as_deref().unwrap_or(repo.empty_tree());
+        let mut scope = Self::between("uncommitted work".to_owned(), last, Revision::Index);
+        match (&head, default) {
+            (Some(head), Some(default)) => {
+                scope = Self::range(&repo, Some(&repo.require(&default)?), head)?;
+                let name = default.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/");
+                scope.description = format!("this branch since {name}, with uncommitted work");
+            }
+            (Some(_), None) => scope.gaps.push(
+                "no commits were checked, because the default branch is not known; name it with `--base`".to_owned(),
+            ),
+            (None, _) => {}
+        }
+        scope.head = Revision::Tree(snapshot.tree);
+        scope.uncommitted = vec![(last.to_owned(), scope.head.clone()), (last.to_owned(), Revision::Index)];
+        scope.merging = repo.merge_heads();
+        scope.must_be_checked_out = None;
+        scope.gaps.extend(snapshot.unreadable.iter().map(|cause| format!("a file was not checked: {cause}")));
+        Ok((repo, scope))
+    }
+
+    /// The whole change, and beside it what the first batch of commits changed.
+    pub(super) fn read(&self, repo: &Repo) -> Result<(Vec<Entry>, History)> {
+        let whole = || self.changes(repo, &self.base, &self.head);
+        match self.commits.chunks(COMMITS_PER_BATCH).next() {
+            Some(batch) => both(whole, || repo.changes_by_commit(batch.iter().map(|commit| commit.id.as_str()))),
+            None => Ok((whole()?, Vec::new())),
+        }
+    }
+
+    /// The changed files, less those that a merge in progress takes from its other side.
+    pub(super) fn changes(&self, repo: &Repo, before: &str, after: &Revision) -> Result<Vec<Entry>> {
+        let mut files = repo.changes(before, after)?;
+        for parent in &self.merging {
+            let theirs = repo.changes(parent, after)?;
+            let theirs: std::collections::HashMap<&str, &Entry> =
+                theirs.iter().map(|file| (file.path.as_str(), file)).collect();
+            files.retain_mut(|file| {
+                let other = theirs.get(file.path.as_str());
+                other.map(|other| file.before.extend(other.before.iter().cloned())).is_some()
+            });
+        }
+        Ok(files)
+    }
+}
+
+/// Runs two git calls side by side, since each spends most of its time starting up.
+pub fn both<A: Send, B>(
+    first: impl FnOnce() -> Result<A> + Send,
+    second: impl FnOnce() -> Result<B>,
+) -> Result<(A, B)> {
+    std::thread::scope(|threads| {
+        let first = threads.spawn(first);
+        let second = second();
+        let first = first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        Ok((first?, second?))
+    })
+}

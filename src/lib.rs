@@ -1,0 +1,33 @@
+//! Banister guards a change from a coding agent's first command to the merge button.
+//!
+//! The public interface is the command line; [`run`] is the only public item.
+
+mod checks;
+mod cli;
+mod commands;
+mod config;
+mod finding;
+mod git;
+mod inspect;
+mod paths;
+mod progress;
+mod report;
+mod rules;
+mod secrets;
+mod subject;
+mod text;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use clap::Parser;
+
+/// Runs the command line of this process and returns its exit code.
+pub fn run() -> ExitCode {
+    let status = commands::dispatch(cli::Cli::parse()).unwrap_or_else(|error| {
+        let cause = secrets::Scanner::default().redact(&format!("{error:#}"));
+        let _ = writeln!(std::io::stderr(), "banister: {}", text::inert(&cause));
+        report::Status::CouldNotCheck
+    });
+    ExitCode::from(status as u8)
+}

@@ -1,0 +1,158 @@
+//! The result of a run, and its formats.
+
+pub mod annotations;
+mod sarif;
+mod text;
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+
+use anyhow::{Context, Result};
+use serde::Serialize;
+
+use crate::checks::{CheckRun, Ending};
+use crate::cli::Format;
+use crate::config::Policy;
+use crate::finding::{Finding, Gap, Level};
+use crate::secrets::Scanner;
+use crate::text::count;
+
+/// Findings kept for each level. Past it, the rest are counted in a gap.
+const MAX_FINDINGS: usize = 2000;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Status {
+    Passed = 0,
+    Blocked = 1,
+    CouldNotCheck = 2,
+}
+
+#[derive(Debug, Default)]
+pub struct Report {
+    pub findings: Vec<Finding>,
+    pub gaps: Vec<Gap>,
+    pub checked: Checked,
+    /// What was checked, in words.
+    pub scope: String,
+    /// Where the policy came from, in words.
+    pub policy: String,
+    /// Each check that ran, and whether it passed.
+    pub checks: Vec<(String, bool)>,
+    /// Sentences that are neither finding nor gap, such as that no check is configured.
+    pub notes: Vec<String>,
+    seen: HashSet<String>,
+    counts: [usize; 4],
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Checked {
+    pub commits: usize,
+    pub files: usize,
+}
+
+impl Report {
+    pub fn new(scope: &str, policy: &Policy) -> Self {
+        Self { scope: scope.to_owned(), policy: policy.origin(), ..Self::default() }
+    }
+
+    /// Adds a finding, unless it repeats one: the index and the work tree often show the same.
+    pub fn add(&mut self, finding: Finding) {
+        let Finding { rule, level, path, line, commit, fingerprint, message, .. } = &finding;
+        let count = &mut self.counts[*level as usize];
+        if *count >= MAX_FINDINGS {
+            return self.gap(format!("only the first {MAX_FINDINGS} findings of level {level} are listed"));
+        }
+        if self.seen.insert(format!("{:?}", (rule, path, line, commit, fingerprint, message))) {
+            *count += 1;
+            self.findings.push(finding);
+        }
+    }
+
+    pub fn gap(&mut self, message: impl AsRef<str>) {
+        let message = message.as_ref();
+        if self.seen.insert(message.to_owned()) {
+            self.gaps.push(Gap { message: Scanner::default().redact(message) });
+        }
+    }
+
+    pub fn record_check(&mut self, run: &CheckRun) {
+        let name = Scanner::default().redact(&run.name);
+        let name = if run.dir.is_empty() { name } else { format!("{name} in {}", run.dir) };
+        self.checks.push((name, run.ending == Ending::Passed));
+    }
+
+    /// Takes over another report's results, as when one push updates several branches.
+    pub fn absorb(&mut self, other: Self) {
+        other.findings.into_iter().for_each(|finding| self.add(finding));
+        other.gaps.iter().for_each(|gap| self.gap(&gap.message));
+        self.checked.commits += other.checked.commits;
+        self.checked.files += other.checked.files;
+        self.checks.extend(other.checks);
+        self.notes.extend(other.notes);
+        self.notes.dedup();
+    }
+
+    /// The findings, gravest first and otherwise in the order found.
+    pub fn by_gravity(&self) -> Vec<&Finding> {
+        let mut findings: Vec<&Finding> = self.findings.iter().collect();
+        findings.sort_by_key(|finding| std::cmp::Reverse(finding.level));
+        findings
+    }
+
+    /// The outcome on a surface where findings of level `blocking` and above block.
+    pub fn status(&self, blocking: Level) -> Status {
+        if self.findings.iter().any(|finding| finding.level >= blocking) {
+            Status::Blocked
+        } else if self.gaps.is_empty() {
+            Status::Passed
+        } else {
+            Status::CouldNotCheck
+        }
+    }
+
+    /// Such as "1 deny, 2 warn, 1 gap", or "no findings".
+    pub fn tally(&self) -> String {
+        let levels = [Level::Deny, Level::Ask, Level::Warn].into_iter().filter_map(|level| {
+            let found = self.findings.iter().filter(|finding| finding.level == level).count();
+            (found > 0).then(|| format!("{found} {level}"))
+        });
+        let gaps = (!self.gaps.is_empty()).then(|| count(self.gaps.len(), "gap"));
+        let parts: Vec<String> = levels.chain(gaps).collect();
+        if parts.is_empty() { "no findings".to_owned() } else { parts.join(", ") }
+    }
+
+    /// The sentence that says what was checked, and with which policy.
+    pub fn coverage(&self) -> String {
+        let Checked { commits, files } = self.checked;
+        let amount = format!("{}, {}", count(commits, "commit"), count(files, "file"));
+        format!("Checked {} ({amount}) with {}.", self.scope, self.policy)
+    }
+
+    pub fn render(&self, format: Format, status: Status) -> String {
+        match format {
+            Format::Text => text::render(self, status),
+            Format::Json => {
+                let object = serde_json::json!({"version": 1, "findings": self.by_gravity(), "gaps": self.gaps, "checked": self.checked});
+                format!("{object:#}\n")
+            }
+            Format::Sarif => format!("{:#}\n", sarif::render(self)),
+            Format::Github => annotations::render(self),
+        }
+    }
+}
+
+/// Writes to standard output, with colour only on a terminal that wants it.
+pub fn print(text: &str) -> Result<()> {
+    tolerate_closed_pipe(anstream::stdout().write_all(text.as_bytes()))
+}
+
+pub fn print_to_stderr(text: &str) -> Result<()> {
+    tolerate_closed_pipe(anstream::stderr().write_all(text.as_bytes()))
+}
+
+fn tolerate_closed_pipe(written: io::Result<()>) -> Result<()> {
+    match written {
+        Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+        other => other.context("cannot write the output"),
+    }
+}

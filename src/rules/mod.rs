@@ -1,0 +1,63 @@
+//! The rules. Each reads a subject and reports to a [`Sink`]; none does I/O or picks an exit code.
+
+mod check_failed;
+mod protected_branch;
+mod secret;
+mod secret_file;
+mod sink;
+
+use anyhow::{Result, anyhow};
+
+pub use sink::{Draft, Sink};
+
+use crate::config::Policy;
+use crate::finding::Level;
+use crate::report::Report;
+use crate::subject::Subject;
+use crate::text;
+
+pub static ALL: &[&Rule] = &[&secret::RULE, &secret_file::RULE, &check_failed::RULE, &protected_branch::RULE];
+
+pub struct Rule {
+    pub id: &'static str,
+    /// The level when the policy sets none.
+    pub level: Level,
+    /// What it finds, as a phrase.
+    pub finds: &'static str,
+    /// Markdown: why it matters, what passes, an example, and what to do instead.
+    pub page: &'static str,
+    pub check: fn(&Subject, &mut Sink),
+}
+
+pub fn find(id: &str) -> Result<&'static Rule> {
+    let rule = ALL.iter().find(|rule| rule.id.eq_ignore_ascii_case(id));
+    rule.copied().ok_or_else(|| match text::nearest(id, ALL.iter().map(|rule| rule.id)) {
+        Some(nearest) => anyhow!("unknown rule `{id}`; did you mean `{nearest}`?"),
+        None => anyhow!("unknown rule `{id}`; `banister rules` lists them"),
+    })
+}
+
+/// Whether the rule with this id is on. For skipping work that only it needs.
+pub fn is_on(id: &str, policy: &Policy) -> bool {
+    find(id).is_ok_and(|rule| policy.enables(rule))
+}
+
+/// Shows the subject to every rule that is on.
+pub fn judge(subject: &Subject, policy: &Policy, report: &mut Report) {
+    for rule in ALL.iter().filter(|rule| policy.enables(rule)) {
+        (rule.check)(subject, &mut Sink::new(rule, policy, report));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_rule_has_its_own_id_and_a_page() {
+        for (index, rule) in ALL.iter().enumerate() {
+            assert!(ALL[..index].iter().all(|other| other.id != rule.id), "{}", rule.id);
+            assert!(rule.finds.len() > 10 && rule.page.len() > 100, "{}", rule.id);
+        }
+    }
+}

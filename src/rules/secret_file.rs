@@ -1,0 +1,52 @@
+use super::{Draft, Rule, Sink};
+use crate::finding::Level;
+use crate::secrets::files;
+use crate::subject::{CommittedFile, Stage, Subject};
+
+pub static RULE: Rule = Rule {
+    id: "secret-file",
+    level: Level::Deny,
+    finds: "`.env`, a private key or a credential store being committed",
+    page: "\
+Files such as `.env`, `id_rsa` and `.netrc` exist to hold secrets, so they stay out of the repository \
+whatever they hold today. Templates (`.example`, `.sample`, `.template`, `.dist`, `.defaults`, \
+`.schema`), public keys and certificates pass. A `.pem` or `.key` file is judged by its content. Editing a \
+file that was already committed passes; what the edit adds still goes through `secret`. Among a \
+project's tests and fixtures, the rule only warns.
+
+Run `git rm --cached .env`, add the file to `.gitignore`, and commit a `.env.example` without the values. \
+`secrets.files` adds names, and `secrets.not-files` exempts them.",
+    check,
+};
+
+fn check(subject: &Subject, sink: &mut Sink) {
+    let Subject::File(file) = subject else { return };
+    let settings = &sink.policy.secrets;
+    let Some(kind) = files::classify(file.path, settings) else { return };
+    if settings.ignore_paths.matches(file.path) || was_already_committed(file, sink) {
+        return;
+    }
+    let Some(ceiling) = files::weigh(kind, file.path, (file.content)().as_deref()) else { return };
+
+    let message = format!("{} is being committed", kind.describe());
+    let help = match file.stage {
+        Stage::Uncommitted => {
+            "Its values would be readable in history. Add it to `.gitignore`, unstage it with `git rm --cached`, and commit a template without the values."
+        }
+        _ => {
+            "Its values stay readable in history. Rotate them, rewrite history without the file, and add it to `.gitignore`."
+        }
+    };
+    let help = format!("{help} If it holds no secret, list it in `secrets.not-files`.");
+    let draft = Draft::new(message, help).path(file.path).commit(file.stage.commit_id()).at_most(ceiling);
+    let proposed = &sink.policy.proposed;
+    let excused = proposed.not_files.matches(file.path) || proposed.ignore_paths.matches(file.path);
+    sink.push(if excused { draft.at_most(Level::Ask) } else { draft });
+}
+
+fn was_already_committed(file: &CommittedFile, sink: &Sink) -> bool {
+    (file.earlier)().is_some_and(|(path, content)| {
+        let kind = files::classify(&path, &sink.policy.secrets);
+        kind.is_some_and(|kind| files::weigh(kind, &path, content.as_deref()).is_some())
+    })
+}

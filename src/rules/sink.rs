@@ -1,0 +1,106 @@
+//! Turns what a rule saw into a finding: it applies the level and redacts every text.
+
+use super::Rule;
+use crate::config::Policy;
+use crate::finding::{Finding, Level};
+use crate::report::Report;
+
+pub struct Sink<'a> {
+    pub policy: &'a Policy,
+    rule: &'static Rule,
+    report: &'a mut Report,
+}
+
+impl<'a> Sink<'a> {
+    pub fn new(rule: &'static Rule, policy: &'a Policy, report: &'a mut Report) -> Self {
+        Self { policy, rule, report }
+    }
+
+    pub fn push(&mut self, draft: Draft) {
+        let scanner = self.policy.scanner();
+        let redact = |text: String| scanner.redact(&text);
+        self.report.add(Finding {
+            rule: self.rule.id,
+            level: self.policy.level(self.rule).min(draft.ceiling),
+            message: redact(draft.message),
+            help: redact(draft.help),
+            path: draft.path.map(redact),
+            line: draft.line,
+            commit: draft.commit,
+            fingerprint: draft.fingerprint,
+            excerpt: draft.excerpt.map(redact),
+            head_line: draft.head_line,
+        });
+    }
+
+    pub fn gap(&mut self, message: impl AsRef<str>) {
+        self.report.gap(message);
+    }
+}
+
+/// A finding before the policy and redaction. Both texts are plain, with code in backticks.
+pub struct Draft {
+    message: String,
+    help: String,
+    ceiling: Level,
+    path: Option<String>,
+    line: Option<usize>,
+    head_line: Option<usize>,
+    commit: Option<String>,
+    fingerprint: Option<String>,
+    excerpt: Option<String>,
+}
+
+impl Draft {
+    /// `message` says what was found; `help` says why it matters and what to do instead.
+    pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
+        Self {
+            message: message.into(),
+            help: help.into(),
+            ceiling: Level::Deny,
+            path: None,
+            line: None,
+            head_line: None,
+            commit: None,
+            fingerprint: None,
+            excerpt: None,
+        }
+    }
+
+    /// Keeps the finding at or below a level, whatever the policy gives the rule.
+    pub fn at_most(mut self, level: Level) -> Self {
+        self.ceiling = self.ceiling.min(level);
+        self
+    }
+
+    pub fn path(mut self, path: &str) -> Self {
+        self.path = Some(path.to_owned());
+        self
+    }
+
+    pub fn line(mut self, line: usize) -> Self {
+        (self.line, self.head_line) = (Some(line), Some(line));
+        self
+    }
+
+    /// Where the line is in the newest version, when that differs from `line`.
+    pub fn head_line(mut self, line: Option<usize>) -> Self {
+        self.head_line = line;
+        self
+    }
+
+    pub fn commit(mut self, id: Option<&str>) -> Self {
+        self.commit = id.map(String::from);
+        self
+    }
+
+    pub fn fingerprint(mut self, fingerprint: String) -> Self {
+        self.fingerprint = Some(fingerprint);
+        self
+    }
+
+    pub fn excerpt(mut self, text: impl Into<String>) -> Self {
+        self.excerpt = Some(text.into());
+        self
+    }
+}

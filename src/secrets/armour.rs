@@ -1,0 +1,76 @@
+//! Private keys in PEM, OpenSSH and PGP armour, however they are indented, quoted or escaped.
+
+use super::{Match, placeholder};
+
+pub const KIND: &str = "private key";
+const MIN_BODY: usize = 64;
+const MAX_BLOCK: usize = 16 * 1024;
+
+pub fn find(text: &str, found: &mut Vec<Match>) {
+    for at in memchr::memmem::find_iter(text.as_bytes(), "PRIVATE KEY") {
+        let label = &text[text.floor_char_boundary(at.saturating_sub(32))..at];
+        let Some(begin) = label.rfind("BEGIN ").filter(|begin| !label[*begin..].contains('-')) else { continue };
+        let after = text[at + "PRIVATE KEY".len()..].trim_start_matches(" BLOCK").trim_start_matches(' ');
+        if !after.starts_with("----") {
+            continue;
+        }
+        let body_start = text.len() - after.trim_start_matches('-').len();
+        let block = &text[body_start..text.floor_char_boundary(body_start + MAX_BLOCK)];
+        let lines = body_lines(block);
+        let body: String = lines.iter().map(|line| &block[line.clone()]).collect();
+        if let Some(last) = lines.last().filter(|_| body.len() >= MIN_BODY && !placeholder::is_fake_body(&body)) {
+            let start = text[..at - label.len() + begin].trim_end_matches(['-', ' ']).len();
+            let start = start + text[start..].find(|c| c != ' ').unwrap_or(0);
+            found.push(Match { span: start..body_start + last.end, kind: KIND, sure: true, guessable: false });
+        }
+    }
+}
+
+/// The base64 pieces after a header. Anything more than layout between two of them ends the body.
+fn body_lines(block: &str) -> Vec<std::ops::Range<usize>> {
+    let block = &block[..block.find("----").unwrap_or(block.len())];
+    let bytes = block.as_bytes();
+    let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=');
+    let (mut lines, mut at, mut stray) = (Vec::new(), 0, 0);
+    while at < bytes.len() && stray < 12 {
+        let header = ["Proc-Type:", "DEK-Info:", "Version:", "Comment:"]
+            .iter()
+            .any(|name| bytes[at..].starts_with(name.as_bytes()));
+        let length = bytes[at..].iter().take_while(|byte| is_base64(**byte)).count();
+        if header {
+            at += bytes[at..].iter().take_while(|byte| !matches!(byte, b'\n' | b'\\')).count();
+        } else if bytes[at] == b'\\' {
+            at += if matches!(bytes.get(at + 1), Some(b'n' | b'r' | b't')) { 2 } else { 1 };
+        } else if length >= 24 {
+            lines.push(at..at + length);
+            (at, stray) = (at + length, 0);
+        } else if length > 1 && stray == 0 && lines.last().is_some_and(|line: &std::ops::Range<usize>| line.len() >= 60)
+        {
+            lines.push(at..at + length);
+            at += length;
+        } else {
+            stray += if length > 1 { length } else { 0 };
+            at += length.max(1);
+        }
+    }
+    lines
+}
+
+fn after_header(value: &str) -> &str {
+    let rest = value.split_once("PRIVATE KEY").map_or(value, |(_, rest)| rest);
+    rest.trim_start_matches(" BLOCK").trim_start_matches(['-', ' '])
+}
+
+/// The key's base64 without any layout.
+pub fn body(value: &str) -> String {
+    let block = after_header(value);
+    body_lines(block).into_iter().map(|line| &block[line]).collect()
+}
+
+/// The last long line: the first ones are alike for all keys of a type.
+pub fn distinctive_line(value: &str) -> &str {
+    let block = after_header(value);
+    let lines = body_lines(block);
+    let line = lines.iter().rfind(|line| line.len() >= 60).or(lines.first());
+    line.map_or(value, |line| &block[line.clone()])
+}

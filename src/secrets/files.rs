@@ -1,0 +1,186 @@
+//! The one definition of a secret file, for commits and for an agent's file access alike.
+
+use super::{Scanner, armour};
+use crate::config::SecretSettings;
+use crate::finding::Level;
+use crate::paths;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    Environment,
+    PrivateKey,
+    /// `.pem` and `.key` also hold certificates and public keys.
+    KeyOrCertificate,
+    CredentialStore,
+    /// Settings that often, but not always, include a credential.
+    ToolSettings,
+    /// Anything under `secrets/`, which is also a usual name for source code about secrets.
+    InSecretsFolder,
+    /// Named by `secrets.files`.
+    Listed,
+}
+
+impl Kind {
+    pub fn describe(self) -> &'static str {
+        match self {
+            Self::Environment => "an environment file",
+            Self::PrivateKey | Self::KeyOrCertificate => "a private key",
+            Self::CredentialStore => "a credential store",
+            Self::ToolSettings => "a settings file for credentials",
+            Self::InSecretsFolder => "a file in a secrets folder",
+            Self::Listed => "a file that the policy lists as secret",
+        }
+    }
+}
+
+const TEMPLATE_WORDS: [&str; 10] =
+    ["example", "examples", "sample", "template", "tmpl", "tpl", "dist", "defaults", "default", "schema"];
+#[rustfmt::skip]
+const CODE_AND_PROSE: [&str; 36] = [
+    "rs", "go", "py", "pyi", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "java", "kt", "rb", "php", "cs", "c", "h", "cc",
+    "cpp", "swift", "scala", "ex", "exs", "vue", "svelte", "tf", "md", "mdx", "rst", "html", "css", "snap", "proto", "j2",
+];
+/// Endings of what is published or encrypted on purpose.
+const SHAREABLE: [&str; 11] =
+    ["pub", "crt", "cer", "csr", "enc", "age", "gpg", "sops", "vault", "gitkeep", "gitignore"];
+#[rustfmt::skip]
+const STORES: [&str; 14] = [
+    ".netrc", "_netrc", ".git-credentials", ".pgpass", ".htpasswd", ".vault-token", ".dockercfg", ".s3cfg", "credentials.tfrc.json",
+    "application_default_credentials.json", "kubeconfig", "secring.gpg", "master.key", ".credentials.json",
+];
+const STORE_PATHS: [&str; 6] = [
+    ".docker/config.json",
+    "gh/hosts.yml",
+    ".cargo/credentials",
+    ".cargo/credentials.toml",
+    ".gem/credentials",
+    ".codex/auth.json",
+];
+const SECRET_FOLDERS: [&str; 6] = [".ssh", ".aws", ".gnupg", ".kube", ".azure", ".password-store"];
+
+/// What a path's name says that it is. Folders count too: `.ssh` is as secret as what it holds.
+pub fn classify(path: &str, settings: &SecretSettings) -> Option<Kind> {
+    if settings.not_files.matches(path) {
+        None
+    } else if settings.files.matches(path) {
+        Some(Kind::Listed)
+    } else {
+        by_name(&path.to_lowercase())
+    }
+}
+
+fn by_name(path: &str) -> Option<Kind> {
+    // An editor's backup holds what the file did.
+    let name = paths::file_name(path).trim_end_matches('~');
+    let name = [".bak", ".backup", ".old", ".orig", ".save", ".swp"]
+        .iter()
+        .fold(name, |name, suffix| name.strip_suffix(suffix).filter(|rest| !rest.is_empty()).unwrap_or(name));
+    let extension = paths::extension(name);
+    let words = || name.split(['.', '-', '_']);
+    let folders = || path.split('/').filter(|part| !part.is_empty());
+    if STORES.contains(&name)
+        || STORE_PATHS
+            .iter()
+            .any(|store| path.strip_suffix(store).is_some_and(|rest| rest.is_empty() || rest.ends_with('/')))
+    {
+        return Some(Kind::CredentialStore);
+    }
+    let in_secret_folder =
+        folders().any(|folder| SECRET_FOLDERS.contains(&folder)) || format!("/{path}/").contains("/.config/gcloud/");
+    if in_secret_folder {
+        let is_public = extension == "pub" || name.starts_with("known_hosts") || name == "allowed_signers";
+        return (!is_public && !words().any(|word| word != "default" && TEMPLATE_WORDS.contains(&word)))
+            .then_some(Kind::CredentialStore);
+    }
+    let is_key_file = matches!(extension, "pem" | "key" | "p12" | "pfx");
+    let is_template = !is_key_file && words().any(|word| TEMPLATE_WORDS.contains(&word));
+    if is_template || CODE_AND_PROSE.contains(&extension) || SHAREABLE.contains(&extension) {
+        return None;
+    }
+    let squashed = name.replace(['-', '_'], "");
+    match (name, extension) {
+        (".envrc" | ".npmrc" | ".pypirc", _) => Some(Kind::ToolSettings),
+        (".dev.vars" | ".flaskenv", _) | (_, "env") => Some(Kind::Environment),
+        _ if [".env.", ".env-", ".env_", ".envrc."].iter().any(|prefix| name.starts_with(prefix))
+            || name.ends_with(".env.local") =>
+        {
+            Some(Kind::Environment)
+        }
+        (_, "pem" | "key") => Some(Kind::KeyOrCertificate),
+        (_, "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore")
+            if name != "debug.keystore" && !name.contains("truststore") =>
+        {
+            Some(Kind::PrivateKey)
+        }
+        _ if ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key)) => {
+            Some(Kind::PrivateKey)
+        }
+        (_, "secret" | "secrets" | "kdbx" | "kubeconfig") => Some(Kind::CredentialStore),
+        (_, "json")
+            if ["serviceaccount", "clientsecret", "firebaseadminsdk"].iter().any(|word| squashed.contains(word)) =>
+        {
+            Some(Kind::ToolSettings)
+        }
+        ("credentials.json" | "secrets.json" | "secrets.yml" | "secrets.yaml" | "secrets.toml", _) => {
+            Some(Kind::ToolSettings)
+        }
+        _ if folders().any(|folder| folder == "secrets" || folder == ".secrets") => Some(Kind::InSecretsFolder),
+        _ => None,
+    }
+}
+
+/// The highest level that committing the file deserves, given its content; `None` if it is harmless.
+pub fn weigh(kind: Kind, path: &str, content: Option<&str>) -> Option<Level> {
+    let holds = |wanted: fn(&super::Match) -> bool| {
+        content.is_some_and(|text| Scanner::default().scan(text, path).iter().any(wanted))
+    };
+    let is_secret = match kind {
+        Kind::Listed => return Some(Level::Deny),
+        Kind::Environment | Kind::PrivateKey | Kind::CredentialStore => true,
+        Kind::KeyOrCertificate => {
+            holds(|found| found.kind == armour::KIND)
+                || !content.is_some_and(is_public_material) && !path.ends_with(".pem")
+        }
+        Kind::ToolSettings => holds(|_| true) || content.is_some_and(names_a_credential),
+        Kind::InSecretsFolder => !content.is_some_and(is_manifest_or_script),
+    };
+    is_secret.then(|| if is_test_data(path) { Level::Warn } else { Level::Deny })
+}
+
+fn is_public_material(text: &str) -> bool {
+    let is_public = ["PUBLIC KEY", "CERTIFICATE", "ssh-rsa ", "ssh-ed25519 "].iter().any(|label| text.contains(label));
+    (is_public && !text.contains("PRIVATE KEY")) || text.trim().is_empty()
+}
+
+/// A credential's key with a literal value, not a reference to a variable.
+fn names_a_credential(text: &str) -> bool {
+    text.lines().any(|line| {
+        let Some((key, value)) = line.split_once('=').or(line.split_once(':')) else { return false };
+        let key = key.trim().trim_matches('"').rsplit([' ', ':']).next().unwrap_or_default();
+        let value = value.trim().trim_matches([',', '"', '\'']);
+        let is_credential = super::is_secret_variable(key) || key == "private_key";
+        is_credential
+            && !line.trim_start().starts_with(['#', ';'])
+            && !value.is_empty()
+            && !value.contains(['$', '<', '{'])
+    })
+}
+
+/// Deployment manifests and scripts in a secrets folder describe secrets; `secret` judges their values.
+fn is_manifest_or_script(text: &str) -> bool {
+    text.starts_with("#!")
+        || text.trim().is_empty()
+        || ["apiVersion:", "sops:", "\"sops\"", "$ANSIBLE_VAULT"].iter().any(|sign| text.contains(sign))
+}
+
+/// Projects commit made-up keys and environment files for their tests and demos.
+pub fn is_test_data(path: &str) -> bool {
+    paths::parent(path).split('/').any(|folder| {
+        let folder = folder.trim_matches('_').to_lowercase();
+        ["test", "fixture", "spec", "playground", "example", "mock", "demo", "sample"].iter().any(|word| {
+            folder
+                .strip_prefix(word)
+                .is_some_and(|rest| matches!(rest, "" | "s" | "data" | "ing") || rest.starts_with(['-', '_']))
+        }) || folder == "e2e"
+    })
+}

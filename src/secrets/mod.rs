@@ -1,0 +1,147 @@
+//! Finds credentials in text, and hides them.
+
+mod armour;
+pub mod files;
+mod formats;
+mod placeholder;
+mod tokens;
+
+use std::ops::Range;
+
+use sha2::{Digest, Sha256};
+
+use crate::config::Pattern;
+use crate::text;
+
+pub const MASK: &str = "[redacted]";
+const MARKERS: [&str; 3] = ["banister:allow", "gitleaks:allow", "pragma: allowlist secret"];
+/// Bytes of a long line that are shown on each side of a secret.
+const EXCERPT_CONTEXT: usize = 60;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Match {
+    /// Where the value is in the scanned text.
+    pub span: Range<usize>,
+    /// What it is, such as "GitHub token".
+    pub kind: &'static str,
+    pub sure: bool,
+    /// A person may have chosen it, so that it could be guessed from a full hash.
+    pub guessable: bool,
+}
+
+impl Match {
+    /// The value without the layout that a key gets when it is indented or escaped.
+    pub fn identity(&self, text: &str) -> String {
+        let value = &text[self.span.clone()];
+        if self.kind == armour::KIND { armour::body(value) } else { value.to_owned() }
+    }
+
+    /// A piece of the value that any layout keeps whole, to look for it in other text.
+    pub fn probe<'a>(&self, text: &'a str) -> &'a str {
+        let value = &text[self.span.clone()];
+        if self.kind == armour::KIND { armour::distinctive_line(value) } else { value }
+    }
+
+    /// Depends on the value alone, so it survives rebases and moves. Stored in policy files:
+    /// it must never change.
+    ///
+    /// A guessable value gets only 20 bits: enough to tell a repository's findings apart, while
+    /// a search over likely passwords meets many that fit.
+    pub fn fingerprint(&self, text: &str) -> String {
+        let digest = Sha256::new().chain_update("banister secret v1\0").chain_update(self.identity(text)).finalize();
+        let hex: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
+        format!("s-{}", &hex[..if self.guessable { 5 } else { 16 }])
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Scanner<'a> {
+    team_patterns: &'a [Pattern],
+}
+
+impl<'a> Scanner<'a> {
+    pub fn new(team_patterns: &'a [Pattern]) -> Self {
+        Self { team_patterns }
+    }
+
+    /// The credentials in `text`, in order and never overlapping. `path` may be empty.
+    pub fn scan(&self, text: &str, _path: &str) -> Vec<Match> {
+        let mut found = Vec::new();
+        armour::find(text, &mut found);
+        tokens::find(text, &mut found);
+        for regex in self.team_patterns.iter().flat_map(Pattern::regex) {
+            let values = regex.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(0)));
+            found.extend(values.filter(|value| !value.is_empty()).map(|value| Match {
+                span: value.range(),
+                kind: "credential in one of the team's formats",
+                sure: true,
+                guessable: value.len() < 20,
+            }));
+        }
+        // The sort is stable, so the more specific finder wins a tie.
+        found.sort_by_key(|found| found.span.start);
+        found.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+        found
+    }
+
+    pub fn redact(&self, text: &str) -> String {
+        let spans: Vec<_> = self.scan(text, "").into_iter().map(|found| found.span).collect();
+        mask(text, 0..text.len(), &spans)
+    }
+
+    /// The line of `found`, cut to a readable length, with every secret on it hidden.
+    pub fn masked_line(&self, text: &str, found: &Match) -> String {
+        let Range { start, end } = found.span;
+        let window =
+            |reach: usize| text.floor_char_boundary(start.saturating_sub(reach))..text.ceil_char_boundary(end + reach);
+        // Neighbours are sought in a wider window than is shown, so that a cut one is still known.
+        let (near, shown) = (window(4096), window(EXCERPT_CONTEXT));
+        let neighbours = self.scan(&text[near.clone()], "").into_iter();
+        let mut spans: Vec<_> =
+            neighbours.map(|other| near.start + other.span.start..near.start + other.span.end).collect();
+        let copies = text[near.clone()].match_indices(&text[start..end]);
+        spans.extend(copies.map(|(offset, value)| near.start + offset..near.start + offset + value.len()));
+        spans.push(start..end);
+        spans.sort_by_key(|span| span.start);
+        let line = text::line_span(&text[shown.clone()], start - shown.start);
+        mask(text, shown.start + line.start..shown.start + line.end, &spans).trim().to_owned()
+    }
+}
+
+/// The part `shown` of `text`, with the sorted `spans` hidden.
+fn mask(text: &str, shown: Range<usize>, spans: &[Range<usize>]) -> String {
+    let mut masked = String::new();
+    let mut next = shown.start;
+    for span in spans.iter().filter(|span| span.start < shown.end && span.end > shown.start) {
+        if span.start >= next || masked.is_empty() {
+            masked.push_str(&text[next..span.start.max(next)]);
+            masked.push_str(MASK);
+        }
+        next = next.max(span.end);
+    }
+    masked + &text[next.min(shown.end)..shown.end]
+}
+
+/// If an inline exception covers the line at `offset`, the line's text up to there, trimmed.
+pub fn marker_before(text: &str, offset: usize) -> Option<&str> {
+    let line = text::line_span(text, offset);
+    let previous = line.start.checked_sub(1).map(|end| &text[text::line_span(text, end).start..end]);
+    let is_marked = MARKERS.iter().any(|marker| text[line.clone()].contains(marker))
+        || previous.is_some_and(|previous| previous.contains("pragma: allowlist nextline secret"));
+    is_marked.then(|| text[line.start..offset].trim_start())
+}
+
+/// Whether a variable's name says that it holds a credential.
+pub fn is_secret_variable(name: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    let words: Vec<&str> = name.split('_').collect();
+    match words[..] {
+        [.., "PUBLIC" | "PUBLISHABLE" | "SSH" | "GPG" | "CACHE" | "SORT" | "PRIMARY", "KEY"] => false,
+        [.., _, "KEY" | "PASS" | "PWD" | "PAT" | "DSN" | "AUTH"] | [.., "SECRET", "KEY", "BASE"] => true,
+        [.., "DATABASE" | "DB" | "MONGODB" | "MONGO" | "POSTGRES", "URL" | "URI"] => true,
+        [.., last] => ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY", "CREDENTIALS"]
+            .iter()
+            .any(|word| last.ends_with(word)),
+        [] => false,
+    }
+}

@@ -1,0 +1,63 @@
+//! What rules judge. Every surface turns its input into these, so the surfaces cannot drift apart.
+
+mod change;
+mod text;
+
+pub use change::ChangeSet;
+pub use text::{AddedSecret, AddedText, Marker, Stage};
+
+use crate::checks::CheckRun;
+use crate::git::Commit;
+
+pub enum Subject<'a> {
+    Message(&'a CommitMessage<'a>),
+    Text(&'a AddedText<'a>),
+    File(&'a CommittedFile<'a>),
+    Ref(&'a RefUpdate),
+    Change(&'a ChangeSet<'a>),
+    Check(&'a CheckRun),
+}
+
+pub struct CommitMessage<'a> {
+    /// As git would store it: comments and anything below a scissors line are already gone.
+    pub text: &'a str,
+    pub origin: MessageOrigin<'a>,
+}
+
+pub enum MessageOrigin<'a> {
+    Commit(&'a Commit),
+    /// A commit that is about to be made.
+    Draft,
+}
+
+impl CommitMessage<'_> {
+    pub fn commit_id(&self) -> Option<&str> {
+        match self.origin {
+            MessageOrigin::Commit(commit) => Some(&commit.id),
+            _ => None,
+        }
+    }
+}
+
+/// A path that enters the repository, or gets new content.
+pub struct CommittedFile<'a> {
+    pub path: &'a str,
+    pub stage: Stage<'a>,
+    /// Reads the content, which only a suspicious name makes necessary. `None` if it is not text.
+    pub content: &'a dyn Fn() -> Option<std::rc::Rc<str>>,
+    /// Reads the content that the file had before, under this or an earlier name.
+    pub earlier: &'a dyn Fn() -> Option<(String, Option<std::rc::Rc<str>>)>,
+}
+
+/// What a push does to one remote branch.
+pub struct RefUpdate {
+    pub branch: String,
+    pub kind: RefChange,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum RefChange {
+    Forward,
+    Force,
+    Delete,
+}
