@@ -9,6 +9,8 @@ mod config;
 mod finding;
 mod git;
 mod inspect;
+#[cfg(test)]
+mod manual;
 mod paths;
 mod progress;
 mod report;

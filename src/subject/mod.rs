@@ -4,7 +4,7 @@ mod change;
 mod text;
 
 pub use change::ChangeSet;
-pub use text::{AddedSecret, AddedText, Marker, Stage};
+pub use text::{AddedText, Marker, Stage};
 
 use crate::checks::CheckRun;
 use crate::git::Commit;

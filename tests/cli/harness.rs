@@ -52,6 +52,11 @@ impl Project {
         std::fs::write(path, content).unwrap();
     }
 
+    pub fn write_script(&self, path: &str, body: &str) {
+        self.write(path, format!("#!/bin/sh\n{body}\n"));
+        std::fs::set_permissions(self.root.join(path), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+    }
+
     pub fn read(&self, path: &str) -> String {
         std::fs::read_to_string(self.root.join(path)).unwrap()
     }
@@ -125,6 +130,23 @@ impl Run {
         };
         self.findings().into_iter().map(describe).collect()
     }
+}
+
+/// Waits for something that another process does. The limit only keeps a failure from hanging.
+#[track_caller]
+pub fn wait_until(mut is_done: impl FnMut() -> bool) {
+    for _ in 0..3000 {
+        if is_done() {
+            return;
+        }
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    panic!("it never happened");
+}
+
+/// Whether the process with this id lives. One that only awaits its parent does not.
+pub fn is_running(id: &str) -> bool {
+    std::fs::read_to_string(format!("/proc/{}/stat", id.trim())).is_ok_and(|stat| !stat.contains(") Z "))
 }
 
 /// Repeatable random characters, so that no test holds a literal that looks like a credential.

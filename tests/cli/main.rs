@@ -2,4 +2,8 @@
 #![allow(clippy::unwrap_used)]
 
 mod check;
+mod checks;
+mod git_hooks;
 mod harness;
+mod policy;
+mod secret_files;

@@ -1,0 +1,91 @@
+use std::process::Stdio;
+
+use crate::harness::{BINARY, Project, is_running, run, token, wait_until};
+
+fn with_checks(checks: &str) -> Project {
+    Project::with(&[
+        (".banister.yml", &format!("checks:\n{checks}")),
+        ("src/app.py", "a\nb\nc\n"),
+        (".gitignore", "*.pid\n"),
+    ])
+}
+
+#[test]
+fn a_failure_shows_the_end_of_the_output_redacted_and_points_at_the_line() {
+    let project = with_checks("- {name: test, run: sh fail.sh}\n");
+    let script = format!(
+        "seq 300000; echo 'using {}'; echo \"$DB_PASSWORD\"; echo 'src/app.py:2: AssertionError' >&2; exit 3",
+        token(1)
+    );
+    project.write("../fail.sh", script);
+    project.write("fail.sh", ". ../fail.sh");
+    let run = run(project.command(BINARY).args(["check", "--format=json"]).env("DB_PASSWORD", "correct horse"), "");
+
+    assert_eq!((run.code, run.summary()), (1, vec!["deny check-failed src/app.py:2".to_owned()]));
+    let finding = &run.findings()[0];
+    assert_eq!(finding["message"], "check `test` failed with exit code 3");
+    let excerpt = finding["excerpt"].as_str().unwrap();
+    assert!(excerpt.ends_with("300000\nusing [redacted]\n[redacted]\nsrc/app.py:2: AssertionError"), "{excerpt}");
+    assert_eq!(excerpt.lines().count(), 40);
+}
+
+#[test]
+fn the_usual_spellings_of_a_place_are_understood() {
+    let project = with_checks("- run: cat ../output; false\n");
+    let absolute = project.root.join("src/app.py");
+    for output in [
+        "warning: unused\n --> README.md:1:1\nerror[E0308]: mismatched\n --> src/app.py:3:5".to_owned(),
+        "src/app.py(3,1): error TS2322: no".to_owned(),
+        format!("  File \"/usr/lib/os.py\", line 1\n  File \"{}\", line 3, in f", absolute.display()),
+        format!("    at f (file://{}:3:9)", absolute.display()),
+    ] {
+        project.write("../output", &output);
+        assert_eq!(project.check(&[]).summary(), ["deny check-failed src/app.py:3"], "{output}");
+    }
+}
+
+#[test]
+fn a_timeout_kills_the_whole_group() {
+    let project = with_checks("- run: trap '' TERM; sleep 300 & echo $! > child.pid; wait\n  timeout: 1\n");
+    let run = project.check(&[]);
+    assert!(run.findings()[0]["message"].as_str().unwrap().ends_with("timed out after 1 s"), "{run:?}");
+    wait_until(|| !is_running(&project.read("child.pid")));
+}
+
+#[test]
+fn an_interrupt_kills_the_group_and_does_not_pass() {
+    let project = with_checks("- run: sleep 300 & echo $! > child.pid; wait\n");
+    let mut banister =
+        project.command(BINARY).arg("check").stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap();
+    wait_until(|| std::fs::read(project.root.join("child.pid")).is_ok_and(|id| id.ends_with(b"\n")));
+    run(project.command("sh").args(["-c", &format!("kill -INT {}", banister.id())]), "");
+    assert_eq!(banister.wait().unwrap().code(), Some(2));
+    wait_until(|| !is_running(&project.read("child.pid")));
+}
+
+#[test]
+fn checks_see_neither_the_token_nor_the_runners_files() {
+    let project = with_checks("- run: env > ../seen\n");
+    let hidden = [
+        ("GITHUB_TOKEN", "one"),
+        ("COPY_OF_IT", "one"),
+        ("GITHUB_OUTPUT", "/o"),
+        ("GITHUB_ENV", "/e"),
+        ("INPUT_TOKEN", "t"),
+    ];
+    assert_eq!(run(project.command(BINARY).arg("check").envs(hidden).env("KEPT", "1"), "").code, 0);
+    let seen = project.read("../seen");
+    assert!(seen.contains("KEPT=1") && hidden.iter().all(|(name, _)| !seen.contains(name)), "{seen}");
+}
+
+#[test]
+fn paths_when_and_dir_select_the_checks() {
+    let project = with_checks(
+        "- {name: a, run: 'false', paths: docs/**}\n- {name: b, run: 'false', when: push}\n- {name: c, run: test -f app.py, dir: src, paths: '*.py'}\n",
+    );
+    assert!(project.banister(&["check"]).stdout.contains("No configured check applies"));
+    project.write("src/app.py", "changed\n");
+    let run = project.banister(&["check"]);
+    assert!(run.code == 0 && run.stdout.starts_with("Check `c in src` passed.\nPassed"), "{run:?}");
+    assert_eq!(project.check(&["--staged", "--run", "exit 4"]).summary(), ["deny check-failed"]);
+}

@@ -1,0 +1,104 @@
+use crate::harness::{Project, token};
+
+fn hooked(files: &[(&str, &str)]) -> Project {
+    let project = Project::with(files);
+    project.git(&["init", "-q", "--bare", "../remote.git"]);
+    project.git(&["remote", "add", "origin", "../remote.git"]);
+    project.git(&["push", "-q", "origin", "main"]);
+    install(&project);
+    project
+}
+
+fn install(project: &Project) {
+    for hook in ["pre-commit", "commit-msg", "pre-push"] {
+        project.write_script(&format!(".git/hooks/{hook}"), &format!("exec banister git-hook {hook} \"$@\""));
+    }
+}
+
+#[track_caller]
+fn assert_refused(project: &Project, args: &[&str], rule: &str) {
+    let run = project.try_git(args);
+    assert!(run.code != 0 && run.stderr.contains(&format!("deny[{rule}]")), "{run:?}");
+}
+
+#[test]
+fn pre_commit_judges_what_is_committed_and_not_the_disk() {
+    let project = hooked(&[("a.txt", "a\n"), ("b.txt", "b\n")]);
+    project.write("a.txt", token(1));
+    project.write("b.txt", "changed\n");
+    assert_refused(&project, &["commit", "-am", "docs: all"], "secret");
+    assert_refused(&project, &["commit", "-m", "docs: part", "a.txt"], "secret");
+
+    project.git(&["add", "a.txt"]);
+    assert_eq!(project.try_git(&["commit", "-m", "docs: only b", "b.txt"]).stderr, "");
+    project.write("a.txt", "clean on disk\n");
+    assert_refused(&project, &["commit", "-m", "docs: staged"], "secret");
+}
+
+#[test]
+fn the_first_commit_and_linked_worktrees_are_guarded() {
+    let project = Project::empty();
+    install(&project);
+    project.write(".env", "A=1\n");
+    project.git(&["add", "-A"]);
+    assert_refused(&project, &["commit", "-m", "chore: start"], "secret-file");
+
+    let project = hooked(&[]);
+    project.git(&["worktree", "add", "-q", "../linked"]);
+    project.write("../linked/a.txt", token(1));
+    project.git(&["-C", "../linked", "add", "-A"]);
+    assert_refused(&project, &["-C", "../linked", "commit", "-m", "docs: a"], "secret");
+}
+
+#[test]
+fn a_secret_in_the_message_is_refused() {
+    let project = hooked(&[]);
+    assert_refused(&project, &["commit", "--allow-empty", "-m", "docs: a", "-m", &token(1)], "secret");
+}
+
+#[test]
+fn ask_findings_are_printed_and_let_through() {
+    let project = hooked(&[(".banister.yml", "rules: {secret: ask}\n")]);
+    project.write("README.md", token(1));
+    let run = project.try_git(&["commit", "-am", "docs: a"]);
+    assert!(run.code == 0 && run.stderr.contains("ask[secret]"), "{run:?}");
+}
+
+#[test]
+fn pre_push_judges_only_the_commits_that_are_new_to_the_remote() {
+    let project = hooked(&[]);
+    project.commit("docs: leak", &[("a.txt", &token(1))]);
+    project.commit("docs: hide", &[("a.txt", "gone\n")]);
+    assert_refused(&project, &["push", "origin", "feature"], "secret");
+    project.git(&["tag", "-am", "v1", "v1"]);
+    assert_refused(&project, &["push", "origin", "v1"], "secret");
+
+    project.git(&["push", "--no-verify", "origin", "feature"]);
+    project.commit("docs: more", &[("a.txt", "more\n")]);
+    project.git(&["push", "origin", "feature"]);
+}
+
+#[test]
+fn only_protected_branches_may_not_be_forced_or_deleted() {
+    let project = hooked(&[(".banister.yml", "protected-branches: [main, 'release/*']\n")]);
+    project.commit("docs: a", &[]);
+    project.git(&["push", "origin", "HEAD:main", "HEAD:release/1", "HEAD:feature"]);
+    project.git(&["commit", "--amend", "--allow-empty", "-m", "docs: b"]);
+    assert_refused(&project, &["push", "-f", "origin", "HEAD:main"], "protected-branch");
+    assert_refused(&project, &["push", "origin", ":release/1"], "protected-branch");
+    project.git(&["push", "-f", "origin", "feature"]);
+    project.git(&["push", "origin", ":feature"]);
+}
+
+#[test]
+fn pre_push_runs_the_checks_marked_push_outside_gits_environment() {
+    let policy = "checks:\n- {run: 'test -z \"$GIT_DIR\" && test -f ok', when: push}\n- {run: 'false', when: ci}\n";
+    let project = hooked(&[(".banister.yml", policy)]);
+    project.git(&["worktree", "add", "-q", "../linked"]);
+    project.git(&["-C", "../linked", "commit", "--allow-empty", "-m", "docs: a"]);
+    assert_refused(&project, &["-C", "../linked", "push", "origin", "linked"], "check-failed");
+    project.write("../linked/ok", "");
+    project.git(&["-C", "../linked", "add", "ok"]);
+    project.git(&["-C", "../linked", "commit", "-m", "docs: b"]);
+    project.git(&["-C", "../linked", "push", "origin", "linked"]);
+}
