@@ -40,7 +40,8 @@ fn check_message(file: &Path, policy: &Policy) -> Result<Report> {
     let text = git::stored_message(&written)?;
     let mut report = Report::new("the commit message", policy);
     report.checked.commits = 1;
-    let message = CommitMessage { text: &text, origin: MessageOrigin::Draft };
+    let origin = if git::concludes_merge(file) { MessageOrigin::MergeDraft } else { MessageOrigin::Draft };
+    let message = CommitMessage { text: &text, origin };
     rules::judge(&Subject::Message(&message), policy, &mut report);
     Ok(report)
 }

@@ -1,10 +1,13 @@
 //! What git will store of the file that it hands to the commit-msg hook.
 
+use std::path::Path;
+
 use anyhow::Result;
 
 use super::Repo;
 
-const SCISSORS: &str = " ------------------------ >8 ------------------------";
+/// Follows the comment character on the line below which git drops everything.
+pub const SCISSORS: &str = " ------------------------ >8 ------------------------";
 /// The characters among which `core.commentChar = auto` chooses.
 const AUTO_CHARACTERS: &str = "#;@!$%^&|:";
 
@@ -36,6 +39,11 @@ pub fn stored_message(written: &str) -> Result<String> {
         .take_while(|line| line.strip_prefix(comment) != Some(SCISSORS))
         .filter(|line| !(strips && line.starts_with(comment)));
     Ok(kept.flat_map(|line| [line, "\n"]).collect())
+}
+
+/// Whether the message in this file is a merge's. Git keeps both files in the work tree's own git folder.
+pub fn concludes_merge(message_file: &Path) -> bool {
+    message_file.with_file_name("MERGE_HEAD").exists()
 }
 
 /// Git's own comments come last, so they show which character it chose.

@@ -16,7 +16,7 @@ use anyhow::{Context, Result, bail};
 pub use blobs::{Blob, BlobReader, MAX_TEXT_BYTES};
 pub use changes::{Entry, Revision, TreeFile};
 pub use history::Commit;
-pub use message::stored_message;
+pub use message::{SCISSORS, concludes_merge, stored_message};
 
 /// Variables by which a hook's git points at its repository. Other commands must not inherit them.
 pub const REPOSITORY_VARIABLES: [&str; 9] = [

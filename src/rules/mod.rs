@@ -1,6 +1,7 @@
 //! The rules. Each reads a subject and reports to a [`Sink`]; none does I/O or picks an exit code.
 
 mod check_failed;
+mod commit_message;
 mod protected_branch;
 mod secret;
 mod secret_file;
@@ -16,7 +17,8 @@ use crate::report::Report;
 use crate::subject::Subject;
 use crate::text;
 
-pub static ALL: &[&Rule] = &[&secret::RULE, &secret_file::RULE, &check_failed::RULE, &protected_branch::RULE];
+pub static ALL: &[&Rule] =
+    &[&secret::RULE, &secret_file::RULE, &commit_message::RULE, &check_failed::RULE, &protected_branch::RULE];
 
 pub struct Rule {
     pub id: &'static str,

@@ -28,6 +28,8 @@ pub enum MessageOrigin<'a> {
     Commit(&'a Commit),
     /// A commit that is about to be made.
     Draft,
+    /// A merge commit that is about to be made.
+    MergeDraft,
     /// The title of a pull request, which a squash merge turns into a subject.
     PullRequestTitle,
 }

@@ -3,6 +3,7 @@
 
 mod check;
 mod checks;
+mod commit_message;
 mod git_hooks;
 mod harness;
 mod policy;
