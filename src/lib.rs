@@ -9,6 +9,7 @@ mod config;
 mod finding;
 mod git;
 mod inspect;
+mod layout;
 #[cfg(test)]
 mod manual;
 mod paths;

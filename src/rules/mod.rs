@@ -2,6 +2,7 @@
 
 mod check_failed;
 mod commit_message;
+mod missing_tests;
 mod protected_branch;
 mod secret;
 mod secret_file;
@@ -17,8 +18,14 @@ use crate::report::Report;
 use crate::subject::Subject;
 use crate::text;
 
-pub static ALL: &[&Rule] =
-    &[&secret::RULE, &secret_file::RULE, &commit_message::RULE, &check_failed::RULE, &protected_branch::RULE];
+pub static ALL: &[&Rule] = &[
+    &secret::RULE,
+    &secret_file::RULE,
+    &commit_message::RULE,
+    &missing_tests::RULE,
+    &check_failed::RULE,
+    &protected_branch::RULE,
+];
 
 pub struct Rule {
     pub id: &'static str,
