@@ -10,11 +10,17 @@ use super::Repo;
 pub const SCISSORS: &str = " ------------------------ >8 ------------------------";
 /// The characters among which `core.commentChar = auto` chooses.
 const AUTO_CHARACTERS: &str = "#;@!$%^&|:";
+/// What lists, quotations and code start with in a message that was given by `-m` or `-F`.
+const PROSE_MARKS: &str = "-*+>`\"'([";
 
 /// The message without comments, and without the diff that `git commit -v` puts below scissors.
 pub fn stored_message(written: &str) -> Result<String> {
+    // Git tells hooks that no editor ran by setting it to `:`. Comment lines are then kept.
+    let edited = std::env::var_os("GIT_EDITOR").is_none_or(|editor| editor != ":");
     // Most messages have nothing that could be a comment, and need no look at git's config.
-    if written.lines().all(|line| line.chars().next().is_none_or(char::is_alphanumeric)) {
+    let is_prose =
+        |first: char| first.is_alphanumeric() || first.is_whitespace() || !edited && PROSE_MARKS.contains(first);
+    if written.lines().all(|line| line.chars().next().is_none_or(is_prose)) {
         return Ok(written.to_owned());
     }
     let settings =
@@ -27,8 +33,6 @@ pub fn stored_message(written: &str) -> Result<String> {
         Some(auto) if auto.eq_ignore_ascii_case("auto") => automatic_comment(written),
         chosen => chosen.unwrap_or("#"),
     };
-    // Git tells hooks that no editor ran by setting it to `:`. Comment lines are then kept.
-    let edited = std::env::var_os("GIT_EDITOR").is_none_or(|editor| editor != ":");
     let strips = match setting("commit.cleanup") {
         Some("strip") => true,
         Some("default") | None => edited,

@@ -1,7 +1,7 @@
 //! The rules. Each reads a subject and reports to a [`Sink`]; none does I/O or picks an exit code.
 
 mod check_failed;
-mod commit_message;
+pub mod commit_message;
 mod missing_tests;
 mod protected_branch;
 mod secret;

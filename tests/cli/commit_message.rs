@@ -165,7 +165,10 @@ fn the_commitlint_preset_gives_the_verdicts_recorded_from_commitlint() {
 
 #[test]
 fn the_commitlint_preset_has_its_own_limits_and_exemptions() {
-    assert_pass(COMMITLINT, &["v1.2.3-rc.1 [skip ci]", "Merged PR 7: Anything", &format!("fix: {}", "x".repeat(95))]);
+    assert_pass(
+        COMMITLINT,
+        &["v1.2.3-rc.1 [skip ci]", "fix: ǅ", "Merged PR 7: Anything", &format!("fix: {}", "x".repeat(95))],
+    );
     assert_fail(
         COMMITLINT,
         &[

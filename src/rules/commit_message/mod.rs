@@ -1,6 +1,6 @@
 //! Conventional Commits. This runs inside hooks, so it compiles no pattern.
 
-mod exempt;
+pub mod exempt;
 mod header;
 mod problems;
 mod proposal;
@@ -71,6 +71,9 @@ fn check(subject: &Subject, sink: &mut Sink) {
         _ => ("commit message", "Commit again with a corrected message."),
     };
     let mut help = format!("Changelogs and version bumps are worked out from Conventional Commits. {remedy}");
+    if problems.iter().any(|problem| matches!(problem, Problem::TooLong(_))) {
+        help += " Details belong in the body.";
+    }
     if problems.iter().any(|problem| matches!(problem, Problem::LongBodyLine { .. })) {
         help += " Wrap the body.";
     }

@@ -111,7 +111,7 @@ impl<'a> Convention<'a> {
 }
 
 fn is_capital(c: char) -> bool {
-    !c.to_lowercase().eq([c])
+    c.is_uppercase() && !c.to_lowercase().eq([c])
 }
 
 /// Whether a capitalised word is an acronym or an identifier: `API`, `GitHub`, `S3`, `Node.js`, `C++`, `Vec::new`.
