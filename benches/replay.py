@@ -32,7 +32,9 @@ def changes(repository: Path, count: int) -> list[str]:
     """Return the newest first-parent commits that have a parent."""
     selection = ["--first-parent", "--min-parents=1", f"--max-count={count}", "HEAD"]
     command = ["git", "-C", str(repository), "rev-list", *selection]
-    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.split()
+    return subprocess.run(
+        command, check=True, stdout=subprocess.PIPE, text=True
+    ).stdout.split()
 
 
 def judge(command: list[str], commit: str) -> list[tuple[Kind, str]]:
@@ -47,7 +49,9 @@ def judge(command: list[str], commit: str) -> list[tuple[Kind, str]]:
     for finding in report["findings"]:
         path = finding.get("path")
         kind = Kind(finding["rule"], finding["level"], "file" if path else "change")
-        said.append((kind, f"{path}: {finding['message']}" if path else finding["message"]))
+        said.append(
+            (kind, f"{path}: {finding['message']}" if path else finding["message"])
+        )
     return said
 
 
@@ -57,7 +61,9 @@ def replay(repository: Path, options: argparse.Namespace) -> bool:
     if options.only:
         command += ["--only", options.only]
     commits = changes(repository, options.count)
-    print(f"{repository}: {len(commits)} changes up to {commits[0][:12] if commits else 'HEAD'}")
+    print(
+        f"{repository}: {len(commits)} changes up to {commits[0][:12] if commits else 'HEAD'}"
+    )
     totals: Counter[Kind] = Counter()
     for commit in commits:
         said = judge(command, commit)
@@ -67,7 +73,9 @@ def replay(repository: Path, options: argparse.Namespace) -> bool:
                 print(f"    {commit[:12]} {kind.level} {kind.rule} {text}")
     for kind, total in sorted(totals.items()):
         share = total / len(commits)
-        print(f"  {kind.rule:<20} {kind.level:<5} {kind.about:<7} {total:>4} {share:>7.1%}")
+        print(
+            f"  {kind.rule:<20} {kind.level:<5} {kind.about:<7} {total:>4} {share:>7.1%}"
+        )
     return ERROR not in totals
 
 
@@ -75,11 +83,21 @@ def main() -> int:
     """Replay each repository named on the command line."""
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("binary", type=Path, help="the banister executable")
-    parser.add_argument("repositories", type=Path, nargs="+", help="clones with enough history")
-    parser.add_argument("--count", type=int, default=200, help="changes for each repository")
-    parser.add_argument("--only", metavar="IDS", help="run only these rules, comma-separated")
     parser.add_argument(
-        "--list", metavar="ID", action="append", default=[], help="print this rule's findings"
+        "repositories", type=Path, nargs="+", help="clones with enough history"
+    )
+    parser.add_argument(
+        "--count", type=int, default=200, help="changes for each repository"
+    )
+    parser.add_argument(
+        "--only", metavar="IDS", help="run only these rules, comma-separated"
+    )
+    parser.add_argument(
+        "--list",
+        metavar="ID",
+        action="append",
+        default=[],
+        help="print this rule's findings",
     )
     options = parser.parse_args()
     try:

@@ -6,5 +6,6 @@ mod checks;
 mod commit_message;
 mod git_hooks;
 mod harness;
+mod missing_tests;
 mod policy;
 mod secret_files;

@@ -57,7 +57,11 @@ impl<'a> User<'a> {
         // A mocked module is not run, and a name in a title is only mentioned.
         let code =
             lines.into_iter().filter(|line| !line.contains(".mock(")).flat_map(|line| line.split('"').step_by(2));
-        Self { path, language, words: code.flat_map(words).collect(), imports }
+        let mut words: HashSet<&str> = code.flat_map(words).collect();
+        for own in outline::declared_names(path, text, language) {
+            words.remove(own.as_str());
+        }
+        Self { path, language, words, imports }
     }
 
     pub fn uses(&self, target: &Target, tree: &Tree) -> bool {
@@ -121,12 +125,13 @@ impl<'a> User<'a> {
         }
         let is_inner = |path: &str| path == inner || path == from_root;
         let is_alias = first.starts_with(['@', '~', '#', '$']);
+        let is_root_alias = is_alias && matches!(&first[1..], "" | "src" | "lib" | "app");
         let (package, subpath) = if is_alias { rest.split_once('/').unwrap_or((rest, "")) } else { (first, rest) };
         let is_package = !project.is_empty() && is_ours(package);
         is_package && is_inner(subpath)
             || in_reach()
-                && (is_inner(import)
-                    || is_alias && (is_inner(&import[1..]) || !rest.is_empty() && is_inner(rest))
+                && (import.contains('/') && is_inner(import)
+                    || is_alias && (is_inner(&import[1..]) || is_root_alias && !rest.is_empty() && is_inner(rest))
                     || first.len() > 1
                         && import.contains('/')
                         && ends_with(module, import.trim_start_matches(['@', '#', '$'])))
