@@ -21,6 +21,8 @@ pub struct Cli {
 pub enum Command {
     /// Check what this branch would bring to a pull request
     Check(CheckArgs),
+    /// Check the change that started this GitHub Actions job, and report to GitHub
+    Ci(CiArgs),
     /// Run as a git hook
     #[command(subcommand)]
     GitHook(GitHook),
@@ -48,6 +50,30 @@ pub struct CheckArgs {
     /// How to print the result
     #[arg(long, value_enum, default_value_t = Format::Text)]
     pub format: Format,
+    #[command(flatten)]
+    pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct CiArgs {
+    /// Check the commits since REV, by REV's policy [default: from the event]
+    #[arg(long, value_name = "REV")]
+    pub base: Option<String>,
+    /// The last commit to check [default: from the event]
+    #[arg(long, value_name = "REV")]
+    pub head: Option<String>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    pub format: Format,
+    /// Also write the result to FILE as SARIF
+    #[arg(long, value_name = "FILE")]
+    pub sarif: Option<PathBuf>,
+    /// Do not comment on the pull request
+    #[arg(long)]
+    pub no_comments: bool,
+    /// Keep this job's comments apart from those of other jobs
+    #[arg(long, value_name = "NAME", default_value = "default")]
+    pub id: String,
     #[command(flatten)]
     pub selection: Selection,
 }

@@ -8,6 +8,7 @@ mod commands;
 mod config;
 mod finding;
 mod git;
+mod github;
 mod inspect;
 mod layout;
 #[cfg(test)]

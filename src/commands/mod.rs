@@ -1,6 +1,7 @@
 //! One file per subcommand. They only wire the other modules together.
 
 mod check;
+mod ci;
 mod git_hook;
 mod rules;
 
@@ -20,6 +21,7 @@ pub fn dispatch(cli: Cli) -> Result<Status> {
     let config = cli.config.as_deref();
     match cli.command {
         Command::Check(args) => check::run(&args, config),
+        Command::Ci(args) => ci::run(&args, config),
         Command::GitHook(hook) => git_hook::run(&hook, config),
         Command::Rules { id } => rules::run(id.as_deref(), config),
     }

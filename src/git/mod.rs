@@ -2,6 +2,7 @@
 
 mod blobs;
 mod changes;
+mod fetch;
 mod history;
 mod message;
 mod snapshot;
@@ -41,6 +42,8 @@ pub struct Repo {
     common_dir: PathBuf,
     sha256: bool,
     variables: Vec<(&'static str, OsString)>,
+    /// Config for our git processes alone. It may hold a credential, so it travels in their environment.
+    settings: Vec<(String, String)>,
 }
 
 pub fn abbreviate(id: &str) -> &str {
@@ -56,11 +59,21 @@ impl Repo {
             common_dir: PathBuf::new(),
             sha256: false,
             variables: Vec::new(),
+            settings: Vec::new(),
         }
     }
 
     pub fn discover(start: impl Into<PathBuf>) -> Result<Self> {
-        let mut repo = Self::unlocated(start);
+        Self::locate(Self::unlocated(start))
+    }
+
+    /// As `discover`, even if the work tree at `root` belongs to another user.
+    pub fn discover_trusted(root: &std::path::Path) -> Result<Self> {
+        let settings = vec![("safe.directory".to_owned(), root.display().to_string())];
+        Self::locate(Self { settings, ..Self::unlocated(root) })
+    }
+
+    fn locate(mut repo: Self) -> Result<Self> {
         let answer = repo.run(&[
             "rev-parse",
             "--path-format=absolute",
@@ -117,6 +130,11 @@ impl Repo {
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
+        let inherited = std::env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok()).unwrap_or(0_usize);
+        for (index, (key, value)) in (inherited..).zip(&self.settings) {
+            command.env(format!("GIT_CONFIG_KEY_{index}"), key).env(format!("GIT_CONFIG_VALUE_{index}"), value);
+            command.env("GIT_CONFIG_COUNT", (index + 1).to_string());
+        }
         command
     }
 

@@ -82,6 +82,10 @@ fn run_checks(
         }
         return Ok(());
     }
+    if let Some(reason) = scope.checks_refused {
+        report.gap(format!("the checks did not run, because {reason}"));
+        return Ok(());
+    }
     if let Some(head) = &scope.must_be_checked_out
         && repo.resolve("HEAD")?.as_ref() != Some(head)
     {

@@ -24,6 +24,8 @@ pub struct Scope {
     pub(super) is_inventory: bool,
     /// Checks run in the work tree, so they say nothing about any other commit than this.
     pub must_be_checked_out: Option<String>,
+    /// Why the project's commands must not run here.
+    pub checks_refused: Option<&'static str>,
     pub gaps: Vec<String>,
 }
 
@@ -40,6 +42,7 @@ impl Scope {
             merging: Vec::new(),
             is_inventory: false,
             must_be_checked_out: None,
+            checks_refused: None,
             gaps: Vec::new(),
         }
     }

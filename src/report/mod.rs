@@ -1,6 +1,7 @@
 //! The result of a run, and its formats.
 
 pub mod annotations;
+pub mod markdown;
 mod sarif;
 mod text;
 

@@ -1,0 +1,142 @@
+//! Completes a CI checkout, which by default holds one commit and may hold no credentials.
+
+use anyhow::{Context, Result};
+use base64::Engine;
+
+use super::{Repo, abbreviate};
+
+const REMOTE: &str = "origin";
+/// Most changes end within the first step, which spares large repositories a full clone.
+const DEEPENING: [&str; 3] = ["--deepen=64", "--deepen=1024", "--unshallow"];
+
+impl Repo {
+    /// Lets git use `token` with `server`, unless the checkout kept a credential of its own.
+    /// Only git's processes see it: it is in no file, no argument and not in our environment.
+    pub fn authenticate(&mut self, server: &str, token: &str) -> Result<()> {
+        let key = format!("http.{}/.extraheader", server.trim_end_matches('/'));
+        if !self.config(&key)?.is_some_and(|header| header.to_lowercase().starts_with("authorization:")) {
+            let credential = base64::engine::general_purpose::STANDARD.encode(format!("x-access-token:{token}"));
+            self.settings.push((key, format!("AUTHORIZATION: basic {credential}")));
+        }
+        Ok(())
+    }
+
+    /// The commit with this id, fetched if it is not here.
+    pub fn obtain_commit(&self, id: &str) -> Result<String> {
+        if let Some(commit) = self.resolve(id)? {
+            return Ok(commit);
+        }
+        self.fetch_tip(id).with_context(|| format!("cannot fetch commit {}", abbreviate(id)))?;
+        self.require(id)
+    }
+
+    /// The tip of the remote's branch, or the clone's copy of it if the remote does not answer.
+    pub fn obtain_branch(&self, name: &str) -> Result<String> {
+        let copy = format!("refs/remotes/{REMOTE}/{name}");
+        let fetched = self.fetch_tip(&format!("+refs/heads/{name}:{copy}"));
+        if let Some(tip) = self.resolve(&copy)? {
+            return Ok(tip);
+        }
+        fetched.with_context(|| format!("cannot fetch the branch `{name}`"))?;
+        self.require(&copy)
+    }
+
+    /// The commit that a person's spelling names: a branch, tag or id, perhaps with `~` or `^`.
+    pub fn obtain_revision(&self, revision: &str) -> Result<String> {
+        if let Some(commit) = self.resolve(revision)? {
+            return Ok(commit);
+        }
+        let (name, steps) = revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
+        let fetch = || {
+            self.obtain_branch(name.strip_prefix("origin/").unwrap_or(name)).or_else(|_| {
+                self.fetch_tip(name)?;
+                self.require("FETCH_HEAD")
+            })
+        };
+        let start = self.resolve(name)?.map_or_else(fetch, Ok).with_context(|| format!("cannot find `{revision}`"))?;
+        let wanted = format!("{start}{steps}");
+        for step in DEEPENING {
+            if self.resolve(&wanted)?.is_some() || !self.is_shallow()? {
+                break;
+            }
+            self.fetch(&[step], &[&start]).with_context(|| format!("cannot find `{revision}`"))?;
+        }
+        self.resolve(&wanted)?.with_context(|| format!("`{revision}` is not a commit; check the spelling"))
+    }
+
+    /// Deepens a shallow clone until it holds all of `base..head`. No base means all history.
+    pub fn obtain_range(&self, base: Option<&str>, head: &str) -> Result<()> {
+        let tips: Vec<&str> = base.into_iter().chain([head]).collect();
+        for step in DEEPENING {
+            if !self.is_shallow()? {
+                break;
+            }
+            let range =
+                self.dated(&[&[head.to_owned()][..], base.map(|base| format!("^{base}")).as_slice()].concat())?;
+            let ends: Vec<&Dated> = range.iter().filter(|commit| commit.looks_like_root).collect();
+            if ends.is_empty() && !self.may_hide_ancestors(base, &range)? {
+                break;
+            }
+            if let Err(error) = self.fetch(&[step], &tips) {
+                for end in ends {
+                    if self.has_parents(&end.id)? {
+                        return Err(error.context(
+                            "this shallow clone lacks part of the range, and it cannot be fetched; give the job \
+                             `contents: read`, or check out with `fetch-depth: 0`",
+                        ));
+                    }
+                }
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    /// A commit's real parents, which a shallow clone hides from `rev-list`.
+    pub fn parents(&self, commit: &str) -> Result<Vec<String>> {
+        let object = self.run(&["cat-file", "commit", commit])?;
+        let object = String::from_utf8_lossy(&object);
+        Ok(object.lines().skip(1).map_while(|line| line.strip_prefix("parent ")).map(String::from).collect())
+    }
+
+    /// If the base's history is cut off after a commit of the range was made, the base may hold that commit too.
+    fn may_hide_ancestors(&self, base: Option<&str>, range: &[Dated]) -> Result<bool> {
+        let (Some(base), Some(oldest)) = (base, range.iter().map(|commit| commit.time).min()) else {
+            return Ok(false);
+        };
+        Ok(self.dated(&["--max-parents=0".to_owned(), base.to_owned()])?.iter().any(|end| end.time > oldest))
+    }
+
+    fn dated(&self, selection: &[String]) -> Result<Vec<Dated>> {
+        let mut args = vec!["rev-list", "--timestamp", "--parents"];
+        args.extend(selection.iter().map(String::as_str));
+        args.push("--");
+        let parse = |line: &str| {
+            let mut fields = line.split(' ');
+            let (time, id) = (fields.next()?.parse().ok()?, fields.next()?.to_owned());
+            Some(Dated { id, time, looks_like_root: fields.next().is_none() })
+        };
+        Ok(String::from_utf8_lossy(&self.run(&args)?).lines().filter_map(parse).collect())
+    }
+
+    fn is_shallow(&self) -> Result<bool> {
+        Ok(!self.shallow_boundary()?.is_empty())
+    }
+
+    /// A depth would make a full clone shallow.
+    fn fetch_tip(&self, refspec: &str) -> Result<()> {
+        self.fetch(if self.is_shallow()? { &["--depth=64"] } else { &[] }, &[refspec])
+    }
+
+    fn fetch(&self, flags: &[&str], refspecs: &[&str]) -> Result<()> {
+        let give_up_on_stall = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=300"];
+        let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"];
+        self.run(&[&give_up_on_stall[..], &fetch, flags, &["--", REMOTE], refspecs].concat()).map(drop)
+    }
+}
+
+struct Dated {
+    id: String,
+    time: u64,
+    looks_like_root: bool,
+}
