@@ -5,8 +5,8 @@ use anyhow::{Context, Result, ensure};
 use crate::cli::{CiArgs, Format};
 use crate::config::{self, Occasion, PolicyFile};
 use crate::finding::Level;
-use crate::git::{Repo, abbreviate};
-use crate::github::{Event, Range, runner};
+use crate::git::{Hunks, Repo, abbreviate};
+use crate::github::{Client, Event, Range, comments, runner};
 use crate::inspect::{Scope, inspect, policy_file_at};
 use crate::report::markdown::Summary;
 use crate::report::{self, Report, Status, annotations};
@@ -19,6 +19,8 @@ const BLOCKING: Level = Level::Ask;
 struct Outcome {
     report: Report,
     reproduce: Option<String>,
+    /// Where inline comments can go. `None` unless the pull request's head was checked.
+    hunks: Option<Hunks>,
 }
 
 pub fn run(args: &CiArgs, config: Option<&Path>) -> Result<Status> {
@@ -29,7 +31,7 @@ pub fn run(args: &CiArgs, config: Option<&Path>) -> Result<Status> {
         }
         Err(error) => (Event::default(), Err(error)),
     };
-    let Outcome { mut report, reproduce, .. } = outcome.unwrap_or_else(|error| {
+    let Outcome { mut report, reproduce, hunks } = outcome.unwrap_or_else(|error| {
         let mut outcome = Outcome::unchecked();
         outcome.report.gap(format!("{error:#}"));
         outcome
@@ -57,7 +59,13 @@ pub fn run(args: &CiArgs, config: Option<&Path>) -> Result<Status> {
     let mut problems = Vec::new();
     problems.extend(runner::append("GITHUB_OUTPUT", &outputs(&report, status)).err());
     problems.extend(runner::append("GITHUB_STEP_SUMMARY", &summary.render(runner::MAX_SUMMARY_BYTES, |_| false)).err());
-    drop(event);
+    if let Some(pull) = event.pull_request.as_ref().filter(|_| !args.no_comments) {
+        match Client::from_environment() {
+            Ok(client) => problems.extend(comments::publish(&client, pull, &args.id, &summary, hunks.as_ref())),
+            Err(_) if report.is_clean() => {}
+            Err(error) => problems.push(error.context("no comments were posted")),
+        }
+    }
     for problem in problems {
         let message = Scanner::default().redact(&format!("{problem:#}"));
         log(&annotations::command("warning", &[("title", "Banister".to_owned())], &message))?;
@@ -69,7 +77,7 @@ impl Outcome {
     fn unchecked() -> Self {
         let mut report = Report::default();
         (report.scope, report.policy) = ("nothing".to_owned(), "no policy".to_owned());
-        Self { report, reproduce: None }
+        Self { report, reproduce: None, hunks: None }
     }
 }
 
@@ -100,7 +108,14 @@ fn check(event: &Event, args: &CiArgs, config: Option<&Path>) -> Result<Outcome>
         rules::judge(&Subject::Message(&title), &policy, &mut report);
     }
     let reproduce = Some(policy.scanner().redact(&local_command(&range, args, config)));
-    Ok(Outcome { report, reproduce })
+    let is_pull_head = event.pull_request.as_ref().is_some_and(|pull| pull.head.sha.as_str() == range.head);
+    let hunks = (is_pull_head && !args.no_comments).then(|| {
+        let placed = report.by_gravity().into_iter().filter(|finding| finding.head_line.is_some());
+        let paths: Vec<&str> = placed.filter_map(|finding| finding.path.as_deref()).collect();
+        // Without hunks, every finding goes to the summary.
+        repo.hunks(&scope.base, &range.head, &paths).unwrap_or_default()
+    });
+    Ok(Outcome { report, reproduce, hunks })
 }
 
 /// The policy as the base has it, so that the change does not judge itself.

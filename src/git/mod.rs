@@ -4,6 +4,7 @@ mod blobs;
 mod changes;
 mod fetch;
 mod history;
+mod hunks;
 mod message;
 mod snapshot;
 
@@ -17,6 +18,7 @@ use anyhow::{Context, Result, bail};
 pub use blobs::{Blob, BlobReader, MAX_TEXT_BYTES};
 pub use changes::{Entry, Revision, TreeFile};
 pub use history::Commit;
+pub use hunks::Hunks;
 pub use message::{SCISSORS, concludes_merge, stored_message};
 
 /// Variables by which a hook's git points at its repository. Other commands must not inherit them.

@@ -35,7 +35,7 @@ impl Summary<'_> {
         let findings = report
             .by_gravity()
             .into_iter()
-            .map(|found| if is_shown_elsewhere(found) { format!("{}\n", headline(found)) } else { finding(found) });
+            .map(|found| if is_shown_elsewhere(found) { format!("{}\n", headline(found)) } else { in_full(found) });
         let checks = report
             .checks
             .iter()
@@ -54,8 +54,12 @@ impl Summary<'_> {
     }
 }
 
-/// One finding in full.
-pub fn finding(finding: &Finding) -> String {
+/// One finding beside its line. It names no place, so it needs no edit when the line moves.
+pub fn comment(finding: &Finding) -> String {
+    in_full(&Finding { path: None, ..finding.clone() })
+}
+
+fn in_full(finding: &Finding) -> String {
     let excerpt = finding.excerpt.as_deref().map(|text| format!("{}\n", block(text))).unwrap_or_default();
     format!("{}\n\n{excerpt}**Help:** {}\n", headline(finding), prose(&finding.help))
 }

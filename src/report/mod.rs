@@ -111,6 +111,10 @@ impl Report {
         }
     }
 
+    pub fn is_clean(&self) -> bool {
+        self.findings.is_empty() && self.gaps.is_empty()
+    }
+
     /// Such as "1 deny, 2 warn, 1 gap", or "no findings".
     pub fn tally(&self) -> String {
         let levels = [Level::Deny, Level::Ask, Level::Warn].into_iter().filter_map(|level| {

@@ -3,6 +3,11 @@
 
 mod check;
 mod checks;
+mod ci_comments;
+mod ci_job;
+mod ci_outputs;
+mod ci_ranges;
+mod ci_stand_in;
 mod commit_message;
 mod git_hooks;
 mod harness;
