@@ -106,7 +106,7 @@ fn a_test_belongs_to_the_nearest_source_of_its_name() {
 #[test]
 fn a_test_changed_alongside_counts_unless_it_is_about_something_else() {
     let before = [("src/tax.ts", ANY), ("web/package.json", "{}"), ("web/src/a.ts", ANY), ("shop/tax.go", ANY)];
-    let cases: [(Files, bool); 8] = [
+    let cases: [(Files, bool); 11] = [
         (&[("src/cart.ts", TS), ("test/checkout.test.ts", ANY)], true),
         (&[("src/cart.ts", TS), ("src/tax.test.ts", ANY), ("src/tax.ts", "import './cart'\nrun()\n")], true),
         (&[("shop/cart.go", GO), ("shop/tax_test.go", ANY)], true),
@@ -114,6 +114,9 @@ fn a_test_changed_alongside_counts_unless_it_is_about_something_else() {
         (&[("src/cart.ts", TS), ("src/tax.ts", "import './cart'\nrun()\n")], false),
         (&[("src/cart.ts", TS), ("web/test/checkout.test.ts", ANY)], false),
         (&[("src/cart.ts", TS), ("tests/test_checkout.py", ANY)], false),
+        (&[("src/auth/cart.ts", TS), ("test/auth/flow.test.ts", ANY)], true),
+        (&[("src/cart.ts", TS), ("test/auth/flow.test.ts", ANY), ("src/auth/index.ts", "")], false),
+        (&[("src/cart.ts", TS), ("libs/b/package.json", "{}"), ("libs/b/cart.test.ts", ANY)], false),
         (&[("shop/cart.go", GO), ("other/flow_test.go", ANY)], false),
     ];
     for (change, counts) in cases {

@@ -24,7 +24,10 @@ pub fn untested<'a>(
     patterns: &Patterns,
     are_guessed: bool,
 ) -> Vec<&'a Entry> {
-    sources.retain(|file| !has_test_changed_beside(change, file) || !patterns.is_empty());
+    sources.retain(|file| match patterns.is_empty() {
+        true => !has_test_changed_beside(change, file),
+        false => !patterns.find_test(&file.path, change.head_files()),
+    });
     let settles_itself = |file: &Entry| {
         let Some(text) = change.after(file) else { return true };
         let Some(language) = Language::of(&file.path) else { return false };
@@ -34,7 +37,6 @@ pub fn untested<'a>(
     };
     sources.retain(|file| !settles_itself(file));
     if !patterns.is_empty() {
-        sources.retain(|file| !patterns.find_test(&file.path, change.head_files()));
         return sources;
     }
 
@@ -127,7 +129,7 @@ impl<'a> Search<'a, '_> {
         Some(Target::new(&file.path, &self.change.after(file)?, self.language))
     }
 
-    /// A changed test with no source of its own tests behaviour, which may live anywhere in its project.
+    /// A changed test with no source of its own tests behaviour, which may live anywhere in its area.
     /// Go tests a package as a whole.
     fn drop_tested_alongside(&self, sources: &mut Vec<&Entry>) {
         for test in self.edited(Role::Test) {
@@ -139,7 +141,9 @@ impl<'a> Search<'a, '_> {
                     Language::Go => is_general && test.split('/').any(layout::is_test_folder),
                     _ => is_general,
                 };
-                !(is_alongside && self.tree.in_reach(test, &source.path))
+                !is_alongside
+                    || !self.tree.in_reach(test, &source.path)
+                    || self.tree.is_for_another_area(test, &source.path)
             });
         }
     }

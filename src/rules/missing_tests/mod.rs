@@ -22,7 +22,7 @@ Code that no test reaches can break unnoticed. By default the rule reports a new
 JavaScript, TypeScript, Python, Go, Rust, Java, Kotlin, Ruby, C# or PHP unless it has tests inside it, a \
 test named for it, a test that imports or uses it, or a test changed alongside. A changed test counts if \
 it is in the same Go package, tests changed code that uses the new file, or belongs to the same project \
-and is named for no other source. Deletions, renames, moved code, generated files, configuration, \
+and is named for no other source or folder of sources. Deletions, renames, moved code, generated files, configuration, \
 examples and files that only declare types or re-export pass. A `feat` or `fix` that changes source and \
 touches no test gets one note, which never blocks.
 

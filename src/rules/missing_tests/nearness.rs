@@ -54,6 +54,7 @@ pub struct Tree<'a> {
     sources_by_name: HashMap<String, Vec<&'a str>>,
     projects: HashSet<&'a str>,
     projects_with_sources: HashSet<&'a str>,
+    source_folders: HashSet<&'a str>,
 }
 
 impl<'a> Tree<'a> {
@@ -66,6 +67,7 @@ impl<'a> Tree<'a> {
             sources_by_name: HashMap::new(),
             projects: manifests.map(|file| paths::parent(&file.path)).collect(),
             projects_with_sources: HashSet::new(),
+            source_folders: HashSet::new(),
         };
         for file in files.iter().filter(|file| Language::of(&file.path) == Some(language)) {
             let path = file.path.as_str();
@@ -76,6 +78,7 @@ impl<'a> Tree<'a> {
                 }
                 Role::Source => {
                     tree.projects_with_sources.insert(tree.project(path));
+                    tree.source_folders.extend(paths::parent(path).split('/'));
                     source_names(path).for_each(|name| tree.sources_by_name.entry(name).or_default().push(path));
                 }
                 _ => {}
@@ -102,15 +105,27 @@ impl<'a> Tree<'a> {
         if theirs == ours || theirs.is_empty() && test.split('/').next().is_some_and(layout::is_test_folder) {
             return true;
         }
-        // `Shop.Tests` is for `Shop` alone, if there is such a project.
-        let subject = folder_key(paths::file_name(theirs));
-        let is_subject = |project: &str| !subject.is_empty() && folder_key(paths::file_name(project)) == subject;
-        let is_for_another = || {
-            layout::is_test_folder(paths::file_name(theirs)) && self.projects_with_sources.iter().any(|p| is_subject(p))
-                || matches!(paths::parent(theirs), "packages" | "apps" | "crates")
-                    && !layout::is_test_folder(paths::file_name(theirs))
+        let is_suite = |folder: &str| {
+            ["test", "spec", "e2e", "integration", "playground"].iter().any(|word| plain(folder).contains(word))
         };
-        !self.projects_with_sources.contains(theirs) && (is_subject(ours) || !is_for_another())
+        if self.projects_with_sources.contains(theirs) || !theirs.is_empty() && !theirs.split('/').any(is_suite) {
+            return false;
+        }
+        // `Shop.Tests` is for `Shop` alone, if there is such a project.
+        let name = paths::file_name(theirs);
+        let subject = if layout::is_test_folder(name) { folder_key(name) } else { String::new() };
+        let is_subject = |project: &str| plain(paths::file_name(project)) == subject;
+        subject.is_empty() || is_subject(ours) || !self.projects_with_sources.iter().any(|other| is_subject(other))
+    }
+
+    /// Whether the test's folder is named for a folder of sources that does not hold this one.
+    pub fn is_for_another_area(&self, test: &str, source: &str) -> bool {
+        let area = topics(&test[self.project(test).len()..]).pop();
+        area.is_some_and(|area| {
+            self.source_folders.iter().any(|folder| plain(folder) == area)
+                && !topics(source).contains(&area)
+                && plain(layout::stem(source)) != area
+        })
     }
 
     pub fn tests_named_for(&self, source: &str) -> Vec<&'a str> {
