@@ -7,10 +7,13 @@ COPY . .
 RUN cargo build --release --locked && cp target/release/banister /usr/local/bin/
 
 FROM ${BASE_IMAGE}
+# Debian's git brings 45 MB of Perl for commands that Banister never runs.
 # A mounted workspace belongs to some other user, which git refuses unless told otherwise.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends ca-certificates git tini \
-    && rm -rf /var/lib/apt/lists/* /var/cache/apt/archives/*.deb \
+    && dpkg --purge --force-depends liberror-perl perl libperl5.36 perl-modules-5.36 \
+    && apt-get clean \
+    && rm -rf /var/lib/apt/lists/* \
     && git config --system safe.directory '*'
 COPY --from=build /usr/local/bin/banister /usr/local/bin/
 COPY LICENSE /usr/share/doc/banister/
