@@ -23,17 +23,30 @@ action=$scratch/action repository=$scratch/repository
 rm -rf "${scratch:?}"/{home,cargo,action,origin.git}
 copy_project "$action"
 new_repository "$repository"
+git -C "$repository" checkout --quiet -b merge main
+git -C "$repository" merge --quiet --no-ff --no-edit leaky
 git clone --quiet --bare "$repository" "$scratch/origin.git"
 
-# run_action BRANCH INPUT...: a push of BRANCH to `main`, checked out at depth 1. Each input is a line of YAML.
+pull_request_event() {
+  cat <<JSON
+{"number": 1, "repository": {"default_branch": "main"}, "pull_request": {
+  "number": 1, "title": "chore: add settings", "user": {"login": "author", "type": "User"},
+  "base": {"ref": "main", "sha": "$(git -C "$1" rev-parse main)"},
+  "head": {"ref": "leaky", "sha": "$(git -C "$1" rev-parse leaky)"}}}
+JSON
+}
+
+# run_action BRANCH INPUT...: a job on a depth-1 clone of BRANCH. Each input is a line of YAML.
+# The event is a push to `main` or, for the branch `merge`, a pull request from `leaky`.
 run_action() {
-  local branch=$1
+  local branch=$1 event=push
   shift
   # A hosted runner starts each job afresh.
   rm -rf "$HOME/.cache/act/tool_cache"
-  push_event "$repository" "$branch" >"$scratch/event.json"
+  [[ $branch != merge ]] || event=pull_request
+  "${event}_event" "$repository" "$branch" >"$scratch/event.json"
   cat >"$scratch/workflow.yml" <<YAML
-on: push
+on: $event
 jobs:
   check:
     runs-on: ubuntu-latest
@@ -48,7 +61,7 @@ $(printf '          %s\n' "$@")
       - if: always()
         run: echo "result=\${{ steps.banister.outputs.result }} blocking=\${{ steps.banister.outputs.blocking }}"
 YAML
-  act push --directory "$repository" --workflows "$scratch/workflow.yml" --eventpath "$scratch/event.json" \
+  act "$event" --directory "$repository" --workflows "$scratch/workflow.yml" --eventpath "$scratch/event.json" \
     --platform ubuntu-latest=-self-hosted --container-daemon-socket - --action-offline-mode \
     --cache-server-addr 127.0.0.1 --secret GITHUB_TOKEN=unused --env GITHUB_API_URL=http://127.0.0.1:1 \
     --local-repository "local/banister@test=$action" \
@@ -116,6 +129,12 @@ shows 'result=blocked blocking=1'
 shows file=settings.txt
 lacks "$(git -C "$repository" show leaky:settings.txt)"
 grep -q settings.txt "$scratch/findings.sarif"
+
+expect "a pull request's test merge is checked, with GitHub out of reach" 1 run_action merge "binary: $banister" \
+  "test-command: touch $scratch/tested"
+shows 'result=blocked blocking=1'
+shows file=settings.txt
+rm "$scratch/tested"
 
 expect 'a failing test blocks' 1 run_action clean "binary: $banister" 'test-command: exit 3'
 shows 'result=blocked blocking=1'
