@@ -10,7 +10,7 @@ use crate::github::{Client, Event, Range, comments, runner};
 use crate::inspect::{Scope, inspect, policy_file_at};
 use crate::report::markdown::Summary;
 use crate::report::{self, Report, Status, annotations};
-use crate::rules;
+use crate::rules::{self, commit_message::exempt::is_bot};
 use crate::secrets::Scanner;
 use crate::subject::{CommitMessage, MessageOrigin, Subject};
 
@@ -102,7 +102,7 @@ fn check(event: &Event, args: &CiArgs, config: Option<&Path>) -> Result<Outcome>
     );
     let mut report = inspect(&repo, &scope, &policy, Some(Occasion::Ci))?;
     report.notes.extend(notes);
-    let pull = event.pull_request.as_ref().filter(|pull| policy.commit.pr_title && !pull.is_by_bot());
+    let pull = event.pull_request.as_ref().filter(|pull| policy.commit.pr_title && !is_bot(pull.author(), ""));
     if let Some(text) = pull.and_then(|pull| pull.title.as_deref()) {
         let title = CommitMessage { text, origin: MessageOrigin::PullRequestTitle };
         rules::judge(&Subject::Message(&title), &policy, &mut report);

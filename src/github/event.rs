@@ -114,7 +114,7 @@ impl Event {
 }
 
 impl PullRequest {
-    pub fn is_by_bot(&self) -> bool {
-        self.user.as_ref().is_some_and(|user| user.login.ends_with("[bot]"))
+    pub fn author(&self) -> &str {
+        self.user.as_ref().map_or("", |user| &user.login)
     }
 }

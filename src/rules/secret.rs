@@ -1,7 +1,7 @@
 use super::{Draft, Rule, Sink};
 use crate::finding::Level;
 use crate::secrets::{self, Match};
-use crate::subject::{AddedText, CommitMessage, Marker, Stage, Subject};
+use crate::subject::{AddedText, CommitMessage, Marker, MessageOrigin, Stage, Subject};
 
 pub static RULE: Rule = Rule {
     id: "secret",
@@ -58,9 +58,13 @@ fn in_message(message: &CommitMessage, sink: &mut Sink) {
         Some(_) => ROTATE,
         None => "Whoever reads the history could use it. Leave it out of the message.",
     };
+    let place = match message.origin {
+        MessageOrigin::PullRequestTitle => " in the pull request's title",
+        _ => " in the commit message",
+    };
     for found in sink.policy.scanner().scan(message.text, "") {
         let excused = secrets::marker_before(message.text, found.span.start).is_some();
-        if let Some(draft) = describe(message.text, &found, " in the commit message", remedy, excused, sink) {
+        if let Some(draft) = describe(message.text, &found, place, remedy, excused, sink) {
             sink.push(draft.commit(message.commit_id()));
         }
     }
