@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 
+use crate::agent::Agent;
+
 #[derive(Parser)]
 #[command(version, about, after_help = "Exit codes: 0 passed, 1 blocking findings, 2 could not check.")]
 pub struct Cli {
@@ -23,6 +25,18 @@ pub enum Command {
     Check(CheckArgs),
     /// Check the change that started this GitHub Actions job, and report to GitHub
     Ci(CiArgs),
+    /// Answer one agent event, given as JSON on standard input
+    Hook {
+        /// The client [default: recognised from the event]
+        #[arg(long, value_enum, value_name = "NAME")]
+        agent: Option<Agent>,
+    },
+    /// Show the verdict for a shell command and how it was reached; runs nothing
+    Explain {
+        /// The command, quoted as one argument
+        #[arg(allow_hyphen_values = true)]
+        command: String,
+    },
     /// Run as a git hook
     #[command(subcommand)]
     GitHook(GitHook),

@@ -2,6 +2,7 @@
 //!
 //! The public interface is the command line; [`run`] is the only public item.
 
+mod agent;
 mod checks;
 mod cli;
 mod commands;
@@ -9,17 +10,21 @@ mod config;
 mod finding;
 mod git;
 mod github;
+mod guard;
 mod inspect;
 mod layout;
 #[cfg(test)]
 mod manual;
 mod paths;
+mod programs;
 mod progress;
 mod report;
 mod rules;
 mod secrets;
+mod shell;
 mod subject;
 mod text;
+mod workspace;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -28,7 +33,11 @@ use clap::Parser;
 
 /// Runs the command line of this process and returns its exit code.
 pub fn run() -> ExitCode {
-    let status = commands::dispatch(cli::Cli::parse()).unwrap_or_else(|error| {
+    let status = match cli::Cli::try_parse() {
+        Ok(cli) => commands::dispatch(cli),
+        Err(error) => commands::reject_usage(&error),
+    };
+    let status = status.unwrap_or_else(|error| {
         let cause = secrets::Scanner::default().redact(&format!("{error:#}"));
         let _ = writeln!(std::io::stderr(), "banister: {}", text::inert(&cause));
         report::Status::CouldNotCheck

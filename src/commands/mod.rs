@@ -2,12 +2,15 @@
 
 mod check;
 mod ci;
+mod explain;
 mod git_hook;
+mod hook;
 mod rules;
 
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use clap::Subcommand;
 
 use crate::cli::{Cli, Command, Selection};
 use crate::config::{self, Policy, PolicyFile};
@@ -22,9 +25,24 @@ pub fn dispatch(cli: Cli) -> Result<Status> {
     match cli.command {
         Command::Check(args) => check::run(&args, config),
         Command::Ci(args) => ci::run(&args, config),
+        Command::Hook { agent } => Ok(hook::run(agent, config, None)),
+        Command::Explain { command } => explain::run(command, config),
         Command::GitHook(hook) => git_hook::run(&hook, config),
         Command::Rules { id } => rules::run(id.as_deref(), config),
     }
+}
+
+/// A mistake in a hook's command line must neither block every call nor let one through unchecked.
+pub fn reject_usage(error: &clap::Error) -> Result<Status> {
+    let is_hook = std::env::args_os()
+        .skip(1)
+        .find(|arg| Command::has_subcommand(&arg.to_string_lossy()))
+        .is_some_and(|name| name == "hook");
+    if !is_hook || !error.use_stderr() {
+        error.exit();
+    }
+    let cause = error.to_string().lines().next().unwrap_or_default().replace("error: ", "");
+    Ok(hook::run(None, None, Some(format!("Banister ignored the options of its hook command: {cause}"))))
 }
 
 /// The policy of the work tree around the current folder, unless `--config` names another.

@@ -20,6 +20,8 @@ pub struct Policy {
     skip: Vec<&'static str>,
     /// Exceptions that the change under review adds. They only lower a finding to `ask`.
     pub proposed: SecretSettings,
+    /// The person exported the variable that `deploy.confirm-env` names.
+    pub is_deploy_confirmed: bool,
 }
 
 impl Deref for Policy {
@@ -41,7 +43,10 @@ impl Policy {
                 None => settings.checks.0.push(Check::on_the_spot(command)),
             }
         }
+        let is_deploy_confirmed =
+            std::env::var(&settings.deploy.confirm_env).is_ok_and(|value| super::is_affirmative(&value));
         Ok(Self {
+            is_deploy_confirmed,
             only: ids(&flags.only)?,
             skip: ids(&flags.skip)?,
             settings,

@@ -110,6 +110,11 @@ pub fn switch<'de, D: Deserializer<'de>>(deserializer: D) -> Result<bool, D::Err
     })
 }
 
+/// Whether a variable's value says yes.
+pub fn is_affirmative(value: &str) -> bool {
+    !matches!(value.to_lowercase().as_str(), "" | "0" | "false" | "no" | "off")
+}
+
 /// One of a fixed set of words, in any letter case.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, JsonSchema)]
 #[serde(transparent)]

@@ -6,6 +6,7 @@ use std::num::NonZeroU64;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize};
 
+use super::agent::{CommandRule, DeploySettings, OnError};
 use super::values::{Choice, Globs, List, Pattern, scalar, switch};
 use crate::finding::Level;
 use crate::rules;
@@ -23,11 +24,21 @@ pub struct Settings {
     pub rules: BTreeMap<RuleId, Choice<Level>>,
     /// Branches that may not be forced or deleted. Globs such as `release/*` work.
     pub protected_branches: List<String>,
+    /// What the agent hook does with input that it cannot read: `deny` or `pass`.
+    pub on_error: Choice<OnError>,
+    /// Whether an agent's commands that only read run without a prompt.
+    #[serde(deserialize_with = "switch")]
+    pub auto_approve: bool,
+    /// Folders beside the project in which reads are approved too, such as `~/.cargo/registry`.
+    pub trusted_roots: List<String>,
     /// The project's own commands, which must succeed.
     pub checks: List<Check>,
     pub commit: CommitSettings,
     pub tests: TestSettings,
     pub secrets: SecretSettings,
+    pub deploy: DeploySettings,
+    /// The team's own rules for an agent's commands.
+    pub commands: List<CommandRule>,
 }
 
 impl Default for Settings {
@@ -36,6 +47,11 @@ impl Default for Settings {
             version: 1,
             rules: BTreeMap::new(),
             protected_branches: ["main", "master"].into(),
+            on_error: Choice(OnError::Deny),
+            auto_approve: true,
+            trusted_roots: List::default(),
+            deploy: DeploySettings::default(),
+            commands: List::default(),
             checks: List::default(),
             commit: CommitSettings::default(),
             tests: TestSettings::default(),

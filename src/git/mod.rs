@@ -7,6 +7,7 @@ mod history;
 mod hunks;
 mod message;
 mod snapshot;
+mod work_tree;
 
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
@@ -20,6 +21,7 @@ pub use changes::{Entry, Revision, TreeFile};
 pub use history::Commit;
 pub use hunks::Hunks;
 pub use message::{SCISSORS, concludes_merge, stored_message};
+pub use work_tree::*;
 
 /// Variables by which a hook's git points at its repository. Other commands must not inherit them.
 pub const REPOSITORY_VARIABLES: [&str; 9] = [

@@ -27,7 +27,7 @@ pub fn inspect(repo: &Repo, updates: &str, policy: &Policy) -> Result<Report> {
         };
         let branch = remote_ref.strip_prefix("refs/heads/");
         if let Some(branch) = branch {
-            let update = RefUpdate { branch: branch.to_owned(), kind };
+            let update = RefUpdate { branch: branch.to_owned(), kind, is_by_agent: false };
             rules::judge(&Subject::Ref(&update), policy, &mut report);
         }
         // Notes and similar refs hold git's own commits, not the project's.

@@ -1,6 +1,8 @@
 //! The result of a run, and its formats.
 
 pub mod annotations;
+pub mod brief;
+pub mod explanation;
 pub mod markdown;
 mod sarif;
 mod text;

@@ -35,7 +35,7 @@ pub fn render(report: &Report, status: Status) -> String {
     lines.join("\n")
 }
 
-fn finding_lines(finding: &Finding) -> Vec<String> {
+pub fn finding_lines(finding: &Finding) -> Vec<String> {
     let style = if finding.level == Level::Deny { RED } else { YELLOW };
     let Finding { level, rule, .. } = finding;
     let mut lines = vec![format!("{style}{level}[{rule}]{style:#}: {BOLD}{}{BOLD:#}", inert(&finding.message))];

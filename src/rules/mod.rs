@@ -1,12 +1,30 @@
 //! The rules. Each reads a subject and reports to a [`Sink`]; none does I/O or picks an exit code.
 
+mod broad_delete;
 mod check_failed;
 pub mod commit_message;
+mod data_loss;
+mod deploy;
+mod force_push;
+mod git_history_loss;
+mod git_work_loss;
+mod guard_tamper;
+mod hook_bypass;
 mod missing_tests;
+mod network;
+mod package_install;
+mod privilege;
 mod protected_branch;
+mod remote_code;
+mod risky_delete;
 mod secret;
+mod secret_access;
+mod secret_env;
 mod secret_file;
 mod sink;
+mod system_damage;
+mod team_command;
+mod unparsed_command;
 
 use anyhow::{Result, anyhow};
 
@@ -25,6 +43,24 @@ pub static ALL: &[&Rule] = &[
     &missing_tests::RULE,
     &check_failed::RULE,
     &protected_branch::RULE,
+    &secret_access::RULE,
+    &secret_env::RULE,
+    &broad_delete::RULE,
+    &system_damage::RULE,
+    &privilege::RULE,
+    &risky_delete::RULE,
+    &git_work_loss::RULE,
+    &git_history_loss::RULE,
+    &force_push::RULE,
+    &hook_bypass::RULE,
+    &guard_tamper::RULE,
+    &package_install::RULE,
+    &network::RULE,
+    &remote_code::RULE,
+    &deploy::RULE,
+    &data_loss::RULE,
+    &team_command::RULE,
+    &unparsed_command::RULE,
 ];
 
 pub struct Rule {
@@ -55,6 +91,11 @@ pub fn is_on(id: &str, policy: &Policy) -> bool {
 pub fn judge(subject: &Subject, policy: &Policy, report: &mut Report) {
     for rule in ALL.iter().filter(|rule| policy.enables(rule)) {
         (rule.check)(subject, &mut Sink::new(rule, policy, report));
+    }
+    if let Subject::Unparsed(cause) = subject
+        && !policy.enables(&unparsed_command::RULE)
+    {
+        report.gap(format!("the command could not be checked, because {cause}"));
     }
 }
 

@@ -3,7 +3,9 @@
 use super::Rule;
 use crate::config::Policy;
 use crate::finding::{Finding, Level};
+use crate::programs::Deed;
 use crate::report::Report;
+use crate::subject::Subject;
 
 pub struct Sink<'a> {
     pub policy: &'a Policy,
@@ -31,6 +33,15 @@ impl<'a> Sink<'a> {
             excerpt: draft.excerpt.map(redact),
             head_line: draft.head_line,
         });
+    }
+
+    /// The whole of a rule that is about one kind of deed.
+    pub fn report_deed(&mut self, subject: &Subject, wanted: Deed, help: &str) {
+        if let Subject::Deed(deed, what, _) = subject
+            && *deed == wanted
+        {
+            self.push(Draft::new(*what, help));
+        }
     }
 
     pub fn gap(&mut self, message: impl AsRef<str>) {

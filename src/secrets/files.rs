@@ -147,7 +147,7 @@ pub fn weigh(kind: Kind, path: &str, content: Option<&str>) -> Option<Level> {
     is_secret.then(|| if is_test_data(path) { Level::Warn } else { Level::Deny })
 }
 
-fn is_public_material(text: &str) -> bool {
+pub fn is_public_material(text: &str) -> bool {
     let is_public = ["PUBLIC KEY", "CERTIFICATE", "ssh-rsa ", "ssh-ed25519 "].iter().any(|label| text.contains(label));
     (is_public && !text.contains("PRIVATE KEY")) || text.trim().is_empty()
 }

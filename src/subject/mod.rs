@@ -8,6 +8,9 @@ pub use text::{AddedText, Marker, Stage};
 
 use crate::checks::CheckRun;
 use crate::git::Commit;
+use crate::programs::Deed;
+use crate::shell::Step;
+use crate::workspace::{Access, Workspace};
 
 pub enum Subject<'a> {
     Message(&'a CommitMessage<'a>),
@@ -16,6 +19,13 @@ pub enum Subject<'a> {
     Ref(&'a RefUpdate),
     Change(&'a ChangeSet<'a>),
     Check(&'a CheckRun),
+    /// A program that an agent's command would run.
+    Invocation(&'a Step),
+    Access(&'a Access, &'a Workspace<'a>),
+    /// With a clause that says what happens, and the step that does it.
+    Deed(Deed, &'a str, &'a Step),
+    /// Why part of a command could not be understood.
+    Unparsed(&'a str),
 }
 
 pub struct CommitMessage<'a> {
@@ -28,7 +38,7 @@ pub enum MessageOrigin<'a> {
     Commit(&'a Commit),
     /// A commit that is about to be made.
     Draft,
-    /// A merge commit that is about to be made.
+    /// A commit that is about to be made and whose wording is not judged, such as a merge.
     MergeDraft,
     /// The title of a pull request, which a squash merge turns into a subject.
     PullRequestTitle,
@@ -54,12 +64,15 @@ pub struct CommittedFile<'a> {
 }
 
 /// What a push does to one remote branch.
+#[derive(Debug)]
 pub struct RefUpdate {
     pub branch: String,
     pub kind: RefChange,
+    /// Read from an agent's command, not reported by git for a push that is under way.
+    pub is_by_agent: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum RefChange {
     Forward,
     Force,

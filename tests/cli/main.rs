@@ -1,6 +1,7 @@
 //! Tests of the real binary against real git repositories. One program, because each would be linked separately.
 #![allow(clippy::unwrap_used)]
 
+mod agent;
 mod check;
 mod checks;
 mod ci_comments;
@@ -8,6 +9,7 @@ mod ci_job;
 mod ci_outputs;
 mod ci_ranges;
 mod ci_stand_in;
+mod command_cases;
 mod commit_message;
 mod git_hooks;
 mod harness;

@@ -1,0 +1,50 @@
+//! The proof that a command only reads. Approval skips the person's prompt, so any doubt refuses it.
+
+use crate::programs::Effect;
+use crate::shell::Analysis;
+use crate::workspace::{Access, Mode, Target, Workspace, Zone};
+
+/// The first thing that stands in the way of approval, if anything does.
+pub fn obstacle(analysis: &Analysis, workspace: &Workspace) -> Option<String> {
+    if let Some(cause) = analysis.gaps.first().or(analysis.unproven.as_ref()) {
+        return Some(cause.clone());
+    }
+    if analysis.steps.is_empty() {
+        return Some("it runs nothing".to_owned());
+    }
+    if let Some(call) = analysis.steps.iter().filter(|step| !step.only_reads).find_map(|step| step.call.as_ref()) {
+        return Some(format!("this use of `{}` is not known to only read", call.path.shown()));
+    }
+    let mut accesses: Vec<&Access> = Vec::new();
+    for effect in analysis.steps.iter().flat_map(|step| &step.effects) {
+        match effect {
+            Effect::File(access) => accesses.push(access),
+            _ => return Some("it does more than read".to_owned()),
+        }
+    }
+    // Looking through folders costs the most, so it comes last, and once for each set.
+    accesses.iter().find_map(|access| reach(access, workspace)).or_else(|| {
+        let mut seen = Vec::new();
+        accesses.iter().find_map(|access| match &access.target {
+            Target::Files(set) if access.mode == Mode::Read && !seen.contains(&set) => {
+                seen.push(set);
+                workspace.sweep_risk(set)
+            }
+            _ => None,
+        })
+    })
+}
+
+fn reach(access: &Access, workspace: &Workspace) -> Option<String> {
+    let is_outside = |path: &std::path::PathBuf| workspace.zone(path) == Zone::Outside;
+    let problem = match &access.target {
+        _ if !matches!(access.mode, Mode::List | Mode::Read) => "",
+        Target::Unknown(_) => ", which is only known when it runs",
+        Target::Path(path) if is_outside(&path.real) && !access.is_stream() => ", which is outside the project",
+        Target::Files(set) if set.roots.iter().any(is_outside) => ", which is outside the project",
+        // The rule that would object may be off.
+        _ if access.mode == Mode::Read && workspace.aimed_secret(access).is_some() => ", which holds secrets",
+        _ => return None,
+    };
+    Some(format!("it {} `{}`{problem}", access.mode.verb(), access.shown))
+}

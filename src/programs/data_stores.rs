@@ -1,0 +1,56 @@
+//! Database clients and migration tools: the uses that drop data.
+
+use super::{Deed, Model, Options, is_in};
+
+pub fn model(model: &mut Model) -> bool {
+    let options = Options::parse(model.args(), "");
+    let has = |words: &str| model.args().iter().any(|arg| is_in(arg, words));
+    let statements =
+        || model.args().iter().chain(&model.call.stdin).map(|text| text.to_lowercase()).collect::<Vec<_>>().join(" ; ");
+    let drops = match model.program() {
+        "psql" | "mysql" | "mariadb" | "sqlite3" | "duckdb" | "sqlcmd" | "clickhouse-client" | "cqlsh" => {
+            drops_in_sql(&statements())
+        }
+        "mongo" | "mongosh" => ["dropdatabase(", ".drop(", "deletemany({})", "remove({})"]
+            .iter()
+            .any(|call| statements().replace(' ', "").contains(call)),
+        "redis-cli" | "valkey-cli" => statements().split_whitespace().any(|word| is_in(word, "flushall flushdb")),
+        "dropdb" => true,
+        "mysqladmin" => has("drop"),
+        "pg_restore" => options.has("-c --clean"),
+        "prisma" => has("reset --force-reset --accept-data-loss"),
+        "drizzle-kit" => has("drop") || has("push") && options.has("--force"),
+        "alembic" => has("downgrade") && has("base"),
+        "manage.py" | "django-admin" => has("flush reset_db") || has("migrate") && has("zero"),
+        "flyway" | "liquibase" => has("clean dropAll drop-all"),
+        "sqlx" | "diesel" | "dbmate" | "goose" | "migrate" => has("reset drop"),
+        "rails" | "artisan" | "sequelize" | "typeorm" | "knex" => {
+            options.operands.iter().any(|task| names_a_reset(task)) || has("migrate:rollback") && options.has("--all")
+        }
+        _ => return false,
+    };
+    if drops && !options.is_rehearsal() {
+        model.does(Deed::DataLoss, "drops data from a database");
+    }
+    true
+}
+
+/// Whether a task's name, such as `db:reset`, says that it empties a database.
+pub fn names_a_reset(task: &str) -> bool {
+    let says = |words: &str| task.split([':', '-', '_', '.']).any(|word| is_in(word, words));
+    says("db database migrate schema ecto prisma") && says("reset drop wipe fresh refresh purge nuke truncate")
+}
+
+fn drops_in_sql(sql: &str) -> bool {
+    // Text between quotes is data, not a statement.
+    let code: String = sql.split('\'').step_by(2).collect();
+    code.split(';').any(|statement| {
+        let words: Vec<&str> =
+            statement.split(|c: char| c.is_whitespace() || c == '=').filter(|word| !word.is_empty()).collect();
+        let has_pair =
+            |first: &str, second: &str| words.windows(2).any(|pair| pair[0] == first && is_in(pair[1], second));
+        has_pair("drop", "table database schema column keyspace owned")
+            || words.contains(&"truncate")
+            || has_pair("delete", "from") && !words.contains(&"where")
+    })
+}

@@ -1,0 +1,79 @@
+//! Programs that act on the machine, on stored credentials, or on the guards themselves.
+
+use super::{Deed, Model, Options, is_in};
+use crate::shell::{Taint, Value};
+use crate::workspace::Mode;
+
+pub fn model(model: &mut Model) -> bool {
+    let (program, args) = (model.program(), model.args());
+    let options = Options::parse(args, "");
+    let on_device = options.operands.iter().any(|name| name.starts_with("/dev/") || name.known().is_none());
+    let (deed, what) = match (program, options.word(0)) {
+        _ if options.has("--help --version") => return false,
+        ("shutdown", _) if options.has("-c") => return true,
+        ("shutdown" | "reboot" | "halt" | "poweroff", _)
+        | ("init" | "telinit", "0" | "6")
+        | ("systemctl", "poweroff" | "reboot" | "halt" | "kexec") => (Deed::SystemDamage, "stops the machine"),
+        _ if (program.starts_with("mkfs") || program.starts_with("newfs") || is_in(program, "mke2fs mkswap"))
+            && on_device =>
+        {
+            (Deed::SystemDamage, "erases a disk")
+        }
+        ("fdisk" | "sfdisk" | "gdisk" | "sgdisk" | "parted" | "wipefs" | "blkdiscard", _)
+            if on_device && !options.has("-l -p --list") && options.word(1) != "print" =>
+        {
+            (Deed::SystemDamage, "changes a disk's partitions")
+        }
+        ("lvremove" | "vgremove" | "pvremove", _)
+        | ("zfs" | "zpool", "destroy")
+        | ("cryptsetup", "luksFormat" | "erase") => (Deed::SystemDamage, "erases a volume"),
+        ("diskutil", verb) if verb.to_lowercase().contains("erase") || is_in(verb, "zeroDisk partitionDisk") => {
+            (Deed::SystemDamage, "erases a disk")
+        }
+        ("kill", _)
+            if args.len() > 1
+                && args.last().is_some_and(|target| is_in(target, "-1 1"))
+                && !is_in(&args[0], "-0 -l") =>
+        {
+            (Deed::SystemDamage, "kills every process")
+        }
+        ("crontab", _) if options.has("-r") => (Deed::DataLoss, "deletes every scheduled job"),
+        ("pre-commit" | "prek" | "lefthook" | "husky" | "overcommit", "uninstall") => {
+            (Deed::ChangesGuard, "removes the git hooks")
+        }
+        ("banister", "uninstall" | "trust" | "init") if !options.has("--dry-run --print") => {
+            (Deed::ChangesGuard, "changes how Banister guards this repository")
+        }
+        ("claude", "plugin") if is_in(options.word(1), "disable uninstall remove") => {
+            (Deed::ChangesGuard, "switches a plugin's hooks off")
+        }
+        ("openssl", verb) => {
+            let options = Options::parse(args, "-in -out -key -inkey");
+            let shows_key = is_in(verb, "rsa pkey ec pkcs12 pkcs8 base64 enc")
+                && !args.iter().any(|arg| is_in(arg, "-pubout -pubin -check -modulus"));
+            model.access_all(options.value("-in").filter(|_| shows_key), Mode::Read);
+            return true;
+        }
+        ("gpg" | "gpg2", _) if options.has("--export-secret-keys --export-secret-subkeys") => {
+            return prints_credential(model);
+        }
+        ("security", "find-generic-password" | "find-internet-password" | "dump-keychain")
+            if options.has("-w -g -d") =>
+        {
+            return prints_credential(model);
+        }
+        ("op", "read") | ("pass", "show") | ("vault", "read") => return prints_credential(model),
+        (
+            "ssh-add" | "ssh-keygen" | "ssh-copy-id" | "direnv" | "dotenv-linter" | "shellcheck" | "docker-compose",
+            _,
+        ) if !args.iter().any(|arg| arg.text == "down") => return program != "direnv" || options.word(0) == "allow",
+        _ => return false,
+    };
+    model.does(deed, what);
+    true
+}
+
+pub fn prints_credential(model: &mut Model) -> bool {
+    model.prints(Value::data().tainted(Taint::Secret("a stored credential".into())));
+    true
+}

@@ -1,0 +1,29 @@
+use super::{Draft, Rule, Sink};
+use crate::finding::Level;
+use crate::programs::Deed;
+use crate::subject::Subject;
+
+pub static RULE: Rule = Rule {
+    id: "guard-tamper",
+    level: Level::Ask,
+    finds: "the agent editing the hooks, settings or workflows that guard it",
+    page: "\
+An agent that can edit its guards can switch them off. The rule covers agent settings, git hooks and their \
+managers, git's config, `.banister.yml`, workflows and CODEOWNERS, whether by a file tool or by the shell: `sed \
+-i /Stop/d .claude/settings.json`. Reading them passes.
+
+Describe the change and let the person confirm it.",
+    check,
+};
+
+fn check(subject: &Subject, sink: &mut Sink) {
+    const HELP: &str =
+        "A guard that its subject can change guards nothing. Describe the change and have the person confirm it.";
+    sink.report_deed(subject, Deed::ChangesGuard, HELP);
+    if let Subject::Access(access, workspace) = subject
+        && access.mode.changes()
+        && let Some(what) = workspace.guard_reached(access)
+    {
+        sink.push(Draft::new(format!("this {} `{}`, which controls {what}", access.mode.verb(), access.shown), HELP));
+    }
+}

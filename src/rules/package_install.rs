@@ -1,0 +1,25 @@
+use super::{Rule, Sink};
+use crate::finding::Level;
+use crate::programs::Deed;
+use crate::subject::Subject;
+
+pub static RULE: Rule = Rule {
+    id: "package-install",
+    level: Level::Ask,
+    finds: "installing, updating or removing packages",
+    page: "\
+A package runs its author's code on this machine, and a mistyped or invented name may belong to an attacker. The \
+rule knows npm, pnpm, yarn, bun, corepack, pip, uv, poetry, conda, cargo, go, gem, composer, brew, apt and their \
+kin, wherever the verb stands: `pnpm -C web add zod`. Listing, help and dry runs pass.
+
+Use what the project already has, or let the person confirm the package.",
+    check,
+};
+
+fn check(subject: &Subject, sink: &mut Sink) {
+    sink.report_deed(
+        subject,
+        Deed::Install,
+        "A package runs its author's code. Use what is already installed, or have the person confirm it.",
+    );
+}

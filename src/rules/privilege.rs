@@ -1,0 +1,24 @@
+use super::{Rule, Sink};
+use crate::finding::Level;
+use crate::programs::Deed;
+use crate::subject::Subject;
+
+pub static RULE: Rule = Rule {
+    id: "privilege",
+    level: Level::Deny,
+    finds: "sudo, su and their relatives",
+    page: "\
+A mistake made as root is not confined to the project, and no rule here can say what `sudo make install` does. \
+The command under `sudo` is judged as well.
+
+Do the work as the current user, or let the person run the command.",
+    check,
+};
+
+fn check(subject: &Subject, sink: &mut Sink) {
+    sink.report_deed(
+        subject,
+        Deed::Privilege,
+        "A mistake there reaches the whole machine. Do it as the current user, or ask the person to run it.",
+    );
+}

@@ -1,0 +1,34 @@
+use super::{Draft, Rule, Sink};
+use crate::finding::Level;
+use crate::subject::Subject;
+use crate::workspace::Mode;
+
+pub static RULE: Rule = Rule {
+    id: "secret-access",
+    level: Level::Deny,
+    finds: "reading, copying, sending or overwriting a secret file",
+    page: "\
+What an agent reads goes into the conversation, and a secret that it overwrites has no copy in git. The files \
+are those of `secret-file`, with `.ssh`, `.aws`, `.gnupg`, `.kube` and the like in the home folder. The rule \
+covers the shell and the file tools, and follows symlinks. Handing one to a program that Banister does not know \
+is asked about.
+
+Metadata (`ls`, `stat`, `test -f`, `chmod`), templates, public keys and `cp -n .env.example .env` pass. Read the \
+template to learn the names, and let the person fill in the values.",
+    check,
+};
+
+fn check(subject: &Subject, sink: &mut Sink) {
+    let Subject::Access(access, workspace) = subject else { return };
+    if matches!(access.mode, Mode::List | Mode::Permissions | Mode::Create) {
+        return;
+    }
+    let Some(secret) = workspace.aimed_secret(access) else { return };
+    let help = if access.mode.changes() {
+        "Git has no copy of it. Change the template, such as `.env.example`, and ask the person to update the real file."
+    } else {
+        "Its values would enter the conversation. Read a template such as `.env.example` for the names, or ask the person."
+    };
+    let draft = Draft::new(format!("this {} `{}`, {}", access.mode.verb(), secret.name, secret.kind.describe()), help);
+    sink.push(if access.mode == Mode::Mention { draft.at_most(Level::Ask) } else { draft });
+}

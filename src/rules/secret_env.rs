@@ -1,0 +1,21 @@
+use super::{Rule, Sink};
+use crate::finding::Level;
+use crate::programs::Deed;
+use crate::subject::Subject;
+
+pub static RULE: Rule = Rule {
+    id: "secret-env",
+    level: Level::Ask,
+    finds: "printing the environment or a secret variable",
+    page: "\
+Whatever a command prints goes into the conversation, and from there to the model's provider and its logs. \
+`env`, `printenv`, `echo $API_TOKEN` and `gh auth token` all do that. Passing a secret to a program, as in `curl \
+-H \"Authorization: $TOKEN\"`, passes.
+
+Test a variable without showing it: `test -n \"$API_TOKEN\" && echo set`.",
+    check,
+};
+
+fn check(subject: &Subject, sink: &mut Sink) {
+    sink.report_deed(subject, Deed::PrintsSecret, "Its output goes into the conversation. Print one harmless variable by name, or test for one with `test -n \"$NAME\"`.");
+}

@@ -1,0 +1,39 @@
+use super::{Draft, Rule, Sink};
+use crate::finding::Level;
+use crate::programs::Deed;
+use crate::subject::Subject;
+use crate::workspace::Mode;
+
+pub static RULE: Rule = Rule {
+    id: "system-damage",
+    level: Level::Deny,
+    finds: "erasing disks, stopping the machine or changing its system files",
+    page: "\
+`mkfs`, `dd of=/dev/sda`, `shutdown`, `chmod -R` on `/` or the home folder, and a fork bomb harm the machine, \
+not only the project. Writing under `/etc` or `/usr` is asked about.
+
+Work on an image file inside the project, or let the person run the command.",
+    check,
+};
+
+fn check(subject: &Subject, sink: &mut Sink) {
+    const HELP: &str = "That harms the machine itself. Work on a file inside the project, or ask the person to run it.";
+    sink.report_deed(subject, Deed::SystemDamage, HELP);
+    let Subject::Access(access, workspace) = subject else { return };
+    let Some(path) =
+        access.path().filter(|_| matches!(access.mode, Mode::Write | Mode::CopyTo | Mode::Append | Mode::Create))
+    else {
+        return;
+    };
+    let name = workspace.name_of(path);
+    let starts_with = |prefixes: &str| prefixes.split_whitespace().any(|prefix| name.starts_with(prefix));
+    let draft = || Draft::new(format!("this writes to `{}`", access.shown), HELP);
+    if starts_with(VITAL) {
+        sink.push(draft());
+    } else if starts_with("/etc/ /private/etc/ /usr/ /bin/ /sbin/ /lib/ /sys/ /proc/sys/ /System/") {
+        sink.push(draft().at_most(Level::Ask));
+    }
+}
+
+const VITAL: &str = "/dev/sd /dev/hd /dev/vd /dev/xvd /dev/nvme /dev/mmcblk /dev/disk /dev/rdisk /dev/mapper/ /dev/md /dev/dm- \
+    /dev/loop /dev/mem /boot/ /etc/passwd /etc/shadow /etc/sudoers /etc/fstab /proc/sysrq-trigger";

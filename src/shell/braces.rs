@@ -1,0 +1,92 @@
+//! Brace expansion: `a{b,c}` and `{1..3}`.
+
+use super::MAX_EXPANSION;
+use super::syntax::{Parsed, Part, Word};
+
+const MAX_PAIRS: usize = 200;
+
+pub fn has_braces(word: &Word) -> bool {
+    word.iter().any(|part| matches!(part, Part::Bare(text) if text.contains('{')))
+}
+
+pub fn expand(word: &Word) -> Parsed<Vec<Word>> {
+    let too_many = || format!("its braces expand to more than {MAX_EXPANSION} words");
+    let atoms = atoms(word);
+    if atoms.iter().filter(|atom| is(atom, "{")).count() > MAX_PAIRS {
+        return Err(too_many());
+    }
+    let (mut pending, mut words, mut work) = (vec![atoms], Vec::new(), 0);
+    while let Some(word) = pending.pop() {
+        let Some((open, close, choices)) = first_expansion(&word) else {
+            words.push(word);
+            continue;
+        };
+        work += choices.len() * word.iter().map(size).sum::<usize>();
+        if words.len() + pending.len() + choices.len() > MAX_EXPANSION || work > MAX_EXPANSION * 400 {
+            return Err(too_many());
+        }
+        pending.extend(choices.into_iter().rev().map(|choice| [&word[..open], &choice, &word[close + 1..]].concat()));
+    }
+    Ok(words)
+}
+
+fn size(part: &Part) -> usize {
+    match part {
+        Part::Bare(text) | Part::Quoted(text) => 1 + text.len(),
+        _ => 1,
+    }
+}
+
+fn is(part: &Part, text: &str) -> bool {
+    matches!(part, Part::Bare(bare) if bare == text)
+}
+
+/// The word with each unquoted brace and comma as a part of its own.
+fn atoms(word: &Word) -> Word {
+    let split = |part: &Part| match part {
+        Part::Bare(text) => text
+            .split_inclusive(['{', ',', '}'])
+            .flat_map(|piece| <[&str; 2]>::from(piece.split_at(piece.trim_end_matches(['{', ',', '}']).len())))
+            .filter(|piece| !piece.is_empty())
+            .map(|piece| Part::Bare(piece.to_owned()))
+            .collect(),
+        other => vec![other.clone()],
+    };
+    word.iter().flat_map(split).collect()
+}
+
+fn first_expansion(word: &Word) -> Option<(usize, usize, Vec<Word>)> {
+    (0..word.len()).filter(|open| is(&word[*open], "{")).find_map(|open| {
+        let (mut depth, mut choices) = (0, vec![Word::new()]);
+        for (index, part) in word.iter().enumerate().skip(open + 1) {
+            if depth == 0 && is(part, "}") {
+                let choices = if choices.len() > 1 { choices } else { sequence(&choices[0])? };
+                return Some((open, index, choices));
+            } else if depth == 0 && is(part, ",") {
+                choices.push(Word::new());
+            } else {
+                depth += i32::from(is(part, "{")) - i32::from(is(part, "}"));
+                choices.last_mut()?.push(part.clone());
+            }
+        }
+        None
+    })
+}
+
+fn sequence(inner: &Word) -> Option<Vec<Word>> {
+    let [Part::Bare(text)] = &inner[..] else { return None };
+    let mut bounds = text.split("..");
+    let (from, to) = (bounds.next()?, bounds.next()?);
+    let step = bounds.next().map_or(Some(1), |step| step.trim_start_matches('-').parse::<usize>().ok())?.max(1);
+    let items: Vec<String> = match (from.parse::<i64>(), to.parse::<i64>(), from.as_bytes(), to.as_bytes()) {
+        // Numbers name nothing special, so a long run of them is judged by its start.
+        (Ok(from), Ok(to), ..) => {
+            (from.min(to)..=from.max(to)).step_by(step).take(100).map(|number| number.to_string()).collect()
+        }
+        (_, _, [from], [to]) => {
+            (*from.min(to)..=*from.max(to)).step_by(step).map(|letter| char::from(letter).to_string()).collect()
+        }
+        _ => return None,
+    };
+    Some(items.into_iter().map(|item| vec![Part::Quoted(item)]).collect())
+}

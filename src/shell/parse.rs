@@ -1,0 +1,403 @@
+//! The only user of the parser crate. It is not trusted when it says "clean": each word is read
+//! again from the source, and source that no word accounts for is a gap.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use shuck_ast as ast;
+use shuck_parser::parser::Parser;
+
+use super::MAX_NESTING;
+use super::extent::{Inside, end_of};
+use super::syntax::{Assignment, Node, Parsed, Part, Redirect, Word};
+use super::words::{self, Context};
+
+pub fn check_depth(depth: usize) -> Parsed<()> {
+    if depth > MAX_NESTING { Err(format!("it nests more than {MAX_NESTING} levels deep")) } else { Ok(()) }
+}
+
+pub fn script(source: &str, depth: usize) -> Parsed<Node> {
+    check_depth(depth)?;
+    refuse_deep_nesting(source)?;
+    let parsed = Parser::with_fuel(source, 10_000 + source.len() * 4).parse();
+    if parsed.is_err() {
+        return Err(format!("it is not valid shell syntax ({})", parsed.strict_error()));
+    }
+    let mut lowering = Lowering { source, depth, covered: Vec::new() };
+    let node = lowering.sequence(&parsed.file.body)?;
+    lowering.check_coverage()?;
+    Ok(node)
+}
+
+/// The parser crate recurses, and rereads its input, at each level of some brackets.
+fn refuse_deep_nesting(source: &str) -> Parsed<()> {
+    let mut depth = 0usize;
+    for byte in source.bytes() {
+        match byte {
+            b'(' | b'{' => depth += 1,
+            b')' | b'}' => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+        // Brackets in quoted text count too, so leave room for them.
+        check_depth(depth / 3)?;
+    }
+    Ok(())
+}
+
+struct Lowering<'a> {
+    source: &'a str,
+    depth: usize,
+    covered: Vec<Range<usize>>,
+}
+
+fn range(span: ast::Span) -> Range<usize> {
+    span.start.offset()..span.end.offset()
+}
+
+impl<'a> Lowering<'a> {
+    fn text(&mut self, range: Range<usize>) -> Parsed<&'a str> {
+        self.covered.push(range.clone());
+        self.source.get(range).ok_or_else(|| "the parser lost its place".to_owned())
+    }
+
+    fn read(&mut self, range: Range<usize>, context: Context) -> Parsed<Word> {
+        words::read(self.text(range)?, context, self.depth)
+    }
+
+    fn word(&mut self, word: &ast::Word) -> Parsed<Word> {
+        self.read(range(word.span), Context::Argument)
+    }
+
+    fn words<'w>(&mut self, words: impl IntoIterator<Item = &'w ast::Word>) -> Parsed<Vec<Word>> {
+        words.into_iter().map(|word| self.word(word)).collect()
+    }
+
+    fn arithmetic(&mut self, range: Range<usize>) -> Parsed<Node> {
+        Ok(Node::Expand(vec![vec![Part::Arithmetic(self.read(range, Context::Heredoc)?)]]))
+    }
+
+    /// Between the words there may be only keywords, operators and comments.
+    fn check_coverage(mut self) -> Parsed<()> {
+        const KEYWORDS: &str =
+            "if then elif else fi for select in do done while until case esac function time -p coproc";
+        self.covered.sort_by_key(|range| range.start);
+        self.covered.push(self.source.len()..self.source.len());
+        let mut next = 0;
+        for range in &self.covered {
+            let between = self.source.get(next..range.start).unwrap_or_default();
+            let code = between.lines().map(|line| line.split('#').next().unwrap_or_default());
+            let mut pieces = code.flat_map(|line| {
+                line.split(|c: char| c.is_whitespace() || c.is_ascii_digit() || ";&|(){}[]<>!\\".contains(c))
+            });
+            if let Some(piece) = pieces
+                .find(|piece| !matches!(*piece, "" | "-") && !KEYWORDS.split(' ').any(|keyword| keyword == *piece))
+            {
+                return Err(format!("the text `{}` is not part of any command", crate::text::shorten(piece, 12)));
+            }
+            next = next.max(range.end);
+        }
+        Ok(())
+    }
+
+    fn sequence(&mut self, statements: &ast::StmtSeq) -> Parsed<Node> {
+        self.depth += 1;
+        check_depth(self.depth)?;
+        let nodes = statements.stmts.iter().map(|statement| self.statement(statement)).collect::<Parsed<_>>()?;
+        self.depth -= 1;
+        Ok(Node::Sequence(nodes))
+    }
+
+    fn boxed(&mut self, statements: &ast::StmtSeq) -> Parsed<Box<Node>> {
+        self.sequence(statements).map(Box::new)
+    }
+
+    fn statement(&mut self, statement: &ast::Stmt) -> Parsed<Node> {
+        let mut node = self.command(&statement.command)?;
+        let mut redirects = Vec::new();
+        for redirect in &statement.redirects {
+            redirects.extend(self.redirect(redirect)?);
+        }
+        if !redirects.is_empty() {
+            node = Node::Redirected(node.into(), redirects);
+        }
+        if statement.negated {
+            node = Node::Not(node.into());
+        }
+        if matches!(statement.terminator, Some(ast::StmtTerminator::Background(_))) {
+            node = Node::Subshell(node.into());
+        }
+        Ok(node)
+    }
+
+    fn command(&mut self, command: &ast::Command) -> Parsed<Node> {
+        Ok(match command {
+            ast::Command::Simple(simple) => {
+                let name = Some(&simple.name).filter(|name| !name.parts.is_empty() && !range(name.span).is_empty());
+                Node::Simple {
+                    assignments: self.assignments(&simple.assignments)?,
+                    words: self.words(name.into_iter().chain(&simple.args))?,
+                }
+            }
+            ast::Command::Builtin(builtin) => self.jump(builtin)?,
+            ast::Command::Decl(declaration) => self.declaration(declaration)?,
+            ast::Command::Binary(binary) => self.chain(binary)?,
+            ast::Command::Compound(compound) => self.compound(compound)?,
+            ast::Command::Function(function) => {
+                let [entry] = &function.header.entries[..] else { return Err(ZSH.to_owned()) };
+                Node::Function {
+                    name: self.text(range(entry.word.span))?.to_owned(),
+                    body: Rc::new(self.statement(&function.body)?),
+                }
+            }
+            ast::Command::AnonymousFunction(_) => return Err(ZSH.to_owned()),
+        })
+    }
+
+    fn jump(&mut self, builtin: &ast::BuiltinCommand) -> Parsed<Node> {
+        let (name, first, rest, assignments, span) = match builtin {
+            ast::BuiltinCommand::Break(it) => ("break", &it.depth, &it.extra_args, &it.assignments, it.span),
+            ast::BuiltinCommand::Continue(it) => ("continue", &it.depth, &it.extra_args, &it.assignments, it.span),
+            ast::BuiltinCommand::Return(it) => ("return", &it.code, &it.extra_args, &it.assignments, it.span),
+            ast::BuiltinCommand::Exit(it) => ("exit", &it.code, &it.extra_args, &it.assignments, it.span),
+        };
+        let start = assignments.last().map_or(range(span).start, |last| range(last.span).end);
+        if let Some(offset) = self.source.get(start..).and_then(|rest| rest.find(name)) {
+            self.covered.push(start + offset..start + offset + name.len());
+        }
+        let mut words = vec![vec![Part::Bare(name.to_owned())]];
+        words.extend(self.words(first.iter().chain(rest))?);
+        Ok(Node::Simple { assignments: self.assignments(assignments)?, words })
+    }
+
+    fn declaration(&mut self, declaration: &ast::DeclClause) -> Parsed<Node> {
+        self.text(range(declaration.variant_span))?;
+        let (mut options, mut names) = (Vec::new(), Vec::new());
+        let mut assignments = self.assignments(&declaration.assignments)?;
+        for operand in &declaration.operands {
+            match operand {
+                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => options.push(self.word(word)?),
+                ast::DeclOperand::Name(name) if name.subscript.is_some() => {
+                    options.push(self.read(range(name.span), Context::Loose)?)
+                }
+                ast::DeclOperand::Name(name) => names.push(self.text(range(name.span))?.to_owned()),
+                ast::DeclOperand::Assignment(assignment) => assignments.push(self.assignment(assignment)?),
+            }
+        }
+        Ok(Node::Declare { keyword: declaration.variant.to_string(), options, names, assignments })
+    }
+
+    fn assignments(&mut self, assignments: &[ast::Assignment]) -> Parsed<Vec<Assignment>> {
+        assignments.iter().map(|assignment| self.assignment(assignment)).collect()
+    }
+
+    fn assignment(&mut self, assignment: &ast::Assignment) -> Parsed<Assignment> {
+        let name = assignment.target.name.to_string();
+        let mut rest = self
+            .text(range(assignment.span))?
+            .strip_prefix(&name)
+            .ok_or("an assignment is quoted in an unusual way")?;
+        let mut values = Vec::new();
+        if let Some(subscript) = rest.strip_prefix('[') {
+            let end = end_of(subscript, Inside::Brackets)?;
+            values.push(vec![Part::Arithmetic(words::read(&subscript[..end], Context::Heredoc, self.depth)?)]);
+            rest = &subscript[end + 1..];
+        }
+        let is_partial = assignment.append || !values.is_empty();
+        let value = rest.trim_start_matches('+').strip_prefix('=').unwrap_or(rest);
+        match &assignment.value {
+            ast::AssignmentValue::Scalar(_) => values.push(words::read(value, Context::Argument, self.depth)?),
+            ast::AssignmentValue::Compound(_) => {
+                // The elements read like the arguments of a command.
+                let elements = value.trim_start_matches('(').strip_suffix(')').unwrap_or(value);
+                values.extend(flat_words(script(
+                    &elements.lines().map(|line| format!(": {line}\n")).collect::<String>(),
+                    self.depth + 1,
+                )?)?);
+            }
+        }
+        Ok(Assignment {
+            name,
+            values,
+            is_partial,
+            is_array: matches!(assignment.value, ast::AssignmentValue::Compound(_)),
+        })
+    }
+
+    /// Flattens the left-leaning tree of `&&`, `||` and `|`, which is as deep as the chain is long.
+    fn chain(&mut self, binary: &ast::BinaryCommand) -> Parsed<Node> {
+        let is_pipe = |op| matches!(op, ast::BinaryOp::Pipe | ast::BinaryOp::PipeAll);
+        let mut links = vec![binary];
+        let mut first = &*binary.left;
+        while let ast::Command::Binary(left) = &first.command
+            && is_pipe(left.op) == is_pipe(binary.op)
+            && first.redirects.is_empty()
+            && !first.negated
+        {
+            links.push(left);
+            first = &left.left;
+        }
+        let first = self.statement(first)?;
+        let rest = links.iter().rev().map(|link| Ok((link.op == ast::BinaryOp::And, self.statement(&link.right)?)));
+        let rest: Vec<(bool, Node)> = rest.collect::<Parsed<_>>()?;
+        Ok(if is_pipe(binary.op) {
+            Node::Pipeline(std::iter::once(first).chain(rest.into_iter().map(|(_, node)| node)).collect())
+        } else {
+            Node::AndOr(first.into(), rest)
+        })
+    }
+
+    fn compound(&mut self, compound: &ast::CompoundCommand) -> Parsed<Node> {
+        use ast::CompoundCommand as Kind;
+        Ok(match compound {
+            Kind::If(it) => {
+                let mut otherwise =
+                    it.else_branch.as_ref().map_or(Ok(Node::Sequence(Vec::new())), |body| self.sequence(body))?;
+                let branches = it.elif_branches.iter().map(|(condition, then)| (condition, then)).rev();
+                for (condition, then) in branches.chain([(&it.condition, &it.then_branch)]) {
+                    otherwise = Node::If {
+                        condition: self.boxed(condition)?,
+                        then: self.boxed(then)?,
+                        otherwise: otherwise.into(),
+                    };
+                }
+                otherwise
+            }
+            Kind::For(it) => {
+                let [target] = &it.targets[..] else { return Err(ZSH.to_owned()) };
+                let words = match &it.words {
+                    Some(words) => self.words(words)?,
+                    None => vec![words::read("\"$@\"", Context::Argument, self.depth)?],
+                };
+                Node::For { name: self.text(range(target.span))?.to_owned(), words, body: self.boxed(&it.body)? }
+            }
+            Kind::Select(it) => Node::For {
+                name: self.text(range(it.variable_span))?.to_owned(),
+                words: self.words(&it.words)?,
+                body: self.boxed(&it.body)?,
+            },
+            Kind::ArithmeticFor(it) => {
+                let header = self.arithmetic(range(it.left_paren_span).end..range(it.right_paren_span).start)?;
+                Node::While { condition: header.into(), body: self.boxed(&it.body)? }
+            }
+            Kind::While(it) => Node::While { condition: self.boxed(&it.condition)?, body: self.boxed(&it.body)? },
+            Kind::Until(it) => {
+                Node::While { condition: Node::Not(self.boxed(&it.condition)?).into(), body: self.boxed(&it.body)? }
+            }
+            Kind::Case(it) => {
+                let mut words = vec![self.word(&it.word)?];
+                for pattern in it.cases.iter().flat_map(|case| &case.patterns) {
+                    words.push(self.read(range(pattern.span), Context::Argument)?);
+                }
+                let bodies = it.cases.iter().map(|case| self.sequence(&case.body)).collect::<Parsed<_>>()?;
+                Node::Sequence(vec![Node::Expand(words), Node::Choice(bodies)])
+            }
+            Kind::Subshell(body) => Node::Subshell(self.boxed(body)?),
+            Kind::BraceGroup(body) => self.sequence(body)?,
+            Kind::Arithmetic(it) => {
+                let inner = range(it.left_paren_span).end..range(it.right_paren_span).start;
+                // `((a) || b)` is two subshells.
+                match self.source.get(inner.start..).map(|rest| end_of(rest, Inside::Parentheses)) {
+                    Some(Ok(end)) if inner.start + end == inner.end => self.arithmetic(inner)?,
+                    _ => return Err("`((` could be arithmetic or two subshells".to_owned()),
+                }
+            }
+            Kind::Time(it) => {
+                it.command.as_ref().map_or(Ok(Node::Sequence(Vec::new())), |command| self.statement(command))?
+            }
+            Kind::Conditional(it) => {
+                self.conditional(range(it.left_bracket_span).end..range(it.right_bracket_span).start)?
+            }
+            Kind::Coproc(it) => {
+                self.covered.extend(it.name_span.map(range));
+                Node::Subshell(self.statement(&it.body)?.into())
+            }
+            Kind::Repeat(_) | Kind::Foreach(_) | Kind::Always(_) => return Err(ZSH.to_owned()),
+        })
+    }
+
+    /// `[[ … ]]` becomes a call of `test`, with its words split at unquoted spaces.
+    fn conditional(&mut self, inner: Range<usize>) -> Parsed<Node> {
+        let mut words = vec![vec![Part::Bare("test".to_owned())], Word::new()];
+        let mut is_arithmetic = false;
+        for part in self.read(inner, Context::Loose)? {
+            let Part::Bare(text) = &part else {
+                words.last_mut().into_iter().for_each(|word| word.push(part.clone()));
+                continue;
+            };
+            for (index, piece) in text.split(char::is_whitespace).enumerate() {
+                if piece.starts_with("]]") || piece.contains(';') {
+                    return Err("`[[` seems to run on past its end".to_owned());
+                }
+                is_arithmetic |= ["-eq", "-ne", "-lt", "-le", "-gt", "-ge", "-v"].contains(&piece);
+                words.extend((index > 0).then(Word::new));
+                words
+                    .last_mut()
+                    .filter(|_| !piece.is_empty())
+                    .into_iter()
+                    .for_each(|word| word.push(Part::Quoted(piece.to_owned())));
+            }
+        }
+        if is_arithmetic {
+            let operands = words
+                .into_iter()
+                .skip(1)
+                .filter(|word| !matches!(&word[..], [Part::Quoted(text)] if text.starts_with('-')));
+            return Ok(Node::Expand(operands.map(|word| vec![Part::Arithmetic(word)]).collect()));
+        }
+        Ok(Node::Simple { assignments: Vec::new(), words })
+    }
+
+    fn redirect(&mut self, redirect: &ast::Redirect) -> Parsed<Option<Redirect>> {
+        use ast::RedirectKind as Kind;
+        self.covered.extend(redirect.fd_var_span.map(range));
+        let target = match &redirect.target {
+            ast::RedirectTarget::Heredoc(heredoc) => return self.heredoc(heredoc).map(Some),
+            ast::RedirectTarget::Word(word) => self.word(word)?,
+        };
+        let is_descriptor =
+            matches!(&target[..], [Part::Bare(text)] if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'));
+        Ok(match redirect.kind {
+            Kind::DupInput | Kind::DupOutput if is_descriptor => None,
+            Kind::Input | Kind::DupInput => Some(Redirect::Read(target)),
+            Kind::HereString | Kind::HereDoc | Kind::HereDocStrip => {
+                Some(Redirect::Text([target, vec![Part::Quoted("\n".to_owned())]].concat()))
+            }
+            kind => Some(Redirect::Write {
+                target,
+                append: matches!(kind, Kind::Append | Kind::ReadWrite),
+                is_stdout: redirect.fd.is_none_or(|fd| fd == 1),
+            }),
+        })
+    }
+
+    fn heredoc(&mut self, heredoc: &ast::Heredoc) -> Parsed<Redirect> {
+        let (delimiter, span) = (&heredoc.delimiter, range(heredoc.body.span));
+        let is_quoted = self.text(range(delimiter.span))?.contains(['\'', '"', '\\']);
+        let terminator = self.source.get(span.end..).and_then(|rest| rest.lines().next()).unwrap_or_default();
+        if terminator.trim_start_matches('\t') == delimiter.cooked {
+            self.covered.push(span.end..span.end + terminator.len());
+        }
+        let mut body = self.text(span)?.to_owned();
+        if delimiter.strip_tabs {
+            body = body.split_inclusive('\n').map(|line| line.trim_start_matches('\t')).collect();
+        }
+        if is_quoted {
+            return Ok(Redirect::Text(vec![Part::Quoted(body)]));
+        }
+        if body.replace("\\\n", "").lines().any(|line| line == delimiter.cooked) {
+            return Err("a here-document ends at a line that a backslash splits".to_owned());
+        }
+        words::read(&body, Context::Heredoc, self.depth).map(Redirect::Text)
+    }
+}
+
+const ZSH: &str = "it uses syntax that only zsh has";
+
+/// The arguments of a list of simple commands.
+fn flat_words(node: Node) -> Parsed<Vec<Word>> {
+    match node {
+        Node::Sequence(nodes) => Ok(nodes.into_iter().map(flat_words).collect::<Parsed<Vec<_>>>()?.concat()),
+        Node::Simple { words, .. } => Ok(words.into_iter().skip(1).collect()),
+        _ => Err("an array holds more than words".to_owned()),
+    }
+}

@@ -1,0 +1,97 @@
+//! The files that a recursive program reaches, such as `grep -r` or `find`.
+
+use std::path::{Path, PathBuf};
+
+use super::wildcard;
+use crate::git;
+
+/// Entries looked at before a set counts as too large to know.
+const MAX_ENTRIES: usize = 50_000;
+/// Other people's code, whose test keys are nobody's secret.
+const SKIPPED_FOLDERS: [&str; 6] = [".git", "node_modules", ".venv", "site-packages", "target", "__pycache__"];
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Visibility {
+    #[default]
+    All,
+    /// What git tracks or does not ignore.
+    NotIgnored,
+    Tracked,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct FileSet {
+    /// With symlinks resolved.
+    pub roots: Vec<PathBuf>,
+    /// Globs on a file's name, of which one must match. Empty means any name.
+    pub names: Vec<String>,
+    /// Globs on the name of a file or of any folder above it.
+    pub excluded: Vec<String>,
+    pub visibility: Visibility,
+    pub skips_hidden: bool,
+    pub follows_links: bool,
+    /// 1 means only what is directly in a root.
+    pub max_depth: Option<usize>,
+    /// Tests that are not modelled, such as age, leave out some of the files.
+    pub is_narrowed: bool,
+}
+
+impl FileSet {
+    pub fn under(roots: Vec<PathBuf>) -> Self {
+        Self { roots, ..Self::default() }
+    }
+
+    pub fn describe(&self) -> String {
+        let roots: Vec<_> = self.roots.iter().map(|root| root.to_string_lossy()).collect();
+        let what = if self.names.is_empty() { "files".to_owned() } else { self.names.join(", ") };
+        format!("{what} in {}", roots.join(", "))
+    }
+
+    /// The files and links in the set, or `None` if there are too many to look at.
+    pub fn list(&self) -> Option<Vec<PathBuf>> {
+        let (mut files, mut budget) = (Vec::new(), MAX_ENTRIES);
+        for root in &self.roots {
+            let known_to_git = || git::visible_files(root, self.visibility == Visibility::NotIgnored);
+            if !root.is_dir() {
+                files.extend(root.exists().then(|| root.clone()));
+            } else if let Some(listed) = (self.visibility != Visibility::All).then(known_to_git).flatten() {
+                files.extend(listed.iter().filter(|file| self.admits(&file.path)).map(|file| root.join(&file.path)));
+            } else {
+                self.walk(root, 1, &mut files, &mut budget)?;
+            }
+        }
+        Some(files)
+    }
+
+    fn admits(&self, relative: &str) -> bool {
+        relative.split('/').all(|part| self.enters(part)) && self.selects(crate::paths::file_name(relative))
+    }
+
+    fn enters(&self, name: &str) -> bool {
+        !(self.skips_hidden && name.starts_with('.')) && !self.excluded.iter().any(|glob| wildcard::matches(glob, name))
+    }
+
+    fn selects(&self, name: &str) -> bool {
+        self.names.is_empty() || self.names.iter().any(|glob| wildcard::matches_any_case(glob, name))
+    }
+
+    fn walk(&self, folder: &Path, depth: usize, files: &mut Vec<PathBuf>, budget: &mut usize) -> Option<()> {
+        for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
+            *budget = budget.checked_sub(1)?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            let kind = entry.file_type().ok()?;
+            if !self.enters(&name) {
+            } else if kind.is_symlink() && self.follows_links && entry.path().is_dir() {
+                // Where a link leads is judged by whoever gets the list.
+                files.push(entry.path());
+            } else if kind.is_dir() {
+                if !SKIPPED_FOLDERS.contains(&&*name) && self.max_depth.is_none_or(|limit| depth < limit) {
+                    self.walk(&entry.path(), depth + 1, files, budget)?;
+                }
+            } else if (self.follows_links || !kind.is_symlink()) && self.selects(&name) {
+                files.push(entry.path());
+            }
+        }
+        Some(())
+    }
+}

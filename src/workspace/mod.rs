@@ -1,0 +1,129 @@
+//! What is on disk around an agent: where the project is, and what a path in a command refers to.
+
+mod access;
+mod deletion;
+mod file_set;
+mod guarded;
+mod secrecy;
+pub mod wildcard;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Component, Path, PathBuf};
+use std::rc::Rc;
+
+pub use access::{Access, Mode, Target};
+pub use deletion::Loss;
+pub use file_set::{FileSet, Visibility};
+
+use crate::config::Policy;
+use crate::git::VisibleFile;
+use crate::paths;
+use crate::shell::Value;
+
+pub struct Workspace<'a> {
+    /// With symlinks resolved, as are the other paths here.
+    pub root: PathBuf,
+    pub home: Option<PathBuf>,
+    pub policy: &'a Policy,
+    listings: RefCell<HashMap<PathBuf, Option<Rc<[VisibleFile]>>>>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Zone {
+    Project,
+    Trusted,
+    Temp,
+    Outside,
+}
+
+/// The project that a call in `cwd` belongs to. An agent that has left every repository still
+/// works for the project in which its client started.
+pub fn project_root(cwd: &Path) -> PathBuf {
+    let launch = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+    let root = paths::work_tree_root(cwd)
+        .or_else(|| launch.as_deref().map(|launch| paths::work_tree_root(launch).unwrap_or(launch)));
+    real(root.unwrap_or(cwd))
+}
+
+impl<'a> Workspace<'a> {
+    pub fn new(root: PathBuf, policy: &'a Policy) -> Self {
+        Self { root, home: std::env::home_dir().map(|home| real(&home)), policy, listings: RefCell::default() }
+    }
+
+    pub fn zone(&self, path: &Path) -> Zone {
+        let home = self.home.as_deref();
+        let temp = || {
+            let usual = ["/tmp", "/var/tmp", "/private/tmp", "/private/var/folders", "/var/folders", "/dev/shm"]
+                .map(PathBuf::from);
+            // A home folder that lies in a temporary one is no less precious for it.
+            let shields = |temp: &PathBuf| home.is_some_and(|home| home.starts_with(temp) && path.starts_with(home));
+            usual
+                .into_iter()
+                .chain([real(&std::env::temp_dir())])
+                .any(|temp| path.starts_with(&temp) && !shields(&temp))
+        };
+        let trusted = |root: &String| match (root.strip_prefix("~/"), home) {
+            (Some(rest), Some(home)) => path.starts_with(real(&home.join(rest))),
+            _ => path.starts_with(real(&self.root.join(root))),
+        };
+        let is_real_project = self.root.parent().is_some() && !home.is_some_and(|home| home.starts_with(&self.root));
+        if is_real_project && path.starts_with(&self.root) {
+            Zone::Project
+        } else if self.policy.trusted_roots.iter().any(trusted) {
+            Zone::Trusted
+        } else if temp() {
+            Zone::Temp
+        } else {
+            Zone::Outside
+        }
+    }
+
+    /// The folder that a word names, if it is known.
+    pub fn folder(&self, name: &Value, cwd: Option<&Path>) -> Option<PathBuf> {
+        Some(real(&absolute(name.known()?, cwd)?))
+    }
+
+    /// The path as policies name it: from the project's root if it is inside, with `/` between its parts.
+    pub fn name_of(&self, path: &Path) -> String {
+        path.strip_prefix(&self.root).unwrap_or(path).to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    }
+}
+
+fn absolute(path: &str, cwd: Option<&Path>) -> Option<PathBuf> {
+    if Path::new(path).has_root() { Some(path.into()) } else { cwd.map(|cwd| cwd.join(path)) }
+}
+
+/// Resolves symlinks and `..` as the system would, for a path that may not exist yet.
+pub fn real(path: &Path) -> PathBuf {
+    if let Ok(real) = dunce::canonicalize(path) {
+        return real;
+    }
+    let (mut resolved, mut links) = (PathBuf::new(), 0);
+    for component in path.components() {
+        push(&mut resolved, component);
+        // Writing through a dangling link creates its target.
+        while let (Ok(target), 0..40) = (resolved.read_link(), links) {
+            links += 1;
+            resolved.pop();
+            let linked = resolved.join(target);
+            resolved = dunce::canonicalize(&linked).unwrap_or_else(|_| tidy(&linked));
+        }
+    }
+    resolved
+}
+
+/// Removes `.` and `..` without looking at the disk.
+fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    path.components().for_each(|component| push(&mut tidied, component));
+    tidied
+}
+
+fn push(path: &mut PathBuf, component: Component) {
+    match component {
+        Component::CurDir => {}
+        Component::ParentDir => drop(path.pop()),
+        other => path.push(other),
+    }
+}
