@@ -1,23 +1,34 @@
 //! Shells, and scripts that the same command line has just written or downloaded.
 
-use super::{Deed, Model, Options, cloud, is_in};
+use super::{Deed, Model, Options, cloud, is_in, wrappers};
 use crate::shell::{Taint, Value};
 use crate::workspace::Mode;
 
 pub fn model(model: &mut Model) -> bool {
-    if !is_in(model.program(), "sh bash zsh dash ksh ash fish") {
+    if !is_in(model.program(), "sh bash zsh dash ksh mksh ash fish csh tcsh") {
         return false;
     }
     let args: Vec<Value> = model
         .args()
         .iter()
-        .map(|arg| if is_in(arg, "+e +x +u +o") { arg.with_text(arg.replace('+', "-")) } else { arg.clone() })
+        .map(|arg| {
+            if arg.len() > 1 && arg.starts_with('+') && !arg.contains([' ', 'n']) {
+                arg.with_text(arg.replace('+', "-"))
+            } else {
+                arg.clone()
+            }
+        })
         .collect();
     let options = Options::leading(&args, "-o -O --rcfile --init-file");
     if options.has("-n --version --help") {
     } else if let Some(script) = options.operands.first().filter(|_| options.has("-c")) {
-        model.only_reads_if(is_in(model.program(), "sh bash dash") && options.only("-c -e -u -o -l"));
-        model.takes_any_text();
+        model.only_reads_if(
+            reads_like_bash(model.program(), script)
+                && options.only("-c -e -u -o -l")
+                && options.values("-o").all(|name| is_in(name, "pipefail errexit nounset")),
+        );
+        // An unknown word may be several, or none, which moves the parameters after it.
+        wrappers::trust_words_of(model, options.from(options.operands.len().max(3) - 1));
         model.runs_script(script.clone(), options.from(1));
     } else if options.operands.is_empty() || options.has("-s") || options.word(0) == "-" {
         if let Some(script) = model.call.stdin.clone() {
@@ -30,6 +41,14 @@ pub fn model(model: &mut Model) -> bool {
         cloud::script(model, options.word(0), options.from(1));
     }
     true
+}
+
+/// To dash, `a &>b c` runs `c`, and `[[ a > b ]]` writes `b`.
+fn reads_like_bash(shell: &str, script: &str) -> bool {
+    const BASH_ONLY: [&str; 7] = ["&>", "$'", "$\"", "$[", "[[", "((", "+="];
+    let may_differ =
+        BASH_ONLY.iter().any(|syntax| script.contains(syntax)) || script.contains("echo") && script.contains('\\');
+    shell == "bash" || is_in(shell, "sh dash") && !may_differ
 }
 
 /// Handles `./script` if an earlier part of the command line made that file.

@@ -7,14 +7,16 @@ use crate::workspace::Mode;
 /// Names, the options that take a value, how many operands come before the command, and whether
 /// the wrapper adds no effect of its own.
 #[rustfmt::skip]
-const WRAPPERS: [(&str, &str, usize, bool); 12] = [
+const WRAPPERS: [(&str, &str, usize, bool); 14] = [
     ("timeout gtimeout", "-s -k --signal --kill-after", 1, true),
     ("nice", "-n --adjustment", 0, true),
-    ("stdbuf", "-i -o -e", 0, true),
+    ("stdbuf", "-i -o -e --input --output --error", 0, true),
     ("time", "-f -o --format --output", 0, true),
     ("exec", "-a", 0, false),
-    ("nohup setsid busybox chronic unbuffer noglob caffeinate xvfb-run fakeroot proxychains torsocks", "", 0, false),
-    ("ionice", "-c -n", 0, false),
+    ("nohup setsid busybox toybox chronic unbuffer noglob nocorrect fakeroot torsocks eatmydata dbus-run-session", "", 0, false),
+    ("caffeinate", "-t -w", 0, false),
+    ("xvfb-run proxychains proxychains4", "-n -s -f -e --server-args", 0, false),
+    ("ionice", "-c -n --class --classdata", 0, false),
     ("taskset chrt chroot", "", 1, false),
     ("strace ltrace valgrind", "-o -e -p -s", 0, false),
     ("unshare nsenter systemd-run", "-t -p --unit", 0, false),
@@ -38,7 +40,7 @@ pub fn model(model: &mut Model) -> bool {
     if let Some((_, valued, skipped, is_inert)) = WRAPPERS.iter().find(|(names, ..)| is_in(program, names)) {
         let options = Options::leading(args, valued);
         model.only_reads_if(*is_inert && (program != "time" || options.only("-p -v -f -l")));
-        model.takes_any_text();
+        trust_words_of(model, options.from(*skipped));
         model.runs(options.from(*skipped));
         return true;
     }
@@ -58,7 +60,10 @@ pub fn model(model: &mut Model) -> bool {
         }
         "watch" => model.runs_script(Value::join(&Options::leading(args, "-n --interval").operands, " "), &[]),
         "flock" | "script" | "nix-shell" | "sg" => {
-            match args.iter().position(|arg| is_in(arg, "-c -qc -qec --command --run")).and_then(|at| args.get(at + 1))
+            match args
+                .iter()
+                .position(|arg| is_in(arg, "-c -qc -ec -qec -eqc -qfc -qefc --command --run"))
+                .and_then(|at| args.get(at + 1))
             {
                 Some(script) => model.runs_script(script.clone(), &[]),
                 None => model.runs(Options::leading(args, "-w -E --timeout").from(1)),
@@ -68,6 +73,15 @@ pub fn model(model: &mut Model) -> bool {
         _ => return runner(model),
     }
     true
+}
+
+/// The wrapped command answers for its own words. An unknown one before them could split into another command.
+pub fn trust_words_of(model: &mut Model, command: &[Value]) {
+    model.takes_any_text();
+    let own = &model.args()[..model.args().len().saturating_sub(command.len())];
+    if own.iter().any(|word| word.known().is_none()) {
+        model.veto();
+    }
 }
 
 fn runner(model: &mut Model) -> bool {
@@ -128,7 +142,6 @@ fn env(model: &mut Model) {
     let options = Options::leading(model.args(), "-u -C -S -P --unset --chdir --split-string");
     options.values("-C --chdir").for_each(|folder| model.enter(folder));
     model.only_reads_if(options.only("-C --chdir"));
-    model.takes_any_text();
     let operands = options.from(usize::from(options.word(0) == "-"));
     if let Some(words) = options.value("-S --split-string") {
         model.runs_script(Value::join(&[std::slice::from_ref(words), operands].concat(), " "), &[]);
@@ -145,6 +158,7 @@ fn with_variables(model: &mut Model, words: &[Value]) -> bool {
         .map_while(|word| word.split_once('=').map(|(name, value)| (name.to_owned(), word.with_text(value))))
         .collect();
     let command = &words[env.len()..];
+    trust_words_of(model, command);
     model.runs_with(command, env, model.call.stdin.clone());
     !command.is_empty()
 }
@@ -188,19 +202,24 @@ fn xargs(model: &mut Model) {
         .or(options.has("-i --replace").then_some("{}"))
         .filter(|text| !text.is_empty());
     // Quotes and other delimiters split the input in ways that are not followed here.
-    if input.contains(['"', '\'', '\\']) || input.known().is_some() && options.has("-d --delimiter") {
+    if input.contains(['"', '\'', '\\']) || input.known().is_some() && options.has("-0 -d -L --null --delimiter") {
         model.veto();
     }
-    run_for_each(model, &command, placeholder, &input);
+    let batch = options.value("-n --max-args").and_then(|count| count.parse().ok()).filter(|count| *count > 0);
+    let input = match options.value("-d --delimiter").filter(|delimiter| delimiter.len() == 1) {
+        Some(delimiter) if input.known().is_some() => input.replace(&**delimiter, "\n").into(),
+        _ => input,
+    };
+    run_for_each(model, &command, placeholder, batch, &input);
 }
 
-fn run_for_each(model: &mut Model, command: &[Value], placeholder: Option<&str>, input: &Value) {
+fn run_for_each(model: &mut Model, command: &[Value], placeholder: Option<&str>, batch: Option<usize>, input: &Value) {
     const MAX_RUNS: usize = 200;
     let items = |separators: &[char]| -> Vec<Value> {
         input
             .split(separators)
             .filter(|item| !item.is_empty())
-            .map(|item| input.with_text(item.trim_matches(['"', '\''])))
+            .map(|item| input.with_text(item.trim_start().trim_matches(['"', '\''])))
             .collect()
     };
     match placeholder {
@@ -210,7 +229,17 @@ fn run_for_each(model: &mut Model, command: &[Value], placeholder: Option<&str>,
                 model.runs_with(&substitute(command, placeholder, item), Vec::new(), None);
             }
         }
-        None => model.runs_with(&[command, &items(&[' ', '\t', '\n'])].concat(), Vec::new(), None),
+        None => {
+            let items = items(&[' ', '\t', '\n']);
+            let batch = batch.unwrap_or(usize::MAX);
+            if items.len() / batch > MAX_RUNS {
+                model.veto();
+            }
+            let batches = items.chunks(batch.max(items.len() / MAX_RUNS));
+            for batch in batches.chain(items.is_empty().then_some(&items[..])) {
+                model.runs_with(&[command, batch].concat(), Vec::new(), None);
+            }
+        }
     }
 }
 
@@ -224,6 +253,12 @@ fn parallel(model: &mut Model) {
         command.iter().flat_map(|word| word.split(' ').map(|piece| word.with_text(piece))).collect();
     match command.is_empty() {
         true => model.runs_script(input, &[]),
-        false => run_for_each(model, &command, command.iter().any(|word| word.contains("{}")).then_some("{}"), &input),
+        false => run_for_each(
+            model,
+            &command,
+            command.iter().any(|word| word.contains("{}")).then_some("{}"),
+            Some(1),
+            &input,
+        ),
     }
 }

@@ -79,14 +79,23 @@ fn sequence(inner: &Word) -> Option<Vec<Word>> {
     let (from, to) = (bounds.next()?, bounds.next()?);
     let step = bounds.next().map_or(Some(1), |step| step.trim_start_matches('-').parse::<usize>().ok())?.max(1);
     let items: Vec<String> = match (from.parse::<i64>(), to.parse::<i64>(), from.as_bytes(), to.as_bytes()) {
-        // Numbers name nothing special, so a long run of them is judged by its start.
-        (Ok(from), Ok(to), ..) => {
-            (from.min(to)..=from.max(to)).step_by(step).take(100).map(|number| number.to_string()).collect()
+        (Ok(first), Ok(last), ..) => {
+            let is_padded = [from, to].iter().any(|bound| bound.len() > 1 && bound.starts_with('0'));
+            let width = if is_padded { from.len().max(to.len()).min(64) } else { 0 };
+            steps(first, last, step).map(|number| format!("{number:0width$}")).collect()
         }
-        (_, _, [from], [to]) => {
-            (*from.min(to)..=*from.max(to)).step_by(step).map(|letter| char::from(letter).to_string()).collect()
+        (_, _, [first], [last]) => {
+            steps((*first).into(), (*last).into(), step).map(|letter| char::from(letter as u8).to_string()).collect()
         }
         _ => return None,
     };
     Some(items.into_iter().map(|item| vec![Part::Quoted(item)]).collect())
+}
+
+/// Numbers name nothing special, so a long run of them is judged by its start and its end.
+fn steps(first: i64, last: i64, step: usize) -> impl Iterator<Item = i128> {
+    const START: i128 = 100;
+    let (first, distance, step) = (i128::from(first), i128::from(last) - i128::from(first), step as i128);
+    let count = distance.abs() / step;
+    (0..count.min(START)).chain([count]).map(move |index| first + index * step * distance.signum())
 }

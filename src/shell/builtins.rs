@@ -1,41 +1,61 @@
 //! The builtins that change the shell itself: its folder, variables and options.
 
-use super::state::State;
-use super::syntax::{Assignment, Word};
+use std::rc::Rc;
+
+use super::state::{Jump, State};
 use super::walk::{Streams, Walk};
 use super::{Call, Doubt, Step, Taint, Value};
-use crate::programs::{self, Effect, Options};
+use crate::programs::{self, Effect, Options, is_in};
 use crate::workspace::Mode;
+
+const NAMES: &str = "cd pushd popd exit return break continue eval source . builtin read mapfile readarray getopts let set unset shift trap alias export declare typeset local readonly";
 
 impl Walk<'_> {
     /// The states after the call, if it is such a builtin.
     pub fn builtin(&mut self, call: &Call, state: &State, streams: &mut Streams) -> Option<Vec<State>> {
-        const NAMES: &str = "cd pushd popd exit eval source . builtin read mapfile readarray set unset shift trap alias export declare typeset local readonly";
-        if !NAMES.split(' ').any(|name| name == call.path.text) {
+        if !is_in(&call.path, NAMES) && !runs_builtin(call) {
             return None;
         }
-        let only_reads =
-            call.env.iter().all(|(name, value)| name == "IFS" || programs::is_harmless_variable(name, value))
-                && !matches!(&*call.path, "source" | "." | "trap" | "alias" | "unset" | "mapfile" | "readarray");
+        let is_harmless = |(name, value): &(String, Value)| {
+            name == "IFS" && call.program == "read"
+                || call.program != "eval" && programs::is_harmless_variable(name, value)
+        };
+        let only_reads = call.env.iter().all(is_harmless)
+            && !is_in(&call.path, "source . trap alias unset mapfile readarray getopts let");
         self.analysis.steps.push(Step { call: Some(call.clone()), effects: Vec::new(), only_reads });
 
         let mut state = state.clone();
         let operands = || Options::leading(&call.args, "").operands;
         match &*call.path {
-            "cd" | "pushd" | "popd" => return Some(self.change_folder(call, state)),
-            "eval" => return Some(self.run_text(&Value::join(&call.args, " "), with_env(call, state), streams)),
+            "cd" | "pushd" | "popd" => return Some(self.change_folder(call, state, streams)),
+            "eval" => {
+                let words = &call.args[usize::from(call.args.first().is_some_and(|first| first.text == "--"))..];
+                return Some(self.run_text(&Value::join(words, " "), with_env(&call.env, state), streams));
+            }
             "source" | "." => return Some(self.source(call, state, streams)),
-            "builtin" => {
-                return Some(self.call(
-                    Call::new(call.args.clone(), call.cwd.clone(), call.env.clone(), call.stdin.clone()),
+            "builtin" | "command" => {
+                return Some(self.call_within(
+                    Call::new(operands(), call.cwd.clone(), call.env.clone(), call.stdin.clone()),
                     state,
                     streams,
                 ));
             }
-            "exit" => state.has_exited = true,
+            "exit" | "return" | "break" | "continue" => state.jump = self.jump(call, &state),
+            "getopts" => call.args.iter().skip(1).take(1).for_each(|name| state.set(name, vec![Value::data()])),
+            "let" => call.args.iter().for_each(|expression| self.arithmetic(expression, &mut state)),
             "read" | "mapfile" | "readarray" => self.read(call, &mut state),
             "set" => self.set_options(call, &mut state, streams),
-            "shift" => state.set("@", vec![Value::data()]),
+            "shift" => {
+                let all = self.lookup("@", &state);
+                let count = call.args.first().map_or(Some(1), |count| count.parse().ok());
+                let rest = count.and_then(|count| {
+                    all.get(count..).filter(|_| all[..count].iter().all(|value| value.known().is_some()))
+                });
+                state.set("@", rest.map_or_else(|| vec![Value::data()], <[Value]>::to_vec));
+            }
+            "unset" if Options::leading(&call.args, "").has("-f") => {
+                operands().iter().for_each(|name| drop(Rc::make_mut(&mut state.functions).remove(&name.text)));
+            }
             "unset" => operands().iter().for_each(|name| state.set(name, Vec::new())),
             "trap" => operands()
                 .iter()
@@ -53,22 +73,24 @@ impl Walk<'_> {
         Some(vec![state])
     }
 
-    fn change_folder(&mut self, call: &Call, state: State) -> Vec<State> {
-        let mut moved = state.clone().with_outcome(Some(true));
-        let home = Value::join(&self.lookup("HOME", &state), "");
-        let operand = Options::leading(&call.args, "").operands.into_iter().next().unwrap_or(home);
-        if call.program == "popd" || operand.text == "-" {
-            moved.cwd = moved.visited.pop().flatten();
-            return vec![moved];
-        }
-        moved.visited.drain(..moved.visited.len().saturating_sub(8));
-        moved.visited.push(state.cwd.clone());
-        moved.cwd = self.workspace.folder(&operand, state.cwd.as_deref());
-        // If `cd` fails, what follows a `;` runs where it was.
-        let is_made = |folder: &std::path::PathBuf| {
-            folder.is_dir() || self.created.iter().any(|made| made.starts_with(folder) || folder.starts_with(made))
+    /// `None` where bash complains and goes on.
+    fn jump(&mut self, call: &Call, state: &State) -> Option<Jump> {
+        let count = match &call.args[..] {
+            [] => Some(1),
+            [count] => count.parse::<usize>().ok(),
+            _ => None,
         };
-        if moved.cwd.as_ref().is_none_or(is_made) { vec![moved] } else { vec![moved, state.with_outcome(Some(false))] }
+        if count.is_none_or(|count| count == 0 && call.program != "exit") {
+            self.unproven(format!("it is not known where `{}` goes on", call.program));
+        }
+        let depth =
+            count.filter(|count| *count > 0 && state.loops > 0).map(|count| state.loops.saturating_sub(count) + 1);
+        match &*call.program {
+            "exit" => Some(Jump::Exit),
+            "return" => (!self.calling.is_empty()).then_some(Jump::Return),
+            "break" => depth.map(Jump::Break),
+            _ => depth.map(Jump::Continue),
+        }
     }
 
     fn source(&mut self, call: &Call, state: State, streams: &mut Streams) -> Vec<State> {
@@ -92,15 +114,27 @@ impl Walk<'_> {
         );
         let input = call.stdin.clone().unwrap_or_else(Value::data);
         let line = match input.known().map(str::trim_end) {
-            _ if options.operands.len() != 1 => Value::unknown(input.doubt.max(Doubt::Data)).tainted(input.taint),
-            Some(text) if !text.contains('\n') => text.into(),
+            _ if options.operands.len() != 1
+                || !options.only("-r -d -t")
+                || options.value("-d").is_some_and(|end| !end.is_empty()) =>
+            {
+                Value::unknown(input.doubt.max(Doubt::Data)).tainted(input.taint)
+            }
+            Some(text) if !text.contains('\n') => {
+                self.unproven("an earlier command may have taken the text that `read` expects");
+                text.trim_start().into()
+            }
             Some(_) => Value::data(),
             None if input.files.is_some() => input.with_text(super::UNKNOWN),
             None => Value::unknown(if input.len() == 1 { input.doubt } else { input.doubt.max(Doubt::Data) })
                 .tainted(input.taint),
         };
         for name in options.operands.iter().chain(options.value("-a")) {
-            self.assign(name, vec![line.clone()], state);
+            if options.has("-a") || call.program != "read" {
+                self.assign(name, vec![line.clone()], state);
+            } else {
+                self.assign_first(name, line.clone(), state);
+            }
         }
     }
 
@@ -108,10 +142,18 @@ impl Walk<'_> {
         if call.args.is_empty() {
             streams.stdout.append(&whole_environment());
         }
+        if call.args.first().is_some_and(|first| first.starts_with('+')) {
+            state.exits_on_error &=
+                !call.args.iter().any(|arg| arg.starts_with('+') && arg.contains('e') || arg.text == "errexit");
+            return self.unproven("it changes the shell's options");
+        }
         let options = Options::leading(&call.args, "-o");
         state.exits_on_error |= options.has("-e") || options.values("-o").any(|name| name.text == "errexit");
-        if !options.operands.is_empty() {
+        if !options.operands.is_empty() || options.separator.is_some() {
             state.set("@", options.operands.clone());
+        }
+        if options.operands.iter().any(|word| word.known().is_none() || word.starts_with(['+', '-'])) {
+            self.unproven("the words of `set` may be options");
         }
         if !options.only("-e -u -o")
             || options.values("-o").any(|name| !matches!(&**name, "pipefail" | "errexit" | "nounset"))
@@ -119,111 +161,18 @@ impl Walk<'_> {
             self.unproven("it changes the shell's options");
         }
     }
+}
 
-    pub fn declare(
-        &mut self,
-        keyword: &str,
-        options: &[Word],
-        names: &[String],
-        assignments: &[Assignment],
-        mut state: State,
-        streams: &mut Streams,
-    ) -> State {
-        let mut words = self.expand_all(options, &mut state);
-        words.extend(names.iter().map(|name| Value::from(name.as_str())));
-        assignments.iter().for_each(|assignment| self.apply(assignment, &mut state));
-        if exports(keyword, &words) {
-            state.exported.extend(assignments.iter().map(|assignment| assignment.name.clone()));
-            assignments.iter().for_each(|assignment| self.record_export(&assignment.name, &state));
-        }
-        self.declare_words(keyword, &words, assignments.is_empty(), &mut state, streams);
-        state
-    }
-
-    /// The operands of `export` and its kin that are only words until they are expanded.
-    fn declare_words(
-        &mut self,
-        keyword: &str,
-        words: &[Value],
-        may_list: bool,
-        state: &mut State,
-        streams: &mut Streams,
-    ) {
-        let options = Options::leading(words, "");
-        if may_list && options.operands.is_empty() && !options.has("-f -F") {
-            streams.stdout.append(&whole_environment());
-        }
-        if !options.only("-a -r -x") {
-            self.unproven(format!("`{keyword}` has options that change how variables are read"));
-        }
-        for operand in &options.operands {
-            let (name, value) = operand.split_once('=').map_or((&**operand, None), |(name, value)| (name, Some(value)));
-            match value {
-                Some(value) => self.assign(name, vec![operand.with_text(value)], state),
-                None if options.has("-p") => streams.stdout.append(&Value::join(&self.lookup(name, state), " ")),
-                None => self.check_name(name),
-            }
-            if exports(keyword, words) {
-                state.exported.insert(name.to_owned());
-                self.record_export(name, state);
-            }
-        }
-    }
-
-    /// An export outlasts the command in some agents' shells, so it is judged as a step of its own.
-    fn record_export(&mut self, name: &str, state: &State) {
-        let env = vec![(name.to_owned(), Value::join(&self.lookup(name, state), " "))];
-        let call = Call::new(vec!["export".into(), name.into()], state.cwd.clone(), env, None);
-        let described = programs::describe(&call, self.workspace, &self.earlier);
-        self.analysis.steps.push(Step {
-            call: Some(call),
-            effects: described.effects,
-            only_reads: described.only_reads,
-        });
-    }
-
-    pub fn apply(&mut self, assignment: &Assignment, state: &mut State) {
-        let mut values = if assignment.is_array {
-            self.expand_all(&assignment.values, state)
-        } else {
-            assignment.values.iter().map(|word| self.expand_whole(word, state)).collect()
-        };
-        if assignment.is_partial {
-            let is_element = !assignment.is_array && values.len() > 1;
-            values.splice(..0, self.lookup(&assignment.name, state));
-            if is_element {
-                values = vec![Value::data()];
-            } else if !assignment.is_array {
-                values = vec![Value::join(&values, "")];
-            }
-        }
-        self.assign(&assignment.name, values, state);
-    }
-
-    pub fn assign(&mut self, name: &str, values: Vec<Value>, state: &mut State) {
-        self.check_name(name);
-        state.set(name, values);
-    }
-
-    /// Assigning to a variable that is already exported, or that the shell reads, changes what runs.
-    fn check_name(&mut self, name: &str) {
-        const PREFIXES: &str = "PATH IFS HOME PWD CDPATH ENV PS GLOBIGNORE SHELL BASH LD_ DYLD_ GIT_ GH_ XDG_ LESS PAGER PROMPT RIPGREP CURL TMPDIR OPTIND path";
-        let is_plain = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
-        let is_special =
-            PREFIXES.split(' ').any(|prefix| name.starts_with(prefix) && (prefix != "path" || name == prefix))
-                || name.to_lowercase().ends_with("_proxy");
-        if !is_plain || is_special || std::env::var_os(name).is_some() && name != "_" {
-            self.unproven(format!("it sets the variable `{}`", Value::from(name).shown()));
-        }
+/// `command cd` changes this shell, which no other wrapper's program does.
+fn runs_builtin(call: &Call) -> bool {
+    call.path.text == "command" && {
+        let options = Options::leading(&call.args, "");
+        options.only("-p") && (is_in(options.word(0), NAMES) || options.word(0) == "command")
     }
 }
 
-fn exports(keyword: &str, words: &[Value]) -> bool {
-    keyword == "export" || Options::leading(words, "").has("-x")
-}
-
-fn with_env(call: &Call, mut state: State) -> State {
-    for (name, value) in &call.env {
+pub fn with_env(env: &[(String, Value)], mut state: State) -> State {
+    for (name, value) in env {
         state.set(name, vec![value.clone()]);
         state.exported.insert(name.clone());
     }

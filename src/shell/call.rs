@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use super::state::State;
+use super::builtins::with_env;
+use super::state::{Jump, State};
 use super::syntax::{Assignment, Node, Redirect, Word};
 use super::walk::{Streams, Walk};
-use super::{Call, Doubt, Step, Taint, UNKNOWN, Value, parse};
+use super::{Call, Doubt, MAX_EXPANDED_BYTES, Step, Taint, UNKNOWN, Value, parse};
 use crate::paths;
 use crate::programs::{self, Deed, Effect, Inner};
 use crate::workspace::{Access, Mode, Target};
@@ -30,7 +31,15 @@ impl Walk<'_> {
             env.push((assignment.name.clone(), Value::join(&values, " ")));
         }
         if let Some(body) = state.functions.get(&words[0].text).cloned() {
-            return self.call_function(&words[0], &body, words[1..].to_vec(), state, streams);
+            return self.call_function(&words[0], &body, words[1..].to_vec(), with_env(&env, state), streams);
+        }
+        self.spend(
+            env.iter().map(|(_, value)| value.len() + 64).sum::<usize>()
+                + streams.stdin.as_ref().map_or(0, |input| input.len()),
+        );
+        self.forget_output_variable(&words, &mut state);
+        if self.expanded_bytes > MAX_EXPANDED_BYTES {
+            return vec![state];
         }
         let call = Call::new(words, state.cwd.clone(), env, streams.stdin.clone());
         self.call(call, state, streams)
@@ -50,12 +59,47 @@ impl Walk<'_> {
             }
             return vec![state];
         }
-        let outer = self.lookup("@", &state);
+        let (outer, first_local) = (state.clone(), self.locals.len());
         state.set("@", args);
+        state.loops = 0;
         self.calling.push(name.to_owned());
         let mut states = self.nested(body, state, streams);
         self.calling.pop();
-        states.iter_mut().for_each(|state| state.set("@", outer.clone()));
+        let locals = self.locals.split_off(first_local);
+        for state in &mut states {
+            state.land(Jump::Return);
+            state.loops = outer.loops;
+            for name in locals.iter().map(String::as_str).chain(["@"]) {
+                state.set(name, self.lookup(name, &outer));
+            }
+        }
+        states
+    }
+
+    /// `printf -v name` and `wait -p name` assign.
+    fn forget_output_variable(&mut self, words: &[Value], state: &mut State) {
+        let option = match &*words[0] {
+            "printf" => "-v",
+            "wait" => "-p",
+            _ => return,
+        };
+        if let Some(name) = programs::Options::leading(&words[1..], option).value(option) {
+            self.assign_first(name, Value::data(), state);
+        }
+    }
+
+    /// A call that another call makes.
+    pub fn call_within(&mut self, call: Call, state: State, streams: &mut Streams) -> Vec<State> {
+        if let Err(cause) = parse::check_depth(self.depth + 1) {
+            self.gap(cause);
+            return vec![state];
+        }
+        if !self.spend(call.args.iter().map(|arg| arg.len() + 64).sum()) {
+            return vec![state];
+        }
+        self.depth += 1;
+        let states = self.call(call, state, streams);
+        self.depth -= 1;
         states
     }
 
@@ -68,6 +112,9 @@ impl Walk<'_> {
         } else if call.program.contains(UNKNOWN) && call.program.len() < 3 && call.path.files.is_none() {
             self.gap("the name of a program is only known when it runs");
         }
+        if call.program != "echo" && call.args.iter().any(may_be_any_option) {
+            self.unproven("an option's name is only known when it runs");
+        }
         let mut described = programs::describe(&call, self.workspace, &self.earlier);
         let inner = std::mem::take(&mut described.inner);
         described.gaps.drain(..).for_each(|gap| self.gap(gap));
@@ -76,6 +123,7 @@ impl Walk<'_> {
         for effect in &mut described.effects {
             self.observe(effect, &state);
         }
+        self.spend(described.output.len());
         streams.stdout.append(&described.output);
         let existence = described.tests_existence.take();
         self.analysis.steps.push(Step {
@@ -85,13 +133,7 @@ impl Walk<'_> {
         });
 
         for inner in inner {
-            if let Err(cause) = parse::check_depth(self.depth + 1) {
-                self.gap(cause);
-                break;
-            }
-            self.depth += 1;
             self.run_inner(inner, &state, streams);
-            self.depth -= 1;
         }
         match existence {
             Some((path, succeeds_if_present)) => vec![
@@ -104,11 +146,7 @@ impl Walk<'_> {
 
     fn run_inner(&mut self, inner: Inner, state: &State, streams: &mut Streams) {
         match inner {
-            Inner::Program(call) => {
-                if self.spend(call.args.iter().map(|arg| arg.len() + 64).sum()) {
-                    self.call(call, state.clone(), streams);
-                }
-            }
+            Inner::Program(call) => drop(self.call_within(call, state.forked(), streams)),
             Inner::Script { text, shell } => {
                 // A child shell starts with the exported variables only.
                 let mut child = State { cwd: shell.cwd, functions: state.functions.clone(), ..State::default() };
@@ -170,13 +208,19 @@ impl Walk<'_> {
         streams: &mut Streams,
     ) -> Vec<State> {
         let mut own = Streams::reading(streams.stdin.clone());
-        let mut writes = Vec::new();
+        let (mut writes, mut may_fail) = (Vec::new(), false);
         for redirect in redirects {
             match redirect {
                 Redirect::Text(word) => own.stdin = Some(self.expand_whole(word, &mut state)),
+                Redirect::Descriptor { is_input } => {
+                    self.guesses += 1;
+                    may_fail = true;
+                    own.stdin = if *is_input { Some(Value::data()) } else { own.stdin };
+                }
                 Redirect::Read(word) => {
                     for access in self.redirect_targets(word, Mode::Read, &mut state) {
                         let known = access.path().and_then(|path| self.earlier.written.get(path));
+                        may_fail |= known.is_none() && !access.path().is_some_and(|path| path.exists());
                         own.stdin = Some(known.cloned().unwrap_or_else(Value::data));
                         self.record(Effect::File(access));
                     }
@@ -190,12 +234,18 @@ impl Walk<'_> {
         }
         let before = state.clone();
         let states = self.node(inner, state, &mut own);
+        // A command whose redirect fails does not run.
+        if may_fail && !states.iter().any(|state| state.jump.is_none() && state.has_same_memory(&before)) {
+            self.unproven("a change is only made if a redirect succeeds");
+        }
         // `$(< file)` prints the file.
         if matches!(inner, Node::Simple { words, .. } if words.is_empty()) {
+            self.guesses += 1;
             own.stdout = own.stdin.take().unwrap_or_default();
         }
         for (mut access, is_stdout) in writes {
             let is_terminal = access.is_stream() && access.shown != "/dev/null";
+            self.guesses += usize::from(is_terminal);
             if is_stdout && !is_terminal {
                 access.content = Some(std::mem::take(&mut own.stdout));
             }
@@ -240,6 +290,12 @@ impl Call {
         let program = paths::file_name(&path).trim_end_matches(".exe").to_ascii_lowercase();
         Self { program, path, args: words, cwd, env, stdin }
     }
+}
+
+/// Even a harmless part may be empty, which makes `-de$!lete` an option.
+fn may_be_any_option(word: &Value) -> bool {
+    let name = word.split('=').next().unwrap_or_default();
+    name.trim_start_matches(UNKNOWN).starts_with('-') && name.contains(UNKNOWN) && !name.contains(' ')
 }
 
 /// Whether the node calls `name` in a pipeline or in the background.

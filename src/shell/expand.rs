@@ -12,6 +12,8 @@ use crate::workspace::wildcard;
 /// Variables whose values are not known here, but say nothing private and are never options.
 const HARMLESS: &str = "? $ ! # - 0 RANDOM SECONDS LINENO PPID UID EUID USER LOGNAME SHELL PATH LANG TERM HOSTNAME OSTYPE PIPESTATUS BASH_VERSION EPOCHSECONDS";
 
+const BLANKS: &str = " \t\n";
+
 /// A word being built, with the same text as a glob in which quoted characters are escaped.
 #[derive(Default)]
 struct Field {
@@ -48,6 +50,12 @@ impl Walk<'_> {
             if !braces::has_braces(word) {
                 self.expand_fields(word, state, &mut values);
                 continue;
+            }
+            if word
+                .windows(2)
+                .any(|pair| matches!(pair, [Part::Variable { .. }, Part::Bare(text)] if text.starts_with('{')))
+            {
+                self.unproven("braces may complete the name of a variable");
             }
             match braces::expand(word) {
                 Ok(words) => words.iter().for_each(|word| self.expand_fields(word, state, &mut values)),
@@ -89,7 +97,9 @@ impl Walk<'_> {
                     field.push(value, quoted);
                     continue;
                 }
-                for (index, piece) in value.split([' ', '\t', '\n']).enumerate() {
+                let separators =
+                    state.variables.get("IFS").and_then(|values| values.first()?.known()).unwrap_or(BLANKS);
+                for (index, piece) in value.split(|c| separators.contains(c)).enumerate() {
                     if index > 0 {
                         fields.push(std::mem::take(&mut field));
                     }
@@ -133,7 +143,18 @@ impl Walk<'_> {
         let values = match part {
             Part::Bare(text) if starts_word => vec![self.tilde(text, state)],
             Part::Bare(text) | Part::Quoted(text) => vec![text.as_str().into()],
-            Part::Variable { name, operation, .. } => self.variable(name, operation, state),
+            Part::Variable { name, operation, quoted } => {
+                let values = self.variable(name, operation, state);
+                if *quoted && (name == "*" || *operation == Operation::Joined) {
+                    vec![Value::join(&values, " ")]
+                } else {
+                    values
+                }
+            }
+            Part::ExtendedGlob => {
+                self.unproven("it has an extended glob");
+                Vec::new()
+            }
             Part::Substitution { body, .. } => {
                 let output = self.capture(body, state, None);
                 vec![output.with_text(output.trim_end_matches('\n'))]
@@ -155,7 +176,7 @@ impl Walk<'_> {
     }
 
     /// Expands `~` at the start of a word, or of the value in `of=~/a`.
-    fn tilde(&self, text: &str, state: &State) -> Value {
+    fn tilde(&mut self, text: &str, state: &State) -> Value {
         let is_name =
             |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let start = text.split_once('=').filter(|(name, _)| is_name(name)).map_or(0, |(name, _)| name.len() + 1);
@@ -166,7 +187,10 @@ impl Walk<'_> {
             "+" => Value::join(&self.lookup("PWD", state), ""),
             "-" => Value::join(&self.lookup("OLDPWD", state), ""),
             "root" => "/root".into(),
-            _ if is_name(user) => format!("/home/{user}").into(),
+            _ if is_name(user) => {
+                self.unproven(format!("the place of `~{user}` is a guess"));
+                format!("/home/{user}").into()
+            }
             _ => return text.into(),
         };
         Value::join(&[text[..start].into(), folder, path.into()], "")
@@ -187,7 +211,8 @@ impl Walk<'_> {
             },
             ("HOME", _) => path(self.workspace.home.as_ref()),
             ("PWD", _) => path(state.cwd.as_ref()),
-            ("OLDPWD", _) => path(state.visited.last().and_then(Option::as_ref)),
+            ("OLDPWD", _) => path(state.previous.as_ref()),
+            ("IFS", _) => vec![BLANKS.into()],
             ("TMPDIR", _) => path(Some(&std::env::temp_dir())),
             _ if HARMLESS.split(' ').any(|known| known == name) => vec![Value::unknown(Doubt::Harmless)],
             _ if secrets::is_secret_variable(name) => {
@@ -201,8 +226,11 @@ impl Walk<'_> {
         let values = self.lookup(name, state);
         let first = values.first().cloned().unwrap_or_default();
         let derived = || Value::unknown(first.doubt.max(Doubt::Data)).tainted(first.taint.clone());
+        if name == "TMPDIR" && std::env::var_os(name).is_none() {
+            self.unproven("`$TMPDIR` may be empty");
+        }
         vec![match operation {
-            Operation::All => return values,
+            Operation::All | Operation::Joined => return values,
             Operation::Plain if matches!(name, "@" | "*") => return values,
             Operation::Plain => first,
             Operation::Length => Value::unknown(Doubt::Harmless),
@@ -211,19 +239,32 @@ impl Walk<'_> {
                 let alternative = self.expand_whole(word, state);
                 if first.is_empty() { first } else { alternative }
             }
-            Operation::Default(word) => match self.expand_whole(word, state) {
-                default if first.is_empty() => default,
-                // The default is the best guess at a variable that this command does not set.
-                default if first.doubt == Doubt::Environment && first.taint == Taint::None && !default.is_empty() => {
+            Operation::Default { word, assigns } => {
+                let default = self.expand_whole(word, state);
+                if first.known().is_none_or(str::is_empty) || values.len() > 1 {
                     self.unproven("a word depends on whether a variable is set");
-                    default
                 }
-                _ => first,
-            },
+                // The default is the best guess at a variable that this command does not set.
+                let is_unset = first.doubt == Doubt::Environment && first.taint == Taint::None && !default.is_empty();
+                let value = if first.is_empty() || is_unset { default } else { first };
+                if *assigns {
+                    self.assign_first(name, value.clone(), state);
+                }
+                value
+            }
             Operation::Trim { pattern, from_end, longest } => {
+                let is_bare = pattern.iter().all(|part| matches!(part, Part::Bare(_)));
                 let pattern = self.expand_whole(pattern, state);
+                let is_plain = !pattern.contains(['[', '\\', '(']) && (is_bare || !pattern.contains(['*', '?']));
                 match (first.known(), pattern.known()) {
-                    (Some(text), Some(pattern)) if text.len() < 4096 => trim(text, pattern, *from_end, *longest).into(),
+                    (Some(text), Some(pattern))
+                        if is_plain
+                            && values.len() == 1
+                            && text.len() < 4096
+                            && self.spend(text.len() * (text.len() + 16) * pattern.len() / 8) =>
+                    {
+                        trim(text, pattern, *from_end, *longest).into()
+                    }
                     _ => derived(),
                 }
             }
@@ -238,7 +279,7 @@ impl Walk<'_> {
     }
 
     /// Arithmetic evaluates a variable's text in turn, and a subscript in that text can run a command.
-    fn arithmetic(&mut self, expression: &Value, state: &mut State) {
+    pub fn arithmetic(&mut self, expression: &Value, state: &mut State) {
         let mut is_numeric =
             expression.doubt <= Doubt::Harmless && expression.files.is_none() && !expression.contains(['[', '$', '`']);
         let assigns = expression.replace("==", "").replace("<=", "").replace(">=", "").replace("!=", "").contains('=')
@@ -251,9 +292,12 @@ impl Walk<'_> {
                     && value.files.is_none()
                     && value.chars().all(|c| c.is_ascii_digit() || c == '-' || c == UNKNOWN)
             };
-            is_numeric &= state.variables.get(name).is_none_or(|values| values.iter().all(is_number));
+            // Bash fills `_`, `BASH_REMATCH` and others with text from the command itself.
+            let starts_as_number =
+                name.starts_with(char::is_lowercase) || matches!(name, "RANDOM" | "SECONDS" | "EPOCHSECONDS");
+            is_numeric &= state.variables.get(name).map_or(starts_as_number, |values| values.iter().all(is_number));
             if assigns {
-                self.assign(name, vec![Value::unknown(Doubt::Harmless)], state);
+                self.assign_first(name, Value::unknown(Doubt::Harmless), state);
             }
         }
         if !is_numeric {

@@ -1,11 +1,15 @@
 //! Finds where a bracketed piece of a word ends. The piece is parsed again afterwards, so a wrong
 //! answer here becomes a gap.
 
-use super::MAX_NESTING;
+use std::ops::Range;
+
+use super::parse::check_depth;
 use super::syntax::Parsed;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Inside {
+    /// A whole script, which nothing closes.
+    Script,
     /// `$( )`: commands, with comments, here-documents and `case`.
     Commands,
     /// `(( ))` and `@( )`.
@@ -20,56 +24,89 @@ pub enum Inside {
 
 /// The offset of the closing character, for text that starts just after the opening one.
 pub fn end_of(text: &str, inside: Inside) -> Parsed<usize> {
-    scan(text.as_bytes(), 0, inside, 0)
+    scan(text.as_bytes(), 0, inside, 0, &mut Vec::new())
 }
 
-fn scan(bytes: &[u8], mut at: usize, inside: Inside, depth: usize) -> Parsed<usize> {
-    if depth > MAX_NESTING {
-        return Err(format!("it nests more than {MAX_NESTING} levels deep"));
+/// The script with filler in place of what is quoted, substituted, a comment or a here-document.
+/// Offsets are kept. The parser crate misreads such text and is slow on it, and only has to find its edges.
+pub fn outline(script: &str) -> Parsed<String> {
+    let mut hidden = Vec::new();
+    scan(script.as_bytes(), 0, Inside::Script, 0, &mut hidden)?;
+    let mut outline = script.as_bytes().to_vec();
+    for (range, filler) in hidden {
+        outline.get_mut(range).into_iter().for_each(|bytes| bytes.fill(filler));
     }
-    let nested = |from: usize, inside: Inside| scan(bytes, from, inside, depth + 1);
+    Ok(String::from_utf8_lossy(&outline).into_owned())
+}
+
+fn scan(
+    bytes: &[u8],
+    mut at: usize,
+    inside: Inside,
+    depth: usize,
+    hidden: &mut Vec<(Range<usize>, u8)>,
+) -> Parsed<usize> {
+    check_depth(depth)?;
+    let nested = |from: usize, inside: Inside| scan(bytes, from, inside, depth + 1, &mut Vec::new());
     let in_quotes = matches!(inside, Inside::DoubleQuotes | Inside::Braces { quoted: true });
-    let commands = inside == Inside::Commands;
-    let (start, mut open_cases, mut heredocs) = (at, 0usize, Vec::new());
+    let commands = matches!(inside, Inside::Commands | Inside::Script);
+    let (start, mut open_cases, mut heredocs, mut starts_word) = (at, 0usize, Vec::new(), true);
     while let Some(&byte) = bytes.get(at) {
-        let starts_word = at == start || b" \t\n;&|(".contains(&bytes[at - 1]);
         let rest = &bytes[at..];
+        let mut hide = |opening: usize, end: usize| {
+            hidden.extend((inside == Inside::Script).then_some((at + opening..end, b'x')));
+            end
+        };
         at = match (byte, inside) {
             (b'"', Inside::DoubleQuotes) | (b'}', Inside::Braces { .. }) | (b']', Inside::Brackets) => return Ok(at),
             (b')', Inside::Commands | Inside::Parentheses) if open_cases == 0 => return Ok(at),
+            (b'\\', _) if rest.get(1).is_some_and(|next| b" \t(){}".contains(next)) => hide(1, at + 2) - 1,
             (b'\\', _) => at + 1,
-            (b'"', _) => nested(at + 1, Inside::DoubleQuotes)?,
-            (b'`', _) => closing_quote(bytes, at + 1, b'`', true)?,
-            (b'\'', _) if !in_quotes => closing_quote(bytes, at + 1, b'\'', false)?,
-            _ if rest.starts_with(b"$'") && !in_quotes => closing_quote(bytes, at + 2, b'\'', true)?,
-            _ if rest.starts_with(b"$((") => nested(at + 2, Inside::Parentheses)?,
-            _ if rest.starts_with(b"$(") => nested(at + 2, Inside::Commands)?,
-            _ if rest.starts_with(b"${") => nested(at + 2, Inside::Braces { quoted: in_quotes })?,
-            _ if rest.starts_with(b"((") && commands => nested(at + 1, Inside::Parentheses)?,
-            (b'(', Inside::Commands | Inside::Parentheses) => nested(at + 1, inside)?,
-            (b'[', Inside::Brackets) => nested(at + 1, inside)?,
-            (b'#', Inside::Commands) if starts_word => line_end(bytes, at) - 1,
-            _ if commands && rest.starts_with(b"<<<") => at + 2,
-            _ if commands && rest.starts_with(b"<<") => {
-                let (delimiter, end) = delimiter(bytes, at + 2);
-                heredocs.push(delimiter);
+            (b'"', _) => hide(1, nested(at + 1, Inside::DoubleQuotes)?),
+            (b'`', _) => hide(1, closing_quote(bytes, at + 1, b'`', true)?),
+            (b'\'', _) if !in_quotes => hide(1, closing_quote(bytes, at + 1, b'\'', false)?),
+            (b'$', _) => match rest[1..] {
+                [b'$', ..] => at + 1,
+                [b'\'', ..] if !in_quotes => hide(2, closing_quote(bytes, at + 2, b'\'', true)?),
+                [b'(', b'(', ..] => hide(2, nested(at + 2, Inside::Parentheses)?),
+                [b'(', ..] => hide(2, nested(at + 2, Inside::Commands)?),
+                [b'{', ..] => hide(2, nested(at + 2, Inside::Braces { quoted: in_quotes })?),
+                [b'[', ..] if commands => hide(2, nested(at + 2, Inside::Brackets)?),
+                _ => at,
+            },
+            (b'<' | b'>', _) if commands && rest.get(1) == Some(&b'(') => hide(2, nested(at + 2, Inside::Commands)?),
+            (b'?' | b'*' | b'+' | b'@' | b'!', _) if commands && rest.get(1) == Some(&b'(') => {
+                hide(2, nested(at + 2, Inside::Parentheses)?)
+            }
+            (b'(', _) if commands && rest.starts_with(b"((") => nested(at + 1, Inside::Parentheses)?,
+            (b'(', Inside::Commands | Inside::Parentheses) | (b'[', Inside::Brackets) => nested(at + 1, inside)?,
+            (b'#', _) if commands && starts_word => hide(1, line_end(bytes, at)) - 1,
+            (b'<', _) if commands && rest.starts_with(b"<<<") => at + 2,
+            (b'<', _) if commands && rest.starts_with(b"<<") => {
+                let (name, end) = delimiter(bytes, at + 2);
+                heredocs.push(Heredoc { name, strips_tabs: rest.starts_with(b"<<-"), inside });
                 end - 1
             }
-            (b'\n', Inside::Commands) => {
-                heredocs.drain(..).fold(at, |at, delimiter| skip_body(bytes, at + 1, &delimiter))
-            }
-            _ if commands && starts_word && is_keyword(bytes, start, at, b"case") => {
+            (b'\n', _) if commands => heredocs.drain(..).fold(at, |at, heredoc| {
+                let (body_end, last) = heredoc.extent(bytes, at + 1);
+                hidden.push((at + 1..body_end.saturating_sub(1), b' '));
+                last
+            }),
+            (b'c', Inside::Commands) if starts_word && is_keyword(bytes, start, at, b"case") => {
                 open_cases += 1;
                 at
             }
-            _ if commands && starts_word && rest.starts_with(b"esac") => {
+            (b'e', Inside::Commands) if starts_word && rest.starts_with(b"esac") => {
                 open_cases = open_cases.saturating_sub(1);
                 at
             }
             _ => at,
         } + 1;
+        if !rest.starts_with(b"\\\n") {
+            starts_word = b" \t\n;&|(".contains(&byte);
+        }
     }
-    Err("a quote or bracket is not closed".to_owned())
+    if inside == Inside::Script { Ok(bytes.len()) } else { Err("a quote or bracket is not closed".to_owned()) }
 }
 
 pub fn closing_quote(bytes: &[u8], mut at: usize, quote: u8, escapes: bool) -> Parsed<usize> {
@@ -115,16 +152,24 @@ fn delimiter(bytes: &[u8], mut at: usize) -> (Vec<u8>, usize) {
     (name, at)
 }
 
-/// The last offset of a here-document. Inside `$( )`, bash also ends it at `EOF)`.
-fn skip_body(bytes: &[u8], mut at: usize, delimiter: &[u8]) -> usize {
-    while at < bytes.len() {
-        let end = line_end(bytes, at);
-        let tabs = bytes[at..end].iter().take_while(|byte| **byte == b'\t').count();
-        match bytes[at + tabs..end].strip_prefix(delimiter) {
-            Some([]) => return end,
-            Some(rest @ [b')', ..]) => return end - rest.len() - 1,
-            _ => at = end + 1,
+struct Heredoc {
+    name: Vec<u8>,
+    strips_tabs: bool,
+    inside: Inside,
+}
+
+impl Heredoc {
+    /// Where the body ends, and the last offset of the terminator. Inside `$( )`, bash also takes `EOF)` for one.
+    fn extent(&self, bytes: &[u8], mut at: usize) -> (usize, usize) {
+        while at < bytes.len() {
+            let end = line_end(bytes, at);
+            let tabs = bytes[at..end].iter().take_while(|byte| self.strips_tabs && **byte == b'\t').count();
+            match bytes[at + tabs..end].strip_prefix(&self.name[..]) {
+                Some([]) => return (at, end),
+                Some(rest @ [b')', ..]) if self.inside == Inside::Commands => return (at, end - rest.len() - 1),
+                _ => at = end + 1,
+            }
         }
+        (bytes.len(), bytes.len())
     }
-    bytes.len()
 }

@@ -1,16 +1,19 @@
 //! Text to invocations: works out what a command line would run, without running any of it.
 //!
-//! `parse` and `words` turn text into `syntax`; `walk`, `expand` and `call` follow it as a shell would.
+//! `parse` and `words` turn text into `syntax`; the other modules follow it as a shell would.
 
 mod braces;
 mod builtins;
 mod call;
 mod expand;
 mod extent;
+mod folders;
+mod loops;
 mod parse;
 mod state;
 mod syntax;
 mod value;
+mod variables;
 mod walk;
 mod words;
 
@@ -26,7 +29,7 @@ use crate::workspace::Workspace;
 pub const MAX_COMMAND_BYTES: usize = 1 << 20;
 const MAX_NESTING: usize = 40;
 /// Statements followed, counting each round of a loop.
-const MAX_STEPS: usize = 100_000;
+const MAX_STEPS: usize = 50_000;
 /// Words that one word may expand to.
 const MAX_EXPANSION: usize = 10_000;
 /// Text that all expansions together may produce.

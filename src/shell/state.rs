@@ -13,8 +13,10 @@ const MAX_PATHS: usize = 8;
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
     pub cwd: Option<PathBuf>,
-    /// Earlier folders, for `cd -` and `popd`.
-    pub visited: Vec<Option<PathBuf>>,
+    /// The folder for `cd -`.
+    pub previous: Option<PathBuf>,
+    /// The folders for `popd`, as far as they are known.
+    pub pushed: Vec<Option<PathBuf>>,
     /// A plain variable is an array of one. Positional parameters are the array `@`.
     pub variables: Rc<BTreeMap<String, Vec<Value>>>,
     pub exported: BTreeSet<String>,
@@ -25,12 +27,41 @@ pub struct State {
     pub exits_on_error: bool,
     /// The last command's success, where this path depends on it.
     pub succeeded: Option<bool>,
-    pub has_exited: bool,
+    /// Loops that a `break` here could leave.
+    pub loops: usize,
+    /// Why this path skips the commands that follow.
+    pub jump: Option<Jump>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Jump {
+    Exit,
+    Return,
+    /// With the depth of the loop that is meant, the outermost being 1.
+    Break(usize),
+    Continue(usize),
 }
 
 impl State {
     pub fn set(&mut self, name: &str, values: Vec<Value>) {
         Rc::make_mut(&mut self.variables).insert(name.to_owned(), values);
+    }
+
+    /// The state in which a subshell starts.
+    pub fn forked(&self) -> Self {
+        Self { loops: 0, ..self.clone() }
+    }
+
+    /// Goes on from here, if this is where the path jumped to.
+    pub fn land(&mut self, jump: Jump) {
+        if self.jump == Some(jump) {
+            (self.jump, self.succeeded) = (None, None);
+        }
+    }
+
+    pub fn has_same_memory(&self, other: &Self) -> bool {
+        (&self.cwd, &self.previous, &self.pushed, &self.variables)
+            == (&other.cwd, &other.previous, &other.pushed, &other.variables)
     }
 
     pub fn with_outcome(mut self, succeeded: Option<bool>) -> Self {
@@ -43,13 +74,20 @@ impl State {
         if self.cwd != other.cwd {
             self.cwd = None;
         }
+        if self.previous != other.previous {
+            self.previous = None;
+        }
+        if self.pushed != other.pushed {
+            self.pushed.clear();
+        }
         let names: BTreeSet<String> = self.variables.keys().chain(other.variables.keys()).cloned().collect();
         for name in names {
             let (mine, theirs) = (self.variables.get(&name), other.variables.get(&name));
             if mine != theirs {
                 let values: Vec<Value> = mine.into_iter().chain(theirs).flatten().cloned().collect();
                 let is_count = |value: &Value| {
-                    value.doubt == Doubt::Harmless && value.files.is_none() || value.parse::<i64>().is_ok()
+                    value.doubt == Doubt::Harmless && value.files.is_none() && value.len() == 1
+                        || value.parse::<i64>().is_ok()
                 };
                 let doubt = if values.iter().all(is_count) { Doubt::Harmless } else { Doubt::Data };
                 let merged = Value::join(&values, "");
@@ -61,7 +99,7 @@ impl State {
             .extend(other.functions.iter().map(|(name, body)| (name.clone(), body.clone())));
         self.absent = None;
         self.succeeded = None;
-        self.has_exited &= other.has_exited;
+        self.exits_on_error &= other.exits_on_error;
     }
 }
 
@@ -76,8 +114,10 @@ pub fn merge(states: Vec<State>) -> Vec<State> {
         });
         match same {
             Some(index) => merged[index].succeeded = outcome.filter(|_| outcome == merged[index].succeeded),
-            None if merged.len() == MAX_PATHS => merged[MAX_PATHS - 1].widen(&state),
-            None => merged.push(state.with_outcome(outcome)),
+            None => match merged.iter_mut().filter(|other| other.jump == state.jump).nth(MAX_PATHS - 1) {
+                Some(last) => last.widen(&state),
+                None => merged.push(state.with_outcome(outcome)),
+            },
         }
     }
     merged
@@ -88,7 +128,7 @@ pub fn split(states: Vec<State>, wanted: bool) -> (Vec<State>, Vec<State>) {
     let (mut matching, mut others) = (Vec::new(), Vec::new());
     for state in states {
         match state.succeeded {
-            _ if state.has_exited => others.push(state),
+            _ if state.jump.is_some() => others.push(state),
             Some(outcome) if outcome == wanted => matching.push(state),
             Some(_) => others.push(state),
             None => {

@@ -14,8 +14,7 @@ pub enum Node {
     /// `export`, `local` and their kin, with their options.
     Declare {
         keyword: String,
-        options: Vec<Word>,
-        names: Vec<String>,
+        words: Vec<Word>,
         assignments: Vec<Assignment>,
     },
     Sequence(Vec<Node>),
@@ -25,8 +24,8 @@ pub enum Node {
     Pipeline(Vec<Node>),
     Subshell(Box<Node>),
     If {
-        condition: Box<Node>,
-        then: Box<Node>,
+        /// Each condition with its body.
+        branches: Vec<(Node, Node)>,
         otherwise: Box<Node>,
     },
     /// At most one of them runs.
@@ -63,6 +62,10 @@ pub enum Redirect {
     Read(Word),
     /// A here-document or here-string.
     Text(Word),
+    /// A numbered descriptor is opened, copied or closed. Where its text goes is not followed.
+    Descriptor {
+        is_input: bool,
+    },
     Write {
         target: Word,
         append: bool,
@@ -89,6 +92,8 @@ pub enum Part {
     /// `<(…)` and `>(…)`.
     Process(Rc<Node>),
     Arithmetic(Word),
+    /// Marks a word with an extended glob, for which `*` stands in.
+    ExtendedGlob,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -96,8 +101,13 @@ pub enum Operation {
     Plain,
     /// `${name[@]}`
     All,
+    /// `${name[*]}`
+    Joined,
     Length,
-    Default(Word),
+    Default {
+        word: Word,
+        assigns: bool,
+    },
     Alternative(Word),
     Trim {
         pattern: Word,

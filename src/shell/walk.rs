@@ -3,14 +3,16 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::state::{State, merge, split};
-use super::syntax::{Node, Word};
-use super::{Analysis, MAX_STEPS, Step, Taint, UNKNOWN, Value, parse};
+use super::state::{Jump, State, merge, split};
+use super::syntax::Node;
+use super::{Analysis, Doubt, MAX_STEPS, Step, Taint, UNKNOWN, Value, parse};
 use crate::programs::{Deed, Earlier, Effect};
 use crate::workspace::Workspace;
 
-/// Rounds of a `for` loop that are followed with their own value.
-const MAX_ROUNDS: usize = 200;
+/// Lines before a syntax error that are judged.
+const MAX_SALVAGED_LINES: usize = 200;
+/// Parsing a byte takes as long as expanding this many.
+const PARSING_COST: usize = 24;
 
 pub struct Walk<'a> {
     pub workspace: &'a Workspace<'a>,
@@ -20,6 +22,10 @@ pub struct Walk<'a> {
     pub created: Vec<PathBuf>,
     /// Functions being called, innermost last.
     pub calling: Vec<String>,
+    /// Variables that those functions declared local.
+    pub locals: Vec<String>,
+    /// How often text was taken for printed that may not be, or not there.
+    pub guesses: usize,
     pub depth: usize,
     pub expanded_bytes: usize,
     steps: usize,
@@ -46,6 +52,8 @@ impl<'a> Walk<'a> {
             earlier: Earlier::default(),
             created: Vec::new(),
             calling: Vec::new(),
+            locals: Vec::new(),
+            guesses: 0,
             depth: 0,
             expanded_bytes: 0,
             steps: 0,
@@ -78,7 +86,7 @@ impl<'a> Walk<'a> {
     }
 
     pub fn script(&mut self, text: &str, state: State, streams: &mut Streams) -> Vec<State> {
-        if !self.spend(text.len() * 8) {
+        if !self.spend(text.len() * PARSING_COST) {
             return vec![state];
         }
         match parse::script(text, self.depth) {
@@ -94,7 +102,9 @@ impl<'a> Walk<'a> {
 
     /// A shell runs the lines before a syntax error, so what can be read of them is judged too.
     fn salvage(&mut self, text: &str, state: &State) {
-        for line in text.lines().take_while(|line| !line.contains("<<") && line.len() < text.len()).take(MAX_ROUNDS) {
+        for line in
+            text.lines().take_while(|line| !line.contains("<<") && line.len() < text.len()).take(MAX_SALVAGED_LINES)
+        {
             let Ok(node) = parse::script(line, self.depth) else { return };
             self.nested(&node, state.clone(), &mut Streams::default());
         }
@@ -114,22 +124,73 @@ impl<'a> Walk<'a> {
 
     /// What a node prints when it runs in a shell of its own.
     pub fn capture(&mut self, node: &Node, state: &State, stdin: Option<Value>) -> Value {
-        let mut streams = Streams::reading(stdin);
-        self.nested(node, state.clone(), &mut streams);
-        streams.stdout
+        self.capture_with_states(node, state, stdin).0
+    }
+
+    fn capture_with_states(&mut self, node: &Node, state: &State, stdin: Option<Value>) -> (Value, Vec<State>) {
+        let (mut streams, guesses) = (Streams::reading(stdin), self.guesses);
+        let states = self.nested(node, state.forked(), &mut streams);
+        if self.guesses > guesses && streams.stdout.doubt <= Doubt::Harmless {
+            self.unproven("it uses text that may or may not be printed");
+        }
+        (streams.stdout, states)
+    }
+
+    fn pipeline(&mut self, stages: &[Node], state: &State, streams: &mut Streams) {
+        let (mut text, mut ends) = (streams.stdin.clone(), Vec::new());
+        for stage in stages {
+            let (output, states) = self.capture_with_states(stage, state, text);
+            (text, ends) = (Some(output), states);
+        }
+        streams.stdout.append(&text.unwrap_or_default());
+        let differs = |end: &State| {
+            end.cwd != state.cwd || state.variables.iter().any(|(name, old)| end.variables.get(name) != Some(old))
+        };
+        if ends.iter().any(differs) {
+            self.unproven("the end of a pipeline makes a change that lasts in zsh and not in bash");
+        }
+    }
+
+    fn sequence(&mut self, nodes: &[Node], state: State, streams: &mut Streams) -> Vec<State> {
+        let (mut states, mut may_exit) = (vec![state], false);
+        for node in nodes {
+            for state in states.iter_mut().filter(|state| may_exit && state.jump.is_none()) {
+                if state.exits_on_error && state.succeeded == Some(false) {
+                    // Inside a condition, bash ignores `set -e`.
+                    self.unproven("it relies on `set -e`");
+                    state.jump = Some(Jump::Exit);
+                }
+            }
+            may_exit = matches!(node, Node::Simple { .. });
+            states = self.each(node, states, None, streams);
+        }
+        states
+    }
+
+    pub fn is_out_of_steps(&self) -> bool {
+        self.steps > MAX_STEPS
     }
 
     /// Walks `node` from each live state. If there is none, it is walked from `fallback` for its
     /// effects alone, because our idea of what can happen may be wrong.
-    fn each(&mut self, node: &Node, states: Vec<State>, fallback: Option<&State>, streams: &mut Streams) -> Vec<State> {
-        let (mut ended, live): (Vec<_>, Vec<_>) = states.into_iter().partition(|state| state.has_exited);
+    pub fn each(
+        &mut self,
+        node: &Node,
+        states: Vec<State>,
+        fallback: Option<&State>,
+        streams: &mut Streams,
+    ) -> Vec<State> {
+        let (mut ended, live): (Vec<_>, Vec<_>) = states.into_iter().partition(|state| state.jump.is_some());
+        let (printed, may_be_skipped) = (streams.stdout.len(), live.is_empty() || !ended.is_empty());
         if let (true, Some(state)) = (live.is_empty(), fallback.or(ended.first())) {
-            self.node(node, State { has_exited: false, ..state.clone() }, streams);
+            self.node(node, State { jump: None, ..state.clone() }, streams);
         }
         let is_ambiguous = live.len() > 1;
-        let printed = streams.stdout.len();
         for state in live {
             ended.extend(self.node(node, state, streams));
+        }
+        if may_be_skipped && streams.stdout.len() > printed {
+            self.guesses += 1;
         }
         if is_ambiguous && streams.stdout.len() > printed {
             streams.stdout.append(&Value::data());
@@ -147,6 +208,7 @@ impl<'a> Walk<'a> {
     ) -> Vec<State> {
         let mut inner = Streams::reading(streams.stdin.clone());
         let states = self.each(node, states, fallback, &mut inner);
+        self.guesses += usize::from(!inner.stdout.is_empty());
         if !streams.stdout.is_empty() && !inner.stdout.is_empty() {
             streams.stdout.append(&Value::data());
         }
@@ -156,34 +218,29 @@ impl<'a> Walk<'a> {
 
     pub fn node(&mut self, node: &Node, state: State, streams: &mut Streams) -> Vec<State> {
         self.steps += 1 + state.variables.len() / 64;
-        if self.steps > MAX_STEPS {
+        if self.is_out_of_steps() {
             self.gap(format!("it takes more than {MAX_STEPS} steps to follow"));
             return vec![state];
         }
         let mut state = state.with_outcome(None);
         match node {
             Node::Simple { assignments, words } => self.simple(assignments, words, state, streams),
-            Node::Declare { keyword, options, names, assignments } => {
-                vec![self.declare(keyword, options, names, assignments, state, streams)]
+            Node::Declare { keyword, words, assignments } => {
+                vec![self.declare(keyword, words, assignments, state, streams)]
             }
             Node::Redirected(inner, redirects) => self.redirected(inner, redirects, state, streams),
-            Node::Sequence(nodes) => nodes.iter().enumerate().fold(vec![state], |mut states, (index, node)| {
-                for state in states.iter_mut().filter(|_| index > 0) {
-                    state.has_exited |= state.exits_on_error
-                        && state.succeeded == Some(false)
-                        && matches!(nodes[index - 1], Node::Simple { .. });
-                }
-                self.each(node, states, None, streams)
-            }),
+            Node::Sequence(nodes) => self.sequence(nodes, state, streams),
             Node::AndOr(first, rest) => {
                 let states = self.node(first, state, streams);
                 rest.iter().fold(states, |states, (on_success, node)| {
                     let (running, mut skipping) = split(states, *on_success);
+                    let printed = streams.stdout.len();
                     let ran = if *on_success {
                         self.each(node, running, skipping.first(), streams)
                     } else {
                         self.maybe(node, running, skipping.first(), streams)
                     };
+                    self.guesses += usize::from(!skipping.is_empty() && streams.stdout.len() > printed);
                     skipping.extend(ran);
                     merge(skipping)
                 })
@@ -193,19 +250,21 @@ impl<'a> Walk<'a> {
                 states.map(|state| State { succeeded: state.succeeded.map(|outcome| !outcome), ..state }).collect()
             }
             Node::Pipeline(stages) => {
-                let output =
-                    stages.iter().fold(streams.stdin.clone(), |input, stage| Some(self.capture(stage, &state, input)));
-                streams.stdout.append(&output.unwrap_or_default());
+                self.pipeline(stages, &state, streams);
                 vec![state]
             }
             Node::Subshell(inner) => {
-                self.node(inner, state.clone(), streams);
+                self.node(inner, state.forked(), streams);
                 vec![state]
             }
-            Node::If { condition, then, otherwise } => {
-                let (yes, no) = split(self.node(condition, state.clone(), streams), true);
-                let mut states = self.maybe(then, yes, Some(&state), streams);
-                states.extend(self.maybe(otherwise, no, Some(&state), streams));
+            Node::If { branches, otherwise } => {
+                let (mut states, mut undecided) = (Vec::new(), vec![state.clone()]);
+                for (condition, then) in branches {
+                    let (yes, no) = split(self.each(condition, undecided, Some(&state), streams), true);
+                    states.extend(self.maybe(then, yes, Some(&state), streams));
+                    undecided = no;
+                }
+                states.extend(self.maybe(otherwise, undecided, Some(&state), streams));
                 merge(states)
             }
             Node::Choice(bodies) => {
@@ -214,11 +273,7 @@ impl<'a> Walk<'a> {
                 merge([vec![state], ends].concat())
             }
             Node::For { name, words, body } => self.for_loop(name, words, body, state, streams),
-            Node::While { condition, body } => self.repeat(vec![state], streams, |walk, states, streams| {
-                let (going, stopped) = split(walk.each(condition, states, None, streams), true);
-                let ends = walk.each(body, going, stopped.first(), streams);
-                merge([stopped, ends].concat())
-            }),
+            Node::While { condition, body } => self.while_loop(condition, body, state, streams),
             Node::Function { name, body } => {
                 Rc::make_mut(&mut state.functions).insert(name.clone(), body.clone());
                 self.define(name, body, &state);
@@ -233,59 +288,12 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn for_loop(
-        &mut self,
-        name: &str,
-        words: &[Word],
-        body: &Node,
-        mut state: State,
-        streams: &mut Streams,
-    ) -> Vec<State> {
-        let mut values = self.expand_all(words, &mut state);
-        if values.len() > MAX_ROUNDS || values.is_empty() {
-            values.truncate(MAX_ROUNDS);
-            values.push(Value::data());
-        }
-        let mut states = vec![state];
-        for value in values {
-            let round = |walk: &mut Self, mut states: Vec<State>, streams: &mut Streams| {
-                states.iter_mut().for_each(|state| walk.assign(name, vec![value.clone()], state));
-                walk.each(body, states, None, streams)
-            };
-            states = if value.known().is_some() {
-                round(self, states, streams)
-            } else {
-                self.repeat(states, streams, round)
-            };
-        }
-        states
-    }
-
-    /// Follows a loop once, then again with whatever the first round changed made unknown.
-    fn repeat(
-        &mut self,
-        start: Vec<State>,
-        streams: &mut Streams,
-        round: impl Fn(&mut Self, Vec<State>, &mut Streams) -> Vec<State>,
-    ) -> Vec<State> {
-        let first = round(self, start.clone(), streams);
-        let second = round(self, first.clone(), streams);
-        let is_settled =
-            |state: &State| first.iter().any(|known| known.cwd == state.cwd && known.variables == state.variables);
-        let Some(mut widened) = second.iter().find(|state| !is_settled(state)).cloned() else {
-            return merge([start, first].concat());
-        };
-        first.iter().chain(&second).for_each(|state| widened.widen(state));
-        let last = round(self, vec![widened], streams);
-        merge([start, last].concat())
-    }
-
     /// A function may be called by a later command line, so its body is judged where it is defined.
     /// What depends on its arguments is left for the calls.
     fn define(&mut self, name: &str, body: &Rc<Node>, state: &State) {
         let (first_step, gaps) = (self.analysis.steps.len(), self.analysis.gaps.len());
         self.call_function(name, body, vec![Value::data()], state.clone(), &mut Streams::default());
-        if self.steps <= MAX_STEPS {
+        if !self.is_out_of_steps() {
             self.analysis.gaps.truncate(gaps);
         }
         for step in &mut self.analysis.steps[first_step..] {

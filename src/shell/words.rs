@@ -3,7 +3,7 @@
 
 use std::rc::Rc;
 
-use super::extent::{Inside, closing_quote, end_of};
+use super::extent::{Inside, closing_quote, end_of, outline};
 use super::parse;
 use super::syntax::{Operation, Parsed, Part, Word};
 
@@ -24,6 +24,21 @@ pub fn read(text: &str, context: Context, depth: usize) -> Parsed<Word> {
         reader.read_part(c)?;
     }
     Ok(reader.word)
+}
+
+/// Reads the elements of an array.
+pub fn read_list(text: &str, depth: usize) -> Parsed<Vec<Word>> {
+    let outline = outline(text)?.replace("\\\n", "xx");
+    let (mut words, mut start) = (Vec::new(), 0);
+    for piece in outline.split([' ', '\t', '\n']) {
+        if let Some(word) =
+            text.get(start..start + piece.len()).filter(|word| !word.is_empty() && !word.starts_with('#'))
+        {
+            words.push(read(word, Context::Argument, depth)?);
+        }
+        start += piece.len() + 1;
+    }
+    Ok(words)
 }
 
 struct Reader<'a> {
@@ -101,6 +116,7 @@ impl<'a> Reader<'a> {
                 let pattern = self.take_inside(1, Inside::Parentheses)?;
                 let parts = self.nested(pattern, Context::Loose)?;
                 self.word.extend(parts.into_iter().filter(|part| !matches!(part, Part::Bare(_) | Part::Quoted(_))));
+                self.word.push(Part::ExtendedGlob);
                 self.push('*', false);
             }
             ' ' | '\t' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')' if self.context == Context::Argument => {
@@ -129,7 +145,9 @@ impl<'a> Reader<'a> {
         let part = match self.rest.chars().next() {
             Some('\'') if !quoted => {
                 self.next();
-                Part::Quoted(super::unescape(self.take(closing_quote(self.rest.as_bytes(), 0, b'\'', true)?)))
+                let text = self.take(closing_quote(self.rest.as_bytes(), 0, b'\'', true)?);
+                // A NUL ends the string.
+                Part::Quoted(apply_escapes(text).split('\0').next().unwrap_or_default().to_owned())
             }
             Some('"') if !quoted => return Ok(()),
             Some('(') if self.starts_arithmetic() => {
@@ -190,10 +208,12 @@ impl<'a> Reader<'a> {
             Operation::Other { words: operand(rest)?, evaluates: true }
         } else if rest.is_empty() {
             Operation::Plain
-        } else if matches!(rest, "[@]" | "[*]") {
+        } else if rest == "[@]" {
             Operation::All
-        } else if let Some(word) = after(&[":-", "-"]) {
-            Operation::Default(operand(word)?)
+        } else if rest == "[*]" {
+            Operation::Joined
+        } else if let Some(word) = after(&[":-", "-", ":=", "="]) {
+            Operation::Default { word: operand(word)?, assigns: after(&[":=", "="]).is_some() }
         } else if let Some(word) = after(&[":+", "+"]) {
             Operation::Alternative(operand(word)?)
         } else if after(&[":?", "?"]).is_some_and(|message| !message.contains(['$', '`'])) {
@@ -232,8 +252,13 @@ fn unescape_backticks(body: &str, in_double_quotes: bool) -> String {
     script
 }
 
-/// Applies the backslash escapes of `$'…'`, `printf` and `echo -e`.
+/// Applies the backslash escapes of `printf` and `echo -e`.
 pub fn unescape(text: &str) -> String {
+    // A NUL separates names for `xargs -0`, and must not pass for the mark of an unknown part.
+    apply_escapes(text).replace('\0', "\n")
+}
+
+fn apply_escapes(text: &str) -> String {
     let mut result = String::new();
     let mut chars = text.chars().peekable();
     while let Some(c) = chars.next() {
@@ -250,6 +275,11 @@ pub fn unescape(text: &str) -> String {
             'n' => '\n',
             't' => '\t',
             'r' => '\r',
+            'a' => '\x07',
+            'b' => '\x08',
+            'f' => '\x0c',
+            'v' => '\x0b',
+            'c' => chars.next().map_or('c', |letter| char::from(letter as u8 & 0x1f)),
             'e' | 'E' => '\x1b',
             'x' => number(0, 16, 2),
             'u' => number(0, 16, 4),
@@ -263,6 +293,5 @@ pub fn unescape(text: &str) -> String {
         };
         result.push(meant);
     }
-    // A NUL separates names for `xargs -0`, and must not pass for the mark of an unknown part.
-    result.replace('\0', "\n")
+    result
 }

@@ -16,3 +16,5 @@ mod harness;
 mod missing_tests;
 mod policy;
 mod secret_files;
+mod shell_properties;
+mod shell_syntax;

@@ -1,16 +1,18 @@
 //! The only user of the parser crate. It is not trusted when it says "clean": each word is read
 //! again from the source, and source that no word accounts for is a gap.
 
+mod redirects;
+
 use std::ops::Range;
 use std::rc::Rc;
 
 use shuck_ast as ast;
 use shuck_parser::parser::Parser;
 
-use super::MAX_NESTING;
-use super::extent::{Inside, end_of};
-use super::syntax::{Assignment, Node, Parsed, Part, Redirect, Word};
-use super::words::{self, Context};
+use crate::shell::MAX_NESTING;
+use crate::shell::extent::{Inside, end_of, outline};
+use crate::shell::syntax::{Assignment, Node, Parsed, Part, Word};
+use crate::shell::words::{self, Context};
 
 pub fn check_depth(depth: usize) -> Parsed<()> {
     if depth > MAX_NESTING { Err(format!("it nests more than {MAX_NESTING} levels deep")) } else { Ok(()) }
@@ -18,10 +20,11 @@ pub fn check_depth(depth: usize) -> Parsed<()> {
 
 pub fn script(source: &str, depth: usize) -> Parsed<Node> {
     check_depth(depth)?;
-    refuse_deep_nesting(source)?;
-    let parsed = Parser::with_fuel(source, 10_000 + source.len() * 4).parse();
+    let outline = outline(source)?;
+    refuse_deep_nesting(&outline)?;
+    let parsed = Parser::with_fuel(&outline, 10_000 + source.len() * 4).parse();
     if parsed.is_err() {
-        return Err(format!("it is not valid shell syntax ({})", parsed.strict_error()));
+        return Err(format!("it does not parse as bash ({})", parsed.strict_error()));
     }
     let mut lowering = Lowering { source, depth, covered: Vec::new() };
     let node = lowering.sequence(&parsed.file.body)?;
@@ -30,16 +33,21 @@ pub fn script(source: &str, depth: usize) -> Parsed<Node> {
 }
 
 /// The parser crate recurses, and rereads its input, at each level of some brackets.
-fn refuse_deep_nesting(source: &str) -> Parsed<()> {
+fn refuse_deep_nesting(outline: &str) -> Parsed<()> {
     let mut depth = 0usize;
-    for byte in source.bytes() {
+    for byte in outline.bytes() {
         match byte {
             b'(' | b'{' => depth += 1,
             b')' | b'}' => depth = depth.saturating_sub(1),
             _ => {}
         }
-        // Brackets in quoted text count too, so leave room for them.
-        check_depth(depth / 3)?;
+        check_depth(depth)?;
+    }
+    // Its own limits do not count these prefixes.
+    let mut prefixes = 0;
+    for word in outline.split([' ', '\t', '\\', '\n']).filter(|word| !word.is_empty()) {
+        prefixes = if matches!(word, "time" | "-p" | "--" | "!" | "coproc") { prefixes + 1 } else { 0 };
+        check_depth(prefixes)?;
     }
     Ok(())
 }
@@ -103,8 +111,34 @@ impl<'a> Lowering<'a> {
         self.depth += 1;
         check_depth(self.depth)?;
         let nodes = statements.stmts.iter().map(|statement| self.statement(statement)).collect::<Parsed<_>>()?;
+        self.check_separators(&statements.stmts)?;
         self.depth -= 1;
         Ok(Node::Sequence(nodes))
+    }
+
+    /// The parser crate takes `a (b) c` for three commands, and skips a stray `;`.
+    fn check_separators(&self, statements: &[ast::Stmt]) -> Parsed<()> {
+        for (index, statement) in statements.iter().enumerate() {
+            let is_wrong = match (statement.terminator_span, statements.get(index + 1)) {
+                (Some(span), _) => self.source.get(range(span).end..).is_some_and(|rest| {
+                    let after = rest.trim_start_matches([' ', '\t']).strip_prefix(';');
+                    after.is_some_and(|after| !after.starts_with([';', '&']))
+                }),
+                (None, Some(next)) => {
+                    let between = self.source.get(range(statement.span).end..range(next.span).start);
+                    between.is_some_and(|between| between.bytes().all(|byte| b" \t".contains(&byte)))
+                        && !self
+                            .source
+                            .get(..range(next.span).start)
+                            .is_some_and(|before| before.trim_end_matches([' ', '\t']).ends_with('\n'))
+                }
+                (None, None) => false,
+            };
+            if is_wrong {
+                return Err("a `;` or a bracket stands where bash allows none".to_owned());
+            }
+        }
+        Ok(())
     }
 
     fn boxed(&mut self, statements: &ast::StmtSeq) -> Parsed<Box<Node>> {
@@ -133,6 +167,9 @@ impl<'a> Lowering<'a> {
         Ok(match command {
             ast::Command::Simple(simple) => {
                 let name = Some(&simple.name).filter(|name| !name.parts.is_empty() && !range(name.span).is_empty());
+                if self.source.get(range(simple.name.span)).is_some_and(|name| name.starts_with("!(")) {
+                    return Err("`!(` could be a glob or a subshell".to_owned());
+                }
                 Node::Simple {
                     assignments: self.assignments(&simple.assignments)?,
                     words: self.words(name.into_iter().chain(&simple.args))?,
@@ -171,19 +208,16 @@ impl<'a> Lowering<'a> {
 
     fn declaration(&mut self, declaration: &ast::DeclClause) -> Parsed<Node> {
         self.text(range(declaration.variant_span))?;
-        let (mut options, mut names) = (Vec::new(), Vec::new());
+        let mut words = Vec::new();
         let mut assignments = self.assignments(&declaration.assignments)?;
         for operand in &declaration.operands {
             match operand {
-                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => options.push(self.word(word)?),
-                ast::DeclOperand::Name(name) if name.subscript.is_some() => {
-                    options.push(self.read(range(name.span), Context::Loose)?)
-                }
-                ast::DeclOperand::Name(name) => names.push(self.text(range(name.span))?.to_owned()),
+                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => words.push(self.word(word)?),
+                ast::DeclOperand::Name(name) => words.push(self.read(range(name.span), Context::Loose)?),
                 ast::DeclOperand::Assignment(assignment) => assignments.push(self.assignment(assignment)?),
             }
         }
-        Ok(Node::Declare { keyword: declaration.variant.to_string(), options, names, assignments })
+        Ok(Node::Declare { keyword: declaration.variant.to_string(), words, assignments })
     }
 
     fn assignments(&mut self, assignments: &[ast::Assignment]) -> Parsed<Vec<Assignment>> {
@@ -207,12 +241,8 @@ impl<'a> Lowering<'a> {
         match &assignment.value {
             ast::AssignmentValue::Scalar(_) => values.push(words::read(value, Context::Argument, self.depth)?),
             ast::AssignmentValue::Compound(_) => {
-                // The elements read like the arguments of a command.
-                let elements = value.trim_start_matches('(').strip_suffix(')').unwrap_or(value);
-                values.extend(flat_words(script(
-                    &elements.lines().map(|line| format!(": {line}\n")).collect::<String>(),
-                    self.depth + 1,
-                )?)?);
+                let elements = value.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
+                values.extend(words::read_list(elements.ok_or("an array is not closed")?, self.depth + 1)?);
             }
         }
         Ok(Assignment {
@@ -250,17 +280,14 @@ impl<'a> Lowering<'a> {
         use ast::CompoundCommand as Kind;
         Ok(match compound {
             Kind::If(it) => {
-                let mut otherwise =
+                let later = it.elif_branches.iter().map(|(condition, then)| (condition, then));
+                let branches = std::iter::once((&it.condition, &it.then_branch))
+                    .chain(later)
+                    .map(|(condition, then)| Ok((self.sequence(condition)?, self.sequence(then)?)))
+                    .collect::<Parsed<_>>()?;
+                let otherwise =
                     it.else_branch.as_ref().map_or(Ok(Node::Sequence(Vec::new())), |body| self.sequence(body))?;
-                let branches = it.elif_branches.iter().map(|(condition, then)| (condition, then)).rev();
-                for (condition, then) in branches.chain([(&it.condition, &it.then_branch)]) {
-                    otherwise = Node::If {
-                        condition: self.boxed(condition)?,
-                        then: self.boxed(then)?,
-                        otherwise: otherwise.into(),
-                    };
-                }
-                otherwise
+                Node::If { branches, otherwise: otherwise.into() }
             }
             Kind::For(it) => {
                 let [target] = &it.targets[..] else { return Err(ZSH.to_owned()) };
@@ -288,8 +315,14 @@ impl<'a> Lowering<'a> {
                 for pattern in it.cases.iter().flat_map(|case| &case.patterns) {
                     words.push(self.read(range(pattern.span), Context::Argument)?);
                 }
-                let bodies = it.cases.iter().map(|case| self.sequence(&case.body)).collect::<Parsed<_>>()?;
-                Node::Sequence(vec![Node::Expand(words), Node::Choice(bodies)])
+                let bodies: Vec<Node> = it.cases.iter().map(|case| self.sequence(&case.body)).collect::<Parsed<_>>()?;
+                // After `;&` or `;;&`, further bodies may run too.
+                let choice = if it.cases.iter().all(|case| case.terminator == ast::CaseTerminator::Break) {
+                    Node::Choice(bodies)
+                } else {
+                    Node::Sequence(bodies.into_iter().map(|body| Node::Choice(vec![body])).collect())
+                };
+                Node::Sequence(vec![Node::Expand(words), choice])
             }
             Kind::Subshell(body) => Node::Subshell(self.boxed(body)?),
             Kind::BraceGroup(body) => self.sequence(body)?,
@@ -346,58 +379,6 @@ impl<'a> Lowering<'a> {
         }
         Ok(Node::Simple { assignments: Vec::new(), words })
     }
-
-    fn redirect(&mut self, redirect: &ast::Redirect) -> Parsed<Option<Redirect>> {
-        use ast::RedirectKind as Kind;
-        self.covered.extend(redirect.fd_var_span.map(range));
-        let target = match &redirect.target {
-            ast::RedirectTarget::Heredoc(heredoc) => return self.heredoc(heredoc).map(Some),
-            ast::RedirectTarget::Word(word) => self.word(word)?,
-        };
-        let is_descriptor =
-            matches!(&target[..], [Part::Bare(text)] if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'));
-        Ok(match redirect.kind {
-            Kind::DupInput | Kind::DupOutput if is_descriptor => None,
-            Kind::Input | Kind::DupInput => Some(Redirect::Read(target)),
-            Kind::HereString | Kind::HereDoc | Kind::HereDocStrip => {
-                Some(Redirect::Text([target, vec![Part::Quoted("\n".to_owned())]].concat()))
-            }
-            kind => Some(Redirect::Write {
-                target,
-                append: matches!(kind, Kind::Append | Kind::ReadWrite),
-                is_stdout: redirect.fd.is_none_or(|fd| fd == 1),
-            }),
-        })
-    }
-
-    fn heredoc(&mut self, heredoc: &ast::Heredoc) -> Parsed<Redirect> {
-        let (delimiter, span) = (&heredoc.delimiter, range(heredoc.body.span));
-        let is_quoted = self.text(range(delimiter.span))?.contains(['\'', '"', '\\']);
-        let terminator = self.source.get(span.end..).and_then(|rest| rest.lines().next()).unwrap_or_default();
-        if terminator.trim_start_matches('\t') == delimiter.cooked {
-            self.covered.push(span.end..span.end + terminator.len());
-        }
-        let mut body = self.text(span)?.to_owned();
-        if delimiter.strip_tabs {
-            body = body.split_inclusive('\n').map(|line| line.trim_start_matches('\t')).collect();
-        }
-        if is_quoted {
-            return Ok(Redirect::Text(vec![Part::Quoted(body)]));
-        }
-        if body.replace("\\\n", "").lines().any(|line| line == delimiter.cooked) {
-            return Err("a here-document ends at a line that a backslash splits".to_owned());
-        }
-        words::read(&body, Context::Heredoc, self.depth).map(Redirect::Text)
-    }
 }
 
 const ZSH: &str = "it uses syntax that only zsh has";
-
-/// The arguments of a list of simple commands.
-fn flat_words(node: Node) -> Parsed<Vec<Word>> {
-    match node {
-        Node::Sequence(nodes) => Ok(nodes.into_iter().map(flat_words).collect::<Parsed<Vec<_>>>()?.concat()),
-        Node::Simple { words, .. } => Ok(words.into_iter().skip(1).collect()),
-        _ => Err("an array holds more than words".to_owned()),
-    }
-}
