@@ -90,7 +90,9 @@ fn echo(model: &mut Model) {
     if args[..flags].iter().any(|flag| flag.contains('e')) {
         text = unescaped(&text);
     }
-    text.append(&"\n".into());
+    if !args[..flags].iter().any(|flag| flag.contains('n')) {
+        text.append(&"\n".into());
+    }
     plain(model, text);
 }
 
