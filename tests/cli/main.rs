@@ -13,6 +13,7 @@ mod command_cases;
 mod commit_message;
 mod git_hooks;
 mod harness;
+mod hook;
 mod missing_tests;
 mod policy;
 mod secret_files;
