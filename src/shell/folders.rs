@@ -10,6 +10,10 @@ use crate::programs::Options;
 
 /// Folders that `pushd` remembers. Beyond them, `popd` leads to an unknown place.
 const MAX_PUSHED: usize = 8;
+/// A deeper folder counts as unknown, because every path in it would be slow to resolve.
+const MAX_FOLDER_DEPTH: usize = 48;
+/// Looking up a byte of a path takes as long as expanding this many.
+const LOOKUP_COST: usize = 128;
 
 impl Walk<'_> {
     pub fn change_folder(&mut self, call: &Call, state: State, streams: &mut Streams) -> Vec<State> {
@@ -41,10 +45,11 @@ impl Walk<'_> {
             moved.pushed.drain(..moved.pushed.len().saturating_sub(MAX_PUSHED - 1));
             moved.pushed.push(state.cwd.clone());
         }
-        moved.cwd = self.workspace.folder(&operand, state.cwd.as_deref());
-        let Some(folder) = moved.cwd.clone() else { return vec![moved] };
-        self.spend(folder.as_os_str().len() * 64);
         let written = state.cwd.clone().unwrap_or_default().join(&*operand);
+        let is_too_deep = written.components().nth(MAX_FOLDER_DEPTH).is_some();
+        moved.cwd = if is_too_deep { None } else { self.workspace.folder(&operand, state.cwd.as_deref()) };
+        let Some(folder) = moved.cwd.clone() else { return vec![moved] };
+        self.spend(folder.as_os_str().len() * LOOKUP_COST);
         if folder != without_dots(&written) {
             self.unproven("after `cd` through a symlink, `..` has two meanings");
         }

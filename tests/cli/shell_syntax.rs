@@ -43,6 +43,7 @@ fn a_command_past_a_limit_is_stopped_with_the_cause() {
         (nest("cat | ", "ls", "", 50_000), "does not parse"),
         (format!("a=xx; {} echo $a", "a=$a$a; ".repeat(100)), "64 MiB"),
         (format!("a=(x); {} ls", "a+=(\"${a[@]}\"); ".repeat(100)), "64 MiB"),
+        (nest("cd a; ", "ls", "", 10_000), "could not be checked"),
         (nest("for a in 1 2 3 4 5 6 7 8 9; do ", "true", "; done", 12), "steps"),
     ];
     for (command, cause) in cases {

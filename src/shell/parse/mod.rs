@@ -52,6 +52,17 @@ fn refuse_deep_nesting(outline: &str) -> Parsed<()> {
     Ok(())
 }
 
+/// In the place of a program, bash reads these words in another way than the parser crate.
+fn check_name(word: &str) -> Parsed<()> {
+    let is_name =
+        |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
+    match word.split_once('[') {
+        _ if word.starts_with("!(") => Err("`!(` could be a glob or a subshell".to_owned()),
+        Some((name, rest)) if is_name(name) => end_of(rest, Inside::Brackets).map(drop),
+        _ => Ok(()),
+    }
+}
+
 struct Lowering<'a> {
     source: &'a str,
     depth: usize,
@@ -167,9 +178,7 @@ impl<'a> Lowering<'a> {
         Ok(match command {
             ast::Command::Simple(simple) => {
                 let name = Some(&simple.name).filter(|name| !name.parts.is_empty() && !range(name.span).is_empty());
-                if self.source.get(range(simple.name.span)).is_some_and(|name| name.starts_with("!(")) {
-                    return Err("`!(` could be a glob or a subshell".to_owned());
-                }
+                check_name(self.source.get(range(simple.name.span)).unwrap_or_default())?;
                 Node::Simple {
                     assignments: self.assignments(&simple.assignments)?,
                     words: self.words(name.into_iter().chain(&simple.args))?,
