@@ -1,7 +1,7 @@
 //! The proof that a command only reads. Approval skips the person's prompt, so any doubt refuses it.
 
 use crate::programs::Effect;
-use crate::shell::Analysis;
+use crate::shell::{Analysis, Call};
 use crate::workspace::{Access, Mode, Target, Workspace, Zone};
 
 /// The first thing that stands in the way of approval, if anything does.
@@ -14,6 +14,9 @@ pub fn obstacle(analysis: &Analysis, workspace: &Workspace) -> Option<String> {
     }
     if let Some(call) = analysis.steps.iter().filter(|step| !step.only_reads).find_map(|step| step.call.as_ref()) {
         return Some(format!("this use of `{}` is not known to only read", call.path.shown()));
+    }
+    if analysis.steps.iter().filter_map(|step| step.call.as_ref()).any(|call| leaves_project(call, workspace)) {
+        return Some("it moves to a folder outside the project".to_owned());
     }
     let mut accesses: Vec<&Access> = Vec::new();
     for effect in analysis.steps.iter().flat_map(|step| &step.effects) {
@@ -33,6 +36,19 @@ pub fn obstacle(analysis: &Analysis, workspace: &Workspace) -> Option<String> {
             _ => None,
         })
     })
+}
+
+/// An agent's shell stays where `cd` puts it, and later commands are judged from there.
+fn leaves_project(call: &Call, workspace: &Workspace) -> bool {
+    if !matches!(&*call.program, "cd" | "pushd") {
+        return false;
+    }
+    let is_outside = |folder: std::path::PathBuf| workspace.zone(&folder) == Zone::Outside;
+    match call.args.iter().find(|arg| !arg.starts_with('-') || arg.len() == 1) {
+        Some(name) if name.text == "-" => false,
+        Some(name) => workspace.folder(name, call.cwd.as_deref()).is_none_or(is_outside),
+        None => true,
+    }
 }
 
 fn reach(access: &Access, workspace: &Workspace) -> Option<String> {

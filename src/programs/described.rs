@@ -203,6 +203,7 @@ impl<'a> Model<'a> {
         let call = self.call;
         let is_installed = is_in(paths::parent(&call.path), "/bin /usr/bin /usr/local/bin /opt/homebrew/bin")
             || !call.path.contains('/');
+        let is_filter = self.described.only_reads;
         // Unknown text could be an option that writes or runs something.
         let limit = if self.takes_any_text { Doubt::Data } else { Doubt::Harmless };
         self.described.only_reads &= !self.is_vetoed
@@ -213,7 +214,7 @@ impl<'a> Model<'a> {
 
         // A filter passes on what it is given, in some form.
         let input = call.stdin.as_ref().map(|input| input.taint.clone()).unwrap_or_default();
-        let passes_on = input == Taint::Downloaded || self.described.only_reads;
+        let passes_on = input == Taint::Downloaded || is_filter;
         self.described.output =
             self.output.unwrap_or_else(|| Value::data().tainted(if passes_on { input } else { Taint::None }));
         self.described

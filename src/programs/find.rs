@@ -2,7 +2,6 @@
 
 use super::wrappers::substitute;
 use super::{Model, is_in};
-use crate::paths;
 use crate::shell::Value;
 use crate::workspace::{FileSet, Mode};
 
@@ -24,8 +23,9 @@ pub fn model(model: &mut Model) -> bool {
     let mut words = expression.iter();
     while let Some(word) = words.next() {
         match &**word {
-            "-delete" => deletes = true,
+            "-delete" => (deletes, selection.has_acted) = (true, true),
             "-exec" | "-execdir" | "-ok" | "-okdir" => {
+                selection.has_acted = true;
                 commands.push((
                     word.ends_with("dir"),
                     words.by_ref().take_while(|word| !is_in(word, "; +")).cloned().collect::<Vec<_>>(),
@@ -70,7 +70,10 @@ struct Selection {
     required: Vec<String>,
     /// What the current alternative matches by name or path, in case it ends in `-prune`.
     matched: Vec<String>,
-    unwanted: Vec<String>,
+    unwanted_files: Vec<String>,
+    unwanted_folders: Vec<String>,
+    /// Tests that follow an action come too late to narrow it.
+    has_acted: bool,
     prunes: bool,
     has_unnamed_alternative: bool,
     alternatives: usize,
@@ -83,25 +86,25 @@ struct Selection {
 impl Selection {
     fn test(&mut self, test: &str, value: &str) {
         let is_negated = std::mem::take(&mut self.is_negated);
-        let folder =
-            || paths::file_name(value.trim_end_matches('*').trim_end_matches('/')).trim_start_matches('*').to_owned();
         match (test, is_negated) {
             ("!" | "-not", _) => self.is_negated = !is_negated,
             ("(", true) => self.has_negated_group = true,
             ("-o" | "-or" | ",", _) => self.end_alternative(),
+            ("-maxdepth", _) => self.set.max_depth = value.parse().ok(),
+            _ if self.has_acted => {}
             ("-name" | "-iname", false) => {
                 self.required.push(value.to_owned());
                 self.matched.push(value.to_owned());
             }
-            ("-name", true) => self.unwanted.push(value.to_owned()),
-            ("-path", true) => self.unwanted.push(folder()),
+            ("-name", true) => self.unwanted_files.push(value.to_owned()),
+            ("-path", true) if value.ends_with('*') => self.unwanted_folders.extend(folder_name(value)),
+            ("-path", true) => self.unwanted_files.extend(folder_name(value)),
             ("-path", false) => {
-                self.matched.push(folder());
+                self.matched.extend(folder_name(value));
                 self.set.is_narrowed = true;
             }
             ("-prune", _) => self.prunes = true,
-            ("-print" | "-print0", _) => self.prunes = false,
-            ("-maxdepth", _) => self.set.max_depth = value.parse().ok(),
+            ("-print" | "-print0", _) => (self.prunes, self.has_acted) = (false, true),
             ("-empty", false) => self.only_empty = true,
             ("(" | ")" | "-type" | "-mindepth" | "-depth" | "-a" | "-and", _) => {}
             _ => self.set.is_narrowed = true,
@@ -109,6 +112,7 @@ impl Selection {
     }
 
     fn end_alternative(&mut self) {
+        self.has_acted = false;
         let (required, matched) = (std::mem::take(&mut self.required), std::mem::take(&mut self.matched));
         if std::mem::take(&mut self.prunes) && required.iter().all(|name| !name.contains('*') && name != ".env") {
             self.set.excluded.extend(matched);
@@ -128,8 +132,15 @@ impl Selection {
             self.set.names.clear();
         }
         if self.alternatives == 1 && !self.has_negated_group {
-            self.set.excluded.append(&mut self.unwanted);
+            self.set.excluded_files = self.unwanted_files;
+            self.set.excluded_folders = self.unwanted_folders;
         }
         FileSet { follows_links: true, ..self.set }
     }
+}
+
+/// The name in a path pattern such as `./dist/*` or `*/dist/*`. A longer path says too little of others so named.
+fn folder_name(pattern: &str) -> Option<String> {
+    let name = pattern.trim_end_matches('*').trim_end_matches('/').trim_start_matches("./");
+    Some(name.trim_start_matches('*').trim_start_matches('/').to_owned()).filter(|name| !name.contains('/'))
 }

@@ -7,7 +7,7 @@ use crate::workspace::{Access, Mode};
 
 const CURL_VALUED: &str = "-A -b -c -C -d -D -e -E -F -H -K -m -o -r -T -u -U -w -x -X --data --data-raw --data-binary --data-ascii --data-urlencode --json --form --form-string --header --request --output --output-dir --upload-file --user --user-agent --referer --cookie --cookie-jar --dump-header --write-out --max-time --connect-timeout --retry --retry-delay --retry-max-time --max-redirs --proxy --socks5 --resolve --connect-to --config --url --cacert --cert --key --range --unix-socket --proto --limit-rate --oauth2-bearer --trace --trace-ascii --stderr";
 /// The options with which a request stays a plain GET that writes nothing.
-const CURL_PLAIN: &str = "-s -S -f -i -I -v -k -g -m -H -A -w -o -X -N -4 -6 --silent --show-error --fail --fail-with-body --include --head --verbose --insecure --globoff --max-time --connect-timeout --header --user-agent --write-out --output --request --compressed --no-buffer --no-progress-meter --retry --retry-delay --retry-connrefused --url";
+const CURL_PLAIN: &str = "-s -S -f -i -I -v -k -g -m -H -A -w -o -D -X -N -4 -6 --silent --show-error --fail --fail-with-body --include --head --verbose --insecure --globoff --max-time --connect-timeout --header --user-agent --write-out --output --request --compressed --no-buffer --no-progress-meter --retry --retry-delay --retry-connrefused --retry-all-errors --retry-max-time --dump-header --http1.1 --http2 --ipv4 --ipv6 --url";
 
 pub fn model(model: &mut Model) -> bool {
     match model.program() {
@@ -17,6 +17,8 @@ pub fn model(model: &mut Model) -> bool {
             let options = Options::parse(model.args(), "-a -o --auth");
             let url = options.operands.iter().find(|word| !word.chars().all(|c| c.is_ascii_uppercase()));
             url.filter(|url| !url.starts_with(':')).into_iter().for_each(|url| fetches(model, url));
+            let uploads = options.operands.iter().filter_map(|item| Some(item.with_text(item.split_once('@')?.1)));
+            model.access_all(&uploads.collect::<Vec<_>>(), Mode::Read);
             model.prints(downloaded());
         }
         "nc" | "ncat" | "netcat" | "telnet" | "ftp" | "sftp" => {
@@ -97,7 +99,11 @@ fn curl(model: &mut Model) {
             data.strip_prefix('@').or_else(|| data.split_once("=@").or(data.split_once("=<")).map(|(_, file)| file));
         model.access_all(file.map(|file| data.with_text(file.split(';').next().unwrap_or(file))).as_ref(), Mode::Read);
     }
+    for (name, file) in options.values("--data-urlencode").filter_map(|data| data.split_once('@')) {
+        model.access_all((!name.is_empty() && !name.contains('=')).then(|| file.into()).as_ref(), Mode::Read);
+    }
     model.access_all(options.values("-T --upload-file"), Mode::Read);
+    model.access_all(options.values("-D -c --dump-header --cookie-jar --trace --trace-ascii --stderr"), Mode::Write);
     options.values("-o --output").for_each(|name| saves(model, name));
     for url in urls.iter().filter(|_| options.has("-O --remote-name")) {
         saves(model, &url.with_text(paths::file_name(url)));
@@ -124,7 +130,10 @@ fn wget(model: &mut Model) {
     match options.value("-O --output-document") {
         Some(name) => saves(model, name),
         None if options.has("--spider") => {}
-        None => options.operands.iter().for_each(|url| saves(model, &url.with_text(paths::file_name(url)))),
+        None => options.operands.iter().for_each(|url| {
+            let name = Some(paths::file_name(url)).filter(|name| !name.is_empty() && *name != "-");
+            saves(model, &url.with_text(name.unwrap_or("index.html")))
+        }),
     }
     model.only_reads_if(options.only("-q -O -S -T -t --quiet --output-document --spider --timeout --tries"));
     model.prints(downloaded());

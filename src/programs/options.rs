@@ -82,6 +82,16 @@ impl Options {
         self.flags.iter().filter(move |(flag, _)| is_in(flag, names)).filter_map(|(_, value)| value.as_ref())
     }
 
+    /// The value of every option that has one.
+    pub fn all_values(&self) -> impl Iterator<Item = &Value> {
+        self.flags.iter().filter_map(|(_, value)| value.as_ref())
+    }
+
+    /// Whichever of these options comes first.
+    pub fn first_of(&self, names: &str) -> Option<&str> {
+        self.flags.iter().map(|(flag, _)| flag.as_str()).find(|flag| is_in(flag, names))
+    }
+
     pub fn value<'a>(&'a self, names: &'a str) -> Option<&'a Value> {
         self.values(names).last()
     }

@@ -6,6 +6,9 @@ use crate::secrets;
 use crate::shell::{self, Doubt, Taint, UNKNOWN, Value};
 use crate::workspace::Mode;
 
+/// They print a number or a word about the machine.
+const REPORTERS: &str = "seq whoami id groups uname arch nproc uptime free sw_vers getconf pgrep pidof";
+
 pub fn model(model: &mut Model) -> bool {
     let args = model.args();
     let harmless = Value::unknown(Doubt::Harmless);
@@ -14,21 +17,18 @@ pub fn model(model: &mut Model) -> bool {
         "printf" => printf(model),
         "test" | "[" => test(model),
         "true" | "false" | ":" | "sleep" | "wait" | "break" | "continue" | "return" => plain(model, Value::default()),
-        "seq" | "whoami" | "id" | "groups" | "uname" | "arch" | "nproc" | "uptime" | "free" | "sw_vers" | "getconf"
-        | "pgrep" | "pidof" | "jobs" => {
-            model.only_reads_if(model.program() != "jobs" || args.is_empty());
-            model.prints(if args.iter().any(|arg| arg.starts_with("-f") || arg.starts_with("-s") && arg.len() > 2) {
-                Value::data()
-            } else {
-                harmless
-            });
+        "jobs" => model.only_reads_if(args.is_empty()),
+        program if is_in(program, REPORTERS) => {
+            let is_formatted = |arg: &Value| arg.starts_with("-f") || arg.starts_with("-s") && arg.len() > 2;
+            model.only_reads_if(true);
+            model.prints(if args.iter().any(is_formatted) { Value::data() } else { harmless });
         }
+        "cal" | "locale" | "tty" => model.only_reads_if(true),
         "expr" | "tr" => {
             model.only_reads_if(true);
             model.takes_any_text();
-            if model.call.stdin.as_ref().is_some_and(|input| input.doubt == Doubt::Harmless && input.files.is_none())
-                && args.first().is_some_and(|arg| arg.text == "-d")
-            {
+            let is_number = |input: &Value| input.doubt == Doubt::Harmless && input.files.is_none();
+            if model.call.stdin.as_ref().is_some_and(is_number) && args.first().is_some_and(|arg| arg.text == "-d") {
                 model.prints(harmless);
             }
         }
@@ -38,29 +38,10 @@ pub fn model(model: &mut Model) -> bool {
             model,
             args.last().map_or_else(Value::data, |name| name.with_text(format!("{UNKNOWN}/{}", name.text))),
         ),
-        "hostname" => model.only_reads_if(
-            Options::parse(args, "").operands.is_empty() && Options::parse(args, "").only("-s -f -i -I"),
-        ),
-        "ps" => model.only_reads_if(
-            !args.first().is_some_and(|style| !style.starts_with('-') && style.contains('e') || style.contains('E')),
-        ),
-        "lsof" | "ss" | "netstat" => model.only_reads_if(!args.iter().any(|arg| {
-            arg.starts_with('-') && arg.contains(['K', 'D']) && !arg.starts_with("-i")
-                || arg.starts_with("--")
-                || arg.starts_with('+')
-        })),
-        "date" => {
-            let options = Options::parse(args, "-d -r -v -f -s --date --reference");
-            model.only_reads_if(
-                options.only("-u -d -r -v -R -I --utc --date --iso-8601 --rfc-3339")
-                    && options.operands.iter().all(|format| format.starts_with('+')),
-            );
-            model.prints(if options.word(0).starts_with("+%") && !options.word(0).contains(" -") {
-                harmless
-            } else {
-                Value::data()
-            });
-        }
+        "hostname" => model.only_reads_if(args.iter().all(|arg| is_in(arg, "-s -f -i -I"))),
+        "ps" => ps(model),
+        "lsof" | "ss" | "netstat" => model.only_reads_if(!args.iter().any(|arg| may_kill_or_dump(arg))),
+        "date" => date(model),
         "mktemp" => mktemp(model),
         "printenv" => printenv(model),
         _ if is_version_query(model) => model.only_reads_if(true),
@@ -69,7 +50,35 @@ pub fn model(model: &mut Model) -> bool {
     true
 }
 
+fn ps(model: &mut Model) {
+    let options = Options::parse(model.args(), "-o -O -p -u -U -C -g -G -t --sort --format --pid --ppid --user");
+    let is_style_with_environment = |word: &Value| word.contains('e') && word.chars().all(|c| "aefjluvwx".contains(c));
+    model.only_reads_if(!options.operands.iter().any(|word| word.contains('e')));
+    if options.has("-E") || options.operands.iter().any(is_style_with_environment) {
+        model.veto();
+        model.prints(shell::whole_environment());
+    }
+}
+
+fn may_kill_or_dump(arg: &str) -> bool {
+    let is_cluster = arg.starts_with('-') && !arg.starts_with("-i");
+    is_cluster && arg.contains(['K', 'D']) || arg.starts_with("--") || arg.starts_with('+')
+}
+
+fn date(model: &mut Model) {
+    // `-I` takes its precision attached, and only attached.
+    let args: Vec<Value> = model.args().iter().filter(|arg| !arg.starts_with("-I")).cloned().collect();
+    let options = Options::parse(&args, "-d -r -v -f -s --date --reference");
+    let only_formats = options.operands.iter().all(|format| format.starts_with('+'));
+    model.only_reads_if(only_formats && options.only("-u -d -r -v -R --utc --date --iso-8601 --rfc-3339"));
+    model.access_all(options.values("-r"), Mode::List);
+    let is_one_word = options.word(0).starts_with("+%") && !options.word(0).contains(" -");
+    model.prints(if is_one_word { Value::unknown(Doubt::Harmless) } else { Value::data() });
+}
+
 fn plain(model: &mut Model, output: Value) {
+    // `echo ~/*` lists a folder as `ls` does.
+    model.access_all(model.args().iter().filter(|arg| arg.glob.is_some() && arg.contains('/')), Mode::List);
     model.only_reads_if(true);
     model.takes_any_text();
     model.prints(output);
@@ -79,8 +88,13 @@ fn plain(model: &mut Model, output: Value) {
 fn is_version_query(model: &Model) -> bool {
     const TOOLS: &str =
         "node npm python python3 pip pip3 ruby rustc cargo go java gcc clang make docker gh curl uv bun deno php";
-    is_in(model.program(), TOOLS)
-        && matches!(model.args(), [only] if only.text == "--version" || only.text == "version" && model.program() == "go" || only.text == "-v" && is_in(model.program(), "node npm"))
+    let [only] = model.args() else { return false };
+    match &**only {
+        "--version" => is_in(model.program(), TOOLS),
+        "version" => model.program() == "go",
+        "-v" => is_in(model.program(), "node npm"),
+        _ => false,
+    }
 }
 
 fn echo(model: &mut Model) {
@@ -152,6 +166,9 @@ fn test(model: &mut Model) {
         model.takes_any_text();
     }
     model.prints(Value::default());
+    for pair in args.windows(2).filter(|pair| is_in(pair[0], "-e -f -d -s -r -w -x -L -h -p -S -b -c")) {
+        model.access(pair[1], Mode::List);
+    }
     let is_negated = args.first().is_some_and(|first| first.text == "!");
     if let [operator, name] = &args[usize::from(is_negated)..]
         && is_in(operator, "-e -f -s -r")

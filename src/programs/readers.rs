@@ -6,8 +6,9 @@ use crate::workspace::{FileSet, Mode};
 
 /// A program's names, its options that take a value, and those that write, run or name further files.
 #[rustfmt::skip]
-const READERS: [(&str, &str, &str); 17] = [
-    ("cat tac rev zcat bzcat xzcat expand unexpand tsort", "-t", ""),
+const READERS: [(&str, &str, &str); 20] = [
+    ("cat tac rev zcat bzcat xzcat tsort", "", ""),
+    ("expand unexpand", "-t", ""),
     ("head tail", "-n -c -s --lines --bytes --pid --sleep-interval", ""),
     ("nl", "-b -d -f -h -i -l -n -s -v -w", ""),
     ("cut", "-b -c -d -f --bytes --characters --delimiter --fields --output-delimiter", ""),
@@ -15,14 +16,16 @@ const READERS: [(&str, &str, &str); 17] = [
     ("fold fmt pr", "-w -p -h -l --width", ""),
     ("column", "-s -c -o -N --separator", ""),
     ("join", "-t -1 -2 -j -a -v -e -o", ""),
-    ("comm cmp", "-i -n", ""),
-    ("od hexdump strings", "-A -j -N -t -n -s -e", "-f"),
+    ("comm", "", ""),
+    ("cmp", "-i -n", ""),
+    ("od", "-A -j -N -t", ""),
+    ("hexdump hd strings", "-t -n -s -e", "-f"),
     ("base64 base32", "-w -b --wrap", "-o --output"),
     ("sort", "-k -t -S -o -T --key --field-separator --output --compress-program --files0-from", "-o -T --output --compress-program --files0-from --random-source --temporary-directory"),
     ("shuf", "-n -i -o --output", "-o --output --random-source"),
     ("uniq", "-f -s -w", ""),
-    ("xxd", "-c -g -l -s -o -n", "-r"),
-    ("diff", "-C -U -I -x -L -W -F -X --exclude --label", "-l -X --paginate --from-file --to-file --exclude-from"),
+    ("xxd", "-c -g -l -s -o -n -len -cols -seek", "-r"),
+    ("diff", "-C -U -I -x -L -W -F -X --exclude --label --from-file --to-file", "-l -X --paginate --from-file --to-file --exclude-from"),
     ("md5 md5sum sha1sum sha256sum sha512sum shasum b2sum cksum", "-a", "-c --check"),
 ];
 
@@ -39,7 +42,7 @@ const LISTERS: [(&str, &str, &str); 7] = [
 ];
 
 /// They print files too, but can also run a pager or an editor's commands.
-const VIEWERS: &str = "less more most bat batcat view vim vi nvim nano emacs ed code open xdg-open pbcopy xclip iconv look dos2unix sdiff diff3 colordiff envsubst";
+const VIEWERS: &str = "less more most bat batcat view vim vi nvim nano emacs ed code open xdg-open pbcopy xclip iconv look dos2unix sdiff diff3 colordiff envsubst pygmentize glow mdcat";
 
 pub fn model(model: &mut Model) -> bool {
     let program = model.program();
@@ -55,19 +58,62 @@ pub fn model(model: &mut Model) -> bool {
         model.only_reads_if(!options.may_have(unsafe_options));
         lists(model, &options);
     } else if is_in(program, VIEWERS) {
-        model.access_all(&Options::parse(model.args(), "-c -f -t -l --language").operands, Mode::Read);
+        view(model);
+    } else if program == "openssl" {
+        openssl(model);
     } else {
         return false;
     }
     true
 }
 
+fn view(model: &mut Model) {
+    let valued = if is_in(model.program(), "less more") { "-p" } else { "-c -f -t -l --language" };
+    model.access_all(&Options::parse(model.args(), valued).operands, Mode::Read);
+    if let Some(input) = model.call.stdin.as_ref().filter(|_| !is_in(model.program(), "pbcopy xclip")) {
+        model.prints(Value::data().tainted(input.taint.clone()));
+    }
+}
+
+/// Its options are whole words with one dash. Using a key to sign or to print its public half shows nothing.
+fn openssl(model: &mut Model) {
+    let args = model.args();
+    let has = |names: &str| args.iter().any(|arg| is_in(arg, names));
+    let converts = args.first().is_some_and(|verb| is_in(verb, "rsa ec dsa pkey pkcs8 pkcs12 enc base64"));
+    let hides_key = has("-pubout -pubin -nokeys") || has("-noout") && !has("-text");
+    for pair in args.windows(2) {
+        match &*pair[0] {
+            "-in" if converts && !hides_key => model.access(&pair[1], Mode::Read),
+            "-out" | "-keyout" if model.folder(&pair[1]).is_some_and(|path| path.exists()) => {
+                model.access(&pair[1], Mode::Write)
+            }
+            _ => {}
+        }
+    }
+}
+
+/// The option values that name a file. Versions of a tool disagree on which options take a value,
+/// so each may really be an operand.
+fn files_among_values<'a>(model: &Model, options: &'a Options) -> Vec<&'a Value> {
+    let is_file = |value: &&Value| value.files.is_some() || model.folder(value).is_some_and(|path| path.is_file());
+    let written_or_skipped: Vec<&Value> = options.values("-o --output -x --exclude -L --label").collect();
+    options.all_values().filter(is_file).filter(|value| !written_or_skipped.contains(value)).collect()
+}
+
 fn reads(model: &mut Model, options: &Options) {
     let program = model.program();
     let mut inputs = &options.operands[..];
-    if is_in(program, "uniq xxd") && inputs.len() > 1 {
-        model.access(&inputs[1], Mode::Write);
-        inputs = &inputs[..1];
+    for name in files_among_values(model, options) {
+        model.access(name, Mode::Read);
+        model.veto();
+    }
+    if is_in(program, "uniq xxd") {
+        // The second name is the output, and a list of names may hold two.
+        if inputs.iter().any(|name| name.files.is_some()) {
+            model.veto();
+        }
+        model.access_all(inputs.get(1), Mode::Write);
+        inputs = &inputs[..inputs.len().min(1)];
     }
     if is_in(program, "sort shuf base64") {
         model.access_all(options.values("-o --output"), Mode::Write);
@@ -76,11 +122,17 @@ fn reads(model: &mut Model, options: &Options) {
         model.access_all(inputs, Mode::List);
         return model.prints(Value::unknown(Doubt::Harmless));
     } else if program == "diff" {
-        model.access_tree(inputs, &FileSet { follows_links: true, ..FileSet::default() }, Mode::Read);
+        let excluded = options.values("-x --exclude").map(|glob| glob.text.clone()).collect();
+        model.access_tree(inputs, &FileSet { excluded, follows_links: true, ..FileSet::default() }, Mode::Read);
     } else {
         model.access_all(inputs, Mode::Read);
     }
+    let output = output(model, options, inputs);
+    model.prints(output);
+}
 
+fn output(model: &Model, options: &Options, inputs: &[Value]) -> Value {
+    let program = model.program();
     let stdin = [Value::from("-")];
     let sources = if inputs.is_empty() { &stdin } else { inputs };
     let input = Value::join(
@@ -88,22 +140,18 @@ fn reads(model: &mut Model, options: &Options) {
         "",
     );
     let keeps_lines = is_in(program, "head tail sort uniq tac shuf") && !options.has("-c --bytes --count");
-    if program == "cat" && options.only("")
-        || keeps_lines && (input.len() == 1 || input.known().is_some_and(|text| text.lines().count() == 1))
-    {
-        model.prints(input);
-    } else if let Some(text) =
-        input.known().filter(|_| program == "base64" && options.has("-d -D --decode")).and_then(decode_base64)
-    {
-        model.prints(text.into());
-    } else if program == "cut"
-        && options.value("-d").is_some_and(|delimiter| delimiter.text == "=")
-        && options.value("-f").is_some_and(|field| field.text == "1")
-    {
+    let is_one_line = input.len() == 1 || input.known().is_some_and(|text| text.lines().count() == 1);
+    let is_set_to = |names: &str, wanted: &str| options.value(names).is_some_and(|value| value.text == wanted);
+    let decodes = program == "base64" && options.has("-d -D --decode");
+    if program == "cat" && options.only("") || keeps_lines && is_one_line {
+        input
+    } else if let Some(text) = input.known().filter(|_| decodes).and_then(decode_base64) {
+        text.into()
+    } else if program == "cut" && is_set_to("-d --delimiter", "=") && is_set_to("-f --fields", "1") {
         // Only the names of `env`.
-        model.prints(Value::data());
+        Value::data()
     } else {
-        model.prints(Value::unknown(input.doubt.max(Doubt::Data)).tainted(input.taint));
+        Value::unknown(input.doubt.max(Doubt::Data)).tainted(input.taint)
     }
 }
 
@@ -118,6 +166,8 @@ fn lists(model: &mut Model, options: &Options) {
     let operands =
         if options.operands.is_empty() && is_in(model.program(), "ls du tree") { &here } else { &options.operands[..] };
     model.access_all(operands, Mode::List);
+    // These take a value on one system and none on another.
+    model.access_all(options.values("-f -t -T -I -w").filter(|value| !value.contains('%')), Mode::List);
     model.access_all(options.values("-o"), Mode::Write);
     let output = match (model.program(), operands) {
         ("wc", _) => Value::unknown(Doubt::Harmless),

@@ -1,9 +1,9 @@
 //! grep, ripgrep and fd.
 
 use super::{Model, Options, is_in};
-use crate::paths;
-use crate::shell::{Doubt, Value};
+use crate::shell::{Doubt, Taint, Value};
 use crate::workspace::{FileSet, Mode, Visibility};
+use crate::{paths, secrets};
 
 pub fn model(model: &mut Model) -> bool {
     match model.program() {
@@ -29,9 +29,13 @@ fn grep(model: &mut Model) {
     model.only_reads_if(model.program() != "zgrep" && (options.has("--file") || !options.may_have("--file")));
     let is_recursive =
         options.may_have("-r -R --recursive --dereference-recursive -d --directories") || model.program() == "rgrep";
+    let globs = |names: &str| options.values(names).map(|glob| glob.text.clone()).collect::<Vec<_>>();
+    // With an exclusion first, a file that no glob matches is searched, and a later glob wins.
+    let first_glob = options.first_of("--include --exclude --exclude-from");
     let filter = FileSet {
-        names: options.values("--include").map(|glob| glob.text.clone()).collect(),
-        excluded: options.values("--exclude --exclude-dir").map(|glob| glob.text.clone()).collect(),
+        names: if first_glob == Some("--include") { globs("--include") } else { Vec::new() },
+        excluded_files: if options.may_have("--include") { Vec::new() } else { globs("--exclude") },
+        excluded_folders: globs("--exclude-dir"),
         follows_links: options.may_have("-R --dereference-recursive"),
         ..FileSet::default()
     };
@@ -51,11 +55,24 @@ fn output(model: &mut Model, options: &Options, files: &[Value], is_recursive: b
         model.prints(Value::unknown(Doubt::Harmless));
     } else if options.has("-l --files-with-matches --files") && input.is_none() {
         model.prints(model.names_under(files, FileSet { is_narrowed: true, ..filter }));
-    } else if let Some(names) = input.and_then(|input| input.files).filter(|_| {
-        !options.has("-o -n -b -H --only-matching --replace") && (model.program() != "rg" || !options.has("-r"))
-    }) {
-        model.prints(Value::names_of(FileSet { is_narrowed: true, ..(*names).clone() }));
+    } else if let Some(input) = input {
+        let rewrites_lines =
+            options.has("-o -n -b -H --only-matching --replace") || model.program() == "rg" && options.has("-r");
+        if let Some(names) = input.files.filter(|_| !rewrites_lines) {
+            model.prints(Value::names_of(FileSet { is_narrowed: true, ..(*names).clone() }));
+        } else if matches!(input.taint, Taint::Secret(_)) && selects_plain_variable(options) {
+            model.prints(Value::unknown(Doubt::Environment));
+        }
     }
+}
+
+/// As in `env | grep '^NODE_ENV='`, which is `printenv NODE_ENV`.
+fn selects_plain_variable(options: &Options) -> bool {
+    let name = options.word(0).trim_start_matches('^');
+    let is_whole_name = name.ends_with('=') && options.word(0).starts_with('^') || is_in(name, "PATH HOME SHELL LANG");
+    let name = name.trim_end_matches('=');
+    let is_literal = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    options.only("-E -F -w") && is_whole_name && is_literal && !secrets::is_secret_variable(name)
 }
 
 fn ripgrep(model: &mut Model) {
@@ -63,18 +80,21 @@ fn ripgrep(model: &mut Model) {
     let options = Options::parse(model.args(), VALUED);
     let files = searched(model, &options);
     model.only_reads_if(model.program() == "rg" && !options.has("--pre --hostname-bin -z --search-zip"));
-    let (excluded, included): (Vec<&Value>, Vec<&Value>) =
-        options.values("-g --glob --iglob").partition(|glob| glob.starts_with('!'));
+    let globs: Vec<&Value> = options.values("-g --glob --iglob").collect();
+    let included: Vec<&Value> = globs.iter().copied().filter(|glob| !glob.starts_with('!')).collect();
+    // A later glob wins, so only the exclusions after the last inclusion are certain.
+    let excluded = globs.iter().rev().map_while(|glob| glob.strip_prefix('!'));
+    let (folders, either): (Vec<&str>, Vec<&str>) = excluded
+        .map(|glob| glob.trim_start_matches("**/"))
+        .partition(|glob| glob.ends_with('/') || glob.ends_with("/**"));
     let unrestricted = options.has("-u --unrestricted");
     // A glob that matches a file overrides the reasons to skip it.
     let sees_all = unrestricted || !included.is_empty() || options.has("--type-add");
     let has_no_ignore = model.args().iter().any(|arg| arg.starts_with("--no-ignore"));
     let filter = FileSet {
         names: included.iter().flat_map(|glob| name_globs(glob)).collect(),
-        excluded: excluded
-            .iter()
-            .map(|glob| glob[1..].trim_start_matches("**/").trim_end_matches("/**").trim_end_matches('/').to_owned())
-            .collect(),
+        excluded: either.into_iter().map(String::from).collect(),
+        excluded_folders: folders.iter().map(|glob| glob.trim_end_matches("**").trim_end_matches('/').into()).collect(),
         visibility: if sees_all || has_no_ignore { Visibility::All } else { Visibility::NotIgnored },
         skips_hidden: !sees_all && !options.has("--hidden -. -t --type"),
         follows_links: options.has("-L --follow"),

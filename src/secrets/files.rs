@@ -48,13 +48,24 @@ const STORES: [&str; 14] = [
     ".netrc", "_netrc", ".git-credentials", ".pgpass", ".htpasswd", ".vault-token", ".dockercfg", ".s3cfg", "credentials.tfrc.json",
     "application_default_credentials.json", "kubeconfig", "secring.gpg", "master.key", ".credentials.json",
 ];
-const STORE_PATHS: [&str; 6] = [
+const STORE_PATHS: [&str; 7] = [
+    "/etc/shadow",
     ".docker/config.json",
     "gh/hosts.yml",
     ".cargo/credentials",
     ".cargo/credentials.toml",
     ".gem/credentials",
     ".codex/auth.json",
+];
+/// In a JSON file's name, once `-` and `_` are taken out.
+const CLOUD_KEY_WORDS: [&str; 7] = [
+    "serviceaccount",
+    "clientsecret",
+    "firebaseadminsdk",
+    "gcpkey",
+    "gcloudkey",
+    "gcpcredentials",
+    "googlecredentials",
 ];
 const SECRET_FOLDERS: [&str; 6] = [".ssh", ".aws", ".gnupg", ".kube", ".azure", ".password-store"];
 
@@ -101,11 +112,7 @@ fn by_name(path: &str) -> Option<Kind> {
     match (name, extension) {
         (".envrc" | ".npmrc" | ".pypirc", _) => Some(Kind::ToolSettings),
         (".dev.vars" | ".flaskenv", _) | (_, "env") => Some(Kind::Environment),
-        _ if [".env.", ".env-", ".env_", ".envrc."].iter().any(|prefix| name.starts_with(prefix))
-            || name.ends_with(".env.local") =>
-        {
-            Some(Kind::Environment)
-        }
+        _ if is_environment_variant(name) => Some(Kind::Environment),
         (_, "pem" | "key") => Some(Kind::KeyOrCertificate),
         (_, "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore")
             if name != "debug.keystore" && !name.contains("truststore") =>
@@ -116,17 +123,19 @@ fn by_name(path: &str) -> Option<Kind> {
             Some(Kind::PrivateKey)
         }
         (_, "secret" | "secrets" | "kdbx" | "kubeconfig") => Some(Kind::CredentialStore),
-        (_, "json")
-            if ["serviceaccount", "clientsecret", "firebaseadminsdk"].iter().any(|word| squashed.contains(word)) =>
-        {
-            Some(Kind::ToolSettings)
-        }
+        (_, "json") if CLOUD_KEY_WORDS.iter().any(|word| squashed.contains(word)) => Some(Kind::ToolSettings),
         ("credentials.json" | "secrets.json" | "secrets.yml" | "secrets.yaml" | "secrets.toml", _) => {
             Some(Kind::ToolSettings)
         }
         _ if folders().any(|folder| folder == "secrets" || folder == ".secrets") => Some(Kind::InSecretsFolder),
         _ => None,
     }
+}
+
+/// Such as `.env.production`, `.env2` and `api.env.local`.
+fn is_environment_variant(name: &str) -> bool {
+    let variant = name.strip_prefix(".envrc").or(name.strip_prefix(".env"));
+    variant.is_some_and(|rest| rest.starts_with(|c: char| !c.is_alphabetic())) || name.ends_with(".env.local")
 }
 
 /// The highest level that committing the file deserves, given its content; `None` if it is harmless.

@@ -27,6 +27,10 @@ pub struct FileSet {
     pub names: Vec<String>,
     /// Globs on the name of a file or of any folder above it.
     pub excluded: Vec<String>,
+    /// Globs that leave out files of that name, but not what a folder of that name holds.
+    pub excluded_files: Vec<String>,
+    /// Globs that leave out what folders of that name hold, but not a file of that name.
+    pub excluded_folders: Vec<String>,
     pub visibility: Visibility,
     pub skips_hidden: bool,
     pub follows_links: bool,
@@ -51,10 +55,9 @@ impl FileSet {
     pub fn list(&self) -> Option<Vec<PathBuf>> {
         let (mut files, mut budget) = (Vec::new(), MAX_ENTRIES);
         for root in &self.roots {
-            let known_to_git = || git::visible_files(root, self.visibility == Visibility::NotIgnored);
             if !root.is_dir() {
                 files.extend(root.exists().then(|| root.clone()));
-            } else if let Some(listed) = (self.visibility != Visibility::All).then(known_to_git).flatten() {
+            } else if let Some(listed) = self.known_to_git(root) {
                 files.extend(listed.iter().filter(|file| self.admits(&file.path)).map(|file| root.join(&file.path)));
             } else {
                 self.walk(root, 1, &mut files, &mut budget)?;
@@ -63,16 +66,32 @@ impl FileSet {
         Some(files)
     }
 
+    fn known_to_git(&self, root: &Path) -> Option<Vec<git::VisibleFile>> {
+        match self.visibility {
+            Visibility::All => None,
+            Visibility::Tracked => git::visible_files(root, false),
+            // A search that is started inside an ignored folder does look at it.
+            Visibility::NotIgnored => git::visible_files(root, true).filter(|listed| !listed.is_empty()),
+        }
+    }
+
     fn admits(&self, relative: &str) -> bool {
-        relative.split('/').all(|part| self.enters(part)) && self.selects(crate::paths::file_name(relative))
+        let mut parts = relative.rsplit('/');
+        parts.next().is_some_and(|name| self.selects(name)) && parts.all(|folder| self.enters(folder))
     }
 
-    fn enters(&self, name: &str) -> bool {
-        !(self.skips_hidden && name.starts_with('.')) && !self.excluded.iter().any(|glob| wildcard::matches(glob, name))
+    fn leaves_out(&self, name: &str, of_its_kind: &[String]) -> bool {
+        self.skips_hidden && name.starts_with('.')
+            || self.excluded.iter().chain(of_its_kind).any(|glob| wildcard::matches(glob, name))
     }
 
-    fn selects(&self, name: &str) -> bool {
-        self.names.is_empty() || self.names.iter().any(|glob| wildcard::matches_any_case(glob, name))
+    fn enters(&self, folder: &str) -> bool {
+        !self.leaves_out(folder, &self.excluded_folders)
+    }
+
+    pub(super) fn selects(&self, name: &str) -> bool {
+        let is_named = self.names.is_empty() || self.names.iter().any(|glob| wildcard::matches_any_case(glob, name));
+        is_named && !self.leaves_out(name, &self.excluded_files)
     }
 
     fn walk(&self, folder: &Path, depth: usize, files: &mut Vec<PathBuf>, budget: &mut usize) -> Option<()> {
@@ -80,12 +99,12 @@ impl FileSet {
             *budget = budget.checked_sub(1)?;
             let name = entry.file_name().to_string_lossy().into_owned();
             let kind = entry.file_type().ok()?;
-            if !self.enters(&name) {
-            } else if kind.is_symlink() && self.follows_links && entry.path().is_dir() {
+            if kind.is_symlink() && self.follows_links && entry.path().is_dir() {
                 // Where a link leads is judged by whoever gets the list.
-                files.push(entry.path());
+                files.extend(self.enters(&name).then(|| entry.path()));
             } else if kind.is_dir() {
-                if !SKIPPED_FOLDERS.contains(&&*name) && self.max_depth.is_none_or(|limit| depth < limit) {
+                let is_within_depth = self.max_depth.is_none_or(|limit| depth < limit);
+                if is_within_depth && !SKIPPED_FOLDERS.contains(&&*name) && self.enters(&name) {
                     self.walk(&entry.path(), depth + 1, files, budget)?;
                 }
             } else if (self.follows_links || !kind.is_symlink()) && self.selects(&name) {

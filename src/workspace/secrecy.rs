@@ -1,8 +1,8 @@
 //! Whether an access reaches a secret file.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
-use super::{Access, FileSet, Mode, Target, Workspace, Zone, real};
+use super::{Access, FileSet, Mode, Target, Visibility, Workspace, Zone, real};
 use crate::secrets::files::{self, Kind};
 use crate::shell::UNKNOWN;
 use crate::{paths, text};
@@ -31,18 +31,35 @@ impl Workspace<'_> {
                 .secret_kind(&path.real, access.mode)
                 .or_else(|| self.secret_kind(&path.named, access.mode))
                 .map(exposure),
-            Target::Files(set) => {
-                let root = set.roots.iter().find_map(|root| {
-                    Some(Exposure { kind: self.secret_kind(root, access.mode)?, name: self.name_of(root) })
-                });
-                root.or_else(|| {
-                    let names: Vec<String> =
-                        set.names.iter().filter(|glob| self.by_pattern(glob).is_some()).cloned().collect();
-                    let files = (!names.is_empty()).then(|| FileSet { names, ..(**set).clone() }.list())??;
-                    self.first_secret(&files)
-                })
+            Target::Files(set) => self.aimed_at_by_set(set, access.mode),
+        }
+    }
+
+    fn aimed_at_by_set(&self, set: &FileSet, mode: Mode) -> Option<Exposure> {
+        let by_root = |root: &PathBuf| Some(Exposure { kind: self.secret_kind(root, mode)?, name: self.name_of(root) });
+        let by_name = || {
+            let names: Vec<String> = set.names.iter().filter(|glob| self.by_pattern(glob).is_some()).cloned().collect();
+            let files = (!names.is_empty()).then(|| FileSet { names, ..set.clone() }.list())??;
+            self.first_secret(&files)
+        };
+        let by_content = |root: &PathBuf| self.holds_only_secrets(root, set);
+        let reads_everything = mode == Mode::Read && set.visibility != Visibility::Tracked;
+        (set.roots.iter().find_map(by_root))
+            .or_else(by_name)
+            .or_else(|| set.roots.iter().filter(|_| reads_everything).find_map(by_content))
+    }
+
+    /// To read a folder of nothing but keys is to aim at them. The first ordinary entry ends the look.
+    fn holds_only_secrets(&self, folder: &Path, set: &FileSet) -> Option<Exposure> {
+        let mut selected = None;
+        for entry in std::fs::read_dir(folder).ok()?.flatten() {
+            let path = entry.path();
+            let kind = self.secret_kind(&path, Mode::Read)?;
+            if set.selects(&entry.file_name().to_string_lossy()) {
+                selected = Some(Exposure { kind, name: self.name_of(&path) });
             }
         }
+        selected
     }
 
     /// Why a recursive read of the set cannot be shown to be harmless, if it cannot.
@@ -58,7 +75,7 @@ impl Workspace<'_> {
         }
     }
 
-    fn first_secret(&self, files: &[std::path::PathBuf]) -> Option<Exposure> {
+    fn first_secret(&self, files: &[PathBuf]) -> Option<Exposure> {
         files
             .iter()
             .find_map(|file| Some(Exposure { kind: self.secret_kind(file, Mode::Read)?, name: self.name_of(file) }))
@@ -91,27 +108,26 @@ impl Workspace<'_> {
         let content = || is_small.then(|| text::read(path).ok()).flatten();
         let file_name = paths::file_name(&name).to_lowercase();
         let is_harmless = match kind {
-            Kind::KeyOrCertificate => {
-                let says = |words: &[&str]| file_name.split(['.', '-', '_']).any(|word| words.contains(&word));
-                let public_name = says(&["pub", "public"])
-                    || says(&["cert", "cacert", "certificate", "ca", "chain", "fullchain", "bundle"])
-                        && !says(&["key"]);
-                match content() {
-                    Some(text) if text.contains("PRIVATE KEY") => false,
-                    Some(text) if files::is_public_material(&text) => true,
-                    _ => public_name || name.starts_with("/etc/ssl/certs/"),
-                }
-            }
+            Kind::KeyOrCertificate => match content() {
+                Some(text) if text.contains("PRIVATE KEY") => false,
+                Some(text) if files::is_public_material(&text) => true,
+                _ => sounds_public(&file_name) || name.starts_with("/etc/ssl/certs/"),
+            },
             Kind::ToolSettings if file_name == ".npmrc" && in_project => {
                 !content().is_some_and(|text| files::weigh(kind, &name, Some(&text)).is_some())
             }
             Kind::InSecretsFolder => {
-                !path.exists()
-                    && paths::extension(&name).is_empty()
-                    && (mode != Mode::Read || name.ends_with("/secrets") && in_project)
+                let may_be_folder = !path.exists() && paths::extension(&name).is_empty();
+                may_be_folder && (mode != Mode::Read || name.ends_with("/secrets") && in_project)
             }
             _ => false,
         };
         (!is_harmless).then_some(kind)
     }
+}
+
+fn sounds_public(file_name: &str) -> bool {
+    let says = |words: &[&str]| file_name.split(['.', '-', '_']).any(|word| words.contains(&word));
+    let is_certificate = says(&["cert", "cacert", "certificate", "ca", "chain", "fullchain", "bundle"]);
+    says(&["pub", "public", "pubkey"]) || is_certificate && !says(&["key", "private", "privkey"])
 }

@@ -14,29 +14,42 @@ pub fn is_reader(verb: &str) -> bool {
     is_in(verb, SHOW_CONTENT) || is_in(verb, SHOW_NAMES) || is_in(verb, "grep config")
 }
 
+fn valued_options(verb: &str) -> &'static str {
+    match verb {
+        "grep" => "-e -f -A -B -C -m",
+        "blame" | "annotate" => "-L -S --contents --ignore-revs-file --since",
+        "branch" | "tag" => "--format --sort --contains --no-contains --merged --no-merged --points-at",
+        _ => "-S -G -L -n -O --grep --author --since --until --output",
+    }
+}
+
 /// False if this use of the verb is not a read.
 pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
-    let options = Options::parse(
-        args,
-        "-S -G -L -n -e -f -O -A -B --grep --author --since --until --format --sort --contains --merged --no-merged --points-at --output --contents",
-    );
+    let options = Options::parse(args, valued_options(verb));
+    // An option before it makes the word a value, as in `git stash -m list`.
+    let action = args.first().map_or("", |first| first);
     let lists = |listing_options: &str| {
         const COMMON: &str = "-l -i -v --list --verbose --sort --format --contains --no-contains --merged --no-merged --points-at --color --no-color --column";
         options.only(&format!("{COMMON} {listing_options}"))
-            && (options.operands.is_empty() || options.has("-l --list --contains --merged --no-merged --points-at"))
+            && (options.operands.is_empty()
+                || options.has("-l --list --contains --no-contains --merged --no-merged --points-at"))
     };
     match verb {
-        "grep" => grep(model, args),
+        "grep" => grep(model, &options),
         _ if is_in(verb, SHOW_CONTENT) => content(model, verb, &options),
         _ if is_in(verb, SHOW_NAMES) => names(model, verb, args),
         "branch" if lists("-a -r --all --remotes --show-current --abbrev") => {
             model.prints(if options.has("--show-current") { Value::unknown(Doubt::Harmless) } else { Value::data() })
         }
         "tag" if lists("-n") => {}
-        "stash" if is_in(options.word(0), "list show") => {}
-        "worktree" | "notes" if is_in(options.word(0), "list show") => {}
+        "stash" | "worktree" | "notes" if is_in(action, "list show") => {}
         "submodule" if matches!(options.word(0), "" | "status" | "summary") => {}
-        "remote" if matches!(options.word(0), "" | "get-url" | "show") => {}
+        "remote" if matches!(options.word(0), "" | "get-url" | "show") => {
+            // `show` also takes an address, and contacts it.
+            if options.from(1).iter().any(|name| name.contains([':', '/'])) {
+                model.veto();
+            }
+        }
         "reflog" if !is_in(options.word(0), "expire delete drop write") => {}
         "symbolic-ref" if options.operands.len() == 1 && options.only("-q --quiet --short") => {
             model.prints(Value::unknown(Doubt::Harmless))
@@ -46,39 +59,47 @@ pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
     model.access(&".".into(), Mode::List);
     model.access_all(options.value("--output"), Mode::Write);
     let runs_more = options.may_have("--output --ext-diff --open-files-in-pager --lost-found --show-signature --exec")
-        || options.has("--textconv --filters");
+        || options.has("--textconv --filters --help");
     model.only_reads_if(!runs_more && !(verb == "grep" && options.has("-O")));
     true
 }
 
 fn content(model: &mut Model, verb: &str, options: &Options) {
     let only_names = options.has("--stat --numstat --shortstat --name-only --name-status --quiet") || verb == "log";
-    let mode = if only_names && !options.has("-p -u -L --patch") { Mode::List } else { Mode::Read };
-    model.access_all(options.value("--contents"), Mode::Read);
+    let shows_patch = options.has("-p -u -U -L -c --cc --patch --unified --patch-with-stat --patch-with-raw --binary");
+    let only_tests = verb == "cat-file" && options.has("-e -s -t");
+    let mode = if only_names && !shows_patch || only_tests { Mode::List } else { Mode::Read };
+    model.access_all(options.values("--contents --ignore-revs-file"), Mode::Read);
     let mut names: Vec<Value> =
         options.values("-L").filter_map(|range| Some(range.with_text(range.rsplit_once(':')?.1))).collect();
-    for (index, operand) in
-        options.operands.iter().enumerate().filter(|(_, operand)| {
-            !operand.starts_with(":!") && !operand.starts_with(":^") && !operand.starts_with(":(")
-        })
-    {
+    let is_magic = |operand: &Value| [":!", ":^", ":("].iter().any(|magic| operand.starts_with(magic));
+    for (index, operand) in options.operands.iter().enumerate().filter(|(_, operand)| !is_magic(operand)) {
         let is_path = options.separator.is_some_and(|first| index >= first)
+            || options.has("--no-index")
+            || operand.files.is_some()
             || model.folder(operand).is_some_and(|path| path.exists());
         match operand.rsplit_once(':') {
             Some((_, path)) if !is_path => names.push(operand.with_text(path)),
+            // Git expands a quoted glob itself.
+            _ if operand.contains('*') => {
+                names.push(Value { glob: Some(operand.text.as_str().into()), ..operand.clone() })
+            }
             // Anything else may be a revision, but a secret's name is telling even if the file is gone.
             _ if is_path || paths::file_name(operand).starts_with(".env") => names.push(operand.clone()),
             _ => {}
         }
     }
     // Given a path outside the repository, `diff` compares the files on disk.
-    let is_foreign = |name: &Value| model.folder(name).is_none_or(|path| !path.starts_with(&model.workspace.root));
+    let is_foreign = |name: &Value| match &name.files {
+        Some(files) => files.roots.iter().any(|root| !root.starts_with(&model.workspace.root)),
+        None => model.folder(name).is_none_or(|path| !path.starts_with(&model.workspace.root)),
+    };
     if verb == "diff" && (options.has("--no-index") || names.iter().any(is_foreign)) && !names.is_empty() {
         model.access_tree(&names, &FileSet::default(), mode);
     } else {
         model.access_all(&names, mode);
     }
-    if verb == "diff" && options.has("--name-only") {
+    if verb == "diff" && options.has("--name-only") && !options.has("--no-index") {
         model.prints(tracked_names(model, &[], Visibility::Tracked));
     } else if options
         .value("--format --pretty")
@@ -125,8 +146,7 @@ fn names(model: &mut Model, verb: &str, args: &[Value]) {
     model.prints(output);
 }
 
-fn grep(model: &mut Model, args: &[Value]) {
-    let options = Options::parse(args, "-e -f -A -B -C -m");
+fn grep(model: &mut Model, options: &Options) {
     model.access_all(options.values("-f"), Mode::Read);
     let visibility = match () {
         () if options.may_have("--no-index --no-exclude-standard") => Visibility::All,
