@@ -45,6 +45,10 @@ impl FileSet {
         Self { roots, ..Self::default() }
     }
 
+    pub fn has_exclusions(&self) -> bool {
+        [&self.excluded, &self.excluded_files, &self.excluded_folders].iter().any(|globs| !globs.is_empty())
+    }
+
     pub fn describe(&self) -> String {
         let roots: Vec<_> = self.roots.iter().map(|root| root.to_string_lossy()).collect();
         let what = if self.names.is_empty() { "files".to_owned() } else { self.names.join(", ") };

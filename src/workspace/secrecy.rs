@@ -65,6 +65,12 @@ impl Workspace<'_> {
     /// Why a recursive read of the set cannot be shown to be harmless, if it cannot.
     pub fn sweep_risk(&self, set: &FileSet) -> Option<String> {
         let Some(files) = set.list() else { return Some(format!("there are too many {} to look at", set.describe())) };
+        // A program that is handed the names would take this one for an option.
+        let is_dashed =
+            |file: &&PathBuf| file.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"-"));
+        if let Some(file) = files.iter().filter(|_| set.follows_links).find(is_dashed) {
+            return Some(format!("`{}` is named like an option", self.name_of(file)));
+        }
         let linked = files.iter().filter(|file| set.follows_links && file.is_symlink()).find(|link| {
             let target = real(link);
             target.is_dir() || self.zone(&target) == Zone::Outside || self.secret_kind(&target, Mode::Read).is_some()

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod agent;
+mod approval;
 mod check;
 mod checks;
 mod ci_comments;
