@@ -1,8 +1,7 @@
 //! What the variables that a command line sets do to the program that gets them.
 
-use super::{Deed, Effect, Model, is_in};
+use super::{Deed, Model, is_in};
 use crate::shell::Value;
-use crate::workspace::Mode;
 
 /// Whether setting the variable cannot make a reading program run or write anything.
 pub fn is_harmless_variable(name: &str, value: &Value) -> bool {
@@ -13,19 +12,6 @@ pub fn is_harmless_variable(name: &str, value: &Value) -> bool {
 }
 
 pub fn model(model: &mut Model) {
-    hook_switches(model);
-    if model.described.effects.iter().any(reads_process_environment) {
-        model.deed(Deed::PrintsSecret, "this prints the whole environment of a process");
-    }
-}
-
-fn reads_process_environment(effect: &Effect) -> bool {
-    let Effect::File(access) = effect else { return false };
-    let is_environ = access.shown.starts_with("/proc/") && access.shown.ends_with("/environ");
-    access.mode == Mode::Read && is_environ
-}
-
-fn hook_switches(model: &mut Model) {
     let runs_hooks = model.program() == "export"
         || model.program() == "git"
             && model.args().iter().any(|arg| is_in(arg, "commit push merge rebase am pull cherry-pick revert"));

@@ -34,8 +34,7 @@ impl Options {
                 if stops {
                     break;
                 }
-            } else if arg.starts_with("--") || arg.len() > 2 && is_in(arg.split('=').next().unwrap_or_default(), valued)
-            {
+            } else if is_whole_option(arg, valued) {
                 options.flags.push(match arg.split_once('=') {
                     Some((name, value)) => (name.to_owned(), Some(arg.with_text(value))),
                     None => (arg.text.clone(), is_in(arg, valued).then(|| rest.next().cloned()).flatten()),
@@ -111,4 +110,11 @@ impl Options {
         let is_real = self.value("--dry-run").is_some_and(|value| is_in(value, "false none 0"));
         self.has("--help --dry-run --dryrun --dry --what-if") && !is_real || self.word(0) == "help"
     }
+}
+
+/// `--name`, `-name` or `-n=value`, as against a cluster of letters. In `cut -d=`, the `=` is the value.
+fn is_whole_option(arg: &str, valued: &str) -> bool {
+    let name = arg.split('=').next().unwrap_or_default();
+    let is_letter_and_sign = name.len() == 2 && arg.len() == 3;
+    arg.starts_with("--") || arg.len() > 2 && !is_letter_and_sign && is_in(name, valued)
 }

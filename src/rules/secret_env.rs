@@ -1,7 +1,8 @@
-use super::{Rule, Sink};
+use super::{Draft, Rule, Sink};
 use crate::finding::Level;
 use crate::programs::Deed;
 use crate::subject::Subject;
+use crate::workspace::Mode;
 
 pub static RULE: Rule = Rule {
     id: "secret-env",
@@ -16,6 +17,15 @@ Test a variable without showing it: `test -n \"$API_TOKEN\" && echo set`.",
     check,
 };
 
+const HELP: &str = "Its output goes into the conversation. Print one harmless variable by name, or test for one with `test -n \"$NAME\"`.";
+
 fn check(subject: &Subject, sink: &mut Sink) {
-    sink.report_deed(subject, Deed::PrintsSecret, "Its output goes into the conversation. Print one harmless variable by name, or test for one with `test -n \"$NAME\"`.");
+    sink.report_deed(subject, Deed::PrintsSecret, HELP);
+    if let Subject::Access(access, _) = subject
+        && access.mode == Mode::Read
+        && access.shown.starts_with("/proc/")
+        && access.shown.ends_with("/environ")
+    {
+        sink.push(Draft::new("this reads the whole environment of a process", HELP));
+    }
 }

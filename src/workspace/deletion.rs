@@ -148,7 +148,7 @@ impl Workspace<'_> {
             !set.names.is_empty() && set.names.iter().all(|glob| is_disposable(&glob.replace('*', "x")));
         let takes_all = set.names.iter().all(|glob| glob == "*")
             && !set.is_narrowed
-            && set.excluded.is_empty()
+            && !set.has_exclusions()
             && set.visibility == Visibility::All;
         set.roots.iter().find_map(|root| match (self.everything(root), self.zone(root)) {
             (Some(what), zone)
