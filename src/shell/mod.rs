@@ -29,7 +29,9 @@ use crate::workspace::Workspace;
 pub const MAX_COMMAND_BYTES: usize = 1 << 20;
 const MAX_NESTING: usize = 40;
 /// Statements followed, counting each round of a loop.
-const MAX_STEPS: usize = 50_000;
+const MAX_STEPS: usize = 20_000;
+/// Words in a script. What is quoted or in a here-document does not add to them.
+const MAX_WORDS: usize = 20_000;
 /// Words that one word may expand to.
 const MAX_EXPANSION: usize = 10_000;
 /// Text that all expansions together may produce.

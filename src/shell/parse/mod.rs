@@ -1,6 +1,7 @@
 //! The only user of the parser crate. It is not trusted when it says "clean": each word is read
 //! again from the source, and source that no word accounts for is a gap.
 
+mod limits;
 mod redirects;
 
 use std::ops::Range;
@@ -21,7 +22,7 @@ pub fn check_depth(depth: usize) -> Parsed<()> {
 pub fn script(source: &str, depth: usize) -> Parsed<Node> {
     check_depth(depth)?;
     let outline = outline(source)?;
-    refuse_deep_nesting(&outline)?;
+    limits::check(&outline)?;
     let parsed = Parser::with_fuel(&outline, 10_000 + source.len() * 4).parse();
     if parsed.is_err() {
         return Err(format!("it does not parse as bash ({})", parsed.strict_error()));
@@ -30,26 +31,6 @@ pub fn script(source: &str, depth: usize) -> Parsed<Node> {
     let node = lowering.sequence(&parsed.file.body)?;
     lowering.check_coverage()?;
     Ok(node)
-}
-
-/// The parser crate recurses, and rereads its input, at each level of some brackets.
-fn refuse_deep_nesting(outline: &str) -> Parsed<()> {
-    let mut depth = 0usize;
-    for byte in outline.bytes() {
-        match byte {
-            b'(' | b'{' => depth += 1,
-            b')' | b'}' => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        check_depth(depth)?;
-    }
-    // Its own limits do not count these prefixes.
-    let mut prefixes = 0;
-    for word in outline.split([' ', '\t', '\\', '\n']).filter(|word| !word.is_empty()) {
-        prefixes = if matches!(word, "time" | "-p" | "--" | "!" | "coproc") { prefixes + 1 } else { 0 };
-        check_depth(prefixes)?;
-    }
-    Ok(())
 }
 
 /// In the place of a program, bash reads these words in another way than the parser crate.
