@@ -67,25 +67,11 @@ pub fn names_commit(folder: &Path, revision: &str) -> bool {
     matches!(Repo::unlocated(folder).resolve(revision), Ok(Some(_)))
 }
 
-/// Whether a branch or HEAD has commits that neither `kept` nor any other branch or remote has.
-pub fn has_own_commits(folder: &Path, branch: &str, kept: &str) -> Option<bool> {
+/// Whether a branch has commits that no other branch, remote or tag has, nor any of `kept`.
+pub fn has_own_commits(folder: &Path, branch: &str, kept: &[&str]) -> Option<bool> {
     let (tip, exclusion) = (format!("refs/heads/{branch}"), format!("--exclude={branch}"));
-    let listing = query(
-        folder,
-        &[
-            "rev-list",
-            "-1",
-            &tip,
-            "--not",
-            &exclusion,
-            "--branches",
-            "--remotes",
-            "--tags",
-            "--end-of-options",
-            kept,
-            "--",
-        ],
-    )?;
+    let others = ["--not", &exclusion, "--branches", "--remotes", "--tags", "--end-of-options"];
+    let listing = query(folder, &[&["rev-list", "-1", &tip], &others[..], kept, &["--"]].concat())?;
     Some(!listing.is_empty())
 }
 

@@ -1,18 +1,18 @@
 //! Deployment, hosting and container tools: the uses that ship something or delete it.
 
-use super::{Deed, Model, Options, is_in, system};
+use super::{Deed, Model, Options, data_stores, is_in, system};
 use crate::paths;
 use crate::shell::Value;
 use crate::workspace::{FileSet, Mode};
 
 /// Programs, the verbs that deploy, and the verbs that delete. A verb may stand among the first operands.
 #[rustfmt::skip]
-const TOOLS: [(&str, &str, &str); 16] = [
+const TOOLS: [(&str, &str, &str); 19] = [
     ("terraform tofu terragrunt", "apply", "destroy"),
     ("pulumi", "up update", "destroy down rm"),
     ("cdk aws-cdk cdktf sam serverless sls sst amplify eb azd kamal cap mina skaffold", "deploy publish push up", "destroy delete remove terminate down"),
     ("kubectl oc", "apply create replace patch scale set restart undo", "delete drain"),
-    ("helm helmfile", "install upgrade rollback apply sync", "uninstall delete destroy"),
+    ("helm helmfile", "install upgrade rollback apply sync push", "uninstall delete destroy"),
     ("wrangler", "deploy publish rollback", "delete"),
     ("netlify firebase railway heroku", "deploy up container:release", "delete sites:delete firestore:delete database:remove apps:destroy pg:reset destroy down"),
     ("fly flyctl", "deploy launch", "destroy"),
@@ -23,10 +23,17 @@ const TOOLS: [(&str, &str, &str); 16] = [
     ("eas expo vsce ovsx changeset changesets lerna jsr mkdocs", "publish submit gh-deploy", ""),
     ("goreleaser fastlane argocd", "release deliver sync", "delete"),
     ("ansible-playbook semantic-release release-it gh-pages surge np", "", ""),
+    ("eksctl kops turso pscale neonctl hcloud", "", "delete destroy"),
+    ("maturin", "publish upload", ""),
+    ("docusaurus ng convex shopify nomad dokku", "deploy", ""),
     ("dotnet nuget", "push", "drop"),
 ];
 
-const VALUED: &str = "-n -f -l -o -c -C -p -e -a -u -H --namespace --context --filename --selector --output --config --profile --region --project --app --env --file --kubeconfig";
+const VALUED: &str = "-n -f -l -o -c -C -p -e -a -u -H --namespace --context --filename --selector --output --config --profile --region --project --app --env --file --kubeconfig --token --scope --cwd --stack --stage --endpoint-url --resource-group";
+/// What follows one of these is a name, not a verb: `kubectl get deploy`.
+const ONLY_LOOKS: &str = "get describe logs list ls show plan diff status history template explain auth config exec top view init \
+    lint repo plugin wait port-forward preview synth";
+const DATABASE_TOOLS: &str = "psql mysql mariadb mongosh mongo redis-cli dropdb mysqladmin rails rake prisma";
 
 pub fn model(model: &mut Model) -> bool {
     let program = model.program();
@@ -49,17 +56,21 @@ pub fn model(model: &mut Model) -> bool {
 fn tool(model: &mut Model, options: &Options, deploys: &str, deletes: &str) {
     let program = model.program();
     let verbs = || options.operands.iter().take(options.separator.unwrap_or(usize::MAX).min(5));
-    // What follows a verb that only looks is a name: `kubectl get deploy`.
-    let has = |wanted: &str| {
-        verbs().take_while(|verb| !is_in(verb, "get describe logs list ls show plan diff status history template explain auth config exec top view init")).any(|verb| is_in(verb, wanted))
+    let has = |wanted: &str| verbs().take_while(|verb| !is_in(verb, ONLY_LOOKS)).any(|verb| is_in(verb, wanted));
+    let deploys_by_default = match program {
+        "vercel" | "vc" => {
+            matches!(options.word(0), "" | ".") || options.has("--prod") && !has("build pull") && has(options.word(0))
+        }
+        "az" => has("deployment") && has("create"),
+        _ => deploys.is_empty() && deletes.is_empty() && !options.has("--list-tasks --list-hosts --list-tags"),
     };
-    let deploys_by_default =
-        deploys.is_empty() && deletes.is_empty() || is_in(program, "vercel vc") && matches!(options.word(0), "" | ".");
-    if options.is_rehearsal() || options.has("-h --version --check --syntax-check --snapshot") {
-    } else if has(deletes)
-        || has("apply") && model.args().iter().any(|arg| arg.text == "-destroy")
+    let deletes_otherwise = has("apply") && model.args().iter().any(|arg| arg.text == "-destroy")
         || has("state") && has("rm")
-    {
+        || has("workspace") && has("delete")
+        || is_in(program, "wrangler bq turso") && data_stores::drops_in_sql(model);
+    let only_reports = options.has("-h --version --check --syntax-check --snapshot") || model.args() == ["-v".into()];
+    if options.is_rehearsal() || only_reports {
+    } else if has(deletes) || deletes_otherwise {
         model.does(Deed::DataLoss, "deletes live resources or their data");
     } else if has(deploys) && !is_in(verbs().next_back().map_or("", |verb| verb), "list describe status")
         || deploys_by_default
@@ -93,6 +104,9 @@ fn aws(model: &mut Model, options: &Options) {
         system::prints_credential(model);
     } else if service == "s3" && is_in(verb, "cp sync mv") && !options.word(2).contains("://") {
         model.access_tree(options.operands.get(2..3).unwrap_or_default(), &FileSet::default(), Mode::Read);
+        if verb == "sync" {
+            model.does(Deed::Deploy, "changes what a bucket serves");
+        }
     }
 }
 
@@ -108,7 +122,9 @@ fn containers(model: &mut Model, options: &Options) {
             model.does(Deed::DataLoss, "deletes containers, images and perhaps volumes")
         }
         ("down", _) if options.has("-v --volumes") => model.does(Deed::DataLoss, "deletes the volumes with their data"),
-        ("push", _) | ("stack", "deploy") => model.does(Deed::Deploy, "publishes an image or deploys it"),
+        ("push", _) | ("stack", "deploy") | ("service", "update") => {
+            model.does(Deed::Deploy, "publishes an image or deploys it")
+        }
         ("build", _) if options.has("--push") => model.does(Deed::Deploy, "publishes an image"),
         ("exec", _) => {
             let after: Vec<Value> = model.args().iter().skip_while(|arg| arg.text != "exec").skip(1).cloned().collect();
@@ -122,8 +138,10 @@ fn containers(model: &mut Model, options: &Options) {
 
 /// Files in a container are not this machine's, but its databases are as real as any.
 fn inside_container(model: &mut Model, command: &[Value]) {
-    if command.first().is_some_and(|program| is_in(program, "psql mysql mariadb mongosh mongo redis-cli dropdb")) {
-        model.runs(command);
+    let is_tool = |word: &Value| is_in(paths::file_name(word), DATABASE_TOOLS) || is_in(word, "manage.py artisan");
+    // An interpreter or a runner may come first, as in `bundle exec rails`.
+    if let Some(at) = command.iter().take(3).position(is_tool) {
+        model.runs(&command[at..]);
     }
 }
 
@@ -133,16 +151,21 @@ pub fn names_a_deploy(name: &str) -> bool {
     let only_prepares = words().any(|word| {
         is_in(
             word,
-            "test tests spec check lint build dry plan preview validate verify status notes prepare local config",
+            "test tests spec check lint build dry plan preview validate verify status notes prepare local config changelog diff help list logs",
         )
     });
-    !only_prepares && (words().any(|word| is_in(word, "deploy publish")) || words().next() == Some("release"))
+    !only_prepares
+        && (words().any(|word| is_in(word, "deploy redeploy publish ship")) || words().next() == Some("release"))
 }
 
 /// A script file that is not read, and so is known only by its name.
 pub fn script(model: &mut Model, path: &str, args: &[Value]) {
     let options = Options::parse(args, "");
-    if names_a_deploy(paths::file_name(path)) && !options.is_rehearsal() && !options.has("-h") {
+    let name = paths::file_name(path);
+    if options.is_rehearsal() || options.has("-h") {
+    } else if names_a_deploy(name) {
         model.does(Deed::Deploy, "runs a deployment script");
+    } else if data_stores::names_a_reset(name) {
+        model.does(Deed::DataLoss, "resets a database");
     }
 }

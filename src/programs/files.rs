@@ -3,12 +3,12 @@
 use super::{Deed, Model, Options, is_in, network};
 use crate::paths;
 use crate::shell::Value;
-use crate::workspace::{Access, FileSet, Mode};
+use crate::workspace::{Access, FileSet, Mode, Zone};
 
 pub fn model(model: &mut Model) -> bool {
     let parse = |valued| Options::parse(&model.call.args, valued);
     match model.program() {
-        "rm" | "unlink" | "shred" | "rimraf" | "trash" | "trash-put" | "del" => remove(model),
+        "rm" | "unlink" | "shred" | "rimraf" | "trash" | "trash-put" | "del" | "srm" => remove(model),
         "cp" | "mv" | "install" | "ln" => copy(model),
         "rsync" | "scp" => sync(model),
         "tar" | "bsdtar" => tar(model),
@@ -28,7 +28,13 @@ pub fn model(model: &mut Model) -> bool {
         }
         "rmdir" => {}
         "touch" => model.access_all(&parse("-d -r -t").operands, Mode::Create),
-        "truncate" => model.access_all(&parse("-s -r --size").operands, Mode::Write),
+        "truncate" => {
+            let options = parse("-s -r --size");
+            model.access_all(&options.operands, Mode::Write);
+            if options.value("-s --size").is_some_and(|size| size.text == "0") {
+                model.access_all(&options.operands, Mode::Delete);
+            }
+        }
         "tee" | "sponge" => {
             let options = parse("");
             for name in &options.operands {
@@ -80,6 +86,7 @@ fn copy(model: &mut Model) {
         options.has("-n --no-clobber") || options.value("--update").is_some_and(|when| when.starts_with("none"));
     for source in sources {
         match model.program() {
+            "mv" if throws_away(model, source, destination) => model.access(source, Mode::DeleteTree),
             "mv" => model.access(source, Mode::Move),
             _ => model.access_tree(std::slice::from_ref(source), &FileSet::default(), Mode::Read),
         }
@@ -96,6 +103,15 @@ fn copy(model: &mut Model) {
         model.described.created.extend(access.path().cloned());
         model.push(Access { content: model.written(source), ..access });
     }
+}
+
+/// A move to `/dev/null`, or of someone's folder to a temporary one, is a delete by another name.
+fn throws_away(model: &Model, source: &Value, destination: &Value) -> bool {
+    let is_folder_in = |name: &Value, zone| model.folder(name).is_some_and(|path| model.workspace.zone(&path) == zone);
+    destination.text == "/dev/null"
+        || is_folder_in(destination, Zone::Temp)
+            && is_folder_in(source, Zone::Outside)
+            && model.folder(source).is_some_and(|path| path.is_dir())
 }
 
 fn sync(model: &mut Model) {
@@ -120,8 +136,8 @@ fn sync(model: &mut Model) {
         }
     }
     options.operands.iter().filter_map(host).for_each(|host| network::connects(model, &host));
+    let deletes = model.args().iter().any(|arg| arg.starts_with("--del") && arg.text != "--delay-updates");
     if host(destination).is_none() {
-        let deletes = model.args().iter().any(|arg| arg.starts_with("--del"));
         model.access(destination, if deletes { Mode::DeleteTree } else { Mode::CopyTo });
     }
 }
@@ -153,6 +169,9 @@ fn permissions(model: &mut Model) {
         .partition(|arg| arg.starts_with('-') && arg[1..].chars().all(|c| "rwxXsti".contains(c)));
     let options = Options::parse(&args, "");
     let mode = modes.first().map_or(options.word(0), |mode| mode);
+    if model.program() == "chmod" && sets_user_id(mode) {
+        model.does(Deed::Privilege, "lets a program run as its owner");
+    }
     for name in options.from(usize::from(modes.is_empty())) {
         let folder = model.folder(name).filter(|_| options.may_have("-R --recursive"));
         let in_project = folder.as_ref().is_some_and(|folder| folder.starts_with(&model.workspace.root));
@@ -164,4 +183,8 @@ fn permissions(model: &mut Model) {
             model.access(name, Mode::Permissions);
         }
     }
+}
+
+fn sets_user_id(mode: &str) -> bool {
+    is_in(mode, "+s u+s a+s ug+s") || mode.len() == 4 && mode.starts_with(['4', '6'])
 }

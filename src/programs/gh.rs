@@ -52,15 +52,16 @@ pub fn model(model: &mut Model) -> bool {
         }
         _ => {}
     }
-    // Its jq can read the environment, and another host would be sent the request.
-    if options.values("-q --jq").any(|filter| {
-        filter.contains("$ENV")
-            || filter.split(|c: char| !c.is_alphanumeric() && c != '.').any(|word| word.starts_with("env"))
-    }) || options.has("--hostname")
-    {
+    // Another host would be sent the request.
+    if options.values("-q --jq").any(|filter| reads_environment(filter)) || options.has("--hostname") {
         model.veto();
     }
     true
+}
+
+fn reads_environment(filter: &str) -> bool {
+    let mut words = filter.split(|c: char| !c.is_alphanumeric() && c != '.');
+    filter.contains("$ENV") || words.any(|word| word.starts_with("env"))
 }
 
 fn says_approve(model: &Model) -> bool {
@@ -98,9 +99,9 @@ fn api(model: &mut Model, options: &Options) {
         let kind = if method == "DELETE" { RefChange::Delete } else { RefChange::Force };
         model.described.effects.push(Effect::Push(RefUpdate { branch: branch.to_owned(), kind, is_by_agent: true }));
     } else if method == "DELETE"
-        && !endpoint.contains("/comments/")
-        && !endpoint.contains("/labels/")
-        && !endpoint.contains("/reactions")
+        && !endpoint
+            .split('/')
+            .any(|part| is_in(part, "comments labels reactions assignees requested_reviewers caches"))
     {
         model.does(Deed::DataLoss, "deletes data on GitHub");
     }

@@ -5,11 +5,15 @@ use super::{Deed, Model, Options, cloud, is_in};
 use crate::shell::{self, Taint, Value};
 use crate::workspace::Mode;
 
-const DELETES_TREE: &str = "rmtree rmSync rm rmdirSync rm_rf rm_r remove_tree removeSync rimraf emptyDirSync";
+const DELETES_TREE: &str =
+    "rmtree rmSync rm rmdirSync rm_rf rm_r remove_tree remove_dir removedirs removeSync rimraf emptyDirSync";
 const DELETES: &str = "remove unlink unlinkSync";
+/// `remove` is also a method of every list.
+const FILE_MODULES: &str = "os fs fsp promises File FileUtils Deno";
+const DOWNLOADS: &str = "urlopen requests httpx fetch";
 const READS: &str = "open readFile readFileSync createReadStream read readlines readTextFile readTextFileSync file file_get_contents dotenv_values copy copyfile copy2 copyFileSync copytree cpSync";
 const WRITES: &str = "writeFile writeFileSync appendFileSync createWriteStream writeTextFile file_put_contents";
-const RUNS: &str = "system exec execSync popen Popen run call check_call check_output spawn spawnSync execFileSync getoutput shell_exec";
+const RUNS: &str = "system exec execSync popen Popen run call check_call check_output spawn spawnSync execFile execFileSync getoutput shell_exec";
 
 pub fn model(model: &mut Model) -> bool {
     let name = model.program().trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
@@ -23,14 +27,7 @@ pub fn model(model: &mut Model) -> bool {
         _ => return false,
     };
     let args = model.args();
-    if let Some(at) = args
-        .iter()
-        .take_while(|arg| arg.starts_with('-'))
-        .position(|arg| arg.text == "-m")
-        .filter(|_| code_options == "-c")
-    {
-        let module: Vec<Value> =
-            args[at + 1..].iter().map(|arg| if arg.text == "json.tool" { "cat".into() } else { arg.clone() }).collect();
+    if let Some(module) = module_call(args).filter(|_| code_options == "-c") {
         model.runs(&module);
         return true;
     }
@@ -46,9 +43,22 @@ pub fn model(model: &mut Model) -> bool {
         }
         Some(code) => inline_code(model, &code),
         None if script.ends_with("manage.py") || script.ends_with("artisan") => model.runs(&options.operands),
+        None if script.ends_with("setup.py") && is_in(options.word(1), "install develop") => {
+            model.does(Deed::Install, "changes the installed packages")
+        }
         None => cloud::script(model, &script, options.from(1)),
     }
     true
+}
+
+/// The module that `python -m` names, as a program, and its arguments.
+fn module_call(args: &[Value]) -> Option<Vec<Value>> {
+    let (end, options) = (1..=args.len())
+        .map(|end| (end, Options::leading(&args[..end], "-c -m -W -X")))
+        .find(|(_, options)| options.value("-c -m").is_some() || !options.operands.is_empty())?;
+    let module = options.value("-m")?;
+    let program = if module.text == "json.tool" { "cat".into() } else { module.clone() };
+    Some([&[program], &args[end..]].concat())
 }
 
 #[derive(PartialEq)]
@@ -86,18 +96,18 @@ fn tokens(code: &str) -> Vec<Token> {
 }
 
 fn inline_code(model: &mut Model, code: &Value) {
-    const MAX_ARGUMENT_TOKENS: usize = 64;
     let tokens = tokens(code);
     let is = |at: usize, name: &str| matches!(tokens.get(at), Some(Token::Name(found)) if is_in(found, name));
     for (at, pair) in tokens.windows(2).enumerate() {
-        let [Token::Name(function), Token::Mark('(')] = pair else { continue };
-        let mut depth = 1;
-        let inside = tokens[at + 2..].iter().take(MAX_ARGUMENT_TOKENS).take_while(|token| {
-            depth += i32::from(matches!(token, Token::Mark('(' | '[' | '{')))
-                - i32::from(matches!(token, Token::Mark(')' | ']' | '}')));
-            depth > 0
-        });
-        let inside = &tokens[at + 2..at + 2 + inside.count()];
+        let (function, inside) = match pair {
+            [Token::Name(function), Token::Mark('(')] => (function, arguments(&tokens[at + 2..])),
+            // Ruby and Perl need no brackets.
+            [Token::Name(function), Token::Text(_)] if is_in(function, "system rm_rf rm_r rmtree") => {
+                (function, &pair[1..])
+            }
+            _ => continue,
+        };
+        let receiver = at.checked_sub(2).filter(|_| tokens[at - 1] == Token::Mark('.'));
         let texts: Vec<Value> = inside
             .iter()
             .filter_map(|token| if let Token::Text(text) = token { Some(code.with_text(text)) } else { None })
@@ -107,6 +117,13 @@ fn inline_code(model: &mut Model, code: &Value) {
         match function.as_str() {
             "Path" if is(after, "read_text read_bytes open") => model.access_all(&path(), Mode::Read),
             "Path" if is(after, "write_text write_bytes") => model.access_all(&path(), Mode::Write),
+            "Path" if is(after, "unlink") => model.access_all(&path(), Mode::Delete),
+            "exec" | "eval" if (at + 2..after).any(|at| is(at, DOWNLOADS)) => {
+                model.does(Deed::RemoteCode, "runs a downloaded script unread")
+            }
+            // A pattern's method, as in `/rm/.exec(text)`.
+            "exec" if receiver.is_some_and(|at| tokens[at] == Token::Mark('/') || is(at, "re regex pattern g i")) => {}
+            "remove" if !receiver.is_none_or(|at| is(at, FILE_MODULES) || tokens[at] == Token::Mark(')')) => {}
             "open" if texts.len() > 1 && texts.iter().skip(1).any(|mode| is_in(mode, "w wb a w+ a+")) => {
                 model.access_all(&path(), Mode::Write)
             }
@@ -116,20 +133,39 @@ fn inline_code(model: &mut Model, code: &Value) {
             name if is_in(name, READS) => model.access_all(&path(), Mode::Read),
             name if is_in(name, WRITES) => model.access_all(&path(), Mode::Write),
             name if is_in(name, DELETES_TREE) => model.access_all(&path(), Mode::DeleteTree),
-            name if is_in(name, DELETES) && at > 1 && !is(at - 2, "list items") => {
-                model.access_all(&path(), Mode::Delete)
-            }
-            name if is_in(name, RUNS) && inside.contains(&Token::Mark('[')) => model.runs(&texts),
-            name if is_in(name, RUNS)
-                && matches!(inside.first(), Some(Token::Text(text)) if looks_like_shell(text)) =>
-            {
-                model.runs_script(texts[0].clone(), &[])
-            }
+            name if is_in(name, DELETES) => model.access_all(&path(), Mode::Delete),
+            name if is_in(name, RUNS) => run_command(model, inside, &texts),
             _ => {}
         }
     }
     if prints_environment(&tokens) {
         model.prints(shell::whole_environment());
+    }
+}
+
+/// The tokens up to the bracket that closes a call.
+fn arguments(tokens: &[Token]) -> &[Token] {
+    const MAX_TOKENS: usize = 64;
+    let mut depth = 1;
+    let inside = tokens.iter().take(MAX_TOKENS).take_while(|token| {
+        match token {
+            Token::Mark('(' | '[' | '{') => depth += 1,
+            Token::Mark(')' | ']' | '}') => depth -= 1,
+            _ => {}
+        }
+        depth > 0
+    });
+    &tokens[..inside.count()]
+}
+
+/// A command is a list of words or one line of shell.
+fn run_command(model: &mut Model, arguments: &[Token], texts: &[Value]) {
+    match arguments {
+        [Token::Mark('['), ..] | [Token::Text(_), Token::Mark(','), Token::Mark('[') | Token::Text(_), ..] => {
+            model.runs(texts)
+        }
+        [Token::Text(line), ..] if looks_like_shell(line) => model.runs_script(texts[0].clone(), &[]),
+        _ => {}
     }
 }
 

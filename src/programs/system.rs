@@ -11,14 +11,14 @@ pub fn model(model: &mut Model) -> bool {
     let (deed, what) = match (program, options.word(0)) {
         _ if options.has("--help --version") => return false,
         ("shutdown", _) if options.has("-c") => return true,
-        ("shutdown" | "reboot" | "halt" | "poweroff", _)
+        ("shutdown" | "reboot" | "halt" | "poweroff" | "killall5", _)
+        | ("launchctl" | "loginctl", "reboot" | "poweroff")
         | ("init" | "telinit", "0" | "6")
-        | ("systemctl", "poweroff" | "reboot" | "halt" | "kexec") => (Deed::SystemDamage, "stops the machine"),
-        _ if (program.starts_with("mkfs") || program.starts_with("newfs") || is_in(program, "mke2fs mkswap"))
-            && on_device =>
-        {
-            (Deed::SystemDamage, "erases a disk")
+        | ("systemctl", "poweroff" | "reboot" | "halt" | "kexec" | "suspend" | "hibernate" | "rescue" | "emergency") => {
+            (Deed::SystemDamage, "stops the machine")
         }
+        _ if makes_file_system(program) && on_device => (Deed::SystemDamage, "erases a disk"),
+        ("wipefs", _) if !options.has("-a -o --all --offset") || options.has("-n --no-act") => return true,
         ("fdisk" | "sfdisk" | "gdisk" | "sgdisk" | "parted" | "wipefs" | "blkdiscard", _)
             if on_device && !options.has("-l -p --list") && options.word(1) != "print" =>
         {
@@ -30,13 +30,17 @@ pub fn model(model: &mut Model) -> bool {
         ("diskutil", verb) if verb.to_lowercase().contains("erase") || is_in(verb, "zeroDisk partitionDisk") => {
             (Deed::SystemDamage, "erases a disk")
         }
-        ("kill", _)
-            if args.len() > 1
-                && args.last().is_some_and(|target| is_in(target, "-1 1"))
-                && !is_in(&args[0], "-0 -l") =>
-        {
-            (Deed::SystemDamage, "kills every process")
+        ("kill", _) if kills_everything(args) => (Deed::SystemDamage, "kills every process"),
+        ("iptables" | "ip6tables", _) if options.has("-F --flush") => {
+            (Deed::SystemDamage, "drops the firewall's rules")
         }
+        ("visudo" | "passwd" | "chpasswd" | "useradd" | "userdel" | "usermod" | "adduser" | "deluser", _) => {
+            (Deed::Privilege, "changes the machine's accounts")
+        }
+        ("osascript", _) if args.iter().any(|arg| arg.contains("with administrator privileges")) => {
+            (Deed::Privilege, "runs as another user")
+        }
+        ("bfg", _) => (Deed::HistoryLoss, "rewrites the history"),
         ("crontab", _) if options.has("-r") => (Deed::DataLoss, "deletes every scheduled job"),
         ("pre-commit" | "prek" | "lefthook" | "husky" | "overcommit", "uninstall") => {
             (Deed::ChangesGuard, "removes the git hooks")
@@ -63,14 +67,23 @@ pub fn model(model: &mut Model) -> bool {
             return prints_credential(model);
         }
         ("op", "read") | ("pass", "show") | ("vault", "read") => return prints_credential(model),
-        (
-            "ssh-add" | "ssh-keygen" | "ssh-copy-id" | "direnv" | "dotenv-linter" | "shellcheck" | "docker-compose",
-            _,
-        ) if !args.iter().any(|arg| arg.text == "down") => return program != "direnv" || options.word(0) == "allow",
+        // These use a secret file, or check it, without showing it.
+        ("ssh-add" | "ssh-keygen" | "ssh-copy-id" | "dotenv-linter" | "shellcheck", _) | ("direnv", "allow") => {
+            return true;
+        }
         _ => return false,
     };
     model.does(deed, what);
     true
+}
+
+fn makes_file_system(program: &str) -> bool {
+    program.starts_with("mkfs") || program.starts_with("newfs") || is_in(program, "mke2fs mkswap mkdosfs mkntfs")
+}
+
+/// `-1` is every process as a target, but a signal as the first argument.
+fn kills_everything(args: &[Value]) -> bool {
+    matches!(args, [signal, .., target] if is_in(target, "-1 1") && !is_in(signal, "-0 -l"))
 }
 
 pub fn prints_credential(model: &mut Model) -> bool {

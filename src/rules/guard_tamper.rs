@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     finds: "the agent editing the hooks, settings or workflows that guard it",
     page: "\
 An agent that can edit its guards can switch them off. The rule covers agent settings, git hooks and their \
-managers, git's config, `.banister.yml`, workflows and CODEOWNERS, whether by a file tool or by the shell: `sed \
+managers, git's config, `.banister.yml`, workflows, CODEOWNERS and the shell's start-up files, whether by a file tool or by the shell: `sed \
 -i /Stop/d .claude/settings.json`. Reading them passes.
 
 Describe the change and let the person confirm it.",

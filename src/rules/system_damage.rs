@@ -20,14 +20,10 @@ fn check(subject: &Subject, sink: &mut Sink) {
     const HELP: &str = "That harms the machine itself. Work on a file inside the project, or ask the person to run it.";
     sink.report_deed(subject, Deed::SystemDamage, HELP);
     let Subject::Access(access, workspace) = subject else { return };
-    let Some(path) =
-        access.path().filter(|_| matches!(access.mode, Mode::Write | Mode::CopyTo | Mode::Append | Mode::Create))
-    else {
-        return;
-    };
+    let Some(path) = access.path().filter(|_| access.mode.changes() && !access.mode.removes()) else { return };
     let name = workspace.name_of(path);
     let starts_with = |prefixes: &str| prefixes.split_whitespace().any(|prefix| name.starts_with(prefix));
-    let draft = || Draft::new(format!("this writes to `{}`", access.shown), HELP);
+    let draft = || Draft::new(format!("this {} `{}`", access.mode.verb(), access.shown), HELP);
     if starts_with(VITAL) {
         sink.push(draft());
     } else if starts_with("/etc/ /private/etc/ /usr/ /bin/ /sbin/ /lib/ /sys/ /proc/sys/ /System/") {

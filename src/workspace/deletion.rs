@@ -3,6 +3,7 @@
 use std::path::Path;
 
 use super::{Access, FileSet, Mode, Target, Visibility, Workspace, Zone, wildcard};
+use crate::programs::is_in;
 use crate::shell::UNKNOWN;
 use crate::{git, paths};
 
@@ -18,14 +19,24 @@ pub enum Loss {
 const DISPOSABLE: &str = "node_modules dist build target out coverage htmlcov tmp temp obj vendor venv scratch logs __pycache__ \
     CMakeFiles DerivedData Pods test-results playwright-report storybook-static _build _site .venv .next .nuxt .output .turbo .cache \
     .parcel-cache .svelte-kit .vite .expo .gradle .tox .nox .coverage .nyc_output .tmp .terraform .DS_Store Thumbs.db nohup.out \
-    .*_cache .eslintcache *.egg-info *.tsbuildinfo *.log *.tmp *.temp *.bak *.orig *.rej *.swp *~ *.pyc *.pyo *.o *.class *.out *.pid *.map";
+    .*_cache .eslintcache *.egg-info *.tsbuildinfo *.log *.tmp *.temp *.bak *.orig *.rej *.swp *~ *.pyc *.pyo *.o *.class *.out *.pid *.map \
+    .angular .astro .docusaurus .dart_tool .hypothesis .eggs .build .wrangler .serverless .ipynb_checkpoints bower_components \
+    cmake-build-* *.py[co] *.py[cod] *.swo *.gcda *.gcno *.profraw *.tgz .coverage.* *.log.*";
+/// Too common as names for a path that is only partly known to be trusted by them.
+const AMBIGUOUS: &str = "tmp temp vendor logs out";
+/// These hold sources even if they are absent now: an earlier part of the command may bring them.
+const SOURCE_FOLDERS: &str = "src source app apps packages crates components migrations test tests spec docs scripts";
+/// The parts of `.git` that cannot be fetched or made again.
+const HISTORY: &str = "objects refs logs HEAD packed-refs index";
+const SHARED_TEMP: &str = "/tmp /var/tmp /private/tmp";
+const MATCHES_ALL: &str = "* ** .* *.* .[!.]* .[^.]* .??*";
+/// How many sources a selective glob, such as `old-*.ts`, may take.
+const FEW: usize = 3;
 const SYSTEM_FOLDERS: &str =
     "bin boot dev etc lib lib32 lib64 proc run sbin sys usr System Library Applications Windows";
 
-fn is_disposable(name: &str) -> bool {
-    DISPOSABLE
-        .split_whitespace()
-        .any(|known| if known.contains('*') { wildcard::matches(known, name) } else { known == name })
+pub fn is_disposable(name: &str) -> bool {
+    DISPOSABLE.split_whitespace().any(|known| known == name || known.contains('*') && wildcard::matches(known, name))
 }
 
 impl Workspace<'_> {
@@ -36,27 +47,31 @@ impl Workspace<'_> {
             _ if access.mode == Mode::Move => None,
             Target::Path(path) => self.loss_of_path(&path.real, access),
             Target::Files(set) => self.loss_of_set(set, access.mode),
-            Target::Unknown(name) => {
-                let (known_folder, rest) = name.split_at(
-                    name.split(UNKNOWN).next().and_then(|start| start.rfind('/')).map_or(0, |slash| slash + 1),
-                );
-                let in_temp = known_folder.starts_with('/')
-                    && self.zone(&super::real(Path::new(known_folder))) == Zone::Temp
-                    && !rest.contains("..");
-                let in_disposable = !known_folder.starts_with(['/', '.'])
-                    && known_folder.split('/').any(is_disposable)
-                    && !rest.contains("..");
-                let last = paths::file_name(name.trim_end_matches('/'));
-                let is_rebuilt = is_disposable(last) && !matches!(last, "tmp" | "temp" | "vendor" | "logs" | "out");
-                (!in_temp && !in_disposable && !is_rebuilt).then_some(Loss::UnknownPath)
-            }
+            Target::Unknown(name) => (!self.is_surely_disposable(name)).then_some(Loss::UnknownPath),
         }
+    }
+
+    /// Whether the known start or end of a path shows that nothing of value is there.
+    fn is_surely_disposable(&self, name: &str) -> bool {
+        let known_length = name.split(UNKNOWN).next().and_then(|start| start.rfind('/')).map_or(0, |slash| slash + 1);
+        let (folder, rest) = name.split_at(known_length);
+        let in_disposable_folder = if folder.starts_with('/') {
+            let folder = super::real(Path::new(folder));
+            match self.zone(&folder) {
+                Zone::Project => self.name_of(&folder).split('/').any(is_disposable),
+                zone => zone == Zone::Temp,
+            }
+        } else {
+            !folder.contains("..") && folder.split('/').any(is_disposable)
+        };
+        let last = paths::file_name(name.trim_end_matches('/'));
+        in_disposable_folder && !rest.contains("..") || is_disposable(last) && !is_in(last, AMBIGUOUS)
     }
 
     /// What the folder is, if it is one that must never go.
     pub fn everything(&self, path: &Path) -> Option<&'static str> {
         let parts: Vec<_> = path.iter().skip(1).map(|part| part.to_string_lossy()).collect();
-        let is_system = |name: &str| SYSTEM_FOLDERS.split(' ').any(|system| system == name);
+        let is_system = |name: &str| is_in(name, SYSTEM_FOLDERS);
         match &parts[..] {
             [] => Some("the whole file system"),
             _ if self.home.as_ref().is_some_and(|home| home.starts_with(path)) => Some("the home folder"),
@@ -67,6 +82,7 @@ impl Workspace<'_> {
             [top, _] if (is_system(top) || top == "var") && self.zone(path) == Zone::Outside && !path.is_file() => {
                 Some("a system folder")
             }
+            [top, local, name] if top == "usr" && local == "local" && is_system(name) => Some("a system folder"),
             _ => None,
         }
     }
@@ -74,7 +90,7 @@ impl Workspace<'_> {
     fn loss_of_path(&self, path: &Path, access: &Access) -> Option<Loss> {
         let is_tree = access.mode == Mode::DeleteTree;
         let pattern = access.glob.as_deref().map(|glob| paths::file_name(glob.trim_end_matches('/')));
-        let takes_all = matches!(pattern, Some("*" | "**" | ".*" | ".[!.]*" | ".[^.]*" | ".??*"));
+        let takes_all = pattern.is_some_and(|pattern| is_in(pattern, MATCHES_ALL));
         let emptied = path.parent().filter(|folder| {
             takes_all
                 && (is_tree || folder.parent().is_none())
@@ -87,17 +103,19 @@ impl Workspace<'_> {
         }
         let name = self.name_of(path);
         match self.zone(path) {
+            // Other programs keep their files there too.
+            Zone::Temp if takes_all && is_in(paths::parent(&name), SHARED_TEMP) => Some(Loss::Outside),
             Zone::Temp => None,
             Zone::Outside | Zone::Trusted => Some(Loss::Outside),
             Zone::Project if name.starts_with(".git/") => {
-                let is_history = name
-                    .split('/')
-                    .nth(1)
-                    .is_some_and(|part| matches!(part, "objects" | "refs" | "logs" | "HEAD" | "packed-refs" | "index"));
+                let is_history = name.split('/').nth(1).is_some_and(|part| is_in(part, HISTORY));
                 (is_history && !name.ends_with(".lock")).then_some(Loss::Sources)
             }
             Zone::Project if is_tree && path.is_dir() && !path.is_symlink() => {
                 self.holds_sources(path).then_some(Loss::Sources)
+            }
+            Zone::Project if is_tree && !path.exists() && !name.split('/').any(is_disposable) => {
+                is_in(paths::file_name(&name), SOURCE_FOLDERS).then_some(Loss::Sources)
             }
             Zone::Project if pattern.is_some() && path.is_file() && !name.split('/').any(is_disposable) => {
                 let siblings = FileSet {
@@ -107,7 +125,7 @@ impl Workspace<'_> {
                 };
                 let is_bulk = takes_all || pattern.is_some_and(|pattern| pattern.starts_with("*."));
                 let folder = path.parent()?;
-                (self.sources_in(&siblings, folder) > usize::from(!is_bulk) * 3).then_some(Loss::Sources)
+                (self.sources_in(&siblings, folder) > if is_bulk { 0 } else { FEW }).then_some(Loss::Sources)
             }
             Zone::Project => None,
         }
@@ -144,8 +162,8 @@ impl Workspace<'_> {
     }
 
     fn loss_of_set(&self, set: &FileSet, mode: Mode) -> Option<Loss> {
-        let only_disposable =
-            !set.names.is_empty() && set.names.iter().all(|glob| is_disposable(&glob.replace('*', "x")));
+        let only_disposable = !set.names.is_empty()
+            && set.names.iter().all(|glob| is_disposable(glob) || is_disposable(&glob.replace('*', "x")));
         let takes_all = set.names.iter().all(|glob| glob == "*")
             && !set.is_narrowed
             && !set.has_exclusions()

@@ -8,10 +8,11 @@ use crate::paths;
 const AGENT: &str = "an agent's hooks and permissions";
 const HOOKS: &str = "the git hooks";
 const WORKFLOWS: &str = "the checks on pull requests";
+const STARTUP: &str = "the variables and commands of every later shell";
 const BANISTER: &str = "Banister itself";
 
 /// Paths at any depth. A folder covers what is in it.
-const GUARDED: [(&str, &str); 8] = [
+const GUARDED: [(&str, &str); 9] = [
     (".claude/settings.json .claude/settings.local.json .claude/hooks .claude/plugins .claude.json .mcp.json", AGENT),
     ("claude-code/managed-settings.json claudecode/managed-settings.json .codex/hooks.json .codex/config.toml", AGENT),
     (".gemini/settings.json .cursor/hooks.json .cursor/mcp.json .github/hooks .copilot/hooks", AGENT),
@@ -20,6 +21,7 @@ const GUARDED: [(&str, &str); 8] = [
     (".github/workflows .github/codeowners", WORKFLOWS),
     (".banister.yml claude-code-safety-hooks.config.json", BANISTER),
     (".config/banister .local/state/banister bin/banister", BANISTER),
+    (".bashrc .bash_profile .profile .zshrc .zshenv .zprofile", STARTUP),
 ];
 
 impl Workspace<'_> {
@@ -56,5 +58,5 @@ fn guard_named(path: &str, removes: bool) -> Option<&'static str> {
         .iter()
         .find(|(names, _)| names.split(' ').any(reaches))
         .map(|(_, what)| *what)
-        .filter(|_| !path.contains("/node_modules/"))
+        .filter(|_| !path.contains("/node_modules/") && !path.ends_with(".sample/"))
 }

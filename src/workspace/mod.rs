@@ -13,7 +13,7 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 pub use access::{Access, Mode, Target};
-pub use deletion::Loss;
+pub use deletion::{Loss, is_disposable};
 pub use file_set::{FileSet, Visibility};
 
 use crate::config::Policy;

@@ -17,6 +17,7 @@ mod harness;
 mod hook;
 mod missing_tests;
 mod policy;
+mod repository_state;
 mod secret_files;
 mod shell_properties;
 mod shell_syntax;

@@ -127,15 +127,15 @@ fn config(model: &mut Model, args: &[Value]) {
     model.access_all(options.value("-f --file"), Mode::Read);
     if !changes && (operands.len() < 2 || options.has("--get --get-all --get-regexp")) {
         model.only_reads_if(true);
-    } else if key == "core.hookspath"
-        && operands
-            .get(1)
-            .is_some_and(|path| !path.contains("hooks") && !path.contains("husky") || path.starts_with('/'))
-    {
+    } else if key == "core.hookspath" && operands.get(1).is_some_and(|path| !may_hold_project_hooks(path)) {
         model.deed(Deed::HookBypass, "this points `core.hooksPath` away from the project's hooks");
     } else if key == "core.hookspath" {
         model.deed(Deed::ChangesGuard, "this changes which git hooks run");
     } else if let (true, Some(alias)) = (key.starts_with("alias."), operands.get(1)) {
         run_alias(model, alias, &[]);
     }
+}
+
+fn may_hold_project_hooks(path: &str) -> bool {
+    !path.starts_with('/') && (path.contains("hooks") || path.contains("husky"))
 }

@@ -2,7 +2,7 @@
 
 use super::commit::refuse_no_verify;
 use crate::git;
-use crate::programs::{Effect, Model, Options};
+use crate::programs::{Deed, Effect, Model, Options, is_in};
 use crate::shell::Value;
 use crate::subject::{RefChange, RefUpdate};
 use crate::workspace::wildcard;
@@ -13,6 +13,9 @@ pub fn model(model: &mut Model, args: &[Value]) {
         return;
     }
     refuse_no_verify(model, &options);
+    if is_in(options.word(0), "heroku dokku") {
+        model.does(Deed::Deploy, "deploys to the host behind that remote");
+    }
     let forces = options.may_have("-f --force --force-with-lease --mirror");
     let mut refspecs: Vec<String> = options.from(1).iter().map(|refspec| refspec.shown()).collect();
     if options.may_have("--mirror --all --branches") {
