@@ -80,8 +80,9 @@ impl Value {
     pub fn append(&mut self, other: &Self) {
         if self.text.is_empty() {
             self.files.clone_from(&other.files);
+            self.glob.clone_from(&other.glob);
         } else if !other.text.trim().is_empty() {
-            self.files = None;
+            (self.files, self.glob) = (None, None);
         }
         self.text.push_str(&other.text);
         self.doubt = self.doubt.max(other.doubt);
