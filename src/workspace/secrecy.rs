@@ -120,7 +120,7 @@ impl Workspace<'_> {
                 _ => sounds_public(&file_name) || name.starts_with("/etc/ssl/certs/"),
             },
             Kind::ToolSettings if file_name == ".npmrc" && in_project => {
-                !content().is_some_and(|text| files::weigh(kind, &name, Some(&text)).is_some())
+                content().is_none_or(|text| files::weigh(kind, &name, Some(&text)).is_none())
             }
             Kind::InSecretsFolder => {
                 let may_be_folder = !path.exists() && paths::extension(&name).is_empty();

@@ -60,7 +60,8 @@ pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
     model.access_all(options.value("--output"), Mode::Write);
     let runs_more = options.may_have("--output --ext-diff --open-files-in-pager --lost-found --show-signature --exec")
         || options.has("--textconv --filters --help");
-    model.only_reads_if(!runs_more && !(verb == "grep" && options.has("-O")));
+    let opens_pager = verb == "grep" && options.has("-O");
+    model.only_reads_if(!runs_more && !opens_pager);
     true
 }
 
