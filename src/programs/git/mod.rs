@@ -126,7 +126,7 @@ fn config(model: &mut Model, args: &[Value]) {
         || is_in(options.word(0), "set unset edit remove-section rename-section");
     model.access_all(options.value("-f --file"), Mode::Read);
     if !changes && (operands.len() < 2 || options.has("--get --get-all --get-regexp")) {
-        model.only_reads_if(true);
+        model.only_reads_if(!options.may_have("--global --system"));
     } else if key == "core.hookspath" && operands.get(1).is_some_and(|path| !may_hold_project_hooks(path)) {
         model.deed(Deed::HookBypass, "this points `core.hooksPath` away from the project's hooks");
     } else if key == "core.hookspath" {

@@ -124,7 +124,8 @@ fn tracked_names(model: &Model, pathspecs: &[Value], visibility: Visibility) -> 
 }
 
 fn names(model: &mut Model, verb: &str, args: &[Value]) {
-    let options = Options::parse(args, "");
+    let options = Options::parse(args, if verb == "ls-files" { "-X --exclude-from" } else { "" });
+    model.access_all(options.values("-X --exclude-from"), Mode::Read);
     let output = match verb {
         "ls-files" if options.only("-z -c -m -o --cached --modified --others --exclude-standard") => {
             let untracked = if options.has("--exclude-standard") { Visibility::NotIgnored } else { Visibility::All };
