@@ -14,7 +14,7 @@ fi
 
 # Keyed by content, since a branch or a tag can move, and by system, since the binary links its C library.
 cd "$(dirname "$0")/.."
-sources=$(find Cargo.toml Cargo.lock action/build.sh src -type f | LC_ALL=C sort)
+sources=$(find Cargo.toml Cargo.lock build.rs action/build.sh src -type f | LC_ALL=C sort)
 digest=$(
   {
     echo "$sources"

@@ -1,0 +1,160 @@
+#!/usr/bin/env python3
+"""Whole-process medians, peak memory and ratios, for Banister and its peers side by side.
+
+Programs that are compared take turns, so that a busy machine slows them alike. Needs Linux, git,
+rustc and GNU time. Peers are taken from the PATH, and a missing one is reported as such.
+"""
+
+import argparse
+import json
+import os
+import shutil
+import statistics
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+POLICY = "version: 1\nrules: {force-push: deny}\nchecks:\n  - {name: test, run: npm test, when: [stop, push]}\n"
+COMMAND = "git diff main --name-only | grep -E '\\.(md|ts)$' | head -20"
+KINGFISHER = ["kingfisher", "scan", ".", "--no-validate", "--no-update-check", "--quiet"]
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    argv: list[str]
+    stdin: Path = Path(os.devnull)
+    exit_codes: tuple[int, ...] = (0,)
+
+    def seconds(self) -> float:
+        path = shutil.which(self.argv[0]) or self.argv[0]
+        with self.stdin.open("rb") as stdin, open(os.devnull, "wb") as null:
+            streams = [(os.POSIX_SPAWN_DUP2, file.fileno(), fd) for fd, file in enumerate([stdin, null, null])]
+            environment = dict(os.environb)
+            start = time.perf_counter()
+            _, status = os.waitpid(os.posix_spawn(path, self.argv, environment, file_actions=streams), 0)
+            elapsed = time.perf_counter() - start
+        if os.waitstatus_to_exitcode(status) not in self.exit_codes:
+            raise SystemExit(f"{self.argv} exited with {os.waitstatus_to_exitcode(status)}")
+        return elapsed
+
+    def megabytes(self) -> float:
+        """Of the largest process, git's included."""
+        with self.stdin.open("rb") as stdin:
+            done = subprocess.run(["/usr/bin/time", "-f", "%M", *self.argv], stdin=stdin, capture_output=True, check=False)
+        return int(done.stderr.split()[-1]) / 1024
+
+
+def compare(title: str, runs: int, ours: Program, *others: Program) -> None:
+    present = [ours, *(other for other in others if shutil.which(other.argv[0]))]
+    rounds = [[program.seconds() for program in present] for _ in range(runs + 1)][1:]
+    medians = [statistics.median(times) for times in zip(*rounds)]
+    print(f"\n{title} ({runs} runs)")
+    for program, median in zip(present, medians):
+        ratio = medians[0] / median
+        verdict = f"Banister takes {ratio:.2f} times this" if ratio > 0.5 else f"Banister is {1 / ratio:.1f} times faster"
+        print(f"  {program.name:22}{median * 1000:10.2f} ms{program.megabytes():7.1f} MB  {'' if program is ours else verdict}")
+    for other in others:
+        if other not in present:
+            print(f"  {other.name:22}not on the PATH")
+
+
+def git(*args: str) -> str:
+    identity = ["-c", "user.name=Dev", "-c", "user.email=dev@example.com"]
+    return subprocess.run(["git", *identity, *args], check=True, capture_output=True, text=True).stdout.strip()
+
+
+def event(scratch: Path, command: str) -> Path:
+    path = scratch / f"event-{len(command)}.json"
+    call = {"tool_name": "Bash", "tool_input": {"command": command}}
+    path.write_text(json.dumps({"session_id": "bench", "cwd": os.getcwd(), "hook_event_name": "PreToolUse", **call}))
+    return path
+
+
+def hook(banister: str, scratch: Path) -> None:
+    (scratch / "empty.rs").write_text("fn main() {}")
+    subprocess.run(["rustc", "-O", "-Cstrip=symbols", "empty.rs"], cwd=scratch, check=True, env=ORIGINAL_ENVIRONMENT)
+    stdin = event(scratch, COMMAND)
+    ours = Program("banister hook", [banister, "hook"], stdin)
+    compare("PreToolUse, with a policy and the log", 1000, ours, Program("empty Rust program", [str(scratch / "empty")], stdin))
+    compare("PreToolUse", 20, ours, Program("cc-safety-net", ["cc-safety-net", "hook", "--claude-code"], stdin))
+
+
+def message(banister: str, scratch: Path) -> None:
+    path = scratch / "message"
+    path.write_text("fix(server): close the socket on restart\n\nIt kept the port busy.\n")
+    peer = ["commitlint", "--extends", "@commitlint/config-conventional", "--edit", str(path)]
+    compare("commit-msg", 15, Program("banister", [banister, "git-hook", "commit-msg", str(path)]), Program("commitlint", peer))
+
+
+def staged(banister: str, _scratch: Path) -> None:
+    for name in git("diff-tree", "-r", "--name-only", "--diff-filter=M", "HEAD~20", "HEAD", "--", "*.ts").split("\n")[:3]:
+        with open(name, "a", encoding="utf-8") as file:
+            file.write("export const added = 1\n")
+        git("add", name)
+    ours = Program("banister, all rules", [banister, "git-hook", "pre-commit"])
+    compare("pre-commit, three files", 100, ours, Program("git diff-index -p", ["git", "diff-index", "--cached", "-p", "HEAD"]))
+    compare("pre-commit", 5, ours, Program("kingfisher", [*KINGFISHER, "--staged"], exit_codes=(0, 200)))
+    git("reset", "-q", "--hard")
+
+
+def ranges(banister: str, _scratch: Path) -> None:
+    def check(name: str, commits: int, *flags: str) -> Program:
+        return Program(name, [banister, "check", "--base", f"HEAD~{commits}", *flags], exit_codes=(0, 1))
+
+    for commits, runs in [(20, 40), (880, 7)]:
+        blobs = "awk '/^:/ && $4 !~ /^0+$/ && !seen[$4]++ {print $4}'"
+        floor = f"git rev-list HEAD~{commits}..HEAD | git diff-tree --stdin -r --raw | {blobs} | git cat-file --batch"
+        compare(f"secrets in {commits} commits", runs, check("banister", commits, "--only", "secret"), Program("git alone", ["sh", "-c", floor]))
+    peer = Program("kingfisher", [*KINGFISHER, "--since-commit", git("rev-parse", "HEAD~20"), "--branch", "HEAD"], exit_codes=(0, 200))
+    compare("all rules, 20 commits", 5, check("banister", 20, "--skip", "check-failed"), peer)
+
+
+def scaling(banister: str, scratch: Path) -> None:
+    def commits(count: int) -> Program:
+        return Program(f"{count} commits", [banister, "check", "--skip", "check-failed", "--base", f"HEAD~{count}"], exit_codes=(0, 1))
+
+    def command(count: int) -> Program:
+        return Program(f"{count} statements", [banister, "hook"], event(scratch, "grep -n x README.md | head -3\n" * count))
+
+    def files(count: int) -> Program:
+        folder = scratch / f"files-{count}"
+        git("init", "-q", str(folder))
+        for number in range(count):
+            (folder / f"m{number}.py").write_text(f"def f{number}(x):\n    return x + {number}\n" * 20)
+        git("-C", str(folder), "add", "-A")
+        return Program(f"{count} files", [banister, "-C", str(folder), "git-hook", "pre-commit"])
+
+    compare("ten times the commits", 3, commits(2000), commits(200))
+    compare("ten times the command", 9, command(2000), command(200))
+    compare("ten times the files", 5, files(5000), files(500))
+
+
+ORIGINAL_ENVIRONMENT = dict(os.environ)
+GROUPS: dict[str, Callable[[str, Path], None]] = {group.__name__: group for group in [hook, message, staged, ranges, scaling]}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("banister", type=Path, help="a release build")
+    parser.add_argument("repository", type=Path, help="a full clone of vitejs/vite, which is left as it is")
+    parser.add_argument("--only", nargs="+", choices=GROUPS, default=list(GROUPS))
+    args = parser.parse_args()
+    banister = str(args.banister.resolve())
+    with tempfile.TemporaryDirectory() as folder:
+        scratch = Path(folder)
+        git("clone", "-q", str(args.repository.resolve()), str(scratch / "home/project"))
+        os.chdir(scratch / "home/project")
+        kept = {name: os.environ[name] for name in ["PATH", "NODE_PATH"] if name in os.environ}
+        os.environ.clear()
+        os.environ.update(kept, HOME=str(scratch / "home"))
+        Path(".banister.yml").write_text(POLICY)
+        for name in args.only:
+            GROUPS[name](banister, scratch)
+
+
+if __name__ == "__main__":
+    main()
