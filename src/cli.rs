@@ -40,6 +40,12 @@ pub enum Command {
     /// Run as a git hook
     #[command(subcommand)]
     GitHook(GitHook),
+    /// Show the agent hook's recent decisions
+    Log {
+        /// How many to show
+        #[arg(short = 'n', long, default_value_t = 20, value_name = "COUNT")]
+        limit: usize,
+    },
     /// List the rules with their levels here, or show one rule's page
     Rules {
         /// A rule id, such as `secret`

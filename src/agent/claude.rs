@@ -11,6 +11,13 @@ pub fn read(payload: &Value) -> Result<Kind> {
         .or_else(|error| if payload["tool_name"].is_string() { Ok("PreToolUse".to_owned()) } else { Err(error) })?;
     Ok(match event.as_str() {
         "PreToolUse" => Kind::ToolCall(actions(&field(payload, &["tool_name"])?, &payload["tool_input"])?),
+        "Stop" => {
+            let tasks = payload["background_tasks"].as_array().into_iter().flatten();
+            let running = tasks
+                .filter(|task| task["status"].as_str().is_none_or(|status| matches!(status, "running" | "pending")));
+            let background = running.map(|task| field(task, &["command"]).unwrap_or_default()).collect();
+            Kind::Stop { is_repeat: payload["stop_hook_active"] == true, background }
+        }
         _ => Kind::Other,
     })
 }
@@ -41,6 +48,10 @@ pub fn write(answer: &Answer) -> Map<String, Value> {
     let mut object = Map::new();
     let decision = match &answer.decision {
         Decision::NoOpinion => None,
+        Decision::Block(reason) => {
+            object.extend([("decision".to_owned(), "block".into()), ("reason".to_owned(), reason.as_str().into())]);
+            None
+        }
         Decision::Allow => Some(("allow", "Banister: this command only reads.")),
         Decision::Ask(reason) => Some(("ask", reason.as_str())),
         Decision::Deny(reason) => Some(("deny", reason.as_str())),

@@ -17,6 +17,7 @@ pub enum Agent {
 
 #[derive(Debug)]
 pub struct Event {
+    pub session: String,
     pub cwd: Option<PathBuf>,
     pub kind: Kind,
 }
@@ -25,6 +26,12 @@ pub struct Event {
 pub enum Kind {
     /// No actions means a tool that Banister does not know.
     ToolCall(Vec<Action>),
+    Stop {
+        /// A hook has already sent the agent back in this turn.
+        is_repeat: bool,
+        /// The commands of the tasks that are still running.
+        background: Vec<String>,
+    },
     Other,
 }
 
@@ -42,6 +49,8 @@ pub enum Decision {
     Allow,
     Ask(String),
     Deny(String),
+    /// Sends the agent back to work at Stop.
+    Block(String),
 }
 
 impl Agent {
@@ -56,7 +65,11 @@ impl Agent {
         let kind = match self {
             Self::Claude => claude::read(payload)?,
         };
-        Ok(Event { cwd: payload["cwd"].as_str().filter(|cwd| !cwd.is_empty()).map(PathBuf::from), kind })
+        Ok(Event {
+            session: field(payload, &["session_id"]).unwrap_or_default(),
+            cwd: payload["cwd"].as_str().filter(|cwd| !cwd.is_empty()).map(PathBuf::from),
+            kind,
+        })
     }
 
     /// The one JSON object to print, or nothing for no opinion.

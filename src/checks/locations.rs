@@ -11,6 +11,8 @@ use crate::paths;
 pub struct Location {
     pub path: String,
     pub line: usize,
+    /// What a compiler says is wrong there.
+    pub error: Option<String>,
 }
 
 /// `path:12`, `path(12,5)`, `path:[12,5]` and Python's `"path", line 12`.
@@ -28,15 +30,22 @@ pub fn find(output: &str, root: &Path, dir: &str) -> Vec<Location> {
     for line in output.lines() {
         let lowered = line.to_lowercase();
         for captures in pattern.captures_iter(line) {
-            let (_, [path, number]) = captures.extract();
+            let (place, [path, number]) = captures.extract();
+            let error = line.trim_start().strip_prefix(place).and_then(compiler_error);
             if let (Some(path), Ok(line @ 1..)) = (in_project(path, root, dir), number.parse()) {
-                found.push((rank(&lowered, &previous), Location { path, line }));
+                found.push((rank(&lowered, &previous), Location { path, line, error: error.clone() }));
             }
         }
         previous = lowered;
     }
     found.sort_by_key(|(rank, _)| *rank);
     found.into_iter().map(|(_, location)| location).collect()
+}
+
+/// The message in what follows a place: `,5): error TS2322: …`, `:5 - error …` or `:5: error: …`.
+fn compiler_error(rest: &str) -> Option<String> {
+    let message = rest.trim_start_matches(|c: char| c.is_ascii_digit() || ",:) -".contains(c)).strip_prefix("error")?;
+    message.starts_with([' ', ':']).then(|| crate::text::shorten(message.trim_start_matches([' ', ':']), 300))
 }
 
 /// Compilers put the place on the line after the message, so that line counts too.

@@ -1,87 +1,80 @@
 //! Runs the project's own commands.
 
 mod locations;
+mod output;
+mod plan;
 mod process;
+mod scratch;
+mod typescript;
 
+use std::collections::BTreeSet;
+use std::ffi::OsString;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
 pub use locations::Location;
+pub use plan::plan;
 pub use process::{Ending, Interrupted};
+pub use scratch::Scratch;
 
-use crate::config::{Check, Occasion, Policy};
-use crate::subject::ChangeSet;
-use crate::{progress, text};
-
-const SHOWN_LINES: usize = 40;
-const SHOWN_LINE_LENGTH: usize = 300;
+use crate::config::{Check, Policy};
+use crate::progress;
 
 /// A check, in one of the folders where it must run.
-pub struct Job<'a> {
-    pub check: &'a Check,
+#[derive(Clone, Debug)]
+pub struct Job {
+    pub check: Check,
+    pub command: String,
     /// Relative to the repository's root, which is the empty path.
     pub dir: String,
 }
 
+/// The files that a job runs on.
+pub struct Site<'a> {
+    pub root: &'a Path,
+    pub variables: &'a [(&'static str, OsString)],
+}
+
+#[derive(Debug)]
 pub struct CheckRun {
-    pub name: String,
-    pub command: String,
-    pub dir: String,
+    pub job: Job,
     pub ending: Ending,
     /// The end of what a failed check printed, redacted.
     pub output: String,
     /// The project's files that the output blames, likeliest first.
     pub locations: Vec<Location>,
+    /// The lines that say what failed, without what differs from run to run.
+    pub signs: BTreeSet<String>,
 }
 
-pub fn plan<'a>(policy: &'a Policy, occasion: Option<Occasion>, change: &ChangeSet) -> Vec<Job<'a>> {
-    let changed = || change.files.iter().flat_map(|file| file.renamed_from.iter().chain([&file.path]));
-    let is_due = |check: &&Check| {
-        let is_touched = || check.paths.is_empty() || changed().any(|path| check.paths.matches(path));
-        check.on_the_spot || check.when.iter().any(|when| Some(when.0) == occasion) && is_touched()
-    };
-    let job =
-        |check: &'a Check| Job { check, dir: check.dir.trim_start_matches("./").trim_end_matches('/').to_owned() };
-    policy.checks.iter().filter(is_due).map(job).collect()
-}
+impl Job {
+    pub fn name(&self) -> &str {
+        if self.check.name.is_empty() { &self.command } else { &self.check.name }
+    }
 
-impl Job<'_> {
-    /// Runs the check in the files under `root`.
-    pub fn run(&self, root: &Path, policy: &Policy) -> Result<CheckRun> {
-        let name = self.check.label();
-        let folder = root.join(&self.dir);
+    /// Runs until the check's own timeout, or `deadline` if that is sooner.
+    pub fn run(&self, site: &Site, policy: &Policy, deadline: Option<Instant>) -> Result<CheckRun> {
+        let name = self.name();
+        let folder = site.root.join(&self.dir);
         ensure!(folder.is_dir(), "check `{name}` did not run: there is no folder `{}`", self.dir);
+        let left = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
+        ensure!(!left.is_zero(), "check `{name}` did not run: `stop.timeout` was used up");
+
         let progress = progress::spinner(format!("Running {}", policy.scanner().redact(name)));
-        let timeout = Duration::from_secs(self.check.timeout.get());
-        let (ending, printed) = process::run(&self.check.run, &folder, timeout)
+        let timeout = Duration::from_secs(self.check.timeout.get()).min(left);
+        let (ending, printed) = process::run(&self.command, &folder, site.variables, timeout)
             .with_context(|| format!("check `{name}` did not finish"))?;
         drop(progress);
 
-        let printed = if ending == Ending::Passed { String::new() } else { readable(&printed, policy) };
-        let lines: Vec<&str> = printed.trim_end().lines().collect();
-        let shown =
-            lines[lines.len().saturating_sub(SHOWN_LINES)..].iter().map(|line| text::shorten(line, SHOWN_LINE_LENGTH));
+        let printed = if ending == Ending::Passed { String::new() } else { output::readable(&printed, policy) };
         Ok(CheckRun {
-            name: name.to_owned(),
-            command: self.check.run.clone(),
-            dir: self.dir.clone(),
+            job: self.clone(),
             ending,
-            output: shown.collect::<Vec<_>>().join("\n"),
-            locations: locations::find(&printed, root, &self.dir),
+            output: output::useful_end(&printed),
+            locations: locations::find(&printed, site.root, &self.dir),
+            signs: output::signs_of_failure(&printed, site.root),
         })
     }
-}
-
-/// The output as a terminal would leave it, without colours or secrets. Redaction comes before
-/// any cut, since half a secret is no longer recognised.
-fn readable(printed: &[u8], policy: &Policy) -> String {
-    let plain = anstream::adapter::strip_str(&text::decode(printed)).to_string();
-    let last_drawn = plain.lines().map(|line| line.trim_end().rsplit('\r').next().unwrap_or_default());
-    let mut text = last_drawn.collect::<Vec<_>>().join("\n");
-    for value in process::secret_values() {
-        text = text.replace(&value, crate::secrets::MASK);
-    }
-    policy.scanner().redact(&text)
 }

@@ -1,6 +1,7 @@
 //! One shell command in its own process group, with a deadline and bounded memory.
 
 use std::collections::VecDeque;
+use std::ffi::OsString;
 use std::io::{PipeReader, Read};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -42,6 +43,12 @@ pub enum Ending {
     TimedOut(u64),
 }
 
+impl Ending {
+    pub fn is_timeout(self) -> bool {
+        matches!(self, Self::TimedOut(_))
+    }
+}
+
 #[derive(Debug)]
 pub struct Interrupted;
 
@@ -54,10 +61,16 @@ impl std::fmt::Display for Interrupted {
 impl std::error::Error for Interrupted {}
 
 /// How the command ended, and the end of what it printed to either stream.
-pub fn run(script: &str, folder: &Path, timeout: Duration) -> Result<(Ending, Vec<u8>)> {
+pub fn run(
+    script: &str,
+    folder: &Path,
+    variables: &[(&str, OsString)],
+    timeout: Duration,
+) -> Result<(Ending, Vec<u8>)> {
     let signals = Signals::catch()?;
     let (output, input) = std::io::pipe()?;
     let mut child = shell(script)
+        .envs(variables.iter().cloned())
         .current_dir(folder)
         .stdin(Stdio::null())
         .stdout(input.try_clone()?)
@@ -73,7 +86,7 @@ pub fn run(script: &str, folder: &Path, timeout: Duration) -> Result<(Ending, Ve
             Ok(Some(status)) => break Ok(Ending::Failed(status.code())),
             Err(error) => break Err(error.into()),
             _ if signals.received.load(Ordering::Relaxed) => break Err(Interrupted.into()),
-            _ if started.elapsed() >= timeout => break Ok(Ending::TimedOut(timeout.as_secs())),
+            _ if started.elapsed() >= timeout => break Ok(Ending::TimedOut(timeout.as_secs_f64().ceil() as u64)),
             _ => {
                 std::thread::sleep((started.elapsed() / 10).clamp(Duration::from_millis(1), Duration::from_millis(50)))
             }

@@ -6,13 +6,14 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::agent::{Agent, Answer, Decision, Event, Kind};
-use crate::cli::Selection;
-use crate::config::{self, OnError, Policy, PolicyFile};
+use crate::config::{self, OnError};
 use crate::finding::Level;
 use crate::guard::{self, Action, Verdict};
 use crate::report::{self, Status, brief};
+use crate::state::{Session, log};
+use crate::subject::Subject;
 use crate::workspace::{self, Workspace};
-use crate::{secrets, text};
+use crate::{dev_ports, rules, secrets, stop, text};
 
 const MAX_PAYLOAD_BYTES: u64 = 32 << 20;
 
@@ -20,18 +21,24 @@ const MAX_PAYLOAD_BYTES: u64 = 32 << 20;
 pub fn run(agent: Option<Agent>, config: Option<&Path>, mistake: Option<String>) -> Status {
     // The default handler would print the source position and hints to the agent.
     std::panic::set_hook(Box::new(|_| {}));
-    let outcome = std::panic::catch_unwind(|| respond(agent, config, mistake));
-    match outcome
-        .unwrap_or_else(|_| Err(anyhow::anyhow!("it failed on this call, which is a bug; the call was not checked")))
-    {
+    match without_panic(|| respond(agent, config, mistake)).flatten() {
         Ok(()) => Status::Passed,
         // Exit code 2 with a message is the one refusal that every client obeys.
         Err(error) => {
-            let cause = secrets::Scanner::default().redact(&format!("{error:#}"));
-            let _ = report::print_to_stderr(&format!("Banister: {}\n", text::inert(&cause)));
+            let _ = report::print_to_stderr(&format!("Banister: {}\n", presentable(&format!("{error:#}"))));
             Status::CouldNotCheck
         }
     }
+}
+
+fn without_panic<T>(work: impl FnOnce() -> T) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
+        .ok()
+        .context("it failed on this event, which is a bug; nothing was checked")
+}
+
+fn presentable(text: &str) -> String {
+    text::shorten(&text::inert(&secrets::Scanner::default().redact(text)), 9000)
 }
 
 fn respond(agent: Option<Agent>, config: Option<&Path>, mistake: Option<String>) -> Result<()> {
@@ -39,17 +46,33 @@ fn respond(agent: Option<Agent>, config: Option<&Path>, mistake: Option<String>)
     let (agent, event) = match read_event(agent) {
         Ok(read) => read,
         Err(error) => {
-            let policy = load_policy(config, &workspace::project_root(&here()), &mut answer.notes);
+            let policy = config::load_or_defaults(config, &workspace::project_root(&here()), &mut answer.notes);
             let error = error.context("the hook's input cannot be read, so the call was not checked");
             ensure!(policy.on_error.0 == OnError::Pass, "{error:#}. Set `on-error: pass` to let such calls through");
             return report::print_to_stderr(&format!("Banister: {error:#}\n"));
         }
     };
     let cwd = workspace::real(&event.cwd.unwrap_or_else(here));
-    if let Kind::ToolCall(actions) = &event.kind
-        && !actions.is_empty()
-    {
-        guard_call(actions, &cwd, config, &mut answer);
+    let root = workspace::project_root(&cwd);
+    if let Kind::Stop { is_repeat, background } = &event.kind {
+        let turn = stop::Turn { session: &event.session, root: &root, config, is_repeat: *is_repeat, background };
+        // Refusing a Stop for a bug would send the agent back for ever.
+        if let Err(error) = without_panic(|| stop::answer(&turn, &mut answer)) {
+            answer.notes.push(format!("Banister: {error}"));
+        }
+    } else {
+        // A start that cannot be recorded is made up for at Stop.
+        let session = Session::new(&event.session, &root).ok();
+        session.iter().for_each(|session| drop(stop::begin(session, &root, config)));
+        if let Kind::ToolCall(actions) = &event.kind
+            && !actions.is_empty()
+        {
+            let verdict = guard::with_room_for(actions, || guard_call(actions, &cwd, root, config, &mut answer));
+            session.filter(|_| matches!(verdict, Verdict::Pass | Verdict::Ask)).inspect(Session::forget_failure);
+        }
+    }
+    if !answer.notes.is_empty() {
+        answer.notes = vec![presentable(&answer.notes.join("\n"))];
     }
     agent.write(&answer).map_or(Ok(()), |object| report::print(&format!("{object}\n")))
 }
@@ -67,34 +90,41 @@ fn read_event(agent: Option<Agent>) -> Result<(Agent, Event)> {
     Ok((agent, agent.read(&payload)?))
 }
 
-/// A broken policy neither switches the guard off nor wedges the agent.
-fn load_policy(config: Option<&Path>, root: &Path, notes: &mut Vec<String>) -> Policy {
-    let load = |file: Option<PolicyFile>| config::load(file.as_ref(), &Selection::default());
-    PolicyFile::choose(config, Some(root)).and_then(load).unwrap_or_else(|error| {
-        let cause = secrets::Scanner::default().redact(&format!("{error:#}"));
-        notes
-            .push(format!("Banister is guarding with its defaults until the policy is fixed: {}", text::inert(&cause)));
-        load(None).unwrap_or_default()
-    })
-}
+fn guard_call(actions: &[Action], cwd: &Path, root: PathBuf, config: Option<&Path>, answer: &mut Answer) -> Verdict {
+    let policy = config::load_or_defaults(config, &root, &mut answer.notes);
+    let workspace = Workspace::new(root, &policy);
+    let mut judgement = guard::judge(actions, cwd, &workspace);
+    // The policy that could not be read may have switched approval off.
+    let verdict = Some(judgement.verdict())
+        .filter(|verdict| *verdict != Verdict::Allow || answer.notes.is_empty())
+        .unwrap_or(Verdict::Pass);
 
-fn guard_call(actions: &[Action], cwd: &Path, config: Option<&Path>, answer: &mut Answer) {
-    let root = workspace::project_root(cwd);
-    let policy = load_policy(config, &root, &mut answer.notes);
-    let judgement = guard::with_room_for(actions, || {
-        let judgement = guard::judge(actions, cwd, &Workspace::new(root, &policy));
-        (judgement.verdict(), judgement.report)
-    });
-    let (verdict, report) = judgement;
-    let (objections, warnings): (Vec<_>, Vec<_>) =
-        report.by_gravity().into_iter().partition(|finding| finding.level >= Level::Ask);
+    let mut calls = judgement.steps.iter().filter_map(|step| step.call.as_ref());
+    if verdict != Verdict::Deny
+        && calls.any(|call| dev_ports::starts_server(call, &policy))
+        && rules::is_on("dev-port", &policy)
+    {
+        for holder in dev_ports::free(&workspace.root, &policy) {
+            rules::judge(&Subject::Port(&holder), &policy, &mut judgement.report);
+        }
+    }
+
+    let findings = judgement.report.by_gravity();
+    let (objections, warnings) = findings.split_at(findings.partition_point(|finding| finding.level >= Level::Ask));
     answer.decision = match verdict {
-        Verdict::Deny => Decision::Deny(brief::render(&objections)),
-        Verdict::Ask => Decision::Ask(brief::render(&objections)),
-        // The policy that could not be read may have switched approval off.
-        Verdict::Allow if answer.notes.is_empty() => Decision::Allow,
-        Verdict::Allow | Verdict::Pass => Decision::NoOpinion,
+        Verdict::Deny => Decision::Deny(brief::render(objections)),
+        Verdict::Ask => Decision::Ask(brief::render(objections)),
+        Verdict::Allow => Decision::Allow,
+        Verdict::Pass => Decision::NoOpinion,
     };
-    answer.notes.extend((!warnings.is_empty()).then(|| brief::render(&warnings)));
-    answer.notes.extend(report.gaps.iter().map(|gap| format!("Banister: {}.", gap.message)));
+    answer.notes.extend((!warnings.is_empty()).then(|| brief::render(warnings)));
+    answer.notes.extend(judgement.report.gaps.iter().map(|gap| format!("Banister: {}.", gap.message)));
+
+    if verdict != Verdict::Pass || !warnings.is_empty() {
+        let mut rules: Vec<String> = findings.iter().map(|finding| finding.rule.to_owned()).collect();
+        rules.dedup();
+        let word = if verdict == Verdict::Pass { "warn" } else { verdict.word() };
+        log::record(&policy, &workspace.root, word, rules, &actions[0].describe());
+    }
+    verdict
 }

@@ -5,6 +5,7 @@ mod ci;
 mod explain;
 mod git_hook;
 mod hook;
+mod log;
 mod rules;
 
 use std::path::Path;
@@ -28,6 +29,7 @@ pub fn dispatch(cli: Cli) -> Result<Status> {
         Command::Hook { agent } => Ok(hook::run(agent, config, None)),
         Command::Explain { command } => explain::run(command, config),
         Command::GitHook(hook) => git_hook::run(&hook, config),
+        Command::Log { limit } => log::run(limit),
         Command::Rules { id } => rules::run(id.as_deref(), config),
     }
 }

@@ -1,5 +1,7 @@
 //! The sections of the policy file that only the agent hook reads.
 
+use std::num::NonZeroU64;
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -69,4 +71,48 @@ pub struct Examples {
     pub matches: List<String>,
     /// Commands that it must not match.
     pub passes: List<String>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct StopSettings {
+    /// How many times in a row the agent is sent back before its turn may end red.
+    pub max_blocks: u32,
+    /// Seconds for all checks at Stop together. Keep it below the hook's timeout in the agent's settings.
+    pub timeout: NonZeroU64,
+}
+
+impl Default for StopSettings {
+    fn default() -> Self {
+        Self { max_blocks: 3, timeout: NonZeroU64::MIN.saturating_add(539) }
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct DevPortSettings {
+    /// The ports to free before a dev server starts.
+    pub ports: List<u16>,
+    /// The commands that start one. Empty means `npm run dev`, `pnpm dev`, `pnpm run dev`, `yarn dev`, `next dev`, `vite` and `expo start`.
+    pub triggers: List<String>,
+    /// Which holders are stopped: `project`, `any` or `none`.
+    pub stop: Choice<StopHolders>,
+}
+
+impl Default for DevPortSettings {
+    fn default() -> Self {
+        Self {
+            ports: List(vec![3000, 3001, 5173, 8080, 8081]),
+            triggers: List::default(),
+            stop: Choice(StopHolders::Project),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum StopHolders {
+    Project,
+    Any,
+    None,
 }

@@ -4,7 +4,7 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, ensure};
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{Policy, Settings, variables};
@@ -15,7 +15,7 @@ pub const FILE_NAME: &str = ".banister.yml";
 const MAX_BYTES: usize = 256 * 1024;
 
 /// A policy file's text, and how reports name it.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct PolicyFile {
     pub origin: String,
     pub text: String,
@@ -45,9 +45,12 @@ impl PolicyFile {
     /// This file alone, over the defaults.
     pub fn settings(&self) -> Result<Settings> {
         ensure!(self.text.len() <= MAX_BYTES, "{} is larger than the limit of {} KiB", self.origin, MAX_BYTES / 1024);
-        serde_yaml::from_str::<Option<Settings>>(&self.text)
-            .map(Option::unwrap_or_default)
-            .map_err(|error| anyhow!("{}: {}", self.origin, explain(&error)))
+        let settings = serde_yaml::from_str::<Option<Settings>>(&self.text);
+        let settings = settings.map_err(|error| anyhow!("{}: {}", self.origin, explain(&error)))?.unwrap_or_default();
+        match settings.checks.iter().enumerate().find_map(|(index, check)| Some((index + 1, check.mistake()?))) {
+            Some((number, mistake)) => Err(anyhow!("{}: check number {number} {mistake}", self.origin)),
+            None => Ok(settings),
+        }
     }
 
     /// Only the keys that the file sets. The typed reading comes first because it knows lines.
@@ -109,4 +112,13 @@ pub fn load(repository: Option<&PolicyFile>, flags: &Selection) -> Result<Policy
     }
     let settings = Settings::deserialize(merged).context("the policy is not valid")?;
     Policy::resolve(settings, sources, flags)
+}
+
+/// For the agent hook, where a broken policy must neither switch the guard off nor wedge the agent.
+pub fn load_or_defaults(named: Option<&Path>, root: &Path, notes: &mut Vec<String>) -> Policy {
+    let load = |file: Option<PolicyFile>| load(file.as_ref(), &Selection::default());
+    PolicyFile::choose(named, Some(root)).and_then(load).unwrap_or_else(|error| {
+        notes.push(format!("Banister is guarding with its defaults until the policy is fixed: {error:#}"));
+        load(None).unwrap_or_default()
+    })
 }

@@ -8,7 +8,7 @@ mod variables;
 mod written;
 
 pub use agent::*;
-pub use layers::{FILE_NAME, PolicyFile, load};
+pub use layers::{FILE_NAME, PolicyFile, load, load_or_defaults};
 pub use policy::Policy;
 pub use values::{Globs, Pattern, is_affirmative};
 pub use written::*;

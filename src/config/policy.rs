@@ -62,6 +62,12 @@ impl Policy {
         self.rules.get(&RuleId(rule.id)).map_or(rule.level, |level| level.0)
     }
 
+    pub fn without(&self, rule: &'static str) -> Self {
+        let mut policy = self.clone();
+        policy.skip.push(rule);
+        policy
+    }
+
     pub fn enables(&self, rule: &Rule) -> bool {
         self.level(rule) != Level::Off
     }

@@ -180,9 +180,19 @@ impl Globs {
         self.patterns.iter().map(|glob| glob.0.as_str())
     }
 
+    /// As `matches`, for a filter: with no pattern, or only exclusions, everything else is in.
+    pub fn selects(&self, path: &str) -> bool {
+        self.last_match(path).unwrap_or_else(|| self.patterns().all(|pattern| pattern.starts_with('!')))
+    }
+
     pub fn matches(&self, path: &str) -> bool {
+        self.last_match(path) == Some(true)
+    }
+
+    /// Whether the last pattern that matches includes the path or excludes it.
+    fn last_match(&self, path: &str) -> Option<bool> {
         if self.is_empty() {
-            return false;
+            return None;
         }
         let set = self.compiled.get_or_init(|| {
             let mut builder = GlobSetBuilder::new();
@@ -192,7 +202,7 @@ impl Globs {
             builder.build().unwrap_or_default()
         });
         let last = set.matches(path).into_iter().max();
-        last.is_some_and(|index| !self.patterns[index / 2].0.starts_with('!'))
+        last.map(|index| !self.patterns[index / 2].0.starts_with('!'))
     }
 }
 

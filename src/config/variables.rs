@@ -41,19 +41,21 @@ fn squash(name: &str) -> String {
 fn layer(keys: &Value, name: &str, text: &str) -> Option<Value> {
     keys.as_object()?.iter().find_map(|(key, default)| {
         let value = match name.strip_prefix(&squash(key))? {
-            "" => parse(text, default),
+            "" => parse(key, text, default),
             rest => layer(default, rest, text)?,
         };
         Some(json!({ key: value }))
     })
 }
 
-fn parse(text: &str, default: &Value) -> Value {
+fn parse(key: &str, text: &str, default: &Value) -> Value {
     let yaml = |text: &str| serde_yaml::from_str(text).unwrap_or_else(|_| json!(text));
     match default {
         Value::String(_) => json!(text),
+        // Commands hold spaces, so a list of them splits on commas alone.
         Value::Array(_) if !text.starts_with('[') => text
-            .split([',', ' '])
+            .split(|c| c == ',' || c == ' ' && key != "triggers")
+            .map(str::trim)
             .filter(|item| !item.is_empty())
             .map(|item| item.parse::<u16>().map_or_else(|_| json!(item), |port| json!(port)))
             .collect(),

@@ -6,7 +6,7 @@ use std::num::NonZeroU64;
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::agent::{CommandRule, DeploySettings, OnError};
+use super::agent::{CommandRule, DeploySettings, DevPortSettings, OnError, StopSettings};
 use super::values::{Choice, Globs, List, Pattern, scalar, switch};
 use crate::finding::Level;
 use crate::rules;
@@ -29,6 +29,9 @@ pub struct Settings {
     /// Whether an agent's commands that only read run without a prompt.
     #[serde(deserialize_with = "switch")]
     pub auto_approve: bool,
+    /// Whether the agent hook keeps a log of its decisions for `banister log`.
+    #[serde(deserialize_with = "switch")]
+    pub log: bool,
     /// Folders beside the project in which reads are approved too, such as `~/.cargo/registry`.
     pub trusted_roots: List<String>,
     /// The project's own commands, which must succeed.
@@ -36,7 +39,9 @@ pub struct Settings {
     pub commit: CommitSettings,
     pub tests: TestSettings,
     pub secrets: SecretSettings,
+    pub stop: StopSettings,
     pub deploy: DeploySettings,
+    pub dev_ports: DevPortSettings,
     /// The team's own rules for an agent's commands.
     pub commands: List<CommandRule>,
 }
@@ -49,6 +54,9 @@ impl Default for Settings {
             protected_branches: ["main", "master"].into(),
             on_error: Choice(OnError::Deny),
             auto_approve: true,
+            log: true,
+            stop: StopSettings::default(),
+            dev_ports: DevPortSettings::default(),
             trusted_roots: List::default(),
             deploy: DeploySettings::default(),
             commands: List::default(),
@@ -93,11 +101,17 @@ pub struct Check {
     #[serde(default)]
     pub name: String,
     /// A shell command.
-    #[serde(deserialize_with = "shell_command")]
+    #[serde(default, deserialize_with = "shell_command", skip_serializing_if = "String::is_empty")]
     pub run: String,
+    /// A ready-made check, in place of `run`: `typescript`.
+    #[serde(default)]
+    pub preset: Option<Choice<CheckPreset>>,
     /// Run only when one of these paths changed. A leading `!` excludes.
     #[serde(default)]
     pub paths: Globs,
+    /// Run once in each project that holds a changed file: the closest folder with this file, such as `package.json`.
+    #[serde(default)]
+    pub nearest: List<String>,
     /// Run in this folder instead of the repository's root.
     #[serde(default)]
     pub dir: String,
@@ -110,6 +124,12 @@ pub struct Check {
     /// Named by `--run`, so it runs in every mode.
     #[serde(skip)]
     pub on_the_spot: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum CheckPreset {
+    Typescript,
 }
 
 fn shell_command<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
@@ -125,6 +145,8 @@ impl Check {
             name: String::new(),
             run: command.to_owned(),
             paths: Globs::default(),
+            preset: None,
+            nearest: List::default(),
             dir: String::new(),
             timeout: Self::default_timeout(),
             when: Self::everywhere(),
@@ -132,8 +154,13 @@ impl Check {
         }
     }
 
-    pub fn label(&self) -> &str {
-        if self.name.is_empty() { &self.run } else { &self.name }
+    /// What is wrong with the keys taken together.
+    pub fn mistake(&self) -> Option<&'static str> {
+        if self.run.is_empty() == self.preset.is_none() {
+            Some("needs either `run` or `preset`")
+        } else {
+            (!self.dir.is_empty() && !self.nearest.is_empty()).then_some("has both `dir` and `nearest`")
+        }
     }
 
     fn default_timeout() -> NonZeroU64 {

@@ -35,6 +35,38 @@ impl Repo {
         Ok(fields.chunks_exact(6).map(commit).collect())
     }
 
+    /// The commits that every ref and HEAD point at.
+    pub fn tips(&self) -> Result<Vec<String>> {
+        let listing = self.run(&["rev-list", "--no-walk", "--all"])?;
+        Ok(String::from_utf8_lossy(&listing).lines().map(String::from).collect())
+    }
+
+    /// The commits up to `head` that were made here since `old_tips`, and the others' commits that
+    /// they build on, newest first. One that a remote has, and someone else committed, was only fetched.
+    pub fn own_commits(&self, head: &str, old_tips: &[String]) -> Result<(Vec<Commit>, Vec<String>)> {
+        let list = |options: &[&str], excluded: &[String]| -> Result<String> {
+            let input: String = excluded.iter().map(|id| format!("^{id}\n")).collect();
+            let args = [&["rev-list", "--ignore-missing", "--stdin", head], options].concat();
+            Ok(String::from_utf8_lossy(&self.run_with_input(&args, input.as_bytes())?).into_owned())
+        };
+        let (me, unpublished) =
+            (self.config("user.email")?.unwrap_or_default(), list(&["--not", "--remotes"], old_tips)?);
+        let new = list(&["--format=%H %ce"], old_tips)?;
+        let new = new.lines().filter(|line| !line.starts_with("commit ")).filter_map(|line| line.split_once(' '));
+        let fetched =
+            new.filter(|(id, committer)| *committer != me && !unpublished.contains(id)).map(|(id, _)| id.to_owned());
+        let others: Vec<String> = fetched.chain(old_tips.iter().cloned()).collect();
+
+        let own = list(&["--boundary", "--topo-order"], &others)?;
+        let mut bases: Vec<String> = own.lines().filter_map(|line| line.strip_prefix('-')).map(String::from).collect();
+        if own.is_empty() {
+            return Ok((Vec::new(), vec![head.to_owned()]));
+        }
+        bases.dedup();
+        let selection: Vec<String> = bases.iter().map(|id| format!("^{id}")).chain([head.to_owned()]).collect();
+        Ok((self.commits(&selection)?, bases))
+    }
+
     pub fn merge_base(&self, a: &str, b: &str) -> Result<Option<String>> {
         self.ask(&["merge-base", a, b])
     }

@@ -21,6 +21,7 @@ pub use changes::{Entry, Revision, TreeFile};
 pub use history::Commit;
 pub use hunks::Hunks;
 pub use message::{SCISSORS, concludes_merge, stored_message};
+pub use snapshot::Snapshot;
 pub use work_tree::*;
 
 /// Variables by which a hook's git points at its repository. Other commands must not inherit them.
@@ -43,7 +44,7 @@ pub struct Repo {
     /// This work tree's own git folder.
     git_dir: PathBuf,
     /// The git folder that linked worktrees share.
-    common_dir: PathBuf,
+    pub common_dir: PathBuf,
     sha256: bool,
     variables: Vec<(&'static str, OsString)>,
     /// Config for our git processes alone. It may hold a credential, so it travels in their environment.

@@ -1,11 +1,18 @@
 //! The work tree as a git tree, made without touching the user's index or object store.
 
 use std::fs::{self, File};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{CANNOT_START, Repo, line};
+use super::{CANNOT_START, Repo, line, path_from};
+
+/// Work on a scratch index must leave no trace in the repository and run none of its hooks.
+#[rustfmt::skip]
+const SCRATCH_SETTINGS: [&str; 10] = [
+    "-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.fsmonitor=false",
+    "-c", "core.hooksPath=/dev/null", "-c", "core.looseCompression=1",
+];
 
 pub struct Snapshot {
     pub tree: String,
@@ -13,12 +20,65 @@ pub struct Snapshot {
     pub unreadable: Vec<String>,
 }
 
+impl Snapshot {
+    pub fn gaps(&self) -> Vec<String> {
+        self.unreadable.iter().map(|cause| format!("a file was not checked: {cause}")).collect()
+    }
+}
+
 impl Repo {
+    /// Whether the tree, and every tree in it, can still be read.
+    pub fn has_tree(&self, tree: &str) -> bool {
+        self.run(&["ls-tree", "-r", "-d", "--end-of-options", tree]).is_ok()
+    }
+
+    /// Writes the files of a commit or tree into a new folder.
+    pub fn export(&self, tree: &str, folder: &Path) -> Result<()> {
+        fs::create_dir_all(folder)?;
+        let index = tempfile::tempdir().context("cannot create a temporary folder")?;
+        let mut copy = self.with_index(&index.path().join("index"));
+        copy.variables.extend([("GIT_DIR", self.git_dir.clone().into()), ("GIT_WORK_TREE", folder.into())]);
+        copy.root = folder.to_owned();
+        copy.run(
+            &[
+                &SCRATCH_SETTINGS[..],
+                &["-c", "core.sparseCheckout=false", "read-tree", "--reset", "-u", "--no-recurse-submodules", tree],
+            ]
+            .concat(),
+        )
+        .map(drop)
+    }
+
+    /// What the work tree has and no tree of this repository does: ignored files and folders, and submodules.
+    pub fn ignored_paths(&self) -> Result<Vec<PathBuf>> {
+        let ignored = self.run(&["ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory"])?;
+        let staged =
+            if self.root.join(".gitmodules").exists() { self.run(&["ls-files", "-z", "--stage"])? } else { Vec::new() };
+        let submodules = staged.split(|byte| *byte == 0).filter(|record| record.starts_with(b"160000"));
+        let submodules = submodules.filter_map(|record| record.splitn(2, |byte| *byte == b'\t').nth(1));
+        let paths = ignored.split(|byte| *byte == 0).filter(|path| !path.is_empty()).chain(submodules);
+        Ok(paths.map(|path| path_from(path.strip_suffix(b"/").unwrap_or(path))).collect())
+    }
+
+    /// A file marked "assume unchanged" or "skip worktree" can be edited without git looking at it.
+    fn clear_hiding_marks(&self) -> Result<()> {
+        let listing = self.run(&["ls-files", "-z", "-v"])?;
+        let marked =
+            listing.split(|byte| *byte == 0).filter(|record| matches!(record.first(), Some(b'h' | b's' | b'S')));
+        let present =
+            marked.filter_map(|record| record.get(2..)).filter(|path| self.root.join(path_from(path)).exists());
+        let paths: Vec<u8> = present.flat_map(|path| path.iter().copied().chain([0])).collect();
+        for mark in ["--no-assume-unchanged", "--no-skip-worktree"].into_iter().filter(|_| !paths.is_empty()) {
+            self.run_with_input(&[&SCRATCH_SETTINGS[..], &["update-index", mark, "-z", "--stdin"]].concat(), &paths)?;
+        }
+        Ok(())
+    }
+
     /// The same repository, writing new objects to `folder` and reading from both stores.
     pub fn with_objects_in(&self, folder: &Path) -> Result<Self> {
         let alternates = folder.join("info/alternates");
-        if !alternates.exists() {
-            let store = self.common_dir.join("objects");
+        let store = self.common_dir.join("objects");
+        if fs::read(&alternates).ok().as_deref() != Some(store.as_os_str().as_encoded_bytes()) {
             fs::create_dir_all(folder.join("info"))
                 .and_then(|()| fs::write(&alternates, store.as_os_str().as_encoded_bytes()))
                 .with_context(|| format!("cannot write to {}", folder.display()))?;
@@ -47,14 +107,8 @@ impl Repo {
                 .context("cannot copy the index")?;
         }
         let scratch = self.with_index(&copy);
-        let settings =
-            ["splitIndex=false", "safecrlf=false", "fsmonitor=false", "hooksPath=/dev/null", "looseCompression=0"];
-        let settings: Vec<String> =
-            settings.iter().flat_map(|setting| ["-c".to_owned(), format!("core.{setting}")]).collect();
-        let with_settings = |args: &[&'static str]| -> Vec<&str> {
-            settings.iter().map(String::as_str).chain(args.iter().copied()).collect()
-        };
-
+        scratch.clear_hiding_marks()?;
+        let with_settings = |args: &[&'static str]| [&SCRATCH_SETTINGS, args].concat();
         let add = with_settings(&["add", "--all", "--ignore-errors"]);
         let added = scratch.command(&add).env("LC_ALL", "C").output().context(CANNOT_START)?;
         let complaints = line(&added.stderr);

@@ -31,6 +31,18 @@ pub enum Action {
     },
 }
 
+impl Action {
+    /// For the log. What is written is left out.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Shell(command) | Self::ForeignShell(command) => command.clone(),
+            Self::Read(path) => format!("Read {path}"),
+            Self::Search { path, .. } => format!("Search {path}"),
+            Self::Write { path, .. } => format!("Write {path}"),
+        }
+    }
+}
+
 pub struct Judgement {
     pub report: Report,
     pub steps: Vec<Step>,

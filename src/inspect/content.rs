@@ -48,10 +48,10 @@ pub fn judge(
     }
     for (before, after) in &scope.uncommitted {
         let stage = if scope.is_inventory { Stage::Existing } else { Stage::Uncommitted };
-        if (before, after) == (&scope.base, &scope.head) {
+        if (before, after) == (&scope.base, &scope.head) && scope.already_scanned.is_none() {
             walk.judge(&[Step { stage, files: &change.files }])?;
         } else {
-            walk.judge(&[Step { stage, files: &scope.changes(repo, before, after)? }])?;
+            walk.judge(&[Step { stage, files: &scope.changes(repo, before, after, scope.already_scanned.as_ref())? }])?;
         }
     }
     Ok(())

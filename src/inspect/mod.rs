@@ -1,5 +1,6 @@
 //! Walks a change and shows its parts to the rules. `check`, `ci` and the hooks all come through here.
 
+mod check_runs;
 mod content;
 pub mod push;
 mod scope;
@@ -8,7 +9,6 @@ use anyhow::Result;
 
 pub use scope::{Scope, both};
 
-use crate::checks;
 use crate::config::{self, Occasion, Policy, PolicyFile, SecretSettings};
 use crate::git::{Blob, Repo};
 use crate::report::Report;
@@ -39,7 +39,7 @@ pub fn inspect(repo: &Repo, scope: &Scope, policy: &Policy, occasion: Option<Occ
         rules::judge(&Subject::Change(&change), policy, &mut report);
     }
     if rules::is_on("check-failed", policy) {
-        run_checks(repo, scope, &change, policy, occasion, &mut report)?;
+        check_runs::judge(repo, scope, &change, policy, occasion, &mut report)?;
     }
     change.take_problems().iter().for_each(|problem| report.gap(problem));
     Ok(report)
@@ -63,47 +63,4 @@ fn guard_exceptions(change: &ChangeSet, policy: &Policy) -> Option<Policy> {
         file.settings().map(|settings| settings.secrets).unwrap_or_default()
     };
     Some(policy.with_proposed_exceptions(&exceptions(change.before(file)), &exceptions(change.after(file))))
-}
-
-fn run_checks(
-    repo: &Repo,
-    scope: &Scope,
-    change: &ChangeSet,
-    policy: &Policy,
-    occasion: Option<Occasion>,
-    report: &mut Report,
-) -> Result<()> {
-    let jobs = checks::plan(policy, occasion, change);
-    if jobs.is_empty() {
-        if occasion.is_some() {
-            let reason =
-                if policy.checks.is_empty() { "No check is configured" } else { "No configured check applies" };
-            report.notes.push(format!("{reason}, so no tests were run."));
-        }
-        return Ok(());
-    }
-    if let Some(reason) = scope.checks_refused {
-        report.gap(format!("the checks did not run, because {reason}"));
-        return Ok(());
-    }
-    if let Some(head) = &scope.must_be_checked_out
-        && repo.resolve("HEAD")?.as_ref() != Some(head)
-    {
-        let head = crate::git::abbreviate(head);
-        report.gap(format!(
-            "the checks did not run, because {head} is not the commit that is checked out; check it out first"
-        ));
-        return Ok(());
-    }
-    for job in jobs {
-        match job.run(&repo.root, policy) {
-            Ok(run) => {
-                report.record_check(&run);
-                rules::judge(&Subject::Check(&run), policy, report);
-            }
-            Err(error) if error.is::<checks::Interrupted>() => return Err(error),
-            Err(error) => report.gap(format!("{error:#}")),
-        }
-    }
-    Ok(())
 }

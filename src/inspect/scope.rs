@@ -1,10 +1,11 @@
 //! What one run covers: which commits, and between which two versions.
 
 use std::path::Path;
+use std::time::Instant;
 
 use anyhow::Result;
 
-use crate::git::{Commit, Entry, Repo, Revision, abbreviate};
+use crate::git::{Commit, Entry, Repo, Revision, Snapshot, abbreviate};
 
 /// Commits whose file lists are held in memory at once.
 pub(super) const COMMITS_PER_BATCH: usize = 2000;
@@ -20,12 +21,16 @@ pub struct Scope {
     pub(super) uncommitted: Vec<(String, Revision)>,
     /// Further parents of the commit that is being made. What it takes from them is not new.
     pub(super) merging: Vec<String>,
+    /// The last of `commits`, if `uncommitted` starts before it. What it holds is not reported twice.
+    pub(super) already_scanned: Option<String>,
     /// Every file counts as added, and only the rules about files apply.
     pub(super) is_inventory: bool,
-    /// Checks run in the work tree, so they say nothing about any other commit than this.
+    /// The commit that checks must see. If the work tree has another, they run in a copy.
     pub must_be_checked_out: Option<String>,
     /// Why the project's commands must not run here.
     pub checks_refused: Option<&'static str>,
+    /// When checks must be over, whatever their own timeouts.
+    pub deadline: Option<Instant>,
     pub gaps: Vec<String>,
 }
 
@@ -40,9 +45,11 @@ impl Scope {
             head,
             uncommitted: Vec::new(),
             merging: Vec::new(),
+            already_scanned: None,
             is_inventory: false,
             must_be_checked_out: None,
             checks_refused: None,
+            deadline: None,
             gaps: Vec::new(),
         }
     }
@@ -129,27 +136,51 @@ impl Scope {
             ),
             (None, _) => {}
         }
-        scope.head = Revision::Tree(snapshot.tree);
+        scope.head = Revision::Tree(snapshot.tree.clone());
         scope.uncommitted = vec![(last.to_owned(), scope.head.clone()), (last.to_owned(), Revision::Index)];
         scope.merging = repo.merge_heads();
         scope.must_be_checked_out = None;
-        scope.gaps.extend(snapshot.unreadable.iter().map(|cause| format!("a file was not checked: {cause}")));
+        scope.gaps.extend(snapshot.gaps());
         Ok((repo, scope))
+    }
+
+    /// An agent's commits and uncommitted work. Only what differs from every one of `bases` is its doing.
+    pub fn session(
+        repo: &Repo,
+        commits: Vec<Commit>,
+        mut bases: Vec<String>,
+        head: Option<&str>,
+        now: &Snapshot,
+    ) -> Self {
+        let base = if bases.is_empty() { repo.empty_tree().to_owned() } else { bases.remove(0) };
+        let mut scope = Self::between("this conversation's work".to_owned(), &base, Revision::Tree(now.tree.clone()));
+        scope.uncommitted = vec![(base, scope.head.clone())];
+        scope.already_scanned = head.filter(|_| !commits.is_empty()).map(String::from);
+        scope.commits = commits;
+        scope.merging = bases;
+        scope.gaps = now.gaps();
+        scope
     }
 
     /// The whole change, and beside it what the first batch of commits changed.
     pub(super) fn read(&self, repo: &Repo) -> Result<(Vec<Entry>, History)> {
-        let whole = || self.changes(repo, &self.base, &self.head);
+        let whole = || self.changes(repo, &self.base, &self.head, None);
         match self.commits.chunks(COMMITS_PER_BATCH).next() {
             Some(batch) => both(whole, || repo.changes_by_commit(batch.iter().map(|commit| commit.id.as_str()))),
             None => Ok((whole()?, Vec::new())),
         }
     }
 
-    /// The changed files, less those that a merge in progress takes from its other side.
-    pub(super) fn changes(&self, repo: &Repo, before: &str, after: &Revision) -> Result<Vec<Entry>> {
+    /// The changed files, less those that a merge in progress takes from its other side, or that `other` has.
+    pub(super) fn changes(
+        &self,
+        repo: &Repo,
+        before: &str,
+        after: &Revision,
+        other: Option<&String>,
+    ) -> Result<Vec<Entry>> {
         let mut files = repo.changes(before, after)?;
-        for parent in &self.merging {
+        for parent in self.merging.iter().chain(other) {
             let theirs = repo.changes(parent, after)?;
             let theirs: std::collections::HashMap<&str, &Entry> =
                 theirs.iter().map(|file| (file.path.as_str(), file)).collect();

@@ -37,9 +37,8 @@ impl Summary<'_> {
             .into_iter()
             .map(|found| if is_shown_elsewhere(found) { format!("{}\n", headline(found)) } else { in_full(found) });
         let checks = report
-            .checks
-            .iter()
-            .map(|(name, passed)| format!("Check {} {}.\n", code(name), if *passed { "passed" } else { "failed" }));
+            .check_results()
+            .map(|(name, passed)| format!("Check {} {}.\n", code(&name), if passed { "passed" } else { "failed" }));
         let notes = report.notes.iter().map(|note| format!("{}\n", prose(note)));
         let mut parts = gaps.chain(findings).chain(checks).chain(notes);
         while let Some(part) = parts.next() {

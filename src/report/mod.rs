@@ -39,8 +39,7 @@ pub struct Report {
     pub scope: String,
     /// Where the policy came from, in words.
     pub policy: String,
-    /// Each check that ran, and whether it passed.
-    pub checks: Vec<(String, bool)>,
+    pub checks: Vec<CheckRun>,
     /// Sentences that are neither finding nor gap, such as that no check is configured.
     pub notes: Vec<String>,
     seen: HashSet<String>,
@@ -78,10 +77,13 @@ impl Report {
         }
     }
 
-    pub fn record_check(&mut self, run: &CheckRun) {
-        let name = Scanner::default().redact(&run.name);
-        let name = if run.dir.is_empty() { name } else { format!("{name} in {}", run.dir) };
-        self.checks.push((name, run.ending == Ending::Passed));
+    /// The name of each check that ran, and whether it passed.
+    pub fn check_results(&self) -> impl Iterator<Item = (String, bool)> {
+        self.checks.iter().map(|run| {
+            let name = Scanner::default().redact(run.job.name());
+            let name = if run.job.dir.is_empty() { name } else { format!("{name} in {}", run.job.dir) };
+            (name, run.ending == Ending::Passed)
+        })
     }
 
     /// Takes over another report's results, as when one push updates several branches.

@@ -22,8 +22,8 @@ pub fn render(report: &Report, status: Status) -> String {
     for gap in &report.gaps {
         lines.extend([format!("{MAGENTA}gap{MAGENTA:#}: {}", inert(&gap.message)), String::new()]);
     }
-    for (name, passed) in &report.checks {
-        lines.push(format!("Check `{}` {}.", inert(name), if *passed { "passed" } else { "failed" }));
+    for (name, passed) in report.check_results() {
+        lines.push(format!("Check `{}` {}.", inert(&name), if passed { "passed" } else { "failed" }));
     }
     lines.extend(report.notes.iter().map(|note| inert(note)));
     let (style, word) = match status {

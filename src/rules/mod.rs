@@ -5,6 +5,7 @@ mod check_failed;
 pub mod commit_message;
 mod data_loss;
 mod deploy;
+mod dev_port;
 mod force_push;
 mod git_history_loss;
 mod git_work_loss;
@@ -61,6 +62,7 @@ pub static ALL: &[&Rule] = &[
     &data_loss::RULE,
     &team_command::RULE,
     &unparsed_command::RULE,
+    &dev_port::RULE,
 ];
 
 pub struct Rule {

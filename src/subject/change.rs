@@ -53,6 +53,15 @@ impl<'a> ChangeSet<'a> {
         self.head_files.get_or_init(|| self.or_gap(self.repo.files(&self.head)).unwrap_or_default())
     }
 
+    pub fn head_file(&self, path: &str) -> Option<&TreeFile> {
+        let files = self.head_files();
+        files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| &files[index])
+    }
+
+    pub fn head_text(&self, path: &str) -> Option<Rc<str>> {
+        self.text(&self.head_file(path)?.blob, path)
+    }
+
     /// The text of a blob; `path` names it if it cannot be read.
     pub fn text(&self, blob: &str, path: &str) -> Option<Rc<str>> {
         if let Some(text) = self.cache.borrow().0.get(blob) {

@@ -7,6 +7,7 @@ pub use change::ChangeSet;
 pub use text::{AddedText, Marker, Stage};
 
 use crate::checks::CheckRun;
+use crate::dev_ports::Holder;
 use crate::git::Commit;
 use crate::programs::Deed;
 use crate::shell::Step;
@@ -24,6 +25,7 @@ pub enum Subject<'a> {
     Access(&'a Access, &'a Workspace<'a>),
     /// With a clause that says what happens, and the step that does it.
     Deed(Deed, &'a str, &'a Step),
+    Port(&'a Holder),
     /// Why part of a command could not be understood.
     Unparsed(&'a str),
 }

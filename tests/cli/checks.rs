@@ -89,3 +89,66 @@ fn paths_when_and_dir_select_the_checks() {
     assert!(run.code == 0 && run.stdout.starts_with("Check `c in src` passed.\nPassed"), "{run:?}");
     assert_eq!(project.check(&["--staged", "--run", "exit 4"]).summary(), ["deny check-failed"]);
 }
+
+#[test]
+fn nearest_runs_once_in_each_project_with_a_change() {
+    let policy = "checks:\n- {run: basename $PWD >> ~/ran, nearest: package.json, paths: ['!*.md']}\n";
+    let project = Project::with(&[
+        (".banister.yml", policy),
+        ("a/package.json", "{}"),
+        ("b/package.json", "{}"),
+        ("c/package.json", "{}"),
+    ]);
+    project.commit(
+        "chore: work",
+        &[("a/x/one.txt", "1"), ("a/two.txt", "2"), ("b/notes.md", "3"), ("c/é.txt", "4"), ("top.txt", "5")],
+    );
+    assert_eq!(project.check(&["--base", "main"]).code, 0);
+    assert_eq!(project.read("../ran"), "a\nc\n");
+}
+
+#[test]
+fn the_typescript_preset_picks_each_projects_own_way_and_reports_each_error() {
+    let project = Project::with(&[
+        (".banister.yml", "rules: {missing-tests: off}\nchecks:\n- {preset: typescript, paths: '!old/**'}\n"),
+        (".gitignore", "node_modules\n"),
+        ("pnpm-lock.yaml", ""),
+        ("app/package.json", r#"{"scripts": {"typecheck": "tsc"}}"#),
+        ("lib/tsconfig.json", "{}"),
+        ("old/tsconfig.json", "{}"),
+    ]);
+    ["app/a.tsx", "lib/a.ts", "old/a.ts"].iter().for_each(|path| project.write(path, "1\n2\n"));
+    let check = || {
+        let path = format!("{}:{}", project.home.join("bin").display(), std::env::var("PATH").unwrap());
+        run(project.command(BINARY).args(["check", "--format=json"]).env("PATH", path), "")
+    };
+    project.write_script("../bin/pnpm", "echo pnpm $* >> ~/ran");
+    let uninstalled = check();
+    assert!(uninstalled.code == 2 && uninstalled.stdout.contains("TypeScript is not installed"), "{uninstalled:?}");
+
+    project.write_script(
+        "node_modules/.bin/tsc",
+        "echo tsc $* >> ~/ran; echo 'a.ts(1,7): error TS2322: no\na.ts(2,1): error TS2304: nor'; exit 2",
+    );
+    let run = check();
+    assert_eq!(run.summary(), ["deny check-failed lib/a.ts:1", "deny check-failed lib/a.ts:2"]);
+    assert_eq!(run.findings()[1]["message"], "check `typecheck` in `lib` failed: TS2304: nor");
+    assert_eq!(project.read("../ran"), "pnpm run typecheck\npnpm run typecheck\ntsc --noEmit\n");
+}
+
+#[test]
+fn a_head_that_is_not_checked_out_is_tested_in_a_copy_that_loads_its_own_packages() {
+    let policy = "checks:\n- run: cat node_modules/@app/lib/state node_modules/dep/file; touch made; grep -q good node_modules/@app/lib/state\n";
+    let project =
+        Project::with(&[(".banister.yml", policy), (".gitignore", "node_modules\n"), ("lib/state", "good\n")]);
+    project.commit("chore: break", &[("lib/state", "bad\n")]);
+    project.git(&["switch", "-q", "main"]);
+    project.write("node_modules/dep/file", "installed\n");
+    project.write("node_modules/@app/.keep", "");
+    std::os::unix::fs::symlink("../../lib", project.root.join("node_modules/@app/lib")).unwrap();
+
+    let run = project.check(&["--base", "main", "--head", "feature"]);
+    assert_eq!(run.findings()[0]["excerpt"], "bad\ninstalled");
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+    assert_eq!(project.read("node_modules/dep/file"), "installed\n");
+}

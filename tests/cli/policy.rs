@@ -64,7 +64,7 @@ fn a_mistake_is_reported_with_its_line() {
             "line 4: rules: unknown rule `secret-fil`; did you mean `secret-file`?",
         ),
         ("rules:\n  secret: block\n", "line 2: rules.secret: unknown value `block`"),
-        ("checks:\n  - run: a\n  - name: b\n", "line 3: checks[1]: missing field `run`"),
+        ("checks:\n  - run: a\n  - name: b\n", "check number 2 needs either `run` or `preset`"),
         ("checks:\n  - run: ''\n", "line 2: checks[0].run: the command is empty"),
         ("secrets:\n  patterns:\n    - ok\n    - '(a'\n", "line 4: secrets.patterns[1]: `(a` is not a valid pattern"),
         ("tests:\n  exclude: ['a[']\n", "line 2: tests.exclude[0]: `a[` is not a valid glob"),

@@ -1,0 +1,69 @@
+//! What a failed check printed, made fit to show and to compare.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::process;
+use crate::config::Policy;
+use crate::{secrets, text};
+
+const SHOWN_LINES: usize = 40;
+const SHOWN_LINE_LENGTH: usize = 300;
+
+/// The output as a terminal would leave it, without colours or secrets. Redaction comes before
+/// any cut, since half a secret is no longer recognised.
+pub fn readable(printed: &[u8], policy: &Policy) -> String {
+    let plain = anstream::adapter::strip_str(&text::decode(printed)).to_string();
+    let last_drawn = plain.lines().map(|line| line.trim_end().rsplit('\r').next().unwrap_or_default());
+    let mut text = last_drawn.collect::<Vec<_>>().join("\n");
+    for value in process::secret_values() {
+        text = text.replace(&value, secrets::MASK);
+    }
+    policy.scanner().redact(&text)
+}
+
+/// The last lines. Runners that go on after a failure bury it, so then the lines that name it come first.
+pub fn useful_end(printed: &str) -> String {
+    let lines: Vec<&str> = printed.trim_end().lines().collect();
+    let (earlier, last) = lines.split_at(lines.len().saturating_sub(SHOWN_LINES));
+    let mut shown: Vec<&str> =
+        earlier.iter().copied().filter(|line| failed_test(line).is_some() && !last.contains(line)).take(10).collect();
+    shown.extend((!shown.is_empty()).then_some("…"));
+    shown.iter().chain(last).map(|line| text::shorten(line, SHOWN_LINE_LENGTH)).collect::<Vec<_>>().join("\n")
+}
+
+/// The test that a line reports as failed, in the words of the usual runners.
+pub fn failed_test(line: &str) -> Option<&str> {
+    let line = line.trim();
+    let after = |leads: &[&str]| leads.iter().find_map(|lead| line.strip_prefix(lead));
+    let name = if let Some(rest) = line.strip_prefix("not ok ") {
+        rest.trim_start_matches(|c: char| c.is_ascii_digit() || c == ' ' || c == '-')
+    } else if let Some(rest) = after(&["FAILED ", "ERROR "]).filter(|rest| rest.contains(".py")) {
+        rest.split(" - ").next()?
+    } else if let Some(rest) = after(&["--- FAIL: ", "FAIL: ", "FAIL  ", "● ", "✖ ", "✕ "]) {
+        rest.split(" (").next()?
+    } else {
+        line.strip_prefix("test ")?.strip_suffix(" ... FAILED")?
+    };
+    Some(name.trim()).filter(|name| !name.is_empty() && !matches!(*name, "failing tests:" | "Console"))
+}
+
+/// The failed tests if the output names any, else its lines of complaint, else its last line.
+pub fn signs_of_failure(printed: &str, root: &Path) -> BTreeSet<String> {
+    let printed = printed.replace(&*root.to_string_lossy(), "");
+    let tests: BTreeSet<String> = printed.lines().filter_map(failed_test).map(String::from).collect();
+    if !tests.is_empty() {
+        return tests;
+    }
+    let complains =
+        |line: &&str| ["error", "fail", "panic", "assert"].iter().any(|word| line.to_lowercase().contains(word));
+    let lines: Vec<&str> = printed.lines().filter(complains).collect();
+    let lines = if lines.is_empty() { printed.trim_end().lines().rev().take(SHOWN_LINES).collect() } else { lines };
+    // Times and line numbers change without the failure changing. Repeats are numbered, so that one more counts.
+    let mut signs = BTreeSet::new();
+    for line in lines.into_iter().take(500) {
+        let sign = text::shorten(&line.replace(|c: char| c.is_ascii_digit(), ""), SHOWN_LINE_LENGTH);
+        (1..).find(|repeat| signs.insert(format!("{sign} #{repeat}")));
+    }
+    signs
+}

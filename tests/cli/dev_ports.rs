@@ -1,0 +1,98 @@
+//! Every listener here is started by the test itself, on a port that the system gave it.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Stdio};
+
+use crate::harness::Project;
+
+struct Listener {
+    process: Child,
+    port: String,
+}
+
+impl Listener {
+    fn start(project: &Project, folder: &str, is_stubborn: bool) -> Self {
+        let script = format!(
+            "import signal, socket, time\nif {}: signal.signal(15, signal.SIG_IGN)\ns = socket.create_server(('127.0.0.1', 0))\nprint(s.getsockname()[1], flush=True)\ntime.sleep(120)",
+            u8::from(is_stubborn)
+        );
+        let mut process = project
+            .command("python3")
+            .args(["-c", &script])
+            .current_dir(project.root.join(folder))
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let port = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { process, port }
+    }
+
+    fn is_listening(&self) -> bool {
+        std::net::TcpStream::connect(format!("127.0.0.1:{}", self.port)).is_ok()
+    }
+}
+
+impl Drop for Listener {
+    fn drop(&mut self) {
+        let _ = self.process.kill();
+        let _ = self.process.wait();
+    }
+}
+
+fn configure(project: &Project, listeners: &[&Listener], more: &str) {
+    let ports: Vec<&str> = listeners.iter().map(|listener| listener.port.as_str()).collect();
+    project.write(".banister.yml", format!("dev-ports: {{ports: [{}], {more}}}\n", ports.join(", ")));
+}
+
+#[test]
+fn the_projects_own_listeners_are_stopped_and_others_are_named() {
+    let project = Project::with(&[("web/a", "")]);
+    let (own, stubborn, foreign) = (
+        Listener::start(&project, "web", false),
+        Listener::start(&project, ".", true),
+        Listener::start(&project, "..", false),
+    );
+    configure(&project, &[&own, &stubborn, &foreign], "");
+    let run = project.bash("cd web && npm run dev &");
+    assert_eq!([own.is_listening(), stubborn.is_listening(), foreign.is_listening()], [false, false, true]);
+    assert!(run.verdict() == "pass" && run.note().contains(&format!("port {} is held by", foreign.port)), "{run:?}");
+
+    configure(&project, &[&foreign], "stop: any");
+    project.bash("vite");
+    assert!(!foreign.is_listening());
+}
+
+#[test]
+fn only_a_command_that_will_start_a_server_counts() {
+    let project = Project::with(&[]);
+    let listener = Listener::start(&project, ".", false);
+    configure(&project, &[&listener], "");
+    for command in [
+        "vite build",
+        "npx vite --mode prod build",
+        "vitest",
+        "npm run dev:css",
+        "echo npm run dev",
+        "vite --help",
+        "sudo npm run dev",
+    ] {
+        project.bash(command);
+        assert!(listener.is_listening(), "{command}");
+    }
+    project.banister(&["explain", "npm run dev"]);
+
+    configure(&project, &[&listener], "stop: none");
+    for command in [
+        "npx vite --port 1",
+        "pnpm --filter web dev",
+        "PORT=1 timeout 9 yarn dev",
+        "npx next dev",
+        "npx expo start -c",
+        "npm run dev -- --open",
+    ] {
+        assert!(project.bash(command).note().contains("[dev-port]"), "{command}");
+    }
+    configure(&project, &[&listener], "stop: none, triggers: make serve");
+    assert!(project.bash("make serve").note().contains("[dev-port]") && project.bash("vite").stdout.is_empty());
+    assert!(listener.is_listening());
+}
