@@ -59,8 +59,9 @@ pub fn model(model: &mut Model) -> bool {
     let (verb, rest) = (options.word(0), options.from(1));
     let all = Options::parse(model.args(), valued);
     let is_node = is_in(program, "npm pnpm yarn bun");
-    if all.is_rehearsal() || all.has("-h") && !is_in(verb, "exec x dlx run") {
-    } else if program == "go" && verb == "install" && builds_own_program(rest) {
+    let only_explains = all.is_rehearsal() || all.has("-h") && !is_in(verb, "exec x dlx run");
+    if only_explains || program == "go" && verb == "install" && builds_own_program(rest) {
+        return true;
     } else if is_in(verb, installs) || installs_without_saying(program, verb, &all) {
         model.does(Deed::Install, "changes the installed packages");
     } else if is_in(program, "deno bun") && verb == "run" && is_url(Options::leading(rest, "").word(0)) {

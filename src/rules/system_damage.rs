@@ -2,7 +2,6 @@ use super::{Draft, Rule, Sink};
 use crate::finding::Level;
 use crate::programs::Deed;
 use crate::subject::Subject;
-use crate::workspace::Mode;
 
 pub static RULE: Rule = Rule {
     id: "system-damage",
