@@ -1,12 +1,15 @@
 //! Private keys in PEM, OpenSSH and PGP armour, however they are indented, quoted or escaped.
 
-use super::{Match, placeholder};
+use super::{Findings, Match, placeholder};
 
 pub const KIND: &str = "private key";
 const MIN_BODY: usize = 64;
+/// A real body uses most of its alphabet.
+const MIN_VARIETY: usize = 24;
 const MAX_BLOCK: usize = 16 * 1024;
 
-pub fn find(text: &str, found: &mut Vec<Match>) {
+pub fn find(findings: &mut Findings) {
+    let text = findings.text;
     for at in memchr::memmem::find_iter(text.as_bytes(), "PRIVATE KEY") {
         let label = &text[text.floor_char_boundary(at.saturating_sub(32))..at];
         let Some(begin) = label.rfind("BEGIN ").filter(|begin| !label[*begin..].contains('-')) else { continue };
@@ -18,10 +21,17 @@ pub fn find(text: &str, found: &mut Vec<Match>) {
         let block = &text[body_start..text.floor_char_boundary(body_start + MAX_BLOCK)];
         let lines = body_lines(block);
         let body: String = lines.iter().map(|line| &block[line.clone()]).collect();
-        if let Some(last) = lines.last().filter(|_| body.len() >= MIN_BODY && !placeholder::is_fake_body(&body)) {
+        if let Some(last) =
+            lines.last().filter(|_| body.len() >= MIN_BODY && placeholder::variety(&body) >= MIN_VARIETY)
+        {
             let start = text[..at - label.len() + begin].trim_end_matches(['-', ' ']).len();
             let start = start + text[start..].find(|c| c != ' ').unwrap_or(0);
-            found.push(Match { span: start..body_start + last.end, kind: KIND, sure: true, guessable: false });
+            findings.matches.push(Match {
+                span: start..body_start + last.end,
+                kind: KIND,
+                sure: !findings.is_illustration() || crate::paths::extension(findings.path) == "md",
+                guessable: false,
+            });
         }
     }
 }

@@ -1,17 +1,23 @@
 //! Finds credentials in text, and hides them.
 
 mod armour;
+mod assigned;
+mod checksums;
 pub mod files;
 mod formats;
+mod names;
 mod placeholder;
 mod tokens;
+mod wrapped;
 
 use std::ops::Range;
 
 use sha2::{Digest, Sha256};
 
+pub use names::is_secret_variable;
+
 use crate::config::Pattern;
-use crate::text;
+use crate::{paths, text};
 
 pub const MASK: &str = "[redacted]";
 const MARKERS: [&str; 3] = ["banister:allow", "gitleaks:allow", "pragma: allowlist secret"];
@@ -54,6 +60,49 @@ impl Match {
     }
 }
 
+/// One text under search, shared by the finders.
+struct Findings<'a> {
+    text: &'a str,
+    path: &'a str,
+    matches: Vec<Match>,
+    /// Values in a known format that proved not to be real, whatever name they are given.
+    dismissed: Vec<Range<usize>>,
+    /// How many layers of base64 the text was under.
+    layers: u8,
+}
+
+impl<'a> Findings<'a> {
+    fn new(text: &'a str, path: &'a str) -> Self {
+        Self { text, path, matches: Vec::new(), dismissed: Vec::new(), layers: 0 }
+    }
+
+    fn search(&mut self) {
+        armour::find(self);
+        tokens::find(self);
+        let formats = self.matches.len();
+        assigned::find(self);
+        // What a known format has explained, either way, needs no guess.
+        let mut explained: Vec<Range<usize>> =
+            self.matches[..formats].iter().map(|found| found.span.clone()).chain(self.dismissed.clone()).collect();
+        explained.sort_by_key(|span| span.start);
+        let mut guesses = self.matches.split_off(formats);
+        guesses.retain(|guess| {
+            let earlier = &explained[..explained.partition_point(|span| span.start < guess.span.end)];
+            !earlier.iter().rev().take(4).any(|span| span.end > guess.span.start)
+        });
+        self.matches.append(&mut guesses);
+    }
+
+    /// Tests and documentation hold keys that were made for them. Only a provider's own format is sure there.
+    fn is_illustration(&self) -> bool {
+        let name = paths::file_name(self.path).to_ascii_lowercase();
+        files::is_test_data(self.path)
+            || crate::layout::Role::of(self.path).is_for_testing()
+            || matches!(paths::extension(&name), "md" | "mdx" | "rst" | "adoc" | "snap")
+            || name.split('.').any(|part| matches!(part, "example" | "sample" | "test"))
+    }
+}
+
 #[derive(Clone, Copy, Default)]
 pub struct Scanner<'a> {
     team_patterns: &'a [Pattern],
@@ -65,10 +114,10 @@ impl<'a> Scanner<'a> {
     }
 
     /// The credentials in `text`, in order and never overlapping. `path` may be empty.
-    pub fn scan(&self, text: &str, _path: &str) -> Vec<Match> {
-        let mut found = Vec::new();
-        armour::find(text, &mut found);
-        tokens::find(text, &mut found);
+    pub fn scan(&self, text: &str, path: &str) -> Vec<Match> {
+        let mut findings = Findings::new(text, path);
+        findings.search();
+        let mut found = findings.matches;
         for regex in self.team_patterns.iter().flat_map(Pattern::regex) {
             let values = regex.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(0)));
             found.extend(values.filter(|value| !value.is_empty()).map(|value| Match {
@@ -78,9 +127,13 @@ impl<'a> Scanner<'a> {
                 guessable: value.len() < 20,
             }));
         }
-        // The sort is stable, so the more specific finder wins a tie.
-        found.sort_by_key(|found| found.span.start);
-        found.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+        // The sort is stable, so of two that are as sure the more specific finder wins.
+        found.sort_by_key(|found| (found.span.start, !found.sure));
+        found.dedup_by(|later, earlier| {
+            let overlaps = later.span.start < earlier.span.end;
+            earlier.sure |= overlaps && later.sure;
+            overlaps
+        });
         found
     }
 
@@ -129,19 +182,4 @@ pub fn marker_before(text: &str, offset: usize) -> Option<&str> {
     let is_marked = MARKERS.iter().any(|marker| text[line.clone()].contains(marker))
         || previous.is_some_and(|previous| previous.contains("pragma: allowlist nextline secret"));
     is_marked.then(|| text[line.start..offset].trim_start())
-}
-
-/// Whether a variable's name says that it holds a credential.
-pub fn is_secret_variable(name: &str) -> bool {
-    let name = name.to_ascii_uppercase();
-    let words: Vec<&str> = name.split('_').collect();
-    match words[..] {
-        [.., "PUBLIC" | "PUBLISHABLE" | "SSH" | "GPG" | "CACHE" | "SORT" | "PRIMARY", "KEY"] => false,
-        [.., _, "KEY" | "PASS" | "PWD" | "PAT" | "DSN" | "AUTH"] | [.., "SECRET", "KEY", "BASE"] => true,
-        [.., "DATABASE" | "DB" | "MONGODB" | "MONGO" | "POSTGRES", "URL" | "URI"] => true,
-        [.., last] => ["TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASSPHRASE", "APIKEY", "CREDENTIALS"]
-            .iter()
-            .any(|word| last.ends_with(word)),
-        [] => false,
-    }
 }

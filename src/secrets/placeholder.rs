@@ -1,30 +1,159 @@
-//! Tells made-up values from random ones.
+//! Tells values that a person made up, or that only refer to a secret, from random ones.
 
-const WORDS: [&str; 14] = [
-    "example",
-    "sample",
-    "placeholder",
-    "your",
-    "dummy",
-    "redacted",
-    "changeme",
-    "replace",
-    "insert",
-    "notreal",
-    "xxxxx",
-    "fake",
-    "123456",
-    "abcdef",
-];
+const TELLING_WORDS: &str = "example sample placeholder your dummy redacted changeme change-me change_me replace insert notreal not-real \
+    not_real fake mock todo fixme foobar deadbeef a1b2c3 1a2b3c abc123 qwerty xxxxx ***** 00000000 .... goes-here goes_here insecure";
 
-/// Whether the part of a token after its prefix was typed by a person.
-pub fn is_fake_token(body: &str) -> bool {
-    let lowered = body.to_ascii_lowercase();
-    let distinct = body.bytes().fold(0u128, |seen, byte| seen | 1 << (byte & 127)).count_ones();
-    distinct < 7 || WORDS.iter().any(|word| lowered.contains(word))
+/// Whether a token's body, or an assigned value, was typed as a stand-in.
+pub fn is_made_up(value: &str) -> bool {
+    let lowered = value.to_ascii_lowercase();
+    let bytes = lowered.as_bytes();
+    let counts_up = || bytes.windows(7).any(|run| run.windows(2).all(|pair| pair[1] == pair[0].wrapping_add(1)));
+    let repeats = || {
+        bytes.len() >= 16
+            && (1..=bytes.len().min(40) / 2).any(|period| {
+                bytes[bytes.len().min(40)..].len() < 60 && bytes[period..] == bytes[..bytes.len() - period]
+            })
+    };
+    variety(value) < (value.len() / 3).clamp(4, 8)
+        || counts_up()
+        || repeats()
+        || TELLING_WORDS.split_whitespace().any(|word| lowered.contains(word))
 }
 
-/// A key's body is long enough to hold a short word by chance, so only variety counts.
-pub fn is_fake_body(body: &str) -> bool {
-    body.bytes().fold(0u128, |seen, byte| seen | 1 << (byte & 127)).count_ones() < 20
+/// How many different characters there are.
+pub fn variety(value: &str) -> usize {
+    value.bytes().fold(0u128, |seen, byte| seen | 1 << (byte & 127)).count_ones() as usize
+}
+
+/// Splits at punctuation, digits and changes of case: `apiKey_v2` is `api`, `Key`, `v`, `2`.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    let mut rest = text;
+    std::iter::from_fn(move || {
+        rest = rest.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
+        let bytes = rest.as_bytes();
+        let run =
+            |from: usize, class: fn(&u8) -> bool| from + bytes[from..].iter().take_while(|byte| class(byte)).count();
+        let length = match run(0, u8::is_ascii_uppercase) {
+            0 if bytes.first()?.is_ascii_digit() => run(0, u8::is_ascii_digit),
+            capitals @ (0 | 1) => run(capitals, u8::is_ascii_lowercase),
+            // The last capital of `APIKey` starts the next word.
+            capitals => capitals - usize::from(bytes.get(capitals).is_some_and(u8::is_ascii_lowercase)),
+        };
+        let word;
+        (word, rest) = rest.split_at(length);
+        Some(word)
+    })
+}
+
+/// Whether text reads like a generator's output and not like words or a number.
+pub fn is_random(value: &str) -> bool {
+    let (mut spoken, mut letters, mut numbers) = (0, 0, 0);
+    for word in words(value) {
+        if word.starts_with(|c: char| c.is_ascii_digit()) {
+            numbers += 1;
+        } else {
+            letters += word.len();
+            spoken += if is_pronounceable(word) { word.len() } else { 0 };
+        }
+    }
+    let is_hex = value.len() >= 16 && value.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let tolerated_percent = if numbers >= 3 { 80 } else { 60 };
+    letters >= 3 && (is_hex && numbers >= 2 || spoken * 100 < letters * tolerated_percent)
+}
+
+/// Whether text is made of long words, which random characters all but never are.
+pub fn is_wordy(value: &str) -> bool {
+    let spoken: usize = words(value).filter(|word| word.len() >= 4 && is_pronounceable(word)).map(str::len).sum();
+    spoken * 4 >= value.len() * 3
+        && words(value).count() >= 2
+        && value.contains(|c: char| c.is_ascii_lowercase() || c == '_')
+}
+
+fn is_pronounceable(word: &str) -> bool {
+    const ABBREVIATIONS: &str = "id db js ts is to of on in by my no or at as jwt ssh ssl tls sql xml css pwd cfg str src tmp http https html csrf xsrf smtp grpc sdk kms gcp npm";
+    let is_vowel = |byte: &u8| b"aeiouy".contains(&byte.to_ascii_lowercase());
+    let vowels = word.bytes().filter(is_vowel).count();
+    let rare = word.bytes().filter(|byte| b"qxzj".contains(&byte.to_ascii_lowercase())).count();
+    let flows = word.len() >= 3
+        && vowels * 6 >= word.len()
+        && rare * 4 <= word.len()
+        && word.as_bytes().split(is_vowel).all(|consonants| consonants.len() <= 4);
+    flows || word.len() >= 2 && ABBREVIATIONS.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+}
+
+/// Whether the value says where a secret is, or stands for one, without being it.
+pub fn is_reference(value: &str) -> bool {
+    const STARTS: &str = "vault: op:// arn: env: file: ref+ secret: secrets. var. local. data. module. process. os. self. this. config. settings. \
+        projects/ ENC[ ENC( encrypted: !vault !secret !Ref !Sub !Get @Microsoft. ./ ../ ~/ $env: {cipher}";
+    const BRACKETS: [(&str, &str); 7] =
+        [("${", "}"), ("{{", "}}"), ("$(", ")"), ("#{", "}"), ("%(", ")"), ("<%", "%>"), ("%{", "}")];
+    let is_name = |text: &str| {
+        !text.is_empty()
+            && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-.:/".contains(c))
+            && !(text.len() > 9 && is_random(text))
+    };
+    let is_wrapped = [
+        ("<", ">"),
+        ("{", "}"),
+        ("[", "]"),
+        ("%", "%"),
+        ("@", "@"),
+        ("__", "__"),
+        ("$", ""),
+        ("/", ""),
+        ("*", ""),
+        ("&", ""),
+        (":", ""),
+    ]
+    .iter()
+    .any(|(open, close)| value.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)).is_some_and(is_name));
+    let interpolates = BRACKETS.iter().any(|(open, close)| {
+        value.split_once(open).is_some_and(|(before, rest)| rest.contains(close) || before.is_empty())
+    });
+    let has_field = value
+        .split_once('{')
+        .and_then(|(_, rest)| rest.split_once('}'))
+        .is_some_and(|(field, _)| field.len() > 2 && is_name(field) && !is_random(field));
+    is_wrapped
+        || interpolates
+        || has_field
+        || value.contains("://")
+        || STARTS.split_whitespace().any(|start| value.starts_with(start))
+}
+
+/// Hashes, ids and keys that are meant to be seen.
+pub fn is_public(value: &str) -> bool {
+    const STARTS: &str = "pk_live_ pk_test_ pk. sb_publishable_ phc_ age1 ssh- ecdsa- AAAAB3Nza AAAAC3Nza MIIBIjAN MFkwEw sha1- sha256 sha384 sha512 md5: h1: \
+        $2a$ $2b$ $2y$ $argon2 $1$ $5$ $6$ $y$ $apr1$ $pbkdf2 $scrypt pbkdf2 scrypt: bcrypt {SHA {SSHA {bcrypt} SCRAM- SHA256: data: ----- 0x";
+    let is_twilio_account =
+        value.len() == 34 && value.strip_prefix("AC").is_some_and(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()));
+    is_uuid(value)
+        || is_twilio_account
+        || value.ends_with(".googleusercontent.com")
+        || STARTS.split_whitespace().any(|start| value.starts_with(start))
+}
+
+fn is_uuid(value: &str) -> bool {
+    value.split('-').map(str::len).eq([8, 4, 4, 4, 12])
+        && value.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+}
+
+/// Whether a person might use this as a password, and not as a word about passwords.
+pub fn could_be_password(value: &str) -> bool {
+    const STOCK: &str = "passw pa55 p@ss p4ss secret s3cr3t test admin postgres mysql root guest default demo hunter2 letmein 1234 token local invalid wrong";
+    let lowered = value.to_ascii_lowercase();
+    let has = |class: fn(char) -> bool| value.chars().any(class);
+    let is_mixed = has(|c| c.is_ascii_digit()) || has(|c| c.is_ascii_punctuation() && !"_-./:".contains(c));
+    let is_address = value
+        .split_once('@')
+        .is_some_and(|(_, host)| [".com", ".org", ".net", ".io"].iter().any(|end| host.ends_with(end)));
+    let is_pattern = value.starts_with('^') && value.ends_with('$')
+        || value.contains("a-z")
+        || value.contains("\\d")
+        || value.contains("%s");
+    has(|c| c.is_ascii_alphabetic())
+        && (is_mixed || value.len() >= 12 && is_random(value))
+        && !is_address
+        && !is_pattern
+        && !STOCK.split(' ').any(|word| lowered.contains(word))
 }

@@ -1,31 +1,207 @@
-//! Finds the prefixed formats. A pattern is compiled only once its prefix has been seen.
+//! Finds the known formats. They are all long, so only long runs of token characters are looked at,
+//! and a pattern is compiled only once its prefix has been seen.
 
+use std::ops::Range;
 use std::sync::{LazyLock, OnceLock};
 
 use regex::bytes::{Regex, RegexBuilder};
 
-use super::formats::FORMATS;
-use super::{Match, placeholder};
+use super::formats::{CONTEXTUAL, Format, JWT, MARKED, PREFIXED};
+use super::{Findings, Match, names, placeholder, wrapped};
+use crate::text;
 
-static BODIES: LazyLock<Vec<OnceLock<Option<Regex>>>> =
-    LazyLock::new(|| FORMATS.iter().map(|_| OnceLock::new()).collect());
+const MIN_RUN: usize = 20;
+const MAX_TOKEN: usize = 8192;
+/// How far a context word may stand from its value.
+const CONTEXT_REACH: usize = 160;
 
-pub fn find(text: &str, found: &mut Vec<Match>) {
+static IN_TOKEN: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 128 {
+        table[byte as usize] = matches!(byte as u8, b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'_' | b'-' | b'.' | b'+' | b'/' | b'=' | b'~' | b':');
+        byte += 1;
+    }
+    table
+};
+
+/// For each first byte, a bit for each second byte with which some prefix starts.
+static STARTS: LazyLock<[u128; 128]> = LazyLock::new(|| {
+    let mut starts = [0; 128];
+    for prefix in PREFIXED.iter().flat_map(|format| format.prefixes.split(' ')).map(str::as_bytes) {
+        starts[usize::from(prefix[0])] |= 1 << prefix[1];
+    }
+    starts
+});
+
+static PATTERNS: [[OnceLock<Option<Regex>>; 128]; 3] = [const { [const { OnceLock::new() }; 128] }; 3];
+
+#[derive(Clone, Copy)]
+enum Table {
+    Prefixed,
+    Marked,
+    Contextual,
+}
+
+fn pattern(table: Table, index: usize, format: &Format) -> Option<&'static Regex> {
+    let compile = || {
+        let source = match table {
+            Table::Prefixed => format!("^(?:{})", format.body),
+            Table::Marked => format.body.to_owned(),
+            Table::Contextual => format!("^(?:{})$", format.body),
+        };
+        RegexBuilder::new(&source).unicode(false).build().ok()
+    };
+    PATTERNS[table as usize][index].get_or_init(compile).as_ref()
+}
+
+pub fn find(findings: &mut Findings) {
+    let text = findings.text;
+    for run in long_runs(text.as_bytes()) {
+        if !text[..run.start].ends_with("base64,") && has_noise(&text.as_bytes()[run.clone()]) {
+            // The letter of an escape such as `\n` is not part of what follows it.
+            let is_escaped = text[..run.start].ends_with('\\') && text[run.start..].starts_with(['n', 'r', 't']);
+            let is_percent_encoded = text[..run.start].ends_with('%') && text[run.start..].starts_with(['2', '3']);
+            in_run(findings, run.start + usize::from(is_escaped) + 2 * usize::from(is_percent_encoded)..run.end);
+        }
+    }
+}
+
+/// Probes every `MIN_RUN`th byte and looks back from it, so most of an ordinary text is never read.
+fn long_runs(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let is_break = |byte: &u8| !IN_TOKEN[usize::from(*byte)];
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        while let Some(offset) = bytes.get(start..start + MIN_RUN)?.iter().rposition(is_break) {
+            start += offset + 1;
+        }
+        let end =
+            bytes[start + MIN_RUN..].iter().position(is_break).map_or(bytes.len(), |length| start + MIN_RUN + length);
+        Some(std::mem::replace(&mut start, end)..end)
+    })
+}
+
+/// Paths and identifiers seldom change between capitals, digits and small letters as often as a token does.
+fn has_noise(run: &[u8]) -> bool {
+    let class = |byte: &u8| u8::from(byte.is_ascii_digit()) + 2 * u8::from(byte.is_ascii_uppercase());
+    let changes = run.windows(2).filter(|pair| {
+        pair[0].is_ascii_alphanumeric() && pair[1].is_ascii_alphanumeric() && class(&pair[0]) != class(&pair[1])
+    });
+    changes.take(4).count() == 4
+        || run.split(|byte| !byte.is_ascii_uppercase() && !byte.is_ascii_digit()).any(|capitals| capitals.len() >= 20)
+}
+
+fn in_run(findings: &mut Findings, run: Range<usize>) {
+    let text = findings.text;
     let bytes = text.as_bytes();
-    for (format, body) in FORMATS.iter().zip(BODIES.iter()) {
-        for prefix in format.prefixes {
-            for start in memchr::memmem::find_iter(bytes, prefix)
-                .filter(|start| *start == 0 || !bytes[start - 1].is_ascii_alphanumeric())
-            {
-                let pattern =
-                    body.get_or_init(|| RegexBuilder::new(&format!("^{}", format.body)).unicode(false).build().ok());
-                let rest = start + prefix.len();
-                let end =
-                    pattern.as_ref().and_then(|pattern| pattern.find(&bytes[rest..])).map(|body| rest + body.end());
-                if let Some(end) = end.filter(|end| !placeholder::is_fake_token(&text[rest..*end])) {
-                    found.push(Match { span: start..end, kind: format.kind, sure: true, guessable: false });
-                }
+    if ["sha512-", "sha384-", "sha256-", "sha256:", "h1:"].iter().any(|label| text[run.clone()].starts_with(label)) {
+        return;
+    }
+    // In a block of base64, `+` and `/` start nothing new.
+    let is_block = run.len() > 60
+        && !text[run.clone()].contains(['_', '-', '.', ':'])
+        && !text[run.clone()].trim_end_matches('=').contains('=');
+    let (mut at, mut piece) = (run.start, run.start);
+    while at + 1 < run.end {
+        let previous = if at == run.start { b' ' } else { bytes[at - 1] };
+        let is_boundary = at == run.start || !(is_block || previous.is_ascii_alphanumeric());
+        let may_start = is_boundary && STARTS[usize::from(bytes[at])] >> bytes[at + 1] & 1 == 1;
+        if matches!(previous, b'=' | b':') && bytes[at] != b'=' {
+            in_piece(findings, piece..at - 1);
+            piece = at;
+        }
+        at = may_start.then(|| prefixed(findings, at)).flatten().unwrap_or(at + 1);
+    }
+    in_piece(findings, piece..run.end);
+    for (index, format) in MARKED.iter().enumerate().filter(|(_, format)| text[run.clone()].contains(format.prefixes)) {
+        for found in
+            pattern(Table::Marked, index, format).into_iter().flat_map(|pattern| pattern.find_iter(&bytes[run.clone()]))
+        {
+            let span = run.start + found.start()..run.start + found.end();
+            if !bytes.get(span.end).is_some_and(u8::is_ascii_alphanumeric) {
+                accept(findings, format, span.clone(), span.start);
             }
+        }
+    }
+}
+
+/// The end of the token that starts at `start`, if one does, real or not.
+fn prefixed(findings: &mut Findings, start: usize) -> Option<usize> {
+    let bytes = findings.text.as_bytes();
+    let rest = &bytes[start..bytes.len().min(start + MAX_TOKEN)];
+    PREFIXED.iter().enumerate().find_map(|(index, format)| {
+        let prefix = format.prefixes.as_bytes().split(|byte| *byte == b' ').find(|prefix| rest.starts_with(prefix))?;
+        let length = prefix.len() + pattern(Table::Prefixed, index, format)?.find(&rest[prefix.len()..])?.end();
+        if length < MAX_TOKEN && bytes.get(start + length).is_some_and(u8::is_ascii_alphanumeric) {
+            return None;
+        }
+        // Such a prefix only names the value.
+        let value_start = if prefix.ends_with(b"=") { start + prefix.len() } else { start };
+        accept(findings, format, value_start..start + length, start + prefix.len());
+        Some(start + length)
+    })
+}
+
+fn accept(findings: &mut Findings, format: &Format, span: Range<usize>, body_start: usize) {
+    let text = findings.text;
+    let (token, body) = (&text[span.clone()], &text[body_start..span.end]);
+    let nearby =
+        || &text[text.floor_char_boundary(span.start.saturating_sub(300))..text.floor_char_boundary(span.end + 300)];
+    let is_firebase_web_key = token.starts_with("AIza")
+        && ["authDomain", "firebaseapp.com", "\"current_key\"", "messagingSenderId"]
+            .iter()
+            .any(|sign| nearby().contains(sign));
+    let secret_part = if format.kind == JWT { body.rsplit('.').next().unwrap_or(body) } else { body };
+    let is_noise = !placeholder::is_wordy(secret_part);
+    if is_noise && !placeholder::is_made_up(secret_part) && !is_firebase_web_key && (format.is_valid)(token, body) {
+        let sure = !(format.is_doubtful || format.kind == JWT && findings.is_illustration());
+        findings.matches.push(Match { span, kind: format.kind, sure, guessable: false });
+    } else {
+        findings.dismissed.push(span);
+    }
+}
+
+/// A stretch of a run between `=` and `:`, which may be a whole value.
+fn in_piece(findings: &mut Findings, piece: Range<usize>) {
+    let text = findings.text;
+    let value = text[piece.clone()].trim_end_matches('.');
+    if value.len() >= 24 {
+        wrapped::find(findings, piece.start..piece.start + value.len());
+    }
+    if (30..=100).contains(&value.len()) && !text[..piece.start].ends_with(['@', '#']) {
+        contextual(findings, piece.start..piece.start + value.len());
+    }
+}
+
+fn contextual(findings: &mut Findings, span: Range<usize>) {
+    let text = findings.text;
+    let value = &text[span.clone()];
+    let window_start = text.floor_char_boundary(span.start.saturating_sub(CONTEXT_REACH));
+    let window = &text[window_start..text.floor_char_boundary(span.end + CONTEXT_REACH)];
+    let line = text::line_span(window, span.start - window_start);
+    let before = &window[line.start..span.start - window_start];
+    if !placeholder::is_random(value) || names::labels_an_id(before) {
+        return;
+    }
+    let context =
+        format!("{before} {}", &window[(span.end - window_start).min(line.end)..line.end]).to_ascii_lowercase();
+    let follows_key_id = |format: &Format| {
+        format.kind.starts_with("AWS")
+            && (window.contains("AKIA") || window.contains("ASIA"))
+            && !value.bytes().all(|byte| byte.is_ascii_hexdigit())
+    };
+    let says_credential =
+        ["key", "token", "secret", "auth", "login", "passw"].iter().any(|word| context.contains(word));
+    let is_argument = before.trim_end_matches(['"', '\'', '\\', ' ']).ends_with(['(', ',']) && before.contains('(');
+    for (index, format) in CONTEXTUAL.iter().enumerate() {
+        let is_named = format.prefixes.split(' ').any(|word| context.contains(word))
+            && (says_credential || is_argument || value.starts_with(['S', 'k', 's']));
+        if (is_named || follows_key_id(format))
+            && pattern(Table::Contextual, index, format).is_some_and(|pattern| pattern.is_match(value.as_bytes()))
+            && !placeholder::is_made_up(value)
+        {
+            let sure = (says_credential || !is_named) && !findings.is_illustration();
+            return findings.matches.push(Match { span, kind: format.kind, sure, guessable: false });
         }
     }
 }

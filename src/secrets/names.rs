@@ -1,0 +1,68 @@
+//! What a name says about the value that it is given.
+
+use super::placeholder::words;
+use crate::programs::is_in;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Credential {
+    /// A person may have chosen it.
+    Password,
+    /// A machine made it.
+    Key,
+}
+
+/// Words that may follow the telling one: `API_KEY_PROD`.
+const SUFFIXES: &str =
+    "prod production live staging stage dev old new value base b hex raw v default primary secondary str string";
+const HARMLESS: &str = "public pub publishable site anon example sample dummy fake mock hashed encrypted masked expected invalid wrong csrf xsrf";
+const SECRET_KEYS: &str = "api secret access private priv auth encryption encrypt signing master app application client license licence account \
+    subscription service role admin session jwt hmac crypto aes shared deploy write server consumer integration routing webhook";
+const OTHER_KEYS: &str = "cache sort partition primary foreign idempotency ssh gpg pgp host object row storage lock hash index group map translation dedup unique state search";
+const OTHER_TOKENS: &str = "page next continuation cancel cancellation sync cursor pagination resume idempotency request lock change key design color";
+
+pub fn credential(name: &str) -> Option<Credential> {
+    let lowered: Vec<String> = words(name).map(str::to_ascii_lowercase).collect();
+    let is_suffix = |word: &&String| is_in(word, SUFFIXES) || word.starts_with(|c: char| c.is_ascii_digit());
+    let mut telling = lowered.iter().rev().skip_while(is_suffix).map(String::as_str);
+    let (last, before) = (telling.next()?, telling.next().unwrap_or_default());
+    if lowered.iter().any(|word| is_in(word, HARMLESS)) {
+        return None;
+    }
+    let ends = |endings: &str| endings.split(' ').any(|ending| last.ends_with(ending));
+    let is_variable = name.contains('_') && !name.contains(|c: char| c.is_ascii_lowercase());
+    if ends("password passwd passphrase") || is_in(last, "pass pwd") && name != "PWD" {
+        Some(Credential::Password)
+    } else if ends("secret apikey secretkey accesskey") || is_in(last, "credential credentials auth authorization") {
+        Some(Credential::Key)
+    } else if last == "key" {
+        (SECRET_KEYS.split_whitespace().any(|word| word == before) || is_variable && !is_in(before, OTHER_KEYS))
+            .then_some(Credential::Key)
+    } else {
+        (ends("token") && !is_in(before, OTHER_TOKENS)).then_some(Credential::Key)
+    }
+}
+
+/// Whether an environment variable's name says that it holds a credential.
+pub fn is_secret_variable(name: &str) -> bool {
+    let name = name.to_ascii_uppercase();
+    let is_connection = ["DATABASE", "DB", "MONGODB", "MONGO", "POSTGRES"]
+        .iter()
+        .any(|store| name.ends_with(&format!("{store}_URL")) || name.ends_with(&format!("{store}_URI")));
+    is_connection
+        || name.ends_with("_PAT")
+        || name.ends_with("_DSN")
+        || !matches!(&*name, "PASS" | "AUTH") && credential(&name).is_some()
+}
+
+/// Whether the text before a value ends by calling it an id or a hash.
+pub fn labels_an_id(before: &str) -> bool {
+    const LABELS: &str = "id sid uuid guid sha commit rev revision ref hash digest checksum md sum etag version fingerprint trace zone tenant account cache public";
+    let last: Vec<&str> = words(before).filter(|word| !word.starts_with(|c: char| c.is_ascii_digit())).collect();
+    match last[..] {
+        [.., label, key] if key.eq_ignore_ascii_case("key") => {
+            is_in(&label.to_ascii_lowercase(), "cache public idempotency")
+        }
+        [.., label] => is_in(&label.to_ascii_lowercase(), LABELS),
+        [] => false,
+    }
+}
