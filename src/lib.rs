@@ -36,6 +36,10 @@ use clap::Parser;
 
 /// Runs the command line of this process and returns its exit code.
 pub fn run() -> ExitCode {
+    // Building the whole parser takes as long as judging an ordinary tool call.
+    if std::env::args_os().skip(1).eq(["hook"]) {
+        return ExitCode::from(commands::hook::run(None, None, None) as u8);
+    }
     let status = match cli::Cli::try_parse() {
         Ok(cli) => commands::dispatch(cli),
         Err(error) => commands::reject_usage(&error),

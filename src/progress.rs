@@ -1,18 +1,44 @@
 //! A progress line on a terminal's standard error. Pipes see nothing.
+//!
+//! The usual crates for this link the maths library, and loading it slows every call of the hook.
 
-use std::time::Duration;
+use std::io::{IsTerminal, Write};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use crate::text;
+
+const TICK: Duration = Duration::from_millis(250);
+const CLEAR_LINE: &str = "\r\x1b[K";
 
 /// The line is cleared when the value is dropped.
-pub fn spinner(message: String) -> ProgressBar {
-    let bar =
-        ProgressBar::new_spinner().with_message(crate::text::inert(&message)).with_finish(ProgressFinish::AndClear);
-    if !bar.is_hidden() {
-        if let Ok(style) = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}") {
-            bar.set_style(style);
-        }
-        bar.enable_steady_tick(Duration::from_millis(120));
+pub struct Progress(Option<(mpsc::Sender<()>, JoinHandle<()>)>);
+
+pub fn spinner(message: String) -> Progress {
+    if !std::io::stderr().is_terminal() || std::env::var_os("TERM").is_some_and(|name| name == "dumb") {
+        return Progress(None);
     }
-    bar
+    // A line that wraps could not be redrawn.
+    let message = text::shorten(&text::inert(&message).replace('\n', " "), 60);
+    let (done, is_done) = mpsc::channel();
+    let drawing = std::thread::spawn(move || {
+        let started = Instant::now();
+        for frame in
+            "|/-\\".chars().cycle().take_while(|_| is_done.recv_timeout(TICK) == Err(RecvTimeoutError::Timeout))
+        {
+            let _ = write!(std::io::stderr(), "{CLEAR_LINE}{frame} {message} ({} s)", started.elapsed().as_secs());
+        }
+        let _ = write!(std::io::stderr(), "{CLEAR_LINE}");
+    });
+    Progress(Some((done, drawing)))
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if let Some((done, drawing)) = self.0.take() {
+            drop(done);
+            let _ = drawing.join();
+        }
+    }
 }

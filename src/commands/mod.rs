@@ -4,7 +4,7 @@ mod check;
 mod ci;
 mod explain;
 mod git_hook;
-mod hook;
+pub mod hook;
 mod log;
 mod rules;
 
