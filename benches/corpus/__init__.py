@@ -1,0 +1,1 @@
+"""Generated credentials and look-alikes, and the files that hold them."""
