@@ -22,14 +22,24 @@ def commit(root: Path, cases: list[Case], rng: Random) -> None:
     for index, (_, (name, text)) in enumerate(cases):
         (root / str(index)).mkdir()
         (root / str(index) / name).write_bytes(encode(rng, text))
-    git = ["git", "-C", str(root), "-c", "user.name=a", "-c", "user.email=a@example.com"]
+    git = [
+        "git",
+        "-C",
+        str(root),
+        "-c",
+        "user.name=a",
+        "-c",
+        "user.email=a@example.com",
+    ]
     save = ["commit", "-q", "--no-verify", "--allow-empty", "-m", "chore: add files"]
     for arguments in (["init", "-q"], save, ["add", "-Af"], save):
         subprocess.run([*git, *arguments], check=True)
 
 
 def output(command: list[str]) -> str:
-    return subprocess.run(command, check=False, stdout=subprocess.PIPE, text=True).stdout
+    return subprocess.run(
+        command, check=False, stdout=subprocess.PIPE, text=True
+    ).stdout
 
 
 def run_banister(program: str, root: Path) -> list[str]:
@@ -47,7 +57,9 @@ def run_kingfisher(program: str, root: Path) -> list[str]:
     return [record["finding"]["path"] for record in records if "finding" in record]
 
 
-def score(tool: str, paths: list[str], cases: list[Case], real: int, *, show: bool) -> None:
+def score(
+    tool: str, paths: list[str], cases: list[Case], real: int, *, show: bool
+) -> None:
     """Print the figures. The first `real` cases are the secrets."""
     folders = {Path(path).parent.name for path in paths}
     flagged = {int(folder) for folder in folders if folder.isdigit()}

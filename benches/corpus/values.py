@@ -10,6 +10,12 @@ import textwrap
 import zlib
 from random import Random
 
+
+def listed(text: str) -> list[str]:
+    """Keep a long table of short entries compact."""
+    return text.split()
+
+
 BASE62 = string.digits + string.ascii_uppercase + string.ascii_lowercase
 BECH32 = "qpzry9x8gf2tvdw0s3jn54khce6mua7l"
 ALPHABETS = {
@@ -27,7 +33,7 @@ ALPHABETS = {
     "p": BASE62 + "!@#$%^&*",
 }
 UUID = "{h8}-{h4}-4{h3}-a{h3}-{h12}"
-PREFIXED = """
+PREFIXED = listed("""
 sk-ant-api03-{u93}AA sk-ant-admin01-{u93}AA sk-ant-(oat|ort)01-{u95} sk-{a20}T3BlbkFJ{a20}
 sk-(proj|svcacct|admin)-{u74}T3BlbkFJ{u74} sk-proj-{u20}T3BlbkFJ{u20} AIza{u35} AQ.{u50}
 ABSK{b110-270} bedrock-api-key-{b300-900} sk-or-v1-{h64} gsk_{a52} xai-{a78-82} pplx-{a48}
@@ -44,7 +50,7 @@ https://hooks.slack.com/services/T{N8-10}/B{N8-10}/{a24} xkeysib-{h64}-{a16}
 https://discord.com/api/webhooks/{d18-19}/{u68} (sk|rk)_(live|test)_{a24} sk_live_{a99}
 whsec_{a32-64} shp(at|ca|pa|ss)_{h32} sntryu_{h64} NRAK-{N27} lin_api_{a40} ntn_{d11}{a35}
 PMAK-{h24}-{h34} figd_{u38-44} pat{a14}.{h64}
-""".split() + ["FlyV1 fm2_{b200-400},fm2_{b150}"]
+""") + ["FlyV1 fm2_{b200-400},fm2_{b150}"]
 CONTEXTUAL = {
     "azure_openai_(api_key|key)": "{h32}",
     "mistral_(api_key|key|token)": "{a32}",
@@ -142,7 +148,9 @@ def checksummed(rng: Random) -> dict[str, str]:
 
 
 def structured(rng: Random) -> dict[str, str]:
-    account = json.dumps({"signInAddress": "my.1password.com", "k": fill(rng, "{a200}")})
+    account = json.dumps(
+        {"signInAddress": "my.1password.com", "k": fill(rng, "{a200}")}
+    )
     sentry = json.dumps({"iat": rng.random(), "url": "https://sentry.io", "org": "a"})
     return {
         "jwt": jwt(rng),
@@ -154,7 +162,11 @@ def structured(rng: Random) -> dict[str, str]:
 
 def armour(rng: Random, label: str) -> str:
     size = rng.choice([48, 118, 608, 1190])
-    start = b"openssh-key-v1\0" if "OPENSSH" in label else b"0\x82" + size.to_bytes(2, "big")
+    start = (
+        b"openssh-key-v1\0"
+        if "OPENSSH" in label
+        else b"0\x82" + size.to_bytes(2, "big")
+    )
     body = textwrap.fill(b64(start + b"\2\1\0" + rng.randbytes(size - 3)), 64)
     if "PGP" in label:
         body = f"{rng.choice(['', 'Version: GnuPG v2' + chr(10)])}\n{body}\n={fill(rng, '{a4}')}"

@@ -6,6 +6,7 @@ pub const KIND: &str = "private key";
 const MIN_BODY: usize = 64;
 /// A real body uses most of its alphabet.
 const MIN_VARIETY: usize = 24;
+const LAYOUT: [char; 5] = [' ', '\r', '\n', '\\', 'n'];
 const MAX_BLOCK: usize = 16 * 1024;
 
 pub fn find(findings: &mut Findings) {
@@ -21,9 +22,9 @@ pub fn find(findings: &mut Findings) {
         let block = &text[body_start..text.floor_char_boundary(body_start + MAX_BLOCK)];
         let lines = body_lines(block);
         let body: String = lines.iter().map(|line| &block[line.clone()]).collect();
-        if let Some(last) =
-            lines.last().filter(|_| body.len() >= MIN_BODY && placeholder::variety(&body) >= MIN_VARIETY)
-        {
+        let Some(last) = lines.last() else { continue };
+        let is_abridged = body.len() <= 2 * MIN_BODY && block[last.end..].trim_start_matches(LAYOUT).starts_with("...");
+        if body.len() >= MIN_BODY && placeholder::variety(&body) >= MIN_VARIETY && !is_abridged {
             let start = text[..at - label.len() + begin].trim_end_matches(['-', ' ']).len();
             let start = start + text[start..].find(|c| c != ' ').unwrap_or(0);
             findings.matches.push(Match {
@@ -48,7 +49,13 @@ fn body_lines(block: &str) -> Vec<std::ops::Range<usize>> {
             .any(|name| bytes[at..].starts_with(name.as_bytes()));
         let length = bytes[at..].iter().take_while(|byte| is_base64(**byte)).count();
         if header {
-            at += bytes[at..].iter().take_while(|byte| !matches!(byte, b'\n' | b'\\')).count();
+            // When a key is put on one line, only a space parts its headers from its body.
+            let starts_body = |at: usize| {
+                bytes[at] == b' ' && bytes.get(at + 1..at + 61).is_some_and(|line| line.iter().copied().all(is_base64))
+            };
+            at = (at..bytes.len())
+                .find(|at| matches!(bytes[*at], b'\n' | b'\\') || starts_body(*at))
+                .unwrap_or(bytes.len());
         } else if bytes[at] == b'\\' {
             at += if matches!(bytes.get(at + 1), Some(b'n' | b'r' | b't')) { 2 } else { 1 };
         } else if length >= 24 {

@@ -47,12 +47,3 @@ pub fn jwt(token: &str, _: &str) -> bool {
         || claims["iss"] == "supabase-demo";
     header["alg"] != "none" && !is_sample && claims["role"] != "anon"
 }
-
-/// The storage emulator has one key for everybody.
-pub fn is_not_azurite(_: &str, body: &str) -> bool {
-    !body.starts_with("Eby8vdM02x")
-}
-
-pub fn is_not_stripes_sample(_: &str, body: &str) -> bool {
-    !["4eC39HqLy", "BQokikJOv", "26PHem9Ah"].iter().any(|start| body.starts_with(start))
-}

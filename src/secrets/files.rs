@@ -1,6 +1,6 @@
 //! The one definition of a secret file, for commits and for an agent's file access alike.
 
-use super::{Scanner, armour};
+use super::{Scanner, armour, placeholder};
 use crate::config::SecretSettings;
 use crate::finding::Level;
 use crate::paths;
@@ -182,14 +182,23 @@ fn is_manifest_or_script(text: &str) -> bool {
         || ["apiVersion:", "sops:", "\"sops\"", "$ANSIBLE_VAULT"].iter().any(|sign| text.contains(sign))
 }
 
+/// Whether the file is a program, in which a value without quotes is a name.
+pub fn is_source(path: &str) -> bool {
+    const OTHERS: &str = "c h cc cpp hpp m mm swift scala kts ex exs erl dart lua pl pm hs ml clj zig pyi proto";
+    crate::layout::Language::of(path).is_some() || crate::programs::is_in(paths::extension(path), OTHERS)
+}
+
 /// Projects commit made-up keys and environment files for their tests and demos.
 pub fn is_test_data(path: &str) -> bool {
     paths::parent(path).split('/').any(|folder| {
+        // Such as `integration-test`, `androidTest` and `Api.Tests`.
+        let last_word = placeholder::words(folder).last().unwrap_or_default().to_lowercase();
         let folder = folder.trim_matches('_').to_lowercase();
         ["test", "fixture", "spec", "playground", "example", "mock", "demo", "sample"].iter().any(|word| {
             folder
                 .strip_prefix(word)
                 .is_some_and(|rest| matches!(rest, "" | "s" | "data" | "ing") || rest.starts_with(['-', '_']))
         }) || folder == "e2e"
+            || matches!(&*last_word, "test" | "tests" | "fixtures")
     })
 }

@@ -55,7 +55,7 @@ pub static PREFIXED: &[Format] = &[
     token("AWS access key id", "AKIA ASIA", r"[A-Z0-9]{16}"),
     token("Google OAuth client secret", "GOCSPX-", r"[\w-]{24,}"),
     token("Google OAuth token", "ya29.", r"[\w.-]{50,}"),
-    token("Azure storage key", "AccountKey= SharedAccessKey=", r"[[:alnum:]+/]{43,}=+").checked(check::is_not_azurite),
+    token("Azure storage key", "AccountKey= SharedAccessKey=", r"[[:alnum:]+/]{43,}=+"),
     token("Alibaba Cloud key id", "LTAI", r"[[:alnum:]]{16,22}"),
     token("DigitalOcean token", "dop_v1_ doo_v1_ dor_v1_", r"[0-9a-f]{56,}"),
     token("Cloudflare token", "cfut_ cfat_ cfk_", r"[[:alnum:]]{42,}"),
@@ -97,7 +97,7 @@ pub static PREFIXED: &[Format] = &[
     token("Resend key", "re_", r"[[:alnum:]]{8,9}_[[:alnum:]]{22,26}"),
     token("Brevo key", "xkeysib- xsmtpsib-", r"[0-9a-f]{60,}-[[:alnum:]]{14,}"),
     token("Stripe key", "sk_live_ rk_live_", r"[[:alnum:]]{20,}"),
-    token("Stripe sandbox key", "sk_test_ rk_test_", r"[[:alnum:]]{20,}").checked(check::is_not_stripes_sample).doubtful(),
+    token("Stripe sandbox key", "sk_test_ rk_test_", r"[[:alnum:]]{20,}").doubtful(),
     token("webhook secret", "whsec_", r"[[:alnum:]+/]{28,}=*"),
     token("Shopify token", "shpat_ shpca_ shppa_ shpss_", r"[[:xdigit:]]{30,}"),
     token("Grafana token", "glsa_", r"[[:alnum:]]{32}_[[:xdigit:]]{8}").checked(check::grafana),
@@ -123,7 +123,7 @@ pub static MARKED: &[Format] = &[
     token("Mailchimp key", "-us", r"[0-9a-f]{32}-us\d\d?"),
 ];
 
-/// Known only by a word on their line. Here `prefixes` is those words, and `body` the whole value.
+/// Known only by a word near them. Here `prefixes` is those words, and `body` the whole value.
 #[rustfmt::skip]
 pub static CONTEXTUAL: &[Format] = &[
     token("AWS secret access key", "aws s3_", r"[[:alnum:]+/]{40}"),

@@ -2,6 +2,7 @@
 
 mod armour;
 mod assigned;
+mod assignment;
 mod checksums;
 pub mod files;
 mod formats;
@@ -23,6 +24,8 @@ pub const MASK: &str = "[redacted]";
 const MARKERS: [&str; 3] = ["banister:allow", "gitleaks:allow", "pragma: allowlist secret"];
 /// Bytes of a long line that are shown on each side of a secret.
 const EXCERPT_CONTEXT: usize = 60;
+/// How far along its line a marker may stand from a secret. Without a limit, a minified file is read once for each.
+const MARKER_REACH: usize = 8192;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Match {
@@ -93,6 +96,10 @@ impl<'a> Findings<'a> {
         self.matches.append(&mut guesses);
     }
 
+    fn around(&self, span: &Range<usize>, reach: usize) -> &'a str {
+        &self.text[window(self.text, span, reach)]
+    }
+
     /// Tests and documentation hold keys that were made for them. Only a provider's own format is sure there.
     fn is_illustration(&self) -> bool {
         let name = paths::file_name(self.path).to_ascii_lowercase();
@@ -145,10 +152,8 @@ impl<'a> Scanner<'a> {
     /// The line of `found`, cut to a readable length, with every secret on it hidden.
     pub fn masked_line(&self, text: &str, found: &Match) -> String {
         let Range { start, end } = found.span;
-        let window =
-            |reach: usize| text.floor_char_boundary(start.saturating_sub(reach))..text.ceil_char_boundary(end + reach);
         // Neighbours are sought in a wider window than is shown, so that a cut one is still known.
-        let (near, shown) = (window(4096), window(EXCERPT_CONTEXT));
+        let (near, shown) = (window(text, &found.span, 4096), window(text, &found.span, EXCERPT_CONTEXT));
         let neighbours = self.scan(&text[near.clone()], "").into_iter();
         let mut spans: Vec<_> =
             neighbours.map(|other| near.start + other.span.start..near.start + other.span.end).collect();
@@ -159,6 +164,11 @@ impl<'a> Scanner<'a> {
         let line = text::line_span(&text[shown.clone()], start - shown.start);
         mask(text, shown.start + line.start..shown.start + line.end, &spans).trim().to_owned()
     }
+}
+
+/// `span` with about `reach` bytes more on each side.
+fn window(text: &str, span: &Range<usize>, reach: usize) -> Range<usize> {
+    text.floor_char_boundary(span.start.saturating_sub(reach))..text.ceil_char_boundary(span.end + reach)
 }
 
 /// The part `shown` of `text`, with the sorted `spans` hidden.
@@ -177,9 +187,48 @@ fn mask(text: &str, shown: Range<usize>, spans: &[Range<usize>]) -> String {
 
 /// If an inline exception covers the line at `offset`, the line's text up to there, trimmed.
 pub fn marker_before(text: &str, offset: usize) -> Option<&str> {
+    let near = window(text, &(offset..offset), MARKER_REACH);
+    let (text, offset) = (&text[near.clone()], offset - near.start);
     let line = text::line_span(text, offset);
     let previous = line.start.checked_sub(1).map(|end| &text[text::line_span(text, end).start..end]);
     let is_marked = MARKERS.iter().any(|marker| text[line.clone()].contains(marker))
         || previous.is_some_and(|previous| previous.contains("pragma: allowlist nextline secret"));
     is_marked.then(|| text[line.start..offset].trim_start())
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    /// Pieces that lead into each finder, and runs of wide characters that put a window's edge inside one.
+    fn piece() -> impl Strategy<Value = String> {
+        prop_oneof![
+            "(password|API key|--token|aws_secret|heroku|value|variable|AKIA|eyJ|sk_live_|glpat-|ATATT3|AccountKey=)",
+            r#"(=|: |: \|\n |"|'|\\|\\n|%2|://|@|:|\$\{|\}|<|>|\(|, |\r\n| |\.|banister:allow)"#,
+            r#"(password|api_key|aws_key)(=|: "|=\n')[!-~é𝒳]{8,40}["'\n]"#,
+            "-----(BEGIN|END) PRIVATE KEY-----(Version:)?",
+            "[A-Za-z0-9]{16,70}",
+            "[é€𝒳İ]{1,200}",
+            "(?s).{0,12}",
+        ]
+    }
+
+    proptest! {
+        #[test]
+        fn any_text_is_scanned_and_masked(pieces in prop::collection::vec(piece(), 0..60)) {
+            let (text, scanner) = (pieces.concat(), Scanner::default());
+            let mut end = 0;
+            for found in scanner.scan(&text, "") {
+                prop_assert!(found.span.start >= end);
+                end = found.span.end;
+                prop_assert!(scanner.masked_line(&text, &found).contains(MASK));
+                prop_assert!(text.contains(found.probe(&text)));
+                prop_assert!(found.fingerprint(&text).starts_with("s-"));
+                prop_assert!(marker_before(&text, found.span.start).is_none() || text.contains(MARKERS[0]));
+            }
+            prop_assert_eq!(scanner.redact(&text).contains(MASK), end > 0);
+        }
+    }
 }

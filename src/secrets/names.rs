@@ -14,9 +14,12 @@ pub enum Credential {
 /// Words that may follow the telling one: `API_KEY_PROD`.
 const SUFFIXES: &str =
     "prod production live staging stage dev old new value base b hex raw v default primary secondary str string";
-const HARMLESS: &str = "public pub publishable site anon example sample dummy fake mock hashed encrypted masked expected invalid wrong csrf xsrf";
+const HARMLESS: &str = "example sample dummy fake mock hashed encrypted masked expected invalid wrong csrf xsrf";
+/// A key may be meant for all to see; a password or a secret never is.
+const PUBLISHED: &str = "public pub publishable site anon";
 const SECRET_KEYS: &str = "api secret access private priv auth encryption encrypt signing master app application client license licence account \
-    subscription service role admin session jwt hmac crypto aes shared deploy write server consumer integration routing webhook";
+    subscription service role admin session jwt hmac crypto aes shared deploy write server consumer integration routing webhook \
+    openai anthropic gemini stripe sendgrid";
 const OTHER_KEYS: &str = "cache sort partition primary foreign idempotency ssh gpg pgp host object row storage lock hash index group map translation dedup unique state search";
 const OTHER_TOKENS: &str = "page next continuation cancel cancellation sync cursor pagination resume idempotency request lock change key design color";
 
@@ -30,9 +33,14 @@ pub fn credential(name: &str) -> Option<Credential> {
     }
     let ends = |endings: &str| endings.split(' ').any(|ending| last.ends_with(ending));
     let is_variable = name.contains('_') && !name.contains(|c: char| c.is_ascii_lowercase());
-    if ends("password passwd passphrase") || is_in(last, "pass pwd") && name != "PWD" {
+    let is_abbreviated = is_in(last, "pass pwd dbpass dbpwd") && name != "PWD" || last == "pw" && !before.is_empty();
+    if ends("password passwd passphrase") || is_abbreviated {
         Some(Credential::Password)
-    } else if ends("secret apikey secretkey accesskey") || is_in(last, "credential credentials auth authorization") {
+    } else if !ends("secret") && before != "secret" && lowered.iter().any(|word| is_in(word, PUBLISHED)) {
+        None
+    } else if ends("secret apikey secretkey accesskey privatekey authkey appkey")
+        || is_in(last, "credential credentials auth authorization")
+    {
         Some(Credential::Key)
     } else if last == "key" {
         (SECRET_KEYS.split_whitespace().any(|word| word == before) || is_variable && !is_in(before, OTHER_KEYS))
@@ -54,10 +62,21 @@ pub fn is_secret_variable(name: &str) -> bool {
         || !matches!(&*name, "PASS" | "AUTH") && credential(&name).is_some()
 }
 
+/// The text that names the value after `before`: its own line, and for a line that only says `value`
+/// or `default`, the line above that gives the name.
+pub fn label(before: &str) -> &str {
+    let mut lines = before.rsplit('\n');
+    let own = lines.next().unwrap_or_default();
+    let is_unnamed = words(own).eq(["value"]) || words(own).eq(["default"]);
+    let gives_name = |line: &&str| words(line).next().is_some_and(|word| is_in(word, "name key variable"));
+    is_unnamed.then(|| lines.find(gives_name)).flatten().unwrap_or(own)
+}
+
 /// Whether the text before a value ends by calling it an id or a hash.
 pub fn labels_an_id(before: &str) -> bool {
     const LABELS: &str = "id sid uuid guid sha commit rev revision ref hash digest checksum md sum etag version fingerprint trace zone tenant account cache public";
-    let last: Vec<&str> = words(before).filter(|word| !word.starts_with(|c: char| c.is_ascii_digit())).collect();
+    let is_label = |word: &&str| *word != "value" && !word.starts_with(|c: char| c.is_ascii_digit());
+    let last: Vec<&str> = words(before).filter(is_label).collect();
     match last[..] {
         [.., label, key] if key.eq_ignore_ascii_case("key") => {
             is_in(&label.to_ascii_lowercase(), "cache public idempotency")

@@ -1,23 +1,32 @@
 //! Tells values that a person made up, or that only refer to a secret, from random ones.
 
 const TELLING_WORDS: &str = "example sample placeholder your dummy redacted changeme change-me change_me replace insert notreal not-real \
-    not_real fake mock todo fixme foobar deadbeef a1b2c3 1a2b3c abc123 qwerty xxxxx ***** 00000000 .... goes-here goes_here insecure";
+    not_real fake mock todo fixme foobar deadbeef a1b2c3 1a2b3c abc123 qwerty xxxxx ***** 00000000 goes-here goes_here insecure";
+
+/// Pieces of the values that standards, providers' manuals and emulators print, and of the hashes of nothing.
+const DOCUMENTED: &str = "4eC39HqLy BQokikJOv 26PHem9Ah Eby8vdM02x C2y6yDjf5 2YotnFZFE tGzv3JOkF 7Fjfp0ZBr mF_9.B5f Kz~8mXK1E AAHdqTcvC \
+    ABC-DEF12 3ax6xnjp2 DaGmWKa4J 16C7e42F2 e3b0c4429 d41d8cd98 da39a3ee5";
 
 /// Whether a token's body, or an assigned value, was typed as a stand-in.
 pub fn is_made_up(value: &str) -> bool {
     let lowered = value.to_ascii_lowercase();
     let bytes = lowered.as_bytes();
     let counts_up = || bytes.windows(7).any(|run| run.windows(2).all(|pair| pair[1] == pair[0].wrapping_add(1)));
-    let repeats = || {
-        bytes.len() >= 16
-            && (1..=bytes.len().min(40) / 2).any(|period| {
-                bytes[bytes.len().min(40)..].len() < 60 && bytes[period..] == bytes[..bytes.len() - period]
-            })
+    let has_period = |period: usize| bytes[period..] == bytes[..bytes.len() - period];
+    let repeats = || (16..100).contains(&bytes.len()) && (1..=bytes.len().min(40) / 2).any(has_period);
+    // A long random value spells a short word now and then, but in a jumble of cases.
+    let spells = |word: &str| {
+        lowered.contains(word)
+            && lowered
+                .match_indices(word)
+                .any(|(at, _)| word.len() > 4 || words(&value[at..at + word.len()]).count() == 1)
     };
     variety(value) < (value.len() / 3).clamp(4, 8)
         || counts_up()
         || repeats()
-        || TELLING_WORDS.split_whitespace().any(|word| lowered.contains(word))
+        || value.contains("....")
+        || TELLING_WORDS.split_whitespace().any(spells)
+        || DOCUMENTED.split_whitespace().any(|piece| value.contains(piece))
 }
 
 /// How many different characters there are.
@@ -48,17 +57,21 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 /// Whether text reads like a generator's output and not like words or a number.
 pub fn is_random(value: &str) -> bool {
     let (mut spoken, mut letters, mut numbers) = (0, 0, 0);
+    // In one unbroken word of both cases, a run of capitals is chance.
+    let is_one_mixed_word = !value.contains(['_', '-', '.', '/']) && value.contains(|c: char| c.is_ascii_lowercase());
     for word in words(value) {
         if word.starts_with(|c: char| c.is_ascii_digit()) {
             numbers += 1;
         } else {
             letters += word.len();
-            spoken += if is_pronounceable(word) { word.len() } else { 0 };
+            let is_chance = is_one_mixed_word && word.len() > 3 && word.bytes().all(|byte| byte.is_ascii_uppercase());
+            spoken += if is_pronounceable(word) && !is_chance { word.len() } else { 0 };
         }
     }
-    let is_hex = value.len() >= 16 && value.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let has_long_hex = numbers >= 2 && value.split(|c: char| !c.is_ascii_hexdigit()).any(|run| run.len() >= 16);
+    let is_choppy = value.len() >= 16 && is_one_mixed_word && words(value).count() * 5 >= value.len() * 2;
     let tolerated_percent = if numbers >= 3 { 80 } else { 60 };
-    letters >= 3 && (is_hex && numbers >= 2 || spoken * 100 < letters * tolerated_percent)
+    letters >= 3 && (has_long_hex || is_choppy || spoken * 100 < letters * tolerated_percent)
 }
 
 /// Whether text is made of long words, which random characters all but never are.
@@ -67,6 +80,11 @@ pub fn is_wordy(value: &str) -> bool {
     spoken * 4 >= value.len() * 3
         && words(value).count() >= 2
         && value.contains(|c: char| c.is_ascii_lowercase() || c == '_')
+}
+
+/// Whether text could be a name that a programmer chose.
+pub fn is_spoken(text: &str) -> bool {
+    text.len() > 2 && !is_random(text) && words(text).any(is_pronounceable)
 }
 
 fn is_pronounceable(word: &str) -> bool {
@@ -84,9 +102,9 @@ fn is_pronounceable(word: &str) -> bool {
 /// Whether the value says where a secret is, or stands for one, without being it.
 pub fn is_reference(value: &str) -> bool {
     const STARTS: &str = "vault: op:// arn: env: file: ref+ secret: secrets. var. local. data. module. process. os. self. this. config. settings. \
-        projects/ ENC[ ENC( encrypted: !vault !secret !Ref !Sub !Get @Microsoft. ./ ../ ~/ $env: {cipher}";
-    const BRACKETS: [(&str, &str); 7] =
-        [("${", "}"), ("{{", "}}"), ("$(", ")"), ("#{", "}"), ("%(", ")"), ("<%", "%>"), ("%{", "}")];
+        projects/ ENC[ ENC( encrypted: !vault !secret !Ref !Sub !Get @Microsoft. ./ ../ ~/ $env: {cipher} .$ npm: workspace:";
+    const BRACKETS: [(&str, &str); 8] =
+        [("${", "}"), ("{{", "}}"), ("$(", ")"), ("#{", "}"), ("%(", ")"), ("<%", "%>"), ("%{", "}"), ("%<", ">")];
     let is_name = |text: &str| {
         !text.is_empty()
             && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-.:/".contains(c))
@@ -99,6 +117,7 @@ pub fn is_reference(value: &str) -> bool {
         ("%", "%"),
         ("@", "@"),
         ("__", "__"),
+        ("$", "$"),
         ("$", ""),
         ("/", ""),
         ("*", ""),
@@ -107,13 +126,17 @@ pub fn is_reference(value: &str) -> bool {
     ]
     .iter()
     .any(|(open, close)| value.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)).is_some_and(is_name));
+    // A generated password may hold the same brackets, but not a name between them.
     let interpolates = BRACKETS.iter().any(|(open, close)| {
-        value.split_once(open).is_some_and(|(before, rest)| rest.contains(close) || before.is_empty())
+        value.split_once(open).is_some_and(|(before, rest)| match rest.split_once(close) {
+            Some((inside, _)) => before.is_empty() || is_name(inside) || !is_random(inside),
+            None => before.is_empty() && !is_random(rest),
+        })
     });
-    let has_field = value
-        .split_once('{')
-        .and_then(|(_, rest)| rest.split_once('}'))
-        .is_some_and(|(field, _)| field.len() > 2 && is_name(field) && !is_random(field));
+    let has_field = [('{', '}'), ('<', '>')].iter().any(|(open, close)| {
+        let field = value.split_once(*open).and_then(|(_, rest)| rest.split_once(*close));
+        field.is_some_and(|(field, _)| is_name(field) && is_spoken(field))
+    });
     is_wrapped
         || interpolates
         || has_field
@@ -124,13 +147,26 @@ pub fn is_reference(value: &str) -> bool {
 /// Hashes, ids and keys that are meant to be seen.
 pub fn is_public(value: &str) -> bool {
     const STARTS: &str = "pk_live_ pk_test_ pk. sb_publishable_ phc_ age1 ssh- ecdsa- AAAAB3Nza AAAAC3Nza MIIBIjAN MFkwEw sha1- sha256 sha384 sha512 md5: h1: \
-        $2a$ $2b$ $2y$ $argon2 $1$ $5$ $6$ $y$ $apr1$ $pbkdf2 $scrypt pbkdf2 scrypt: bcrypt {SHA {SSHA {bcrypt} SCRAM- SHA256: data: ----- 0x";
-    let is_twilio_account =
-        value.len() == 34 && value.strip_prefix("AC").is_some_and(|id| id.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        $2a$ $2b$ $2y$ $argon2 $1$ $5$ $6$ $y$ $apr1$ $pbkdf2 $scrypt pbkdf2 scrypt: bcrypt {SHA {SSHA {MD5} {CRYPT} {bcrypt {scrypt {pbkdf2 {argon2 SCRAM- SHA256: data: -----";
+    let is_twilio_account = value.len() == 34 && value.strip_prefix("AC").is_some_and(is_hex);
+    // At 32 bytes it is a wallet's key; anything else in this notation is an address or a number.
+    let is_number = value.len() != 66 && value.strip_prefix("0x").is_some_and(is_hex);
     is_uuid(value)
+        || is_number
+        || is_version(value)
         || is_twilio_account
         || value.ends_with(".googleusercontent.com")
         || STARTS.split_whitespace().any(|start| value.starts_with(start))
+}
+
+pub fn is_hex(value: &str) -> bool {
+    value.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Manifests give versions to packages with names such as `auth-token`.
+fn is_version(value: &str) -> bool {
+    let mut parts = value.trim_start_matches(['^', '~', '>', '<', '=', 'v']).split('.');
+    parts.by_ref().take(2).all(|part| part.parse::<u16>().is_ok()) && parts.next().is_some()
 }
 
 fn is_uuid(value: &str) -> bool {
@@ -140,19 +176,19 @@ fn is_uuid(value: &str) -> bool {
 
 /// Whether a person might use this as a password, and not as a word about passwords.
 pub fn could_be_password(value: &str) -> bool {
-    const STOCK: &str = "passw pa55 p@ss p4ss secret s3cr3t test admin postgres mysql root guest default demo hunter2 letmein 1234 token local invalid wrong";
+    const STOCK: &str = "passw pa55 p@ss p4ss secret s3cr3t test admin postgres mysql root guest default demo hunter asdf letmein 1234 token local invalid wrong";
     let lowered = value.to_ascii_lowercase();
     let has = |class: fn(char) -> bool| value.chars().any(class);
-    let is_mixed = has(|c| c.is_ascii_digit()) || has(|c| c.is_ascii_punctuation() && !"_-./:".contains(c));
+    let is_mixed = has(|c| c.is_ascii_digit()) || has(|c| c.is_ascii_punctuation() && !"_-./:|,".contains(c));
+    let is_jumbled = (value.len() >= 12 || words(value).count() >= 4) && is_random(value);
     let is_address = value
         .split_once('@')
         .is_some_and(|(_, host)| [".com", ".org", ".net", ".io"].iter().any(|end| host.ends_with(end)));
     let is_pattern = value.starts_with('^') && value.ends_with('$')
         || value.contains("a-z")
-        || value.contains("\\d")
-        || value.contains("%s");
+        || (value.contains("\\d") || value.contains("%s")) && !is_jumbled;
     has(|c| c.is_ascii_alphabetic())
-        && (is_mixed || value.len() >= 12 && is_random(value))
+        && (is_mixed || is_jumbled)
         && !is_address
         && !is_pattern
         && !STOCK.split(' ').any(|word| lowered.contains(word))

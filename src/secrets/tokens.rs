@@ -7,8 +7,7 @@ use std::sync::{LazyLock, OnceLock};
 use regex::bytes::{Regex, RegexBuilder};
 
 use super::formats::{CONTEXTUAL, Format, JWT, MARKED, PREFIXED};
-use super::{Findings, Match, names, placeholder, wrapped};
-use crate::text;
+use super::{Findings, Match, files, names, placeholder, wrapped};
 
 const MIN_RUN: usize = 20;
 const MAX_TOKEN: usize = 8192;
@@ -102,6 +101,7 @@ fn in_run(findings: &mut Findings, run: Range<usize>) {
         && !text[run.clone()].contains(['_', '-', '.', ':'])
         && !text[run.clone()].trim_end_matches('=').contains('=');
     let (mut at, mut piece) = (run.start, run.start);
+    let mut has_tried_jwt = false;
     while at + 1 < run.end {
         let previous = if at == run.start { b' ' } else { bytes[at - 1] };
         let is_boundary = at == run.start || !(is_block || previous.is_ascii_alphanumeric());
@@ -110,7 +110,11 @@ fn in_run(findings: &mut Findings, run: Range<usize>) {
             in_piece(findings, piece..at - 1);
             piece = at;
         }
-        at = may_start.then(|| prefixed(findings, at)).flatten().unwrap_or(at + 1);
+        // Each try at a JWT reads to the next dot, and fails as the last one before that dot did.
+        let is_jwt = may_start && bytes[at..].starts_with(b"eyJ");
+        let is_repeat = is_jwt && std::mem::replace(&mut has_tried_jwt, true);
+        has_tried_jwt &= matches!(bytes[at], b'-' | b'_') || bytes[at].is_ascii_alphanumeric();
+        at = (may_start && !is_repeat).then(|| prefixed(findings, at)).flatten().unwrap_or(at + 1);
     }
     in_piece(findings, piece..run.end);
     for (index, format) in MARKED.iter().enumerate().filter(|(_, format)| text[run.clone()].contains(format.prefixes)) {
@@ -145,12 +149,10 @@ fn prefixed(findings: &mut Findings, start: usize) -> Option<usize> {
 fn accept(findings: &mut Findings, format: &Format, span: Range<usize>, body_start: usize) {
     let text = findings.text;
     let (token, body) = (&text[span.clone()], &text[body_start..span.end]);
-    let nearby =
-        || &text[text.floor_char_boundary(span.start.saturating_sub(300))..text.floor_char_boundary(span.end + 300)];
     let is_firebase_web_key = token.starts_with("AIza")
         && ["authDomain", "firebaseapp.com", "\"current_key\"", "messagingSenderId"]
             .iter()
-            .any(|sign| nearby().contains(sign));
+            .any(|sign| findings.around(&span, 300).contains(sign));
     let secret_part = if format.kind == JWT { body.rsplit('.').next().unwrap_or(body) } else { body };
     let is_noise = !placeholder::is_wordy(secret_part);
     if is_noise && !placeholder::is_made_up(secret_part) && !is_firebase_web_key && (format.is_valid)(token, body) {
@@ -176,31 +178,39 @@ fn in_piece(findings: &mut Findings, piece: Range<usize>) {
 fn contextual(findings: &mut Findings, span: Range<usize>) {
     let text = findings.text;
     let value = &text[span.clone()];
-    let window_start = text.floor_char_boundary(span.start.saturating_sub(CONTEXT_REACH));
-    let window = &text[window_start..text.floor_char_boundary(span.end + CONTEXT_REACH)];
-    let line = text::line_span(window, span.start - window_start);
-    let before = &window[line.start..span.start - window_start];
-    if !placeholder::is_random(value) || names::labels_an_id(before) {
+    if !placeholder::is_random(value) {
         return;
     }
-    let context =
-        format!("{before} {}", &window[(span.end - window_start).min(line.end)..line.end]).to_ascii_lowercase();
-    let follows_key_id = |format: &Format| {
-        format.kind.starts_with("AWS")
-            && (window.contains("AKIA") || window.contains("ASIA"))
-            && !value.bytes().all(|byte| byte.is_ascii_hexdigit())
-    };
-    let says_credential =
-        ["key", "token", "secret", "auth", "login", "passw"].iter().any(|word| context.contains(word));
-    let is_argument = before.trim_end_matches(['"', '\'', '\\', ' ']).ends_with(['(', ',']) && before.contains('(');
+    let near = super::window(text, &span, CONTEXT_REACH);
+    let (above, below) = (&text[near.start..span.start], &text[span.end..near.end]);
+    let label = names::label(above);
+    // Twilio calls the public half of a key its id.
+    if names::labels_an_id(label) && !value.starts_with("SK") {
+        return;
+    }
+    let line = format!("{label} {}", below.lines().next().unwrap_or_default()).to_ascii_lowercase();
+    let section = above.to_ascii_lowercase();
+    let last_word = placeholder::words(label).last().unwrap_or_default().to_ascii_lowercase();
+    let says_credential = ["key", "token", "secret", "auth", "login", "passw"].iter().any(|word| line.contains(word));
+    let is_argument = label.trim_end_matches(['"', '\'', '\\', ' ']).ends_with(['(', ',']) && label.contains('(');
+    let has_own_prefix = ["SK", "key", "sk", "cio"].iter().any(|prefix| value.starts_with(prefix));
+    let is_credential_entry = label.split([' ', '"', '\'', ':', '=']).any(|name| names::credential(name).is_some());
+    let is_beside_aws_id =
+        ["AKIA", "ASIA"].iter().any(|id| text[near.clone()].contains(id)) && !placeholder::is_hex(value);
+
     for (index, format) in CONTEXTUAL.iter().enumerate() {
-        let is_named = format.prefixes.split(' ').any(|word| context.contains(word))
-            && (says_credential || is_argument || value.starts_with(['S', 'k', 's']));
-        if (is_named || follows_key_id(format))
+        let is_named_in = |context: &str| format.prefixes.split(' ').any(|word| context.contains(word));
+        let is_sure = is_named_in(&line) && says_credential || format.kind.starts_with("AWS") && is_beside_aws_id;
+        let is_likely = is_named_in(&line) && (is_argument || has_own_prefix)
+            || is_named_in(&section) && is_credential_entry
+            // A lockfile gives each package's hash in the same way.
+            || is_named_in(&last_word) && !findings.path.contains("lock");
+        if (is_sure || is_likely)
             && pattern(Table::Contextual, index, format).is_some_and(|pattern| pattern.is_match(value.as_bytes()))
             && !placeholder::is_made_up(value)
         {
-            let sure = (says_credential || !is_named) && !findings.is_illustration();
+            let sure =
+                (is_sure || is_credential_entry && !files::is_source(findings.path)) && !findings.is_illustration();
             return findings.matches.push(Match { span, kind: format.kind, sure, guessable: false });
         }
     }

@@ -21,6 +21,7 @@ mod missing_tests;
 mod policy;
 mod repository_state;
 mod secret_files;
+mod secret_formats;
 mod secrets;
 mod shell_properties;
 mod shell_syntax;

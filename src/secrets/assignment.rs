@@ -1,0 +1,178 @@
+//! Reads the value that a name is given, in the spellings of most languages and formats.
+
+use std::ops::Range;
+
+pub const MAX_VALUE: usize = 600;
+const QUOTES: [char; 3] = ['"', '\'', '`'];
+const SCHEMES: [&str; 6] = ["Bearer ", "Basic ", "Token ", "token ", "bearer ", "Bot "];
+
+pub struct Assigned {
+    pub span: Range<usize>,
+    /// In quotes, or in a place where even source code holds only text.
+    pub is_literal: bool,
+    /// In the middle of a sentence.
+    pub is_prose: bool,
+}
+
+/// A name and the text around it.
+struct Site<'a> {
+    name: &'a str,
+    before: &'a str,
+    /// What follows the name's closing quotes and any spaces.
+    rest: &'a str,
+    is_quoted: bool,
+    is_spaced: bool,
+}
+
+/// The text from where a value starts.
+enum Start<'a> {
+    Any(&'a str),
+    /// Without quotes it would be code or prose.
+    Quoted(&'a str),
+}
+
+pub fn value_of(text: &str, name: Range<usize>) -> Option<Assigned> {
+    let after = &text[name.end..text.floor_char_boundary(name.end + MAX_VALUE)];
+    let unquoted = after.trim_start_matches(['\\', '"', '\'', '`', ']', '*']);
+    let rest = unquoted.trim_start_matches([' ', '\t']);
+    let site = Site {
+        name: &text[name.clone()],
+        before: &text[text.floor_char_boundary(name.start.saturating_sub(120))..name.start],
+        rest,
+        is_quoted: unquoted.len() < after.len(),
+        is_spaced: rest.len() < unquoted.len(),
+    };
+    let start = site.start()?;
+    let (Start::Any(padded) | Start::Quoted(padded)) = start;
+    let value = padded.trim_start_matches([' ', '\t', '*']);
+    let opened = value.trim_start_matches(['b', 'r', 'u', '@', '\\']);
+    let quote = opened.chars().next().filter(|c| QUOTES.contains(c));
+    let content = quote.map_or(value, |_| &opened[1..]);
+    let content = SCHEMES.iter().find_map(|scheme| content.strip_prefix(scheme)).unwrap_or(content);
+    let length = match (quote, start) {
+        (Some(quote), _) if site.closes_string(quote, content) => return None,
+        (Some(quote), _) => quoted_length(content, quote, value.starts_with('\\'))?,
+        (None, Start::Any(_)) => site.bare_length(content),
+        (None, Start::Quoted(_)) => return None,
+    };
+    let is_tight = !site.is_spaced && !site.is_quoted && !padded.starts_with(' ');
+    let is_inside_string = || is_tight && site.line().matches(['"', '\'']).count() % 2 == 1;
+    let has_scheme = content.len() < value.len();
+    let offset = name.end + after.len() - content.len();
+    Some(Assigned {
+        span: offset..offset + length,
+        is_literal: quote.is_some() || has_scheme || is_inside_string(),
+        is_prose: quote.is_none() && rest.starts_with(':') && site.line().trim_end().ends_with(char::is_alphabetic),
+    })
+}
+
+impl<'a> Site<'a> {
+    /// The name's line, up to the name.
+    fn line(&self) -> &'a str {
+        self.before.rsplit('\n').next().unwrap_or_default()
+    }
+
+    fn start(&self) -> Option<Start<'a>> {
+        let Self { before, rest, .. } = *self;
+        let strip = |leads: &[&str]| leads.iter().find_map(|lead| rest.strip_prefix(lead));
+        let is_flag = self.name.starts_with("--");
+        let is_first_argument = || before.trim_end_matches(['"', '\'', '\\']).trim_end().ends_with('(');
+        let is_element = || before.ends_with('<') && rest.contains("</");
+        let takes_a_word = || is_flag || self.line().ends_with("ENV ") || self.is_netrc_password();
+
+        if rest.starts_with("==") || rest.starts_with("::") {
+            None
+        } else if let Some(value) = strip(&[":=", "=>", "?=", "="]) {
+            Some(on_next_line(value).unwrap_or(Start::Any(value)))
+        } else if let Some(value) = strip(&[":-"]).filter(|_| before.ends_with("${")) {
+            Some(Start::Any(value))
+        } else if let Some(value) = strip(&[":"]) {
+            after_type(value).map(Start::Quoted).or_else(|| on_next_line(value)).or(Some(Start::Any(value)))
+        } else if let Some(value) = strip(&["||", "??", ") or ", ") || ", ") ?? ", "(", "is "]) {
+            Some(Start::Quoted(value))
+        } else if let Some(value) = strip(&[","]).filter(|_| self.is_quoted && (is_flag || is_first_argument())) {
+            Some(Start::Quoted(value.trim_start()))
+        } else if let Some(value) = strip(&[">"]).filter(|_| is_element()) {
+            Some(Start::Any(value))
+        } else if let Some(value) = paired_value(rest) {
+            Some(Start::Any(value))
+        } else if self.is_spaced && takes_a_word() {
+            Some(Start::Any(rest))
+        } else {
+            after_type(rest).or((self.is_spaced && !self.is_quoted).then_some(rest)).map(Start::Quoted)
+        }
+    }
+
+    /// In `print("password: ", x)` the quote after the name ends a string, and code follows it.
+    fn closes_string(&self, quote: char, after: &str) -> bool {
+        !self.is_quoted && after.starts_with([')', ',', '+', '.', ';']) && self.line().matches(quote).count() % 2 == 1
+    }
+
+    fn is_netrc_password(&self) -> bool {
+        self.line().contains("login ") || self.name == "password" && self.before.contains("machine ")
+    }
+
+    /// An unquoted value ends at a space, or where the string, tag or query around it does.
+    fn bare_length(&self, content: &str) -> usize {
+        let line = self.line();
+        let word = content.split(char::is_whitespace).next().unwrap_or_default();
+        let is_whole_line = matches!(line.trim(), "" | "-") && content[word.len()..].starts_with(['\r', '\n']);
+        // In a settings file a lone quote is one more symbol; a pair, or a last one, belongs to code.
+        let has_stray_quote =
+            word.matches(QUOTES).count() == 1 && !word.trim_end_matches([',', ';', ')']).ends_with(QUOTES);
+        let is_in_query = line.contains("://") && line.contains('?') || line.ends_with('&') && line.contains('=');
+        let ends: &[char] = match line {
+            _ if is_whole_line && has_stray_quote => &[],
+            _ if is_in_query => &['"', '\'', '`', '\\', '&', ')', '#'],
+            _ if line.contains(';') => &['"', '\'', '`', '\\', ';'],
+            _ if line.ends_with("${") => &['"', '\'', '`', '\\', '}'],
+            _ => &['"', '\'', '`', '\\'],
+        };
+        let word = word.split("</").next().unwrap_or(word);
+        word.split(ends).next().unwrap_or(word).trim_end_matches([',', ';']).len()
+    }
+}
+
+/// Up to the closing quote. In a string within a string, as in a notebook, that one is escaped too.
+fn quoted_length(content: &str, quote: char, is_nested: bool) -> Option<usize> {
+    let mut quotes = content.split('\n').next()?.match_indices(quote).map(|(at, _)| &content[..at]);
+    let first = quotes.clone().next()?;
+    let value = quotes.find(|value| is_nested || !value.ends_with('\\')).unwrap_or(first);
+    Some(value.trim_end_matches('\\').len())
+}
+
+/// A value that a formatter has moved down, or a YAML block of one line.
+fn on_next_line(text: &str) -> Option<Start<'_>> {
+    let text = text.trim_start_matches(' ');
+    let below = text.trim_start_matches(['(', '\\', '|', '>', '-']);
+    let value = below.starts_with(['\r', '\n']).then(|| below.trim_start())?;
+    let first_word = value.split_whitespace().next()?;
+    let is_next_entry = first_word.ends_with(':') || first_word.contains("\":");
+    if text.starts_with(['|', '>']) {
+        // A longer block is a script or a document.
+        let mut lines = value.lines();
+        let indent = &below[..below.len() - value.len()].trim_start_matches(['\r', '\n']);
+        let is_alone =
+            lines.next()?.trim_end() == first_word && !lines.next().is_some_and(|line| line.starts_with(indent));
+        is_alone.then_some(Start::Any(value))
+    } else {
+        (!is_next_entry).then_some(Start::Quoted(value))
+    }
+}
+
+/// What follows `string =` or `&str =`.
+fn after_type(text: &str) -> Option<&str> {
+    let rest = text.trim_start_matches(' ').trim_start_matches("&'static ");
+    let rest = rest.trim_start_matches(|c: char| c.is_ascii_alphabetic() || "&[]?".contains(c));
+    rest.strip_prefix(" =").filter(|value| !value.starts_with('='))
+}
+
+/// `name: X` with `value: …` beside it, or Terraform's `variable "x" { default = … }`.
+fn paired_value(rest: &str) -> Option<&str> {
+    if rest.starts_with('{') {
+        let block = &rest[..rest.find("\n}").unwrap_or(rest.len())];
+        return rest[block.find("default ")? + "default ".len()..].trim_start_matches(' ').strip_prefix('=');
+    }
+    let field = rest.trim_start_matches([',', '"', '\\', ' ', '\t', '\r', '\n']).strip_prefix("value")?;
+    field.trim_start_matches(['\\', '"', ' ']).strip_prefix([':', '='])
+}
