@@ -17,6 +17,9 @@ pub fn find(findings: &mut Findings) {
     let name_start =
         |at: usize| at - text.as_bytes()[..at].iter().rev().take(MAX_NAME).take_while(is_name_part).count();
     for at in KEYWORDS.iter().flat_map(|keyword| memmem::find_iter(lowered.as_bytes(), keyword)) {
+        if !findings.is_in_focus(&(at..at + MAX_NAME + MAX_VALUE)) {
+            continue;
+        }
         let end = at + text.as_bytes()[at..].iter().take(MAX_NAME).take_while(is_name_part).count();
         let start = name_start(at);
         let Some(value) = value_of(text, start..end).filter(|value| value.span.len() >= 8) else { continue };
@@ -55,8 +58,10 @@ fn is_plausible(value: &str) -> bool {
     // A word of another language is a label, unless it has digits too.
     let accents = value.chars().filter(|c| !c.is_ascii()).count();
     let is_typed = accents == 0 || accents <= 3 && value.contains(|c: char| c.is_ascii_digit());
+    // Bytes of another encoding are read as the replacement character.
+    let is_typable = |c: char| c.is_ascii_graphic() || c.is_alphabetic() || c == char::REPLACEMENT_CHARACTER;
     is_typed
-        && !value.contains(|c: char| c.is_whitespace() || c.is_control() || c == '…')
+        && value.chars().all(is_typable)
         && !is_reference(value)
         && !is_public(value)
         && !is_made_up(value)
@@ -93,6 +98,9 @@ fn is_expression(value: &str) -> bool {
 /// `scheme://user:password@host`, from just after the slashes.
 fn in_url(findings: &mut Findings, start: usize) {
     let text = findings.text;
+    if !findings.is_in_focus(&(start..start + MAX_VALUE)) {
+        return;
+    }
     let rest = &text[start..text.floor_char_boundary(start + MAX_VALUE)];
     let Some(colon) = rest.find([':', '/', ' ', '\n', '"', '\'']).filter(|at| rest[*at..].starts_with(':')) else {
         return;

@@ -72,11 +72,13 @@ struct Findings<'a> {
     dismissed: Vec<Range<usize>>,
     /// How many layers of base64 the text was under.
     layers: u8,
+    /// Values that cannot touch this part need not be judged.
+    focus: Range<usize>,
 }
 
 impl<'a> Findings<'a> {
     fn new(text: &'a str, path: &'a str) -> Self {
-        Self { text, path, matches: Vec::new(), dismissed: Vec::new(), layers: 0 }
+        Self { text, path, matches: Vec::new(), dismissed: Vec::new(), layers: 0, focus: 0..text.len() }
     }
 
     fn search(&mut self) {
@@ -94,6 +96,10 @@ impl<'a> Findings<'a> {
             !earlier.iter().rev().take(4).any(|span| span.end > guess.span.start)
         });
         self.matches.append(&mut guesses);
+    }
+
+    fn is_in_focus(&self, span: &Range<usize>) -> bool {
+        span.start < self.focus.end && span.end > self.focus.start
     }
 
     fn around(&self, span: &Range<usize>, reach: usize) -> &'a str {
@@ -122,7 +128,11 @@ impl<'a> Scanner<'a> {
 
     /// The credentials in `text`, in order and never overlapping. `path` may be empty.
     pub fn scan(&self, text: &str, path: &str) -> Vec<Match> {
-        let mut findings = Findings::new(text, path);
+        self.complete(Findings::new(text, path))
+    }
+
+    fn complete(&self, mut findings: Findings) -> Vec<Match> {
+        let text = findings.text;
         findings.search();
         let mut found = findings.matches;
         for regex in self.team_patterns.iter().flat_map(Pattern::regex) {
@@ -154,7 +164,8 @@ impl<'a> Scanner<'a> {
         let Range { start, end } = found.span;
         // Neighbours are sought in a wider window than is shown, so that a cut one is still known.
         let (near, shown) = (window(text, &found.span, 4096), window(text, &found.span, EXCERPT_CONTEXT));
-        let neighbours = self.scan(&text[near.clone()], "").into_iter();
+        let focus = shown.start - near.start..shown.end - near.start;
+        let neighbours = self.complete(Findings { focus, ..Findings::new(&text[near.clone()], "") }).into_iter();
         let mut spans: Vec<_> =
             neighbours.map(|other| near.start + other.span.start..near.start + other.span.end).collect();
         let copies = text[near.clone()].match_indices(&text[start..end]);

@@ -198,7 +198,11 @@ fn stand_ins_references_and_public_values_pass() {
         (QUIET, "a.yml", "url: postgres://app:p%40ssw0rd@db.internal/main"),
         (QUIET, "a.yml", "image: registry/auth-token@sha256:«h64»"),
         (QUIET, "a.yml", "SIGNING_KEY: «H40»\ncache_key: «h40»\nrecaptcha_site_key: «a40»"),
-        (QUIET, "a.rs", r#"text.split_once("would pass: ").unwrap().map_or("", first)"#),
+        (
+            QUIET,
+            "a.rs",
+            &format!("text.split_once({:?}).unwrap().map_or({:?}, first)", concat!("would pass", ": "), ""),
+        ),
         (QUIET, "a.txt", "user=a&password=password&_csrf=«h32»"),
         (QUIET, "a.tf", "password = random_password.db2.result"),
         (QUIET, "a.c", "token = EVP_PKEY_CTX_X509_NID2;"),
@@ -221,4 +225,17 @@ fn encodings_and_line_endings_keep_the_line_and_the_fingerprint() {
     assert_eq!(run.summary(), ["be", "crlf", "latin", "le", "lf"].map(|name| format!("deny secret {name}:2")));
     let findings = run.findings();
     assert!(findings.iter().all(|finding| finding["fingerprint"] == findings[0]["fingerprint"]));
+}
+
+#[test]
+fn an_excerpt_hides_a_neighbour_that_it_cuts() {
+    for shape in ["sk-ant-api03-«a300»", "password='«a150»#«a150»'", "FlyV1 fm2_«a200»,«a100»", "redis://:«a300»@db"]
+    {
+        let neighbour = fill(shape);
+        let project = Project::with(&[]);
+        project.commit("chore: add a file", &[("a.txt", &format!("{neighbour} {}\n", token(1)))]);
+        let run = project.banister(&["check", "--only", "secret"]);
+        assert_eq!(run.stdout.matches("[secret]").count(), 2, "{run:?}");
+        assert!(!run.stdout.contains(&neighbour[280..295]), "{run:?}");
+    }
 }
