@@ -65,6 +65,9 @@ impl BlobReader {
         let mut child =
             repo.command(&args).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().context(CANNOT_START)?;
         let answers = child.stdout.take().context(CANNOT_START)?;
+        // With the usual 64 KiB, git and we spend much of a long scan waking each other.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::pipe::fcntl_setpipe_size(&answers, 1 << 20);
         Ok(Self {
             requests: child.stdin.take(),
             answers: BufReader::with_capacity(1 << 16, answers),

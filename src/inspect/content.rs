@@ -1,8 +1,7 @@
 //! Shows the rules each new version of each file: every commit's, then the uncommitted ones.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::rc::Rc;
-use std::sync::{Mutex, mpsc};
 
 use anyhow::Result;
 
@@ -66,7 +65,11 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     fn judge(&mut self, steps: &[Step]) -> Result<()> {
-        let matches = if rules::is_on("secret", self.policy) { self.scan(steps)? } else { HashMap::new() };
+        let matches = if rules::is_on("secret", self.policy) {
+            super::scan::blobs(steps.iter().flat_map(|step| step.files), self.repo, self.change, self.policy)?
+        } else {
+            HashMap::new()
+        };
         for step in steps {
             for file in step.files.iter().filter(|file| file.after.is_some() && !file.is_symlink) {
                 self.judge_name(step, file);
@@ -124,59 +127,7 @@ impl Walk<'_> {
             });
         }
     }
-
-    /// Scans each new blob once, on all cores, and keeps the matches of those that have any.
-    fn scan<'s>(&self, steps: &[Step<'s>]) -> Result<HashMap<&'s str, Vec<Match>>> {
-        let mut seen = HashSet::new();
-        let (blobs, paths): (Vec<&str>, Vec<&str>) = steps
-            .iter()
-            .flat_map(|step| step.files)
-            .filter_map(|file| {
-                Some((
-                    file.after.as_deref().filter(|blob| !file.before.iter().any(|old| old == blob))?,
-                    file.path.as_str(),
-                ))
-            })
-            .filter(|(blob, path)| !self.policy.secrets.ignore_paths.matches(path) && seen.insert(*blob))
-            .unzip();
-        let scanner = self.policy.scanner();
-        let found = Mutex::new(HashMap::new());
-        let scan = |index: usize, text: &str| {
-            let matches = scanner.scan(text, paths[index]);
-            if let (false, Ok(mut found)) = (matches.is_empty(), found.lock()) {
-                found.insert(blobs[index], matches);
-            }
-        };
-        let (sender, queue) = mpsc::sync_channel::<(usize, String)>(QUEUED_BLOBS);
-        let queue = Mutex::new(queue);
-        std::thread::scope(|threads| {
-            let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-            let helpers = if blobs.len() > QUEUED_BLOBS { cores().min(MAX_HELPERS) - 1 } else { 0 };
-            for _ in 0..helpers {
-                threads.spawn(|| {
-                    while let Some((index, text)) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
-                        scan(index, &text);
-                    }
-                });
-            }
-            let paths = &paths;
-            self.repo.stream_blobs(&blobs, move |index, blob| {
-                let Some(text) = self.change.accept(blob, paths[index]) else { return };
-                // Large blobs are never queued, which is what bounds memory.
-                if helpers == 0 || text.len() > MAX_QUEUED_BYTES {
-                    scan(index, &text);
-                } else if let Err(mpsc::TrySendError::Full((index, text))) = sender.try_send((index, text)) {
-                    scan(index, &text);
-                }
-            })
-        })?;
-        Ok(found.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner()))
-    }
 }
-
-const QUEUED_BLOBS: usize = 16;
-const MAX_QUEUED_BYTES: usize = 1 << 20;
-const MAX_HELPERS: usize = 16;
 
 impl Step<'_> {
     /// The deleted file that had exactly this file's content.

@@ -3,6 +3,7 @@
 mod check_runs;
 mod content;
 pub mod push;
+mod scan;
 mod scope;
 
 use anyhow::Result;

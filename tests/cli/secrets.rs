@@ -162,3 +162,15 @@ fn no_output_comment_or_state_holds_a_found_value() {
         assert!(values.iter().all(|value| !output.contains(&value[value.len() - 12..])), "{output}");
     }
 }
+
+#[test]
+fn a_secret_deep_in_a_later_version_of_a_long_file_is_found_at_its_line() {
+    let project = Project::with(&[]);
+    let mut lines: Vec<String> = (0..3000).map(|line| format!("entry {line} of the lockfile")).collect();
+    project.commit("chore: a", &[("lock", &lines.join("\n"))]);
+    lines.drain(100..900);
+    project.commit("chore: b", &[("lock", &lines.join("\n"))]);
+    lines[1499] += &format!(" {}", token(1));
+    project.commit("chore: c", &[("lock", &lines.join("\n"))]);
+    assert_eq!(found(&project), ["deny secret lock:1500"]);
+}
