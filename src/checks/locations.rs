@@ -59,7 +59,7 @@ fn rank(line: &str, previous: &str) -> u8 {
 }
 
 /// The path from the repository's root, if it is a file of the project.
-fn in_project(named: &str, root: &Path, dir: &str) -> Option<String> {
+pub fn in_project(named: &str, root: &Path, dir: &str) -> Option<String> {
     let named = Path::new(named.trim_start_matches("//"));
     let candidates = [root.join(dir).join(named), root.join(named), Path::new("/").join(named)];
     let file = candidates.iter().find(|path| path.is_file())?.canonicalize().ok()?;

@@ -1,5 +1,7 @@
 //! Runs the project's own commands.
 
+pub mod base_tests;
+pub mod coverage;
 mod locations;
 mod output;
 mod plan;
@@ -45,6 +47,7 @@ pub struct CheckRun {
     pub output: String,
     /// The project's files that the output blames, likeliest first.
     pub locations: Vec<Location>,
+    pub failed_tests: Vec<String>,
     /// The lines that say what failed, without what differs from run to run.
     pub signs: BTreeSet<String>,
 }
@@ -74,6 +77,7 @@ impl Job {
             ending,
             output: output::useful_end(&printed),
             locations: locations::find(&printed, site.root, &self.dir),
+            failed_tests: output::failed_tests(&printed).into_iter().collect(),
             signs: output::signs_of_failure(&printed, site.root),
         })
     }

@@ -33,7 +33,7 @@ pub fn useful_end(printed: &str) -> String {
 }
 
 /// The test that a line reports as failed, in the words of the usual runners.
-pub fn failed_test(line: &str) -> Option<&str> {
+fn failed_test(line: &str) -> Option<&str> {
     let line = line.trim();
     let after = |leads: &[&str]| leads.iter().find_map(|lead| line.strip_prefix(lead));
     let name = if let Some(rest) = line.strip_prefix("not ok ") {
@@ -48,10 +48,14 @@ pub fn failed_test(line: &str) -> Option<&str> {
     Some(name.trim()).filter(|name| !name.is_empty() && !matches!(*name, "failing tests:" | "Console"))
 }
 
+pub fn failed_tests(printed: &str) -> BTreeSet<String> {
+    printed.lines().filter_map(failed_test).map(String::from).collect()
+}
+
 /// The failed tests if the output names any, else its lines of complaint, else its last line.
 pub fn signs_of_failure(printed: &str, root: &Path) -> BTreeSet<String> {
     let printed = printed.replace(&*root.to_string_lossy(), "");
-    let tests: BTreeSet<String> = printed.lines().filter_map(failed_test).map(String::from).collect();
+    let tests = failed_tests(&printed);
     if !tests.is_empty() {
         return tests;
     }

@@ -62,6 +62,11 @@ impl Policy {
         self.rules.get(&RuleId(rule.id)).map_or(rule.level, |level| level.0)
     }
 
+    /// `check-failed` decides, unless `--only` asks for a rule that needs the checks to run.
+    pub fn runs_checks(&self) -> bool {
+        rules::is_on("check-failed", self) || self.only.iter().any(|id| matches!(*id, "base-tests" | "uncovered-lines"))
+    }
+
     pub fn without(&self, rule: &'static str) -> Self {
         let mut policy = self.clone();
         policy.skip.push(rule);

@@ -121,6 +121,12 @@ pub struct Check {
     /// Where it runs: `stop`, `push` and `ci`, which includes `banister check`.
     #[serde(default = "Check::everywhere")]
     pub when: List<Choice<Occasion>>,
+    /// Whether to run it again with the base's tests when a change edits them.
+    #[serde(default, deserialize_with = "switch")]
+    pub base_tests: bool,
+    /// The lcov or Cobertura report that it writes, from the folder where it runs.
+    #[serde(default)]
+    pub coverage: String,
     /// Named by `--run`, so it runs in every mode.
     #[serde(skip)]
     pub on_the_spot: bool,
@@ -150,6 +156,8 @@ impl Check {
             dir: String::new(),
             timeout: Self::default_timeout(),
             when: Self::everywhere(),
+            base_tests: false,
+            coverage: String::new(),
             on_the_spot: true,
         }
     }

@@ -34,6 +34,11 @@ impl Repo {
         BlobReader::start(self, &[])
     }
 
+    /// Exactly as stored, for writing to a file.
+    pub fn blob_bytes(&self, id: &str) -> Result<Vec<u8>> {
+        self.run(&["cat-file", "blob", id])
+    }
+
     /// Hands over each blob in order. All are requested at once, so git never waits for us.
     pub fn stream_blobs(&self, ids: &[&str], mut receive: impl FnMut(usize, Blob)) -> Result<()> {
         let mut next = 0;

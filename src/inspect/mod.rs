@@ -25,7 +25,7 @@ pub fn inspect(repo: &Repo, scope: &Scope, policy: &Policy, occasion: Option<Occ
     }
 
     let (files, history) = scope.read(repo)?;
-    let change = ChangeSet::new(repo, files, scope.head.clone(), &scope.commits);
+    let mut change = ChangeSet::new(repo, files, scope.head.clone(), &scope.commits);
     report.checked.commits = scope.commits.len();
     report.checked.files = change.files.len();
 
@@ -36,11 +36,11 @@ pub fn inspect(repo: &Repo, scope: &Scope, policy: &Policy, occasion: Option<Occ
         rules::judge(&Subject::Message(&message), policy, &mut report);
     }
     content::judge(repo, scope, history, &change, policy, &mut report)?;
+    if policy.runs_checks() {
+        change.coverage = check_runs::judge(repo, scope, &change, policy, occasion, &mut report)?;
+    }
     if !scope.is_inventory {
         rules::judge(&Subject::Change(&change), policy, &mut report);
-    }
-    if rules::is_on("check-failed", policy) {
-        check_runs::judge(repo, scope, &change, policy, occasion, &mut report)?;
     }
     change.take_problems().iter().for_each(|problem| report.gap(problem));
     Ok(report)

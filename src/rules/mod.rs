@@ -1,5 +1,6 @@
 //! The rules. Each reads a subject and reports to a [`Sink`]; none does I/O or picks an exit code.
 
+mod base_tests;
 mod broad_delete;
 mod check_failed;
 pub mod commit_message;
@@ -25,6 +26,7 @@ mod secret_file;
 mod sink;
 mod system_damage;
 mod team_command;
+mod uncovered_lines;
 mod unparsed_command;
 
 use anyhow::{Result, anyhow};
@@ -43,6 +45,8 @@ pub static ALL: &[&Rule] = &[
     &commit_message::RULE,
     &missing_tests::RULE,
     &check_failed::RULE,
+    &base_tests::RULE,
+    &uncovered_lines::RULE,
     &protected_branch::RULE,
     &secret_access::RULE,
     &secret_env::RULE,

@@ -6,6 +6,7 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
+use crate::checks::coverage::Coverage;
 use crate::git::{Blob, BlobReader, Commit, Entry, MAX_TEXT_BYTES, Repo, Revision, TreeFile};
 
 const CACHE_BYTES: usize = 16 << 20;
@@ -15,6 +16,8 @@ pub struct ChangeSet<'a> {
     pub files: Vec<Entry>,
     /// The commits that made the change, parents first. Empty for uncommitted work.
     pub commits: &'a [Commit],
+    /// From the checks' reports, for the changed files. Empty until they have run.
+    pub coverage: Coverage,
     repo: &'a Repo,
     head: Revision,
     head_files: OnceCell<Vec<TreeFile>>,
@@ -29,6 +32,7 @@ impl<'a> ChangeSet<'a> {
         Self {
             files,
             commits,
+            coverage: Coverage::new(),
             repo,
             head,
             head_files: OnceCell::new(),

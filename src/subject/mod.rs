@@ -20,6 +20,11 @@ pub enum Subject<'a> {
     Ref(&'a RefUpdate),
     Change(&'a ChangeSet<'a>),
     Check(&'a CheckRun),
+    /// A check's run with the base's tests, and one of the files that were put back for it.
+    BaseTests {
+        run: &'a CheckRun,
+        restored: &'a str,
+    },
     /// A program that an agent's command would run.
     Invocation(&'a Step),
     Access(&'a Access, &'a Workspace<'a>),

@@ -3,6 +3,7 @@
 
 mod agent;
 mod approval;
+mod base_tests;
 mod check;
 mod checks;
 mod ci_comments;

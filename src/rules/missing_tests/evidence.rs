@@ -24,6 +24,7 @@ pub fn untested<'a>(
     patterns: &Patterns,
     are_guessed: bool,
 ) -> Vec<&'a Entry> {
+    sources.retain(|file| !change.coverage.get(&file.path).is_some_and(|lines| lines.values().any(|ran| *ran)));
     sources.retain(|file| match patterns.is_empty() {
         true => !has_test_changed_beside(change, file),
         false => !patterns.find_test(&file.path, change.head_files()),

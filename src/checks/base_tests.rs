@@ -1,0 +1,230 @@
+//! Puts the base's tests and runner configuration back on the new code, in a scratch copy.
+
+use std::collections::HashSet;
+use std::fs;
+
+use anyhow::{Context, Result, ensure};
+use serde_json::Value;
+
+use super::{CheckRun, Ending, Job, Scratch};
+use crate::config::Policy;
+use crate::git::{Entry, Repo};
+use crate::layout::{self, Language, Role};
+use crate::subject::ChangeSet;
+use crate::workspace::wildcard;
+use crate::{documents, paths};
+
+/// Files that exist only to steer a test run.
+const RUNNER_FILES: &str = "conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini noxfile.py .coveragerc sitecustomize.py \
+    usercustomize.py pytest.py unittest.py jest.config.* jest.setup.* vitest.config.* vitest.workspace.* vitest.projects.* vitest.setup.* \
+    setupTests.* .mocharc* .nycrc* .c8rc* ava.config.* karma.conf.* playwright.config.* bunfig.toml node.config.json .rspec phpunit.xml* nextest.toml";
+
+/// Manifests of which only these parts steer a test run. The rest belongs to the new code.
+const RUNNER_SETTINGS: [(&str, &str); 3] = [
+    ("package.json", "jest mocha vitest ava c8 nyc"),
+    ("pyproject.toml", "tool/pytest tool/coverage project/entry-points/pytest11"),
+    ("Cargo.toml", "lib/test lib/doctest lib/harness package/autotests test profile/test workspace/default-members"),
+];
+
+enum Edit {
+    /// The base's blob, at the base's path.
+    Restore(String),
+    Write(String),
+    Remove,
+}
+
+/// The run with the base's tests, if the change calls for one, with the first file that was put back.
+pub fn run(
+    job: &Job,
+    repo: &Repo,
+    head: &str,
+    change: &ChangeSet,
+    policy: &Policy,
+    deadline: Option<std::time::Instant>,
+) -> Result<Option<(CheckRun, String)>> {
+    let (edits, tidying) = edits(job, change);
+    let Some((first, _)) = edits.first().filter(|_| had_tests(job, change)) else { return Ok(None) };
+    let scratch = Scratch::of(repo, head)?;
+    for (path, edit) in tidying.iter().chain(&edits) {
+        apply(edit, path, &scratch, repo).with_context(|| format!("cannot put back {path}"))?;
+    }
+    let run = job.run(&scratch.site(), policy, deadline)?;
+    if run.ending != Ending::Passed {
+        // The copy itself may be at fault, and then the failure says nothing about the change.
+        let control = job.run(&Scratch::of(repo, head)?.site(), policy, deadline)?;
+        let last_line = control.output.lines().last().unwrap_or_default();
+        ensure!(
+            control.ending == Ending::Passed,
+            "check `{}` does not pass in a scratch copy even with the new tests ({last_line})",
+            job.name()
+        );
+    }
+    Ok(Some((run, first.clone())))
+}
+
+fn apply(edit: &Edit, path: &str, scratch: &Scratch, repo: &Repo) -> Result<()> {
+    let file = scratch.root.join(path);
+    // A link in the change must not lead a write out of the copy.
+    let folder = file.parent().map(crate::workspace::real).unwrap_or_default();
+    ensure!(folder.starts_with(&scratch.root), "its folder is a link that leaves the project");
+    let permissions = file.metadata().map(|file| file.permissions());
+    let _ = fs::remove_file(&file);
+    let content = match edit {
+        Edit::Remove => return Ok(()),
+        Edit::Restore(blob) => repo.blob_bytes(blob)?,
+        Edit::Write(text) => text.clone().into_bytes(),
+    };
+    fs::create_dir_all(folder)?;
+    fs::write(&file, content)?;
+    Ok(permissions.map_or(Ok(()), |permissions| fs::set_permissions(&file, permissions))?)
+}
+
+/// A project whose first tests come with this change has none to go back to.
+fn had_tests(job: &Job, change: &ChangeSet) -> bool {
+    let added: HashSet<&str> =
+        change.files.iter().filter(|file| file.before.is_empty()).map(|file| file.path.as_str()).collect();
+    let kept = change.head_files().iter().map(|file| &file.path).filter(|path| !added.contains(path.as_str()));
+    let touched = change.files.iter().filter(|file| !file.before.is_empty()).map(earlier_path);
+    kept.chain(touched)
+        .any(|path| is_inside(path, &job.dir) && (Role::of(path).is_for_testing() || path.ends_with(".rs")))
+}
+
+fn is_inside(path: &str, dir: &str) -> bool {
+    paths::folders_above(path).any(|folder| folder == dir)
+}
+
+fn earlier_path(file: &Entry) -> &String {
+    file.renamed_from.as_ref().unwrap_or(&file.path)
+}
+
+/// The edits that call for a run, and those that only keep new tests out of its way.
+fn edits(job: &Job, change: &ChangeSet) -> (Vec<(String, Edit)>, Vec<(String, Edit)>) {
+    let (mut edits, mut tidying) = (Vec::new(), Vec::new());
+    let concerns_job =
+        |path: &str| is_inside(path, &job.dir) || is_inside(&paths::join(&job.dir, "_"), paths::parent(path));
+    for file in change.files.iter().filter(|file| concerns_job(&file.path) || concerns_job(earlier_path(file))) {
+        let (path, earlier) = (&file.path, earlier_path(file));
+        let is_new_here = file.after.is_some() && (file.before.is_empty() || path != earlier);
+        if is_new_here && steers_run(path, file, job, change) {
+            edits.push((path.clone(), Edit::Remove));
+        } else if is_new_here && Role::of(path) == Role::Test && !is_rust_module(path) {
+            tidying.push((path.clone(), Edit::Remove));
+        }
+        let Some(blob) = file.before.first() else { continue };
+        if steers_run(earlier, file, job, change)
+            || Role::of(earlier).is_for_testing() && !went_with_its_code(file, change)
+        {
+            edits.push((earlier.clone(), Edit::Restore(blob.clone())));
+        } else if let Some(text) = partly_restored(file, job, change) {
+            edits.push((path.clone(), Edit::Write(text)));
+        }
+    }
+    (edits, tidying)
+}
+
+/// The new code names it in a `mod` line, so it cannot be taken away.
+fn is_rust_module(path: &str) -> bool {
+    path.ends_with(".rs") && paths::file_name(paths::parent(path)) != "tests"
+        || path.contains("src/") && path.ends_with(".rs")
+}
+
+fn steers_run(path: &str, file: &Entry, job: &Job, change: &ChangeSet) -> bool {
+    let name = paths::file_name(path);
+    let mentions =
+        |word: &str| change.before(file).into_iter().chain(change.after(file)).any(|text| text.contains(word));
+    let runs = |program: &str| job.command.split_whitespace().any(|word| word == program);
+    let is_named_script =
+        job.command.split_whitespace().any(|word| paths::join(&job.dir, word.trim_start_matches("./")) == path)
+            && Language::of(path).is_none();
+    match name {
+        "Makefile" => runs("make"),
+        "justfile" => runs("just"),
+        "setup.cfg" => mentions("pytest"),
+        ".npmrc" => mentions("script-shell") || mentions("node-options"),
+        "__init__.py" => Role::of(path).is_for_testing(),
+        "config.toml" => path.ends_with(".cargo/config.toml") && (mentions("runner") || mentions("test")),
+        _ if name.starts_with("vite.config.") => mentions("test:") || mentions("vitest"),
+        _ => {
+            is_named_script && !is_manifest(name)
+                || path.contains("__mocks__/")
+                || RUNNER_FILES.split_whitespace().any(|glob| wildcard::matches(glob, name))
+        }
+    }
+}
+
+fn is_manifest(name: &str) -> bool {
+    RUNNER_SETTINGS.iter().any(|(manifest, _)| *manifest == name)
+}
+
+fn went_with_its_code(test: &Entry, change: &ChangeSet) -> bool {
+    let is_its_source = |other: &Entry| {
+        Role::of(&other.path) == Role::Source && layout::stem(&other.path) == layout::tested_name(&test.path)
+    };
+    test.after.is_none() && change.files.iter().any(|other| other.after.is_none() && is_its_source(other))
+}
+
+/// The new file with the base's test settings or inline tests, if the change touched those.
+fn partly_restored(file: &Entry, job: &Job, change: &ChangeSet) -> Option<String> {
+    let name = paths::file_name(&file.path);
+    if name.ends_with(".rs") {
+        return with_inline_tests(&change.before(file)?, &change.after(file)?);
+    }
+    let (_, parts) = RUNNER_SETTINGS.iter().find(|(manifest, _)| *manifest == name)?;
+    let is_json = name.ends_with(".json");
+    let read = |text: &str| if is_json { documents::json(text).ok() } else { documents::toml(text).ok() };
+    let (before, after): (Value, Value) = (read(&change.before(file)?)?, read(&change.after(file)?)?);
+    let scripts = if is_json { test_scripts(&before, &after, &job.command) } else { Vec::new() };
+    let parts = parts
+        .split(' ')
+        .map(|part| part.split('/').collect())
+        .chain(scripts.iter().map(|script| vec!["scripts", script]));
+
+    let mut restored = after.clone();
+    parts.for_each(|keys: Vec<&str>| copy_part(&before, &mut restored, &keys));
+    (restored != after).then(|| if is_json { Some(restored.to_string()) } else { toml::to_string(&restored).ok() })?
+}
+
+/// The base's scripts that the check may reach, and any hooks around them.
+fn test_scripts(before: &Value, after: &Value, command: &str) -> Vec<String> {
+    let Some(scripts) = before["scripts"].as_object() else { return Vec::new() };
+    let mut reached: Vec<String> = Vec::new();
+    let mut callers = format!("{command} test");
+    while let Some((name, script)) =
+        scripts.iter().find(|(name, _)| !reached.contains(name) && callers.split_whitespace().any(|word| word == *name))
+    {
+        reached.push(name.clone());
+        callers = format!("{callers} {}", script.as_str().unwrap_or_default());
+    }
+    let hooks: Vec<String> = reached.iter().flat_map(|name| [format!("pre{name}"), format!("post{name}")]).collect();
+    reached.extend(hooks.into_iter().filter(|hook| scripts.contains_key(hook) || after["scripts"].get(hook).is_some()));
+    reached
+}
+
+fn copy_part(from: &Value, to: &mut Value, keys: &[&str]) {
+    let (Some(table), [key, deeper @ ..]) = (to.as_object_mut(), keys) else { return };
+    match (from.get(key), table.get_mut(*key)) {
+        (part, Some(inner)) if !deeper.is_empty() => copy_part(part.unwrap_or(&Value::Null), inner, deeper),
+        (Some(part), _) => drop(table.insert((*key).to_owned(), part.clone())),
+        (None, _) => drop(table.shift_remove(*key)),
+    }
+}
+
+/// Swaps a Rust file's top-level test modules for the base's. Their place in the file does not matter.
+fn with_inline_tests(before: &str, after: &str) -> Option<String> {
+    let split = |text: &str| {
+        let lines: Vec<&str> = text.lines().collect();
+        let mut blocks = layout::inline_test_lines(text, Language::Rust);
+        blocks.retain(|block| lines[*block.start() - 1].starts_with("#["));
+        let (mut code, mut tests) = (String::new(), String::new());
+        for (index, line) in lines.iter().enumerate() {
+            // An attribute just above a block, such as `#[ignore]`, belongs to it.
+            let last = index
+                + lines[index..].iter().take_while(|line| line.starts_with("#[") && line.ends_with(']')).count().max(1);
+            let part = if blocks.iter().any(|block| block.contains(&last)) { &mut tests } else { &mut code };
+            part.extend([*line, "\n"]);
+        }
+        (code, tests)
+    };
+    let ((_, old_tests), (code, new_tests)) = (split(before), split(after));
+    (!old_tests.is_empty() && old_tests != new_tests).then(|| code + &old_tests)
+}

@@ -1,0 +1,39 @@
+use super::{Draft, Rule, Sink};
+use crate::checks::Ending;
+use crate::finding::Level;
+use crate::subject::Subject;
+
+pub static RULE: Rule = Rule {
+    id: "base-tests",
+    level: Level::Ask,
+    finds: "new code that fails the base's own tests",
+    page: "\
+A green suite proves little if the change edited it. For a check with `base-tests: true` that passes, when the \
+change touches existing tests or the runner's configuration, Banister runs the check again in a scratch copy: on the new \
+code, with the base's tests, snapshots and runner configuration put back, and without what the change added to steer \
+the run (a new `conftest.py`, a vitest `exclude`, `|| true` in the test script). Rust's top-level inline test modules \
+are put back too; doctests and test modules nested in other modules are not. A test file deleted with the source that it \
+is named for stays deleted. If the check cannot pass in the copy at all, that is a gap.
+
+Fix the code so that the old tests pass. If the behaviour is meant to change, or an interface that the tests use was \
+renamed, say so and have a person approve it.",
+    check,
+};
+
+const NAMED_TESTS: usize = 8;
+
+fn check(subject: &Subject, sink: &mut Sink) {
+    let Subject::BaseTests { run, restored } = subject else { return };
+    let which = match &run.failed_tests[..] {
+        _ if run.ending == Ending::Passed => return,
+        _ if run.ending.is_timeout() => ": they time out".to_owned(),
+        [] => String::new(),
+        tests if tests.len() > NAMED_TESTS => {
+            format!(": `{}` and {} more", tests[..NAMED_TESTS].join("`, `"), tests.len() - NAMED_TESTS)
+        }
+        tests => format!(": `{}`", tests.join("`, `")),
+    };
+    let message = format!("check `{}` passes with the changed tests, but fails with the base's{which}", run.job.name());
+    let help = "The edit to the tests may hide a bug. Fix the code so that the old tests pass; an intended change of behaviour needs a person's approval.";
+    sink.push(Draft::new(message, help).path(restored).excerpt(&run.output));
+}
