@@ -27,6 +27,8 @@ pub struct BlobReader {
     answers: BufReader<ChildStdout>,
     /// An oversized blob is not drained, so the process cannot answer again.
     spent: bool,
+    /// Reused, because fresh memory for each blob costs more than reading it.
+    buffer: Vec<u8>,
 }
 
 impl Repo {
@@ -63,7 +65,7 @@ impl BlobReader {
     fn start(repo: &Repo, flags: &[&str]) -> Result<Self> {
         // By default git may map whole packs and cache 96 MB of deltas.
         let limits =
-            ["deltaBaseCacheLimit=48m", "packedGitLimit=48m", "packedGitWindowSize=8m", "bigFileThreshold=32m"];
+            ["deltaBaseCacheLimit=16m", "packedGitLimit=48m", "packedGitWindowSize=8m", "bigFileThreshold=32m"];
         let mut args: Vec<String> =
             limits.iter().flat_map(|limit| ["-c".to_owned(), format!("core.{limit}")]).collect();
         args.extend(["cat-file", "--batch"].iter().chain(flags).map(|arg| (*arg).to_owned()));
@@ -78,6 +80,7 @@ impl BlobReader {
             answers: BufReader::with_capacity(1 << 16, answers),
             child,
             spent: false,
+            buffer: Vec::new(),
         })
     }
 
@@ -106,17 +109,17 @@ impl BlobReader {
         };
         self.spent = size > MAX_TEXT_BYTES;
         let wanted = if self.spent { SNIFF_BYTES } else { size };
-        let mut bytes = vec![0; wanted + 1];
-        self.answers.read_exact(&mut bytes).context(ENDED)?;
-        bytes.pop();
+        self.buffer.resize(self.buffer.len().max(wanted + 1), 0);
+        self.answers.read_exact(&mut self.buffer[..=wanted]).context(ENDED)?;
+        let bytes = &self.buffer[..wanted];
         Ok(if !header.contains(" blob ") {
             Blob::Missing
-        } else if is_binary(&bytes, self.spent) {
+        } else if is_binary(bytes, self.spent) {
             Blob::Binary
         } else if self.spent {
             Blob::TooLarge
         } else {
-            Blob::Text(text::decode(&bytes).into_owned())
+            Blob::Text(text::decode(bytes).into_owned())
         })
     }
 }

@@ -19,7 +19,7 @@ const MAX_HELPERS: usize = 16;
 struct Task {
     index: usize,
     text: Arc<String>,
-    /// The version before, if it was the blob just read.
+    /// The version before, if it is at hand.
     parent: Option<Arc<String>>,
 }
 
@@ -39,7 +39,8 @@ pub fn blobs<'a>(
             *count += 1;
         }
     }
-    // The versions of one file then follow each other, which also suits git's cache of deltas.
+    // The versions of one file follow each other, newest first, which is also how git stores its deltas.
+    wanted.reverse();
     wanted.sort_by_key(|(_, file)| &file.path);
     let ids: Vec<&str> = wanted.iter().map(|(blob, _)| *blob).collect();
 
@@ -67,20 +68,26 @@ pub fn blobs<'a>(
             });
         }
         let sender = sender;
-        let mut previous: Option<(&str, Arc<String>)> = None;
-        repo.stream_blobs(&ids, |index, blob| {
-            let (id, file) = wanted[index];
-            let Some(text) = change.accept(blob, &file.path).map(Arc::new) else { return };
-            // A blob with several parents, or a team's pattern of unknown reach, needs the whole text.
-            let may_skip = uses[id] == 1 && policy.secrets.patterns.is_empty();
-            let parent = previous.replace((id, text.clone())).filter(|(id, _)| may_skip && file.before == [*id]);
-            let task = Task { index, text, parent: parent.map(|(_, text)| text) };
+        let dispatch = |task: Task| {
             if helpers == 0 || task.text.len() > MAX_QUEUED_BYTES {
                 scan(task);
             } else if let Err(mpsc::TrySendError::Full(task)) = sender.try_send(task) {
                 scan(task);
             }
-        })
+        };
+        // Each blob waits for the next one, which is usually its parent.
+        let mut waiting: Option<Task> = None;
+        let streamed = repo.stream_blobs(&ids, |index, blob| {
+            let Some(text) = change.accept(blob, &wanted[index].1.path).map(Arc::new) else { return };
+            if let Some(task) = waiting.replace(Task { index, text: text.clone(), parent: None }) {
+                let (id, file) = wanted[task.index];
+                // A blob with several parents, or a team's pattern of unknown reach, needs the whole text.
+                let may_skip = file.before == [ids[index]] && uses[id] == 1 && policy.secrets.patterns.is_empty();
+                dispatch(Task { parent: may_skip.then_some(text), ..task });
+            }
+        });
+        waiting.into_iter().for_each(dispatch);
+        streamed
     })?;
     Ok(found.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner()))
 }
