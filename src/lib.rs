@@ -8,6 +8,7 @@ mod cli;
 mod commands;
 mod config;
 mod dev_ports;
+mod documents;
 mod finding;
 mod git;
 mod github;

@@ -1,0 +1,26 @@
+//! Reads other tools' settings, whatever their format, as one kind of value. An empty document is null or `{}`.
+
+use anyhow::{Result, anyhow};
+use jsonc_parser::ParseOptions;
+use serde_json::Value;
+
+/// JSON with comments and trailing commas, as `tsconfig.json` has it.
+pub fn json(text: &str) -> Result<Value> {
+    let options = ParseOptions { allow_missing_commas: false, ..ParseOptions::default() };
+    Ok(jsonc_parser::parse_to_serde_value(text, &options)?)
+}
+
+/// With aliases and `<<` merges resolved.
+pub fn yaml(text: &str) -> Result<Value> {
+    let mut document: serde_yaml::Value = serde_yaml::from_str(text)?;
+    document.apply_merge()?;
+    Ok(serde_json::to_value(document)?)
+}
+
+pub fn toml(text: &str) -> Result<Value> {
+    // The crate's own rendering of an error takes several lines and quotes the source.
+    toml::from_str(text).map_err(|error| {
+        let line = crate::text::line_number(text, error.span().map_or(0, |span| span.start.min(text.len())));
+        anyhow!("{} on line {line}", error.message().trim_end())
+    })
+}
