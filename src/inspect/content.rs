@@ -73,7 +73,7 @@ impl Walk<'_> {
         for step in steps {
             for file in step.files.iter().filter(|file| file.after.is_some() && !file.is_symlink) {
                 self.judge_name(step, file);
-                if let Some(matches) = file.after.as_deref().and_then(|blob| matches.get(blob)) {
+                if let Some(matches) = file.after.as_deref().and_then(|blob| matches.get(&(blob, file.path.as_str()))) {
                     self.judge_text(step, file, matches);
                 }
             }

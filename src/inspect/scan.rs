@@ -23,18 +23,18 @@ struct Task {
     parent: Option<Arc<String>>,
 }
 
-/// The matches in each blob that has a match in its new parts.
+/// The matches in each blob that has one in its new parts, by blob and path: how sure a match is depends on both.
 pub fn blobs<'a>(
     files: impl Iterator<Item = &'a Entry>,
     repo: &Repo,
     change: &ChangeSet,
     policy: &Policy,
-) -> Result<HashMap<&'a str, Vec<Match>>> {
-    let mut uses: HashMap<&str, usize> = HashMap::new();
+) -> Result<HashMap<(&'a str, &'a str), Vec<Match>>> {
+    let mut uses: HashMap<(&str, &str), usize> = HashMap::new();
     let mut wanted: Vec<(&str, &Entry)> = Vec::new();
     for file in files.filter(|file| !policy.secrets.ignore_paths.matches(&file.path)) {
         if let Some(blob) = file.after.as_deref().filter(|blob| !file.before.iter().any(|old| old == blob)) {
-            let count = uses.entry(blob).or_default();
+            let count = uses.entry((blob, &file.path)).or_default();
             wanted.extend((*count == 0).then_some((blob, file)));
             *count += 1;
         }
@@ -52,7 +52,7 @@ pub fn blobs<'a>(
             task.parent.is_some_and(|parent| scanner.scan(&new_parts(&parent, &task.text), &file.path).is_empty());
         let matches = if is_clean { Vec::new() } else { scanner.scan(&task.text, &file.path) };
         if let (false, Ok(mut found)) = (matches.is_empty(), found.lock()) {
-            found.insert(blob, matches);
+            found.insert((blob, file.path.as_str()), matches);
         }
     };
     let (sender, queue) = mpsc::sync_channel::<Task>(QUEUED_BLOBS);
@@ -82,7 +82,9 @@ pub fn blobs<'a>(
             if let Some(task) = waiting.replace(Task { index, text: text.clone(), parent: None }) {
                 let (id, file) = wanted[task.index];
                 // A blob with several parents, or a team's pattern of unknown reach, needs the whole text.
-                let may_skip = file.before == [ids[index]] && uses[id] == 1 && policy.secrets.patterns.is_empty();
+                let may_skip = file.before == [ids[index]]
+                    && uses[&(id, file.path.as_str())] == 1
+                    && policy.secrets.patterns.is_empty();
                 dispatch(Task { parent: may_skip.then_some(text), ..task });
             }
         });

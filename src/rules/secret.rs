@@ -38,6 +38,9 @@ fn in_file(added: &AddedText, sink: &mut Sink) {
     if sink.policy.secrets.ignore_paths.matches(added.path) {
         return;
     }
+    if added.is_truncated {
+        sink.gap(format!("{} holds so many possible secrets that only some are listed", added.path));
+    }
     let path_excused = sink.policy.proposed.ignore_paths.matches(added.path);
     for secret in added.secrets.iter().filter(|secret| secret.marker != Marker::Established) {
         let (fate, remedy) = match (added.stage, secret.head_line) {

@@ -1,10 +1,14 @@
 //! Text that a change adds, reduced to the credentials that are new in it.
 
-use std::collections::HashMap;
 use std::rc::Rc;
+
+use aho_corasick::AhoCorasick;
 
 use crate::secrets::{self, Match};
 use crate::text;
+
+/// For one version of one file.
+const MAX_SECRETS: usize = 1000;
 
 /// How far the content has come, which decides what the remedy is.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +42,8 @@ pub struct AddedText<'a> {
     pub stage: Stage<'a>,
     pub text: &'a str,
     pub secrets: Vec<AddedSecret>,
+    /// There are more than `MAX_SECRETS`.
+    pub is_truncated: bool,
 }
 
 pub struct AddedSecret {
@@ -53,38 +59,39 @@ impl<'a> AddedText<'a> {
     ///
     /// Values are compared, not only lines, so reformatting around an old secret adds nothing.
     pub fn new(path: &'a str, stage: Stage<'a>, text: &'a str, matches: &[Match], earlier: &[Rc<str>]) -> Self {
-        let mut by_value: HashMap<String, Vec<&Match>> = HashMap::new();
+        let mut probes: Vec<&str> = matches.iter().map(|found| found.probe(text)).collect();
+        probes.sort_unstable();
+        probes.dedup();
+        let copies_before = count_each(&probes, earlier.iter().map(|old| &**old));
+        let copies_now = if earlier.is_empty() { Vec::new() } else { count_each(&probes, [text]) };
+
+        let mut diffs: Option<Vec<Vec<usize>>> = None;
+        let (mut line, mut counted) = (1, 0);
+        let mut new: Vec<(&Match, usize)> = Vec::new();
         for found in matches {
-            by_value.entry(found.identity(text)).or_default().push(found);
-        }
-        let mut added: Option<Vec<Vec<usize>>> = None;
-        let mut secrets = Vec::new();
-        for occurrences in by_value.into_values() {
-            let probe = occurrences[0].probe(text);
-            let copies = |text: &str| memchr::memmem::find_iter(text.as_bytes(), probe).count();
-            let copies_before: usize = earlier.iter().map(|old| copies(old)).sum();
-            if copies_before > 0 && copies_before >= copies(text) {
-                continue;
-            }
-            for found in occurrences {
-                let line = text::line_number(text, found.span.start);
-                if copies_before > 0 {
+            line += text::line_number(&text[counted..], found.span.start - counted) - 1;
+            counted = found.span.start;
+            let value = probes.partition_point(|probe| *probe < found.probe(text));
+            let is_new = copies_before[value] == 0
+                || copies_now[value] > copies_before[value] && {
                     let diffs =
-                        added.get_or_insert_with(|| earlier.iter().map(|old| text::added_lines(old, text)).collect());
-                    if !diffs.iter().all(|lines| lines.binary_search(&line).is_ok()) {
-                        continue;
-                    }
-                }
-                secrets.push(AddedSecret {
-                    found: found.clone(),
-                    line,
-                    head_line: Some(line),
-                    marker: marker(text, found, stage, earlier),
-                });
-            }
+                        diffs.get_or_insert_with(|| earlier.iter().map(|old| text::added_lines(old, text)).collect());
+                    diffs.iter().all(|lines| lines.binary_search(&line).is_ok())
+                };
+            new.extend(is_new.then_some((found, line)));
         }
-        secrets.sort_by_key(|secret| secret.found.span.start);
-        Self { path, stage, text, secrets }
+        let is_truncated = new.len() > MAX_SECRETS;
+        if is_truncated {
+            new.sort_by_key(|(found, _)| !found.sure);
+            new.truncate(MAX_SECRETS);
+        }
+        let secret = |(found, line): (&Match, usize)| AddedSecret {
+            found: found.clone(),
+            line,
+            head_line: Some(line),
+            marker: marker(text, found, stage, earlier),
+        };
+        Self { path, stage, text, secrets: new.into_iter().map(secret).collect(), is_truncated }
     }
 
     /// Follows each secret into the newest version of the file, where a comment would go.
@@ -114,4 +121,15 @@ fn marker(text: &str, found: &Match, stage: Stage, earlier: &[Rc<str>]) -> Marke
     };
     let was_marked = || !lead.is_empty() && earlier.iter().any(|old| marked_lines(old) >= marked_lines(text));
     if stage == Stage::Existing || was_marked() { Marker::Established } else { Marker::Added }
+}
+
+/// How often each of the values occurs in all the texts together.
+fn count_each<'a>(values: &[&str], texts: impl IntoIterator<Item = &'a str>) -> Vec<usize> {
+    let mut counts = vec![0; values.len()];
+    for text in texts {
+        for found in AhoCorasick::new(values).iter().flat_map(|searcher| searcher.find_overlapping_iter(text)) {
+            counts[found.pattern().as_usize()] += 1;
+        }
+    }
+    counts
 }

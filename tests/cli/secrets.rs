@@ -174,3 +174,10 @@ fn a_secret_deep_in_a_later_version_of_a_long_file_is_found_at_its_line() {
     project.commit("chore: c", &[("lock", &lines.join("\n"))]);
     assert_eq!(found(&project), ["deny secret lock:1500"]);
 }
+
+#[test]
+fn the_same_key_is_judged_by_each_of_its_paths() {
+    let project = Project::with(&[]);
+    project.commit("chore: keys", &[("a/testdata/key", &private_key(1)), ("z/key", &private_key(1))]);
+    assert_eq!(found(&project), ["deny secret z/key:1", "warn secret a/testdata/key:1"]);
+}
