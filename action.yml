@@ -6,7 +6,7 @@ branding:
 
 inputs:
   token:
-    description: Fetches missing history and posts review comments. Checks never see it.
+    description: Fetches missing history, reads approvals and posts review comments. Checks never see it.
     default: ${{ github.token }}
   test-command:
     description: A shell command to run as a check, beside those in the policy.

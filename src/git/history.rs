@@ -67,6 +67,19 @@ impl Repo {
         Ok((self.commits(&selection)?, bases))
     }
 
+    /// The commits of `base..head` that first parents lead to, newest first.
+    pub fn first_parent_line(&self, base: Option<&str>, head: &str) -> Result<Vec<String>> {
+        let range = base.map_or_else(|| head.to_owned(), |base| format!("{base}..{head}"));
+        let listing = self.run(&["rev-list", "--first-parent", &range, "--"])?;
+        Ok(String::from_utf8_lossy(&listing).lines().map(String::from).collect())
+    }
+
+    /// Whether `merge` holds just what merging the two gives. An error before git 2.38.
+    pub fn is_plain_merge(&self, merge: &str, ours: &str, theirs: &str) -> Result<bool> {
+        let merged = self.ask(&["-c", "merge.directoryRenames=false", "merge-tree", "--write-tree", ours, theirs])?;
+        Ok(merged.is_some() && merged == self.ask(&["rev-parse", &format!("{merge}^{{tree}}")])?)
+    }
+
     pub fn merge_base(&self, a: &str, b: &str) -> Result<Option<String>> {
         self.ask(&["merge-base", a, b])
     }

@@ -90,10 +90,7 @@ impl Client {
     }
 
     pub fn delete(&self, path: &str) -> Result<()> {
-        match self.call(&Method::DELETE, path, None) {
-            Err(error) if Refusal::of(&error).is_some_and(|refusal| refusal.status == StatusCode::NOT_FOUND) => Ok(()),
-            other => other.map(drop),
-        }
+        Refusal::unless_absent(self.call(&Method::DELETE, path, None).map(drop))
     }
 
     /// Whose token this is. `/user` answers only for a person's, GraphQL also for an App's.
@@ -198,6 +195,21 @@ impl Refusal {
         error.downcast_ref()
     }
 
+    /// Takes "not found" for an empty answer.
+    pub fn unless_absent<T: Default>(result: Result<T>) -> Result<T> {
+        match result {
+            Err(error) if Self::of(&error).is_some_and(|refusal| refusal.status == StatusCode::NOT_FOUND) => {
+                Ok(T::default())
+            }
+            other => other,
+        }
+    }
+
+    /// Whether the token may lack a permission.
+    pub fn is_denial(&self) -> bool {
+        self.wait.is_none() && matches!(self.status, StatusCode::FORBIDDEN | StatusCode::NOT_FOUND)
+    }
+
     /// Whether further writes would be refused as well.
     pub fn is_lasting(&self) -> bool {
         matches!(self.status.as_u16(), 401 | 403 | 429)
@@ -206,11 +218,7 @@ impl Refusal {
 
 impl fmt::Display for Refusal {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "GitHub answered {}: {}", self.status.as_u16(), self.message)?;
-        if self.wait.is_none() && matches!(self.status, StatusCode::FORBIDDEN | StatusCode::NOT_FOUND) {
-            f.write_str(" (comments need `pull-requests: write`, which a fork's token never has)")?;
-        }
-        Ok(())
+        write!(f, "GitHub answered {}: {}", self.status.as_u16(), self.message)
     }
 }
 

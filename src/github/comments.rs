@@ -2,7 +2,7 @@
 
 use std::cell::OnceCell;
 
-use anyhow::{Context, Error, Result, ensure};
+use anyhow::{Context, Error, Result, anyhow, ensure};
 use serde::Deserialize;
 use serde_json::json;
 
@@ -34,7 +34,14 @@ pub fn publish(client: &Client, pull: &PullRequest, id: &str, summary: &Summary,
         Conversation { client, pull, markers: Markers::new(id), login: OnceCell::new(), problems: Vec::new() };
     let ended = conversation.update(summary, hunks).context("the comments were not updated");
     conversation.problems.extend(ended.err());
-    conversation.problems
+    conversation.problems.into_iter().map(with_remedy).collect()
+}
+
+fn with_remedy(problem: Error) -> Error {
+    if Refusal::of(&problem).is_some_and(Refusal::is_denial) {
+        return anyhow!("{problem:#} (comments need `pull-requests: write`, which a fork's token never has)");
+    }
+    problem
 }
 
 impl Conversation<'_> {

@@ -49,12 +49,15 @@ pub struct Base {
 #[serde(default)]
 pub struct User {
     pub login: String,
+    #[serde(rename = "type")]
+    kind: String,
 }
 
 #[derive(Deserialize)]
 pub struct MergeGroup {
     pub base_sha: ObjectId,
     pub head_sha: ObjectId,
+    pub head_ref: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -110,6 +113,12 @@ impl Event {
     pub fn pushes_default_branch(&self) -> bool {
         let branch = self.pushed_ref.as_deref().and_then(|name| name.strip_prefix("refs/heads/"));
         branch.is_some() && branch == self.default_branch().as_deref()
+    }
+}
+
+impl User {
+    pub fn is_bot(&self) -> bool {
+        self.kind == "Bot" || self.login.ends_with("[bot]")
     }
 }
 

@@ -5,6 +5,7 @@ use sha2::{Digest, Sha256};
 
 use crate::finding::Finding;
 
+const OPENING: &str = "<!-- banister:";
 pub const SUMMARY: &str = "summary";
 pub const REVIEW: &str = "review";
 
@@ -16,7 +17,7 @@ pub struct Markers {
 impl Markers {
     pub fn new(id: &str) -> Self {
         let id = if id.is_empty() { "default" } else { id };
-        Self { prefix: format!("<!-- banister:v1 id={} key=", utf8_percent_encode(id, NON_ALPHANUMERIC)) }
+        Self { prefix: format!("{OPENING}v1 id={} key=", utf8_percent_encode(id, NON_ALPHANUMERIC)) }
     }
 
     pub fn mark(&self, key: &str, text: &str) -> String {
@@ -27,6 +28,11 @@ impl Markers {
     pub fn key<'a>(&self, body: &'a str) -> Option<&'a str> {
         Some(body.strip_prefix(&self.prefix)?.split_once(" -->")?.0)
     }
+}
+
+/// Whether any run of Banister wrote this, under any `--id`.
+pub fn is_in(body: &str) -> bool {
+    body.starts_with(OPENING)
 }
 
 /// Leaves out the line and the commit, so that it outlives edits above the finding and rebases.

@@ -1,10 +1,12 @@
 //! What a file is to its project, by the conventions of its language. Nothing here reads or lists files.
 
 mod content;
+mod fences;
 mod language;
 mod role;
 
 pub use content::{code_lines, inline_test_lines, is_marked_generated};
+pub use fences::Fences;
 pub use language::Language;
 pub use role::{Role, is_test_folder, tested_name};
 

@@ -7,8 +7,9 @@ use crate::text::{inert, shorten};
 /// The runner cuts a message at 4096 characters.
 const MAX_MESSAGE: usize = 4000;
 
-pub fn render(report: &Report) -> String {
-    let findings = report.by_gravity().into_iter().map(annotation);
+/// Findings of level `blocking` and above are errors.
+pub fn render(report: &Report, blocking: Level) -> String {
+    let findings = report.by_gravity().into_iter().map(|finding| annotation(finding, blocking));
     let gaps = report
         .gaps
         .iter()
@@ -17,7 +18,7 @@ pub fn render(report: &Report) -> String {
     findings.chain(gaps).chain([summary]).collect()
 }
 
-fn annotation(finding: &Finding) -> String {
+fn annotation(finding: &Finding, blocking: Level) -> String {
     let mut properties = Vec::new();
     properties.extend(finding.path.clone().map(|path| ("file", path)));
     properties.extend(finding.head_line.map(|line| ("line", line.to_string())));
@@ -25,7 +26,7 @@ fn annotation(finding: &Finding) -> String {
     let commit = finding.short_commit().map(|id| format!(" (commit {id})")).unwrap_or_default();
     let excerpt = finding.excerpt.as_ref().map(|text| format!("\n{text}")).unwrap_or_default();
     let message = format!("{}{commit}. {}{excerpt}", finding.message, finding.help);
-    command(if finding.level >= Level::Ask { "error" } else { "warning" }, &properties, &message)
+    command(if finding.level >= blocking { "error" } else { "warning" }, &properties, &message)
 }
 
 pub fn command(name: &str, properties: &[(&str, String)], message: &str) -> String {

@@ -14,6 +14,8 @@ pub struct Summary<'a> {
     pub status: Status,
     /// The command that gives the same result locally.
     pub reproduce: Option<&'a str>,
+    /// Who approved the `ask` findings, or how to.
+    pub approval: Option<&'a str>,
 }
 
 impl Summary<'_> {
@@ -26,6 +28,9 @@ impl Summary<'_> {
             Status::CouldNotCheck => "could not check everything",
         };
         let mut page = format!("### Banister {verdict}: {}\n\n", report.tally());
+        if let Some(approval) = self.approval {
+            page += &format!("**Approval:** {}\n\n", prose(approval));
+        }
         let mut ending = format!("{}\n", prose(&report.coverage()));
         if let Some(command) = self.reproduce {
             ending += &format!("\nTo run this locally:\n\n{}", block(command));

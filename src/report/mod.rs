@@ -145,7 +145,7 @@ impl Report {
                 format!("{object:#}\n")
             }
             Format::Sarif => format!("{:#}\n", sarif::render(self)),
-            Format::Github => annotations::render(self),
+            Format::Github => annotations::render(self, Level::Ask),
         }
     }
 }

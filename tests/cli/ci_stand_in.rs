@@ -1,6 +1,6 @@
 //! A loopback GitHub Enterprise server for one pull request, as strict as GitHub is known to be.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::{Arc, Mutex, MutexGuard};
@@ -27,6 +27,10 @@ pub struct State {
     pub read_only: bool,
     pub inline: Vec<Value>,
     pub conversation: Vec<Value>,
+    /// Lists by their path under the repository, such as `pulls/7/reviews`. Any other is empty.
+    pub lists: HashMap<String, Vec<Value>>,
+    /// The heads of pull requests other than the one from `feature`.
+    pub heads: HashMap<String, String>,
     /// Each API request as `METHOD path`, the path being under the repository.
     pub requests: Vec<String>,
     /// Each replaces the answer to the next request that it names.
@@ -140,6 +144,23 @@ impl State {
             ("GET", ["", "api", "v3", "user"]) => success(200, json!({"login": self.login})),
             ("POST", ["", "api", "graphql"]) => success(200, json!({"data": {"viewer": {"login": self.login}}})),
             ("GET", ["pulls", "7"]) => success(200, json!({"head": {"sha": self.head()}})),
+            ("GET", ["pulls", number]) if self.heads.contains_key(*number) => {
+                success(200, json!({"head": {"sha": self.heads[*number]}}))
+            }
+            (
+                "GET",
+                ["pulls", _, "reviews"]
+                | ["issues", _, "events"]
+                | ["commits", _, "pulls"]
+                | ["git", "matching-refs", ..],
+            ) => page(self.lists.get(path).map_or(&[], Vec::as_slice), request),
+            // Each user is named for their access.
+            ("GET", ["collaborators", login @ ("admin" | "write" | "read" | "none"), "permission"]) => {
+                success(200, json!({"permission": login}))
+            }
+            ("GET", ["collaborators", login, "permission"]) if login.starts_with("app") => {
+                success(200, json!({"permission": "write"}))
+            }
             ("GET", ["pulls", "7", "comments"]) => page(&self.inline, request),
             ("GET", ["issues", "7", "comments"]) => page(&self.conversation, request),
             ("POST" | "PATCH" | "DELETE", _) if self.read_only => forbidden(),

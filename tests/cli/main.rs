@@ -6,6 +6,7 @@ mod approval;
 mod base_tests;
 mod check;
 mod checks;
+mod ci_approval;
 mod ci_comments;
 mod ci_job;
 mod ci_outputs;
