@@ -6,6 +6,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::scope::{COMMITS_PER_BATCH, History, Scope};
+use super::screening::Screening;
 use crate::config::Policy;
 use crate::git::{Entry, Repo};
 use crate::report::Report;
@@ -35,7 +36,8 @@ pub fn judge(
             text::count(change.files.len(), "file")
         ))
     });
-    let mut walk = Walk { repo, change, policy, report };
+    let screening = Screening::new(change, policy, scope.is_inventory);
+    let mut walk = Walk { repo, change, policy, report, screening: &screening };
     let mut first_batch = Some(first_batch);
     for batch in scope.commits.chunks(COMMITS_PER_BATCH) {
         let history = match first_batch.take() {
@@ -53,20 +55,22 @@ pub fn judge(
             walk.judge(&[Step { stage, files: &scope.changes(repo, before, after, scope.already_scanned.as_ref())? }])?;
         }
     }
-    Ok(())
+    screening.judge(repo, policy, walk.report)
 }
 
-struct Walk<'a> {
+struct Walk<'a, 'c> {
     repo: &'a Repo,
     change: &'a ChangeSet<'a>,
     policy: &'a Policy,
     report: &'a mut Report,
+    screening: &'a Screening<'c>,
 }
 
-impl Walk<'_> {
+impl Walk<'_, '_> {
     fn judge(&mut self, steps: &[Step]) -> Result<()> {
         let matches = if rules::is_on("secret", self.policy) {
-            super::scan::blobs(steps.iter().flat_map(|step| step.files), self.repo, self.change, self.policy)?
+            let files = steps.iter().flat_map(|step| step.files);
+            super::scan::blobs(files, self.repo, self.change, self.policy, self.screening)?
         } else {
             HashMap::new()
         };

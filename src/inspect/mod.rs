@@ -5,6 +5,7 @@ mod content;
 pub mod push;
 mod scan;
 mod scope;
+mod screening;
 
 use anyhow::Result;
 

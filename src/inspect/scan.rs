@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, mpsc};
 use anyhow::Result;
 use memchr::memmem;
 
+use super::screening::Screening;
 use crate::config::Policy;
 use crate::git::{Entry, Repo};
 use crate::secrets::Match;
@@ -29,6 +30,7 @@ pub fn blobs<'a>(
     repo: &Repo,
     change: &ChangeSet,
     policy: &Policy,
+    screening: &Screening,
 ) -> Result<HashMap<(&'a str, &'a str), Vec<Match>>> {
     let mut uses: HashMap<(&str, &str), usize> = HashMap::new();
     let mut wanted: Vec<(&str, &Entry)> = Vec::new();
@@ -78,6 +80,7 @@ pub fn blobs<'a>(
         // Each blob waits for the next one, which is usually its parent.
         let mut waiting: Option<Task> = None;
         let streamed = repo.stream_blobs(&ids, |index, blob| {
+            screening.see(ids[index], &blob);
             let Some(text) = change.accept(blob, &wanted[index].1.path).map(Arc::new) else { return };
             if let Some(task) = waiting.replace(Task { index, text: text.clone(), parent: None }) {
                 let (id, file) = wanted[task.index];

@@ -4,6 +4,7 @@ mod base_tests;
 mod broad_delete;
 mod check_failed;
 pub mod commit_message;
+mod conflict_marker;
 mod data_loss;
 mod deploy;
 mod dev_port;
@@ -11,9 +12,12 @@ mod force_push;
 mod git_history_loss;
 mod git_work_loss;
 mod guard_tamper;
+mod hidden_unicode;
 mod hook_bypass;
+mod listing;
 mod missing_tests;
 mod network;
+mod new_dependency;
 mod package_install;
 mod privilege;
 mod protected_branch;
@@ -24,6 +28,7 @@ mod secret_access;
 mod secret_env;
 mod secret_file;
 mod sink;
+mod suppression;
 mod system_damage;
 mod team_command;
 mod uncovered_lines;
@@ -36,7 +41,7 @@ pub use sink::{Draft, Sink};
 use crate::config::Policy;
 use crate::finding::Level;
 use crate::report::Report;
-use crate::subject::Subject;
+use crate::subject::{Screen, Subject};
 use crate::text;
 
 pub static ALL: &[&Rule] = &[
@@ -48,6 +53,10 @@ pub static ALL: &[&Rule] = &[
     &base_tests::RULE,
     &uncovered_lines::RULE,
     &protected_branch::RULE,
+    &new_dependency::RULE,
+    &suppression::RULE,
+    &hidden_unicode::RULE,
+    &conflict_marker::RULE,
     &secret_access::RULE,
     &secret_env::RULE,
     &broad_delete::RULE,
@@ -91,6 +100,16 @@ pub fn find(id: &str) -> Result<&'static Rule> {
 /// Whether the rule with this id is on. For skipping work that only it needs.
 pub fn is_on(id: &str, policy: &Policy) -> bool {
     find(id).is_ok_and(|rule| policy.enables(rule))
+}
+
+/// The screens of the rules about added lines that are on.
+pub fn screens(policy: &Policy, is_inventory: bool) -> Vec<Screen> {
+    let all: [(&Rule, Screen, bool); 3] = [
+        (&hidden_unicode::RULE, hidden_unicode::screen, true),
+        (&conflict_marker::RULE, conflict_marker::screen, true),
+        (&suppression::RULE, suppression::screen, !is_inventory),
+    ];
+    all.into_iter().filter(|(rule, _, applies)| *applies && policy.enables(rule)).map(|(_, screen, _)| screen).collect()
 }
 
 /// Shows the subject to every rule that is on.

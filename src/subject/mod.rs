@@ -1,9 +1,11 @@
 //! What rules judge. Every surface turns its input into these, so the surfaces cannot drift apart.
 
 mod change;
+mod lines;
 mod text;
 
 pub use change::ChangeSet;
+pub use lines::{Screen, Screened, ScreenedFile};
 pub use text::{AddedText, Marker, Stage};
 
 use crate::checks::CheckRun;
@@ -16,6 +18,7 @@ use crate::workspace::{Access, Workspace};
 pub enum Subject<'a> {
     Message(&'a CommitMessage<'a>),
     Text(&'a AddedText<'a>),
+    Lines(&'a Screened<'a>),
     File(&'a CommittedFile<'a>),
     Ref(&'a RefUpdate),
     Change(&'a ChangeSet<'a>),

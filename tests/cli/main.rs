@@ -22,6 +22,7 @@ mod log;
 mod missing_tests;
 mod policy;
 mod repository_state;
+mod review_rules;
 mod secret_files;
 mod secret_formats;
 mod secrets;
