@@ -25,7 +25,7 @@ pub struct Run {
     /// It is one character between quotes, as in a table of such characters.
     pub is_quoted: bool,
     first: char,
-    length: usize,
+    pub length: usize,
     column: usize,
 }
 
@@ -44,10 +44,10 @@ pub fn is_invisible(c: char) -> bool {
     is_tag(c) || is_selector(c) || is_reordering(c) || is_zero_width(c)
 }
 
-pub fn hidden_in(line: &str, medium: Medium) -> Vec<Run> {
+/// `is_bidirectional` says that the file has reason to steer direction, even on lines of Latin letters.
+pub fn hidden_in(line: &str, medium: Medium, is_bidirectional: bool) -> Vec<Run> {
     let line: Vec<char> = line.chars().collect();
-    let is_honest = std::cell::LazyCell::new(|| reorders_honestly(&line, medium));
-    let has_right_to_left = std::cell::LazyCell::new(|| line.iter().copied().any(is_right_to_left));
+    let is_honest = std::cell::LazyCell::new(|| reorders_honestly(&line, medium, is_bidirectional));
     let (mut runs, mut end) = (Vec::new(), 0);
     for run in line.chunk_by(|a, b| is_invisible(*a) == is_invisible(*b)) {
         let start = end;
@@ -64,14 +64,14 @@ pub fn hidden_in(line: &str, medium: Medium) -> Vec<Run> {
         let is_direction_mark = |c: &char| matches!(c, '\u{200e}' | '\u{200f}' | '\u{61c}') || is_reordering(*c);
         let is_needed = || {
             [before, after].into_iter().flatten().any(takes_joiners)
-                || run.iter().all(is_direction_mark) && *has_right_to_left
+                || run.iter().all(is_direction_mark) && is_bidirectional
                 // Keeps a glob from ending the comment that it is in.
                 || (before, run, after) == (Some('*'), &['\u{200b}'][..], Some('/'))
         };
         let is_long = run.len() >= SPELLING_LENGTH && run.iter().any(|c| *c != run[0]);
         let kind = if has(is_tag) || selectors > 3 || selects_nothing || is_long {
             Kind::Spelled
-        } else if has(is_reordering) && !*is_honest {
+        } else if has(is_reordering) && (after.is_some() || medium != Medium::Prose) && !*is_honest {
             Kind::Reordering
         } else if has(is_zero_width) && medium != Medium::Prose && !is_needed() {
             Kind::ZeroWidth
@@ -92,11 +92,10 @@ fn without_flag(before: Option<char>, run: &[char]) -> &[char] {
 }
 
 /// Prose may steer its own direction. In code, a control must end before the string or comment does.
-fn reorders_honestly(line: &[char], medium: Medium) -> bool {
-    let has_right_to_left = line.iter().copied().any(is_right_to_left);
+fn reorders_honestly(line: &[char], medium: Medium, is_bidirectional: bool) -> bool {
     let overrides = line.iter().any(|c| matches!(c, '\u{202d}' | '\u{202e}'));
     if medium == Medium::Prose {
-        return has_right_to_left || !overrides;
+        return is_bidirectional || !overrides;
     }
     let mut depth = 0_usize;
     for c in line {
@@ -106,7 +105,7 @@ fn reorders_honestly(line: &[char], medium: Medium) -> bool {
             _ => depth += usize::from(is_reordering(*c)),
         }
     }
-    has_right_to_left && !overrides && depth == 0
+    is_bidirectional && !overrides && depth == 0
 }
 
 fn is_tag(c: char) -> bool {
@@ -127,7 +126,7 @@ fn is_zero_width(c: char) -> bool {
         || matches!(c, '\u{115f}' | '\u{1160}' | '\u{3164}' | '\u{ffa0}')
 }
 
-fn is_right_to_left(c: char) -> bool {
+pub fn is_right_to_left(c: char) -> bool {
     matches!(c, '\u{590}'..='\u{8ff}' | '\u{fb1d}'..='\u{fdff}' | '\u{fe70}'..='\u{fefc}' | '\u{1e800}'..='\u{1efff}')
         && !is_invisible(c)
 }

@@ -28,6 +28,8 @@ on its line, which lowers the finding to `ask` for the change that adds it.",
 
 const HELP: &str = "A reviewer cannot see what a compiler or an agent reads here. Delete it, or write it as an escape \
                     sequence if it is needed.";
+/// Nobody reads a generated line this long, so its order misleads nobody.
+const MINIFIED_BYTES: usize = 1000;
 const MAX_LINES_PER_FILE: usize = 10;
 
 pub fn screen(text: &str) -> bool {
@@ -38,14 +40,18 @@ fn check(subject: &Subject, sink: &mut Sink) {
     let Subject::Lines(screened) = subject else { return };
     for file in screened.passing(screen) {
         let (medium, role) = (medium(file.path), Role::of(file.path));
+        let is_fixture = role == Role::TestSupport && Language::of(file.path).is_none();
+        let is_bidirectional = is_translation(file.path) || file.text.chars().any(characters::is_right_to_left);
         let mut found = Vec::new();
         for (line, number) in file.text.lines().zip(1..).filter(|(line, _)| !line.is_ascii()) {
             let is_allowed = line.contains("banister:allow");
-            let graded = characters::hidden_in(line, medium).into_iter().map(|run| {
+            let graded = characters::hidden_in(line, medium, is_bidirectional).into_iter().map(|run| {
                 let is_data = match run.kind {
                     _ if medium == Medium::Instructions => false,
-                    Kind::Spelled => false,
-                    Kind::Reordering => run.is_quoted || role == Role::TestSupport && Language::of(file.path).is_none(),
+                    Kind::Spelled => is_fixture && run.length == 1,
+                    Kind::Reordering => {
+                        run.is_quoted || is_fixture || role == Role::Generated && line.len() > MINIFIED_BYTES
+                    }
                     Kind::ZeroWidth => run.is_quoted || role.is_for_testing() || role == Role::Generated,
                 };
                 (if is_data { Level::Warn } else { Level::Deny }, run)
@@ -105,7 +111,6 @@ fn medium(path: &str) -> Medium {
         "xcstrings",
         "resx",
     ];
-    const TRANSLATIONS: &[&str] = &["locale", "locales", "i18n", "l10n", "translations", "lang", "_locales", "res"];
     let lowered = path.to_lowercase();
     let (name, extension) = (paths::file_name(&lowered), paths::extension(&lowered));
     let within = |names: &[&str]| paths::parent(&lowered).split('/').any(|folder| names.contains(&folder));
@@ -117,11 +122,16 @@ fn medium(path: &str) -> Medium {
     {
         Medium::Instructions
     } else if PROSE.contains(&extension) && name != "cmakelists.txt" && !name.starts_with("requirements")
-        || within(TRANSLATIONS) && matches!(extension, "json" | "yml" | "yaml" | "toml" | "xml" | "properties")
+        || is_translation(path) && matches!(extension, "json" | "yml" | "yaml" | "toml" | "xml" | "properties")
         || matches!(name, "authors" | "contributors" | "license" | "notice" | "readme" | "changelog" | ".mailmap")
     {
         Medium::Prose
     } else {
         Medium::Code
     }
+}
+
+fn is_translation(path: &str) -> bool {
+    const TRANSLATIONS: &[&str] = &["locale", "locales", "i18n", "l10n", "translations", "lang", "_locales", "res"];
+    paths::parent(path).split('/').any(|folder| TRANSLATIONS.contains(&folder.to_lowercase().as_str()))
 }
