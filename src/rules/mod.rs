@@ -12,6 +12,7 @@ mod force_push;
 mod git_history_loss;
 mod git_work_loss;
 mod guard_tamper;
+mod guard_weakened;
 mod hidden_unicode;
 mod hook_bypass;
 mod listing;
@@ -52,6 +53,7 @@ pub static ALL: &[&Rule] = &[
     &check_failed::RULE,
     &base_tests::RULE,
     &uncovered_lines::RULE,
+    &guard_weakened::RULE,
     &protected_branch::RULE,
     &new_dependency::RULE,
     &suppression::RULE,
