@@ -74,6 +74,8 @@ fn workflow_steps() {
         ("needs: [test]", "", "no longer waits"),
         ("jobs:", "jobs: [", "no longer parses"),
         (step, "- {name: Test, run: uv run python -m pytest -q tests}", QUIET),
+        (step, "- run: pytest tests/unit", "narrowed"),
+        (step, "- run: pytest tests/ docs/", QUIET),
         (step, "- run: pytest", QUIET),
         (step, "- run: tox -e ${{ matrix.env }}", QUIET),
         (step, "- {run: pytest tests | tee log, shell: bash}", QUIET),

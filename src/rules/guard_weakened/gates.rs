@@ -144,7 +144,17 @@ impl Gate {
                 old.demands.iter().find(|it| !is_kept(it) && self.identity.first() == old.identity.first())?;
             Some(Limit { effect: format!("has lost or relaxed {}", code(option)), needle: self.text.clone() })
         };
-        new_limits.next().map(|(_, limit)| limit.clone()).or_else(lost_demand)
+        new_limits.next().map(|(_, limit)| limit.clone()).or_else(lost_demand).or_else(|| self.lost_paths(old))
+    }
+
+    /// Whether the same test runner is given only some of the paths that it had, or folders inside them.
+    fn lost_paths(&self, old: &Self) -> Option<Limit> {
+        let lies_in = |inner: &str, outer: &str| std::path::Path::new(inner).starts_with(outer);
+        let is_within =
+            |a: &Self, b: &Self| a.identity.iter().all(|it| b.identity.iter().any(|outer| lies_in(it, outer)));
+        let path = self.identity.iter().skip(1).find(|word| word.contains(['/', '.']))?;
+        let is_narrowed = old.kind == Kind::Test && is_within(self, old) && !is_within(old, self);
+        is_narrowed.then(|| Limit { effect: format!("is narrowed to {}", code(&self.text)), needle: path.clone() })
     }
 
     /// What it starts after the change, if that is a task or a shell script of the repository.

@@ -28,6 +28,7 @@ const MAX_EXTENDS: usize = 4;
 
 /// What a tool is asked to do. An absent setting ranks 0, a demand above and an exemption below.
 type Ranks = BTreeMap<String, i8>;
+type Ranker = fn(&Value) -> Ranks;
 
 pub fn holds(path: &str) -> bool {
     let name = paths::file_name(path);
@@ -136,7 +137,7 @@ fn literal_rules(text: &str) -> Value {
 
 fn tools(name: &str, settings: &Value) -> Vec<(&'static str, Ranks)> {
     let section = |key: &str| at(settings, key);
-    let found: Vec<(&str, &Value, fn(&Value) -> Ranks)> = match name {
+    let found: Vec<(&str, &Value, Ranker)> = match name {
         "pyproject.toml" => vec![
             ("mypy", section("tool.mypy"), mypy),
             ("pyright", section("tool.pyright"), pyright),
