@@ -27,6 +27,7 @@ mod shell;
 mod state;
 mod stop;
 mod subject;
+mod test_suite;
 mod text;
 mod workspace;
 

@@ -32,6 +32,7 @@ mod sink;
 mod suppression;
 mod system_damage;
 mod team_command;
+mod test_weakened;
 mod uncovered_lines;
 mod unparsed_command;
 
@@ -51,6 +52,7 @@ pub static ALL: &[&Rule] = &[
     &commit_message::RULE,
     &missing_tests::RULE,
     &check_failed::RULE,
+    &test_weakened::RULE,
     &base_tests::RULE,
     &uncovered_lines::RULE,
     &guard_weakened::RULE,

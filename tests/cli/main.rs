@@ -30,3 +30,4 @@ mod secrets;
 mod shell_properties;
 mod shell_syntax;
 mod stop;
+mod test_weakened;

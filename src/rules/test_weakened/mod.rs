@@ -1,0 +1,90 @@
+mod comparison;
+mod inventory;
+mod pairing;
+mod removed_code;
+mod runner;
+
+use std::collections::BTreeMap;
+
+use super::{Draft, Rule, Sink};
+use crate::finding::Level;
+use crate::subject::Subject;
+use crate::text;
+use inventory::Inventory;
+
+pub static RULE: Rule = Rule {
+    id: "test-weakened",
+    level: Level::Ask,
+    finds: "an existing test removed, skipped, uncollected or gutted",
+    page: "\
+A green run proves little if the change switched off what would have failed. The rule runs nothing. It \
+compares the syntax of the tests before and after, for jest, vitest, mocha, node:test, pytest, unittest, Go, \
+Rust and JUnit, and reports:
+
+- a test that is removed, newly skipped or expected to fail, and any new focus such as `it.only`
+- a test that is no longer collected: its file, name, attribute or `mod` line changed, or a later test has its name
+- an assertion that is dropped, made trivial or weaker, swallowed by a `try`, or put behind a `return` or an `if`
+- rows removed from a table of cases
+- settings of pytest, vitest, jest, mocha, Cargo or nextest that leave out existing tests or lower a coverage \
+threshold, and a `conftest.py` that drops tests or rewrites results
+
+For RSpec, xUnit, NUnit and PHPUnit it reports removed tests and skip and focus markers.
+
+These pass: renaming, moving, splitting or parametrising tests, moving assertions into a helper, a new test with a \
+platform guard, and tests deleted with the function, type, option or file that they use. A changed expected value \
+passes too; `base-tests` finds those. Doctests and snapshot files are not compared.
+
+Restore the test and fix the code. If the test is wrong or obsolete, say why and have a person approve.",
+    check,
+};
+
+const HELP: &str = "A failure there would now go unnoticed. Restore it and fix the code; if the test is wrong or \
+obsolete, say why and have a person approve.";
+const MAX_NAMES: usize = 3;
+
+/// One way in which one test got weaker.
+struct Loss<'a> {
+    path: &'a str,
+    /// In the newest version, unless the test is gone from it.
+    line: usize,
+    is_gone: bool,
+    test: &'a str,
+    /// A clause that can be followed by the names of tests.
+    what: String,
+    excerpt: Option<String>,
+}
+
+fn check(subject: &Subject, sink: &mut Sink) {
+    let Subject::Change(change) = subject else { return };
+    let inventory = Inventory::of(change);
+    for path in &inventory.unreadable {
+        sink.gap(format!("the tests in {path} were not compared: it nests too deeply"));
+    }
+    let mut groups: BTreeMap<(&str, String), Vec<Loss>> = BTreeMap::new();
+    for loss in comparison::losses(&inventory, change) {
+        groups.entry((loss.path, loss.what.clone())).or_default().push(loss);
+    }
+    for losses in groups.into_values() {
+        sink.push(describe(&losses));
+    }
+    for (path, line, message) in
+        inventory::dropped_modules(&inventory, change).into_iter().chain(runner::losses(change))
+    {
+        sink.push(Draft::new(message, HELP).path(path).line(line));
+    }
+}
+
+fn describe(losses: &[Loss]) -> Draft {
+    let first = &losses[0];
+    let quoted = |loss: &Loss| format!("`{}`", text::shorten(&loss.test.replace(['`', '\n'], " "), 80));
+    let mut names = losses.iter().take(MAX_NAMES).map(quoted).collect::<Vec<_>>().join(", ");
+    if losses.len() > MAX_NAMES {
+        names.push_str(&format!(" and {} more", losses.len() - MAX_NAMES));
+    }
+    let draft = Draft::new(format!("{} {names}", first.what), HELP).path(first.path).line(first.line);
+    let draft = if first.is_gone { draft.head_line(None) } else { draft };
+    match &first.excerpt {
+        Some(excerpt) => draft.excerpt(excerpt),
+        None => draft,
+    }
+}

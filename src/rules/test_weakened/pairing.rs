@@ -1,0 +1,61 @@
+//! Finds what each test became.
+
+use std::collections::{BTreeSet, HashMap};
+
+use super::inventory::Located;
+use crate::test_suite::Test;
+
+/// Below this likeness, a test with a new name is another test.
+const RENAMED: f64 = 0.6;
+
+/// For each test in `before`, the index of its successor in `after`.
+pub fn successors(before: &[Located], after: &[Located]) -> Vec<Option<usize>> {
+    let mut found = vec![None; before.len()];
+    let mut taken = vec![false; after.len()];
+    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, new) in after.iter().enumerate() {
+        by_name.entry(&new.test.name).or_default().push(index);
+    }
+    let same_file = |old: &Located, new: &Located| old.file.path == new.file.path;
+    // Surest first. Each round says whether it looks at namesakes only, and whom it accepts.
+    let rounds: [(bool, &dyn Fn(&Located, &Located, f64) -> bool); 6] = [
+        (true, &|old, new, likeness| same_file(old, new) && old.test.scope == new.test.scope && likeness >= 1.0),
+        (true, &|old, new, _| same_file(old, new) && old.test.scope == new.test.scope),
+        (true, &|_, _, likeness| likeness >= 1.0),
+        (false, &|_, _, likeness| likeness >= 1.0),
+        (true, &|old, new, likeness| same_file(old, new) || likeness >= RENAMED / 2.0),
+        (false, &|old, new, likeness| likeness >= RENAMED && kept(&old.test.literals, &new.test.literals) > 0.5),
+    ];
+    for (by_namesake, accepts) in rounds {
+        let free: Vec<usize> = (0..after.len()).filter(|new| !taken[*new]).collect();
+        let mut candidates = Vec::new();
+        for (index, old) in before.iter().enumerate().filter(|(index, _)| found[*index].is_none()) {
+            let pool =
+                if by_namesake { by_name.get(old.test.name.as_str()).map_or(&[][..], Vec::as_slice) } else { &free };
+            let scored = pool
+                .iter()
+                .filter(|new| !taken[**new])
+                .map(|new| (likeness(&old.test, &after[*new].test), index, *new));
+            candidates.extend(scored.filter(|(likeness, _, new)| accepts(old, &after[*new], *likeness)));
+        }
+        candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+        for (_, old, new) in candidates {
+            if found[old].is_none() && !taken[new] {
+                (found[old], taken[new]) = (Some(new), true);
+            }
+        }
+    }
+    found
+}
+
+/// From 0 to 1: how many names and literals the two share.
+pub fn likeness(old: &Test, new: &Test) -> f64 {
+    let shared = old.names.intersection(&new.names).count() + old.literals.intersection(&new.literals).count();
+    let all = old.names.len() + new.names.len() + old.literals.len() + new.literals.len();
+    if all == 0 { 1.0 } else { 2.0 * shared as f64 / all as f64 }
+}
+
+/// The share of `old` that `new` has too.
+pub fn kept(old: &BTreeSet<String>, new: &BTreeSet<String>) -> f64 {
+    if old.is_empty() { 1.0 } else { old.intersection(new).count() as f64 / old.len() as f64 }
+}

@@ -1,0 +1,83 @@
+//! Runs the cases in `tests/cases/weakened/`.
+//!
+//! A file opens with a project: `@ PATH` and that file's lines. Each case then starts with `ask WORDS`, which
+//! expects one finding whose message has those words, or with `pass WHY`. Its steps are `PATH: OLD ==> NEW`
+//! (an empty OLD appends), `mv FROM TO` and `rm PATH`. `\n` is a line break, and `…` in OLD stands for any text.
+
+use crate::harness::Project;
+
+fn apply(project: &Project, step: &str) {
+    if step.starts_with("mv ") || step.starts_with("rm ") {
+        project.git(&step.split(' ').collect::<Vec<_>>());
+        return;
+    }
+    let step = step.replace("\\n", "\n");
+    let (path, edit) = step.split_once(':').unwrap();
+    let (old, new) = edit.split_once(" ==>").unwrap();
+    let (old, new) = (old.strip_prefix(' ').unwrap_or(old), new.strip_prefix(' ').unwrap_or(new));
+    let mut text = std::fs::read_to_string(project.root.join(path)).unwrap_or_default();
+    let (head, tail) = old.split_once('…').unwrap_or((old, ""));
+    let start = if old.is_empty() { text.len() } else { text.find(head).expect(&step) };
+    let end = start + head.len() + text[start + head.len()..].find(tail).expect(&step) + tail.len();
+    text.replace_range(start..end, new);
+    project.write(path, text);
+}
+
+fn assert_cases(source: &str) {
+    let (files, cases) = source.split_once("\n====\n").unwrap();
+    let files: Vec<_> = files[2..].split("\n@ ").map(|file| file.split_once('\n').unwrap()).collect();
+    let project = Project::with(&files);
+    let mut wrong = Vec::new();
+    for case in cases.trim().split("\n\n") {
+        let (expectation, steps) = case.split_once('\n').unwrap();
+        steps.lines().for_each(|step| apply(&project, step));
+        project.git(&["add", "-A"]);
+        let run = project.check(&["--staged", "--only", "test-weakened"]);
+        let messages: Vec<_> = run.findings().iter().map(|found| found["message"].to_string()).collect();
+        let is_right = match expectation.strip_prefix("ask ") {
+            Some(words) => run.code == 1 && messages.len() == 1 && messages[0].contains(words),
+            None => run.code == 0 && messages.is_empty(),
+        };
+        if !is_right {
+            wrong.push(format!("{case}\ngot {messages:?}"));
+        }
+        project.git(&["reset", "-q", "--hard"]);
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n\n"));
+}
+
+#[test]
+fn python() {
+    assert_cases(include_str!("../cases/weakened/python.txt"));
+}
+
+#[test]
+fn javascript() {
+    assert_cases(include_str!("../cases/weakened/javascript.txt"));
+}
+
+#[test]
+fn rust() {
+    assert_cases(include_str!("../cases/weakened/rust.txt"));
+}
+
+#[test]
+fn other_languages() {
+    assert_cases(include_str!("../cases/weakened/others.txt"));
+}
+
+#[test]
+fn a_finding_points_at_the_marker() {
+    let project = Project::with(&[("test_a.py", "def test_a():\n    assert f() == 1\n")]);
+    project.write("test_a.py", "import pytest\n\n@pytest.mark.skip\ndef test_a():\n    assert f() == 1\n");
+    assert_eq!(project.check(&["--only", "test-weakened"]).summary(), ["ask test-weakened test_a.py:3"]);
+}
+
+#[test]
+fn a_file_that_nests_too_deeply_is_a_gap() {
+    let project = Project::with(&[("a.test.js", "it('a', () => {})\n")]);
+    project.write("a.test.js", "(".repeat(100_000));
+    let run = project.check(&["--only", "test-weakened"]);
+    assert_eq!(run.code, 2);
+    assert!(run.stdout.contains("nests too deeply"), "{run:?}");
+}
