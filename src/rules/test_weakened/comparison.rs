@@ -56,7 +56,7 @@ pub fn losses<'a>(inventory: &'a Inventory, change: &'a ChangeSet) -> Vec<Loss<'
     }
     for (old, _) in before.iter().zip(&successors).filter(|(old, new)| new.is_none() && !is_skipped(&old.test)) {
         let has_twin = || after.iter().any(|new| new.file.path == old.file.path && is_same(&old.test, &new.test));
-        if gains.cover(&old.test) || has_twin() || is_obsolete(&old.test.names) || removed.took_along(old.file) {
+        if gains.cover(&old.test) || has_twin() || is_obsolete(&old.test.names) || removed.took_along(old.file, change) {
             continue;
         }
         let lingers =

@@ -8,6 +8,8 @@ use crate::test_suite::Test;
 /// Below this likeness, a test with a new name is another test.
 const RENAMED: f64 = 0.6;
 
+type Accepts<'a> = dyn Fn(&Located, &Located, f64) -> bool + 'a;
+
 /// For each test in `before`, the index of its successor in `after`.
 pub fn successors(before: &[Located], after: &[Located]) -> Vec<Option<usize>> {
     let mut found = vec![None; before.len()];
@@ -18,11 +20,11 @@ pub fn successors(before: &[Located], after: &[Located]) -> Vec<Option<usize>> {
     }
     let same_file = |old: &Located, new: &Located| old.file.path == new.file.path;
     // Surest first. Each round says whether it looks at namesakes only, and whom it accepts.
-    let rounds: [(bool, &dyn Fn(&Located, &Located, f64) -> bool); 6] = [
+    let rounds: [(bool, &Accepts); 6] = [
         (true, &|old, new, likeness| same_file(old, new) && old.test.scope == new.test.scope && likeness >= 1.0),
-        (true, &|old, new, _| same_file(old, new) && old.test.scope == new.test.scope),
         (true, &|_, _, likeness| likeness >= 1.0),
         (false, &|_, _, likeness| likeness >= 1.0),
+        (true, &|old, new, _| same_file(old, new) && old.test.scope == new.test.scope),
         (true, &|old, new, likeness| same_file(old, new) || likeness >= RENAMED / 2.0),
         (false, &|old, new, likeness| likeness >= RENAMED && kept(&old.test.literals, &new.test.literals) > 0.5),
     ];

@@ -48,16 +48,19 @@ impl<'a> RemovedCode<'a> {
     }
 
     /// Whether this file was deleted with the source that it is named for, or with its whole project.
-    pub fn took_along(&self, file: &Entry) -> bool {
+    pub fn took_along(&self, file: &Entry, change: &ChangeSet) -> bool {
         let is_subject = |source: &&str| {
             let name = layout::tested_name(&file.path);
             layout::stem(source) == name || paths::file_name(paths::parent(source)) == name
         };
         let project = paths::folders_above(&file.path).find(|folder| !layout::is_test_folder(paths::file_name(folder)));
-        let is_neighbour =
-            |source: &&str| project.is_some_and(|project| !project.is_empty() && paths::parent(source) == project);
-        file.after.is_none()
-            && self.files.iter().any(|source| *source != file.path && (is_subject(source) || is_neighbour(source)))
-            || self.files.contains(&file.path.as_str()) && !layout::stem(&file.path).contains("test")
+        let lost_project = || {
+            let inside = paths::join(project.unwrap_or_default(), "");
+            self.files.iter().any(|source| source.starts_with(&inside))
+                && !change.head_files().iter().any(|other| other.path.starts_with(&inside))
+        };
+        let is_source = self.files.contains(&file.path.as_str()) && !layout::stem(&file.path).contains("test");
+        let lost_subject = self.files.iter().any(|source| *source != file.path && is_subject(source));
+        file.after.is_none() && (is_source || lost_subject || lost_project())
     }
 }
