@@ -46,6 +46,7 @@ impl<'a> Context<'a> {
             [tuple] if tuple.is("(") => Some(tuple),
             _ => None,
         });
+        test.has_unread_table |= list.is_none();
         for row in list.map(|list| items(&list.children)).unwrap_or_default() {
             add_row(test, row);
         }

@@ -46,6 +46,8 @@ pub struct Test {
     pub assertions: Vec<Assertion>,
     /// The rows of the tables that it runs over.
     pub rows: Vec<Row>,
+    /// Whether it also runs over a table that is imported or computed.
+    pub has_unread_table: bool,
     /// The names that it uses and does not itself define.
     pub names: BTreeSet<String>,
     pub literals: BTreeSet<String>,

@@ -52,7 +52,10 @@ impl Names {
                 {
                     self.declared.insert(node.text.to_owned());
                 }
-                self.mentioned.insert(node.text.to_owned());
+                // In Go, `other.Name` is as likely another package's function.
+                if !(is_member && language == Language::Go) {
+                    self.mentioned.insert(node.text.to_owned());
+                }
             } else {
                 self.collect(&node.children, language, false);
             }

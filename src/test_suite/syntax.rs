@@ -76,6 +76,8 @@ pub fn render(nodes: Nodes) -> String {
                     });
                 }
                 Kind::Symbol if node.is(";") || node.is(",") && index + 1 == nodes.len() => {}
+                // TypeScript's `value!.field`.
+                Kind::Symbol if node.is("!") && is_at(nodes, index + 1, ".") => {}
                 Kind::Symbol => out.push_str(node.text),
                 Kind::Word | Kind::Number => {
                     if index > 0 && nodes[index - 1].kind != Kind::Symbol {

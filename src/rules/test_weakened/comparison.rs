@@ -56,7 +56,8 @@ pub fn losses<'a>(inventory: &'a Inventory, change: &'a ChangeSet) -> Vec<Loss<'
     }
     for (old, _) in before.iter().zip(&successors).filter(|(old, new)| new.is_none() && !is_skipped(&old.test)) {
         let has_twin = || after.iter().any(|new| new.file.path == old.file.path && is_same(&old.test, &new.test));
-        if gains.cover(&old.test) || has_twin() || is_obsolete(&old.test.names) || removed.took_along(old.file, change) {
+        if gains.cover(&old.test) || has_twin() || is_obsolete(&old.test.names) || removed.took_along(old.file, change)
+        {
             continue;
         }
         let lingers =
@@ -164,7 +165,10 @@ fn assertions(old: &Test, new: &Test, gains: &Gains, is_obsolete: &dyn Fn(&BTree
             gained.remove(at);
         } else if let Some(is) = gained.iter().find(|is| is.subject == was.subject && is.reach > was.reach) {
             return harm(obstacle(is.reach), is);
-        } else if !(gains.assertions.contains(was.text.as_str()) || is_obsolete(&was.names)) {
+        } else if !(gains.assertions.contains(was.text.as_str())
+            || is_obsolete(&was.names)
+            || is_absorbed(was, old, new))
+        {
             unanswered.push(was);
         }
     }
@@ -207,6 +211,16 @@ fn assertions(old: &Test, new: &Test, gains: &Gains, is_obsolete: &dyn Fn(&BTree
     }
 }
 
+/// Whether the text that an assertion looked for is now part of a longer one, as in `raises(.., match=..)`.
+fn is_absorbed(was: &Assertion, old: &Test, new: &Test) -> bool {
+    let demanding = || new.assertions.iter().filter(|is| counts(is) && !is.is_weaker_than(was));
+    let is_kept = |text: &String| {
+        let mut fresh = demanding().flat_map(|is| is.literals.difference(&old.literals));
+        text.len() > 3 && fresh.any(|longer| longer.to_lowercase().contains(&text.to_lowercase()))
+    };
+    was.strength == Strength::Partial && !was.literals.is_empty() && was.literals.iter().all(is_kept)
+}
+
 const CANNOT_FAIL: &str = "an assertion can no longer fail in";
 const WEAKER: &str = "an assertion became weaker in";
 
@@ -220,7 +234,7 @@ fn obstacle(reach: Reach) -> &'static str {
 }
 
 fn rows(old: &Test, new: &Test, gains: &Gains, is_obsolete: &dyn Fn(&BTreeSet<String>) -> bool) -> Option<Harm> {
-    if new.rows.len() >= old.rows.len() {
+    if new.rows.len() >= old.rows.len() || new.has_unread_table && !old.has_unread_table {
         return None;
     }
     let mut lost = without(&old.rows, &new.rows, |old, new| old.text == new.text);

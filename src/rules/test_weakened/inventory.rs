@@ -86,7 +86,10 @@ fn may_hold_tests(path: &str) -> bool {
 
 /// Spares parsing a source that has neither tests nor modules.
 fn has_test_words(path: &str, text: &str) -> bool {
-    Language::of(path) != Some(Language::Rust) || Role::of(path) != Role::Source || text.contains("test") || text.contains("mod ")
+    Language::of(path) != Some(Language::Rust)
+        || Role::of(path) != Role::Source
+        || text.contains("test")
+        || text.contains("mod ")
 }
 
 pub fn is_collected(path: &str) -> bool {
