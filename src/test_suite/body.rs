@@ -38,6 +38,10 @@ impl<'a> Context<'a> {
 
     /// Adds the rows of a table, given as a literal or by name.
     pub fn add_table(&self, test: &mut Test, table: Nodes<'a>) {
+        // The rows that survive a cut are not known, so none is counted.
+        if table.windows(2).any(|pair| pair[0].is(".") && pair[1].is_any(&["slice", "filter", "take", "skip"])) {
+            return;
+        }
         let is_name =
             |node: &&syntax::Node| node.kind == Kind::Word && !table.iter().any(|node| node.is_any(&["[", "{"]));
         let table =

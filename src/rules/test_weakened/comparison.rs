@@ -156,7 +156,16 @@ fn markers(old: &Test, new: &Test) -> Option<Harm> {
 fn assertions(old: &Test, new: &Test, gains: &Gains, is_obsolete: &dyn Fn(&BTreeSet<String>) -> bool) -> Option<Harm> {
     let mut lost = without(&old.assertions, &new.assertions, is_unchanged);
     let mut gained = without(&new.assertions, &old.assertions, |new, old| is_unchanged(old, new));
-    lost.retain(|assertion| counts(assertion));
+    // That a value exists goes without saying once its content is checked.
+    let is_implied = |was: &Assertion| {
+        let examines = |is: &Assertion| {
+            is.subject.strip_prefix(&was.subject).is_some_and(|rest| rest.is_empty() || rest.starts_with(['.', '[']))
+        };
+        was.strength == Strength::Vague
+            && !was.subject.is_empty()
+            && new.assertions.iter().any(|is| is.strength == Strength::Exact && is.reach <= was.reach && examines(is))
+    };
+    lost.retain(|assertion| counts(assertion) && !is_implied(assertion));
     let harm = |what: &str, at: &Assertion| Some((what.to_owned(), at.line, Some(at.text.clone())));
     let mut unanswered = Vec::new();
     for was in lost {
@@ -240,7 +249,8 @@ fn rows(old: &Test, new: &Test, gains: &Gains, is_obsolete: &dyn Fn(&BTreeSet<St
     let mut lost = without(&old.rows, &new.rows, |old, new| old.text == new.text);
     lost.retain(|row| {
         let words = row.text.split(|c: char| !c.is_alphanumeric() && c != '_').map(String::from).collect();
-        let is_spelled_out = new.rows.is_empty() && row.literals.is_subset(&new.literals);
+        let is_spelled_out =
+            new.rows.is_empty() && new.assertions.len() > old.assertions.len() && row.literals.is_subset(&new.literals);
         let is_duplicate = new.rows.iter().any(|other| other.text == row.text);
         let has_moved = gains.rows.contains(row.text.as_str()) || gains.have_values(&row.literals, new);
         !(is_spelled_out || is_duplicate || has_moved || is_obsolete(&words))
