@@ -17,6 +17,7 @@ mod inspect;
 mod layout;
 #[cfg(test)]
 mod manual;
+mod patch;
 mod paths;
 mod programs;
 mod progress;

@@ -1,18 +1,31 @@
 //! The agents' hook protocols: a payload becomes an [`Event`], and an [`Answer`] becomes output.
 
 mod claude;
+mod codex;
+mod copilot;
+mod cursor;
+mod gemini;
+mod protocol;
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
 use serde_json::Value;
 
+pub use protocol::{Protocol, resembles_stop};
+
 use crate::guard::Action;
+
+const APPROVAL: &str = "Banister: this command only reads.";
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Agent {
     Claude,
+    Codex,
+    Gemini,
+    Copilot,
+    Cursor,
 }
 
 #[derive(Debug)]
@@ -24,8 +37,12 @@ pub struct Event {
 
 #[derive(Debug)]
 pub enum Kind {
-    /// No actions means a tool that Banister does not know.
-    ToolCall(Vec<Action>),
+    ToolCall {
+        /// Empty for a tool that Banister does not know.
+        actions: Vec<Action>,
+        /// Where the tool runs, if not in the event's folder. It may be relative to that.
+        folder: Option<String>,
+    },
     Stop {
         /// A hook has already sent the agent back in this turn.
         is_repeat: bool,
@@ -53,31 +70,13 @@ pub enum Decision {
     Block(String),
 }
 
-impl Agent {
-    pub fn recognise(_payload: &Value) -> Self {
-        Self::Claude
+impl Kind {
+    fn call(actions: Vec<Action>) -> Self {
+        Self::ToolCall { actions, folder: None }
     }
 
-    pub fn read(self, payload: &Value) -> Result<Event> {
-        if !payload.is_object() {
-            bail!("it is not a JSON object");
-        }
-        let kind = match self {
-            Self::Claude => claude::read(payload)?,
-        };
-        Ok(Event {
-            session: field(payload, &["session_id"]).unwrap_or_default(),
-            cwd: payload["cwd"].as_str().filter(|cwd| !cwd.is_empty()).map(PathBuf::from),
-            kind,
-        })
-    }
-
-    /// The one JSON object to print, or nothing for no opinion.
-    pub fn write(self, answer: &Answer) -> Option<Value> {
-        let object = match self {
-            Self::Claude => claude::write(answer),
-        };
-        (!object.is_empty()).then_some(Value::Object(object))
+    fn stop(is_repeat: bool) -> Self {
+        Self::Stop { is_repeat, background: Vec::new() }
     }
 }
 
@@ -85,4 +84,33 @@ impl Agent {
 fn field(object: &Value, names: &[&str]) -> Result<String> {
     let text = names.iter().find_map(|name| object[name].as_str());
     text.map(String::from).with_context(|| format!("it has no text in `{}`", names[0]))
+}
+
+/// The text in all of these fields, each of which may hold one or a list.
+fn texts(object: &Value, names: &[&str]) -> Vec<String> {
+    let values = names.iter().map(|name| &object[name]);
+    let items = values.flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    items.filter_map(Value::as_str).map(String::from).collect()
+}
+
+fn search(input: &Value, path_fields: &[&str], glob_fields: &[&str]) -> Vec<Action> {
+    let mut paths = texts(input, path_fields);
+    if paths.is_empty() {
+        paths.push(".".to_owned());
+    }
+    paths.into_iter().map(|path| Action::Search { path, glob: field(input, glob_fields).ok() }).collect()
+}
+
+fn written(path: String, input: &Value) -> Action {
+    const NEW_TEXT: [&str; 6] = ["content", "new_string", "new_source", "file_text", "new_str", "contents"];
+    let edits = input["edits"].as_array().into_iter().flatten().chain([input]);
+    let texts: Vec<String> = edits.flat_map(|edit| texts(edit, &NEW_TEXT)).collect();
+    Action::Write { path, text: texts.join("\n") }
+}
+
+fn patch(input: &Value) -> Result<Vec<Action>> {
+    let text = input.as_str().map_or_else(|| field(input, &["command", "input", "patch"]), |text| Ok(text.into()))?;
+    let edits = crate::patch::edits(&text);
+    ensure!(!edits.is_empty(), "it has no patch that names a file");
+    Ok(vec![Action::Patch(edits)])
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::agent::{Agent, Answer, Decision, Event, Kind};
+use crate::agent::{self, Agent, Answer, Decision, Event, Kind, Protocol};
 use crate::config::{self, OnError};
 use crate::finding::Level;
 use crate::guard::{self, Action, Verdict};
@@ -16,6 +16,8 @@ use crate::workspace::{self, Workspace};
 use crate::{dev_ports, rules, secrets, stop, text};
 
 const MAX_PAYLOAD_BYTES: u64 = 32 << 20;
+const CANNOT_ASK: &str = "This needs a person's confirmation, which this client cannot ask for, so it is refused. \
+    Do not work around it. The person can do it themselves, or set the rule to `warn` under `rules:` in .banister.yml.";
 
 /// `mistake` is a problem with the hook's own command line, which must not switch the guard off.
 pub fn run(agent: Option<Agent>, config: Option<&Path>, mistake: Option<String>) -> Status {
@@ -43,8 +45,14 @@ fn presentable(text: &str) -> String {
 
 fn respond(agent: Option<Agent>, config: Option<&Path>, mistake: Option<String>) -> Result<()> {
     let mut answer = Answer { notes: mistake.into_iter().collect(), ..Answer::default() };
-    let (agent, event) = match read_event(agent) {
+    let mut input = Vec::with_capacity(4096);
+    let (protocol, event) = match read_event(agent, &mut input) {
         Ok(read) => read,
+        // Refusing a Stop sends the agent back, only to end with the same input again.
+        Err(error) if agent::resembles_stop(&text::decode(&input)) => {
+            answer.notes.push(format!("Banister did not check this turn's work: its input cannot be read: {error:#}"));
+            return send(Protocol::Claude, answer);
+        }
         Err(error) => {
             let policy = config::load_or_defaults(config, &workspace::project_root(&here()), &mut answer.notes);
             let error = error.context("the hook's input cannot be read, so the call was not checked");
@@ -64,40 +72,59 @@ fn respond(agent: Option<Agent>, config: Option<&Path>, mistake: Option<String>)
         // A start that cannot be recorded is made up for at Stop.
         let session = Session::new(&event.session, &root).ok();
         session.iter().for_each(|session| drop(stop::begin(session, &root, config)));
-        if let Kind::ToolCall(actions) = &event.kind
+        if let Kind::ToolCall { actions, folder } = &event.kind
             && !actions.is_empty()
         {
-            let verdict = guard::with_room_for(actions, || guard_call(actions, &cwd, root, config, &mut answer));
+            let cwd = folder.as_ref().map(|folder| workspace::real(&cwd.join(folder))).unwrap_or(cwd);
+            let verdict =
+                guard::with_room_for(actions, || guard_call(protocol, actions, &cwd, root, config, &mut answer));
             session.filter(|_| matches!(verdict, Verdict::Pass | Verdict::Ask)).inspect(Session::forget_failure);
         }
     }
+    send(protocol, answer)
+}
+
+fn send(protocol: Protocol, mut answer: Answer) -> Result<()> {
     if !answer.notes.is_empty() {
-        answer.notes = vec![presentable(&answer.notes.join("\n"))];
+        let notes = presentable(&answer.notes.join("\n"));
+        if !protocol.carries_notes() {
+            let _ = report::print_to_stderr(&format!("{notes}\n"));
+        }
+        answer.notes = vec![notes];
     }
-    agent.write(&answer).map_or(Ok(()), |object| report::print(&format!("{object}\n")))
+    protocol.write(&answer).map_or(Ok(()), |object| report::print(&format!("{object}\n")))
 }
 
 fn here() -> PathBuf {
     std::env::current_dir().unwrap_or_default()
 }
 
-fn read_event(agent: Option<Agent>) -> Result<(Agent, Event)> {
-    let mut bytes = Vec::with_capacity(4096);
-    std::io::stdin().take(MAX_PAYLOAD_BYTES + 1).read_to_end(&mut bytes)?;
+fn read_event(agent: Option<Agent>, bytes: &mut Vec<u8>) -> Result<(Protocol, Event)> {
+    std::io::stdin().take(MAX_PAYLOAD_BYTES + 1).read_to_end(bytes)?;
     ensure!(bytes.len() as u64 <= MAX_PAYLOAD_BYTES, "it is larger than the limit of {} MiB", MAX_PAYLOAD_BYTES >> 20);
-    let payload = serde_json::from_str(&text::decode(&bytes)).context("it is not JSON")?;
-    let agent = agent.unwrap_or_else(|| Agent::recognise(&payload));
-    Ok((agent, agent.read(&payload)?))
+    let payload = serde_json::from_str(&text::decode(bytes)).context("it is not JSON")?;
+    let protocol = Protocol::of(&payload, agent);
+    Ok((protocol, protocol.read(&payload)?))
 }
 
-fn guard_call(actions: &[Action], cwd: &Path, root: PathBuf, config: Option<&Path>, answer: &mut Answer) -> Verdict {
+fn guard_call(
+    protocol: Protocol,
+    actions: &[Action],
+    cwd: &Path,
+    root: PathBuf,
+    config: Option<&Path>,
+    answer: &mut Answer,
+) -> Verdict {
     let policy = config::load_or_defaults(config, &root, &mut answer.notes);
     let workspace = Workspace::new(root, &policy);
     let mut judgement = guard::judge(actions, cwd, &workspace);
-    // The policy that could not be read may have switched approval off.
-    let verdict = Some(judgement.verdict())
-        .filter(|verdict| *verdict != Verdict::Allow || answer.notes.is_empty())
-        .unwrap_or(Verdict::Pass);
+    let judged = judgement.verdict();
+    let verdict = match judged {
+        // The policy that could not be read may have switched approval off.
+        Verdict::Allow if !answer.notes.is_empty() || !protocol.can_approve() => Verdict::Pass,
+        Verdict::Ask if !protocol.can_ask() => Verdict::Deny,
+        _ => judged,
+    };
 
     let mut calls = judgement.steps.iter().filter_map(|step| step.call.as_ref());
     if verdict != Verdict::Deny
@@ -112,6 +139,9 @@ fn guard_call(actions: &[Action], cwd: &Path, root: PathBuf, config: Option<&Pat
     let findings = judgement.report.by_gravity();
     let (objections, warnings) = findings.split_at(findings.partition_point(|finding| finding.level >= Level::Ask));
     answer.decision = match verdict {
+        Verdict::Deny if judged == Verdict::Ask => {
+            Decision::Deny(format!("{}\n{CANNOT_ASK}", brief::render(objections)))
+        }
         Verdict::Deny => Decision::Deny(brief::render(objections)),
         Verdict::Ask => Decision::Ask(brief::render(objections)),
         Verdict::Allow => Decision::Allow,

@@ -11,8 +11,8 @@ use crate::report::Report;
 use crate::rules;
 use crate::shell::{self, Analysis, Step, Value};
 use crate::subject::{AddedText, CommitMessage, MessageOrigin, Stage, Subject};
-use crate::text;
 use crate::workspace::{Access, FileSet, Mode, Workspace};
+use crate::{patch, text};
 
 /// A tool call, in terms that every client's tools reduce to.
 #[derive(Debug)]
@@ -29,6 +29,8 @@ pub enum Action {
         path: String,
         text: String,
     },
+    Delete(String),
+    Patch(Vec<patch::Edit>),
 }
 
 impl Action {
@@ -39,6 +41,8 @@ impl Action {
             Self::Read(path) => format!("Read {path}"),
             Self::Search { path, .. } => format!("Search {path}"),
             Self::Write { path, .. } => format!("Write {path}"),
+            Self::Delete(path) => format!("Delete {path}"),
+            Self::Patch(edits) => edits.iter().fold("Patch".to_owned(), |line, edit| line + " " + &edit.path),
         }
     }
 }
@@ -104,25 +108,26 @@ fn analyse(action: &Action, cwd: &Path, workspace: &Workspace) -> Analysis {
         let home = path.strip_prefix("~/").zip(workspace.home.as_ref()).map(|(rest, home)| home.join(rest));
         workspace.access(&home.map_or_else(|| path.into(), |path| Value::from(path.to_string_lossy())), Some(cwd), mode)
     };
-    let access = match action {
+    let change = |path, mode, text: &str| Access { content: Some(text.into()), ..access(path, mode) };
+    let accesses = match action {
         Action::Shell(command) | Action::ForeignShell(command) => return shell::analyse(command, cwd, workspace),
-        Action::Read(path) => access(path, Mode::Read),
-        Action::Write { path, text } => Access { content: Some(text.as_str().into()), ..access(path, Mode::Write) },
+        Action::Read(path) => vec![access(path, Mode::Read)],
+        Action::Write { path, text } => vec![change(path, Mode::Write, text)],
+        Action::Patch(edits) => edits.iter().map(|edit| change(&edit.path, edit.mode, &edit.added)).collect(),
+        Action::Delete(path) => vec![access(path, Mode::DeleteTree)],
         Action::Search { path, glob } => {
             let root = access(path, Mode::Read);
-            match root.path().filter(|folder| folder.is_dir()) {
+            vec![match root.path().filter(|folder| folder.is_dir()) {
                 Some(folder) => {
                     let names = glob.iter().flat_map(|glob| programs::name_globs(glob)).collect();
                     Access::of_files(Rc::new(FileSet { names, ..FileSet::under(vec![folder.clone()]) }), Mode::Read)
                 }
                 None => root,
-            }
+            }]
         }
     };
-    Analysis {
-        steps: vec![Step { call: None, effects: vec![Effect::File(access)], only_reads: false }],
-        ..Analysis::default()
-    }
+    let effects = accesses.into_iter().map(Effect::File).collect();
+    Analysis { steps: vec![Step { call: None, effects, only_reads: false }], ..Analysis::default() }
 }
 
 fn show_to_rules(analysis: &Analysis, workspace: &Workspace, report: &mut Report) {

@@ -54,10 +54,19 @@ pub fn model(model: &mut Model) -> bool {
             }
         }
         "chmod" | "chown" | "chgrp" | "chattr" => permissions(model),
+        "apply_patch" | "applypatch" => apply_patch(model),
         "patch" => model.access_all(parse("-p -i -d -o").operands.first(), Mode::Write),
         _ => return false,
     }
     true
+}
+
+fn apply_patch(model: &mut Model) {
+    let Some(patch) = model.args().first().or(model.call.stdin.as_ref()) else { return };
+    for edit in crate::patch::edits(patch) {
+        let access = model.resolve(&patch.with_text(edit.path), edit.mode);
+        model.push(Access { content: Some(patch.with_text(edit.added)), ..access });
+    }
 }
 
 fn remove(model: &mut Model) {

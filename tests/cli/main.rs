@@ -21,6 +21,7 @@ mod harness;
 mod hook;
 mod log;
 mod missing_tests;
+mod other_agents;
 mod policy;
 mod repository_state;
 mod review_rules;

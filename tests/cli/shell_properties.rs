@@ -27,7 +27,7 @@ const PIECES: [&str; 64] = [
     "if a; then ", "; fi", "for a in ", "; do ", "; done", "case a in ", " esac",
 ];
 
-fn runner(cases: u32) -> TestRunner {
+pub fn runner(cases: u32) -> TestRunner {
     TestRunner::new(Config {
         cases,
         rng_seed: RngSeed::Fixed(1),
