@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use serde_json::Value;
 
-use super::{Agent, Answer, Event, claude, codex, copilot, cursor, field, gemini};
+use super::{Agent, Answer, Event, Kind, claude, codex, copilot, cursor, field, gemini};
+use crate::paths;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Protocol {
@@ -38,7 +39,7 @@ impl Protocol {
 
     pub fn read(self, payload: &Value) -> Result<Event> {
         ensure!(payload.is_object(), "it is not a JSON object");
-        let kind = match self {
+        let mut kind = match self {
             Self::Claude => claude::read(payload),
             Self::Codex => codex::read(payload),
             Self::Gemini => gemini::read(payload),
@@ -53,7 +54,11 @@ impl Protocol {
             session.push_str(" native");
         }
         let cwd = payload["cwd"].as_str().filter(|cwd| !cwd.is_empty());
-        let cwd = cwd.or_else(|| payload["workspace_roots"][0].as_str()).map(PathBuf::from);
+        let mut cwd = cwd.or_else(|| payload["workspace_roots"][0].as_str()).map(PathBuf::from);
+        // Codex gives the command's folder, but starts the hook in the project, whose policy follows the agent out.
+        if let (Self::Codex, Kind::ToolCall { folder, .. }) = (self, &mut kind) {
+            *folder = cwd.take_if(|cwd| paths::work_tree_root(cwd).is_none()).map(|cwd| cwd.display().to_string());
+        }
         Ok(Event { session, cwd, kind })
     }
 

@@ -232,6 +232,16 @@ fn each_clients_tools_are_judged() {
     }
 }
 
+#[test]
+fn a_codex_command_in_a_folder_outside_is_still_judged_for_the_project() {
+    let project = workplace("rules: {network: off}");
+    for (command, verdict) in [("rm a.txt", "deny"), ("curl example.com", "pass")] {
+        let mut event = Codex.shell(command);
+        event["cwd"] = "/home/dev/Documents".into();
+        assert_eq!(project.hook(event).verdict(), verdict, "{command}");
+    }
+}
+
 fn patch(body: &str) -> String {
     format!("*** Begin Patch\n{body}\n*** End Patch\n")
 }
