@@ -33,14 +33,14 @@ pub struct TreeFile {
 const RAW: [&str; 5] = ["-r", "--raw", "-z", "--no-abbrev", "--ignore-submodules=all"];
 
 impl Repo {
-    /// The change from the tree or commit `before` to `after`, with renames paired up.
-    pub fn changes(&self, before: &str, after: &Revision) -> Result<Vec<Entry>> {
+    /// The change from the tree or commit `before` to `after`, with renames paired up if `pairs_renames`.
+    pub fn changes(&self, before: &str, after: &Revision, pairs_renames: bool) -> Result<Vec<Entry>> {
         let mut args = match after {
             Revision::Tree(_) => vec!["diff-tree"],
             Revision::Index => vec!["diff-index", "--cached", "--ita-invisible-in-index"],
         };
         args.extend(RAW);
-        args.extend(["-M", "-l1000", before]);
+        args.extend([if pairs_renames { "-M" } else { "--no-renames" }, "-l1000", before]);
         if let Revision::Tree(after) = after {
             args.push(after);
         }

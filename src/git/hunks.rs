@@ -26,7 +26,7 @@ impl Repo {
         if paths.is_empty() {
             return Ok(hunks);
         }
-        let files = self.changes(base, &Revision::Tree(head.to_owned()))?;
+        let files = self.changes(base, &Revision::Tree(head.to_owned()), true)?;
         for path in paths {
             if hunks.0.len() == MAX_FILES || hunks.0.contains_key(*path) {
                 continue;

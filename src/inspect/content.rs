@@ -42,7 +42,7 @@ pub fn judge(
     for batch in scope.commits.chunks(COMMITS_PER_BATCH) {
         let history = match first_batch.take() {
             Some(history) => history,
-            None => repo.changes_by_commit(batch.iter().map(|commit| commit.id.as_str()))?,
+            None => super::scope::history(repo, batch)?,
         };
         let steps: Vec<Step> = history.iter().map(|(id, files)| Step { stage: Stage::Commit(id), files }).collect();
         walk.judge(&steps)?;
@@ -52,7 +52,10 @@ pub fn judge(
         if (before, after) == (&scope.base, &scope.head) && scope.already_scanned.is_none() {
             walk.judge(&[Step { stage, files: &change.files }])?;
         } else {
-            walk.judge(&[Step { stage, files: &scope.changes(repo, before, after, scope.already_scanned.as_ref())? }])?;
+            walk.judge(&[Step {
+                stage,
+                files: &scope.changes(repo, (before, after), scope.already_scanned.as_ref(), true)?,
+            }])?;
         }
     }
     screening.judge(repo, policy, walk.report)

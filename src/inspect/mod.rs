@@ -25,7 +25,10 @@ pub fn inspect(repo: &Repo, scope: &Scope, policy: &Policy, occasion: Option<Occ
         report.gap(format!("the pattern `{}` in `secrets.patterns` is too large to use", pattern.source()));
     }
 
-    let (files, history) = scope.read(repo)?;
+    // Pairing renames compares contents, and these two rules have no use for it.
+    let pairs_renames =
+        rules::ALL.iter().any(|rule| policy.enables(rule) && !matches!(rule.id, "secret" | "commit-message"));
+    let (files, history) = scope.read(repo, pairs_renames)?;
     let mut change = ChangeSet::new(repo, files, scope.head.clone(), &scope.commits);
     report.checked.commits = scope.commits.len();
     report.checked.files = change.files.len();

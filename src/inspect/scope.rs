@@ -163,10 +163,10 @@ impl Scope {
     }
 
     /// The whole change, and beside it what the first batch of commits changed.
-    pub(super) fn read(&self, repo: &Repo) -> Result<(Vec<Entry>, History)> {
-        let whole = || self.changes(repo, &self.base, &self.head, None);
+    pub(super) fn read(&self, repo: &Repo, pairs_renames: bool) -> Result<(Vec<Entry>, History)> {
+        let whole = || self.changes(repo, (&self.base, &self.head), None, pairs_renames);
         match self.commits.chunks(COMMITS_PER_BATCH).next() {
-            Some(batch) => both(whole, || repo.changes_by_commit(batch.iter().map(|commit| commit.id.as_str()))),
+            Some(batch) => both(whole, || history(repo, batch)),
             None => Ok((whole()?, Vec::new())),
         }
     }
@@ -175,13 +175,13 @@ impl Scope {
     pub(super) fn changes(
         &self,
         repo: &Repo,
-        before: &str,
-        after: &Revision,
+        (before, after): (&str, &Revision),
         other: Option<&String>,
+        pairs_renames: bool,
     ) -> Result<Vec<Entry>> {
-        let mut files = repo.changes(before, after)?;
+        let mut files = repo.changes(before, after, pairs_renames)?;
         for parent in self.merging.iter().chain(other) {
-            let theirs = repo.changes(parent, after)?;
+            let theirs = repo.changes(parent, after, pairs_renames)?;
             let theirs: std::collections::HashMap<&str, &Entry> =
                 theirs.iter().map(|file| (file.path.as_str(), file)).collect();
             files.retain_mut(|file| {
@@ -191,6 +191,16 @@ impl Scope {
         }
         Ok(files)
     }
+}
+
+/// What each commit changes. A long run of them is shared between two git processes.
+pub(super) fn history(repo: &Repo, commits: &[Commit]) -> Result<History> {
+    let list = |commits: &[Commit]| repo.changes_by_commit(commits.iter().map(|commit| commit.id.as_str()));
+    if commits.len() < 100 {
+        return list(commits);
+    }
+    let (older, newer) = commits.split_at(commits.len() / 2);
+    both(|| list(older), || list(newer)).map(|(older, newer)| older.into_iter().chain(newer).collect())
 }
 
 /// Runs two git calls side by side, since each spends most of its time starting up.
