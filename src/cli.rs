@@ -40,6 +40,12 @@ pub enum Command {
     /// Run as a git hook
     #[command(subcommand)]
     GitHook(GitHook),
+    /// Set up the policy, the workflow, git hooks and agent hooks
+    Init(InitArgs),
+    /// Remove what `init` added
+    Uninstall(Consent),
+    /// Test that the hooks are live, and say how to fix those that are not
+    Doctor,
     /// Show the agent hook's recent decisions
     Log {
         /// How many to show
@@ -128,4 +134,35 @@ pub enum GitHook {
     CommitMsg { file: PathBuf },
     /// Check the ref updates on standard input
     PrePush { remote: Option<String>, url: Option<String> },
+}
+
+#[derive(Args)]
+pub struct InitArgs {
+    #[command(flatten)]
+    pub consent: Consent,
+    /// Print the snippets, and change nothing
+    #[arg(long)]
+    pub print: bool,
+    /// The agents to set up [default: Claude Code, and those in use]
+    #[arg(long, value_enum, value_name = "NAME", value_delimiter = ',')]
+    pub agent: Vec<Agent>,
+    /// Also write a starter kit: CLAUDE.md, skills, a reviewer and ignore entries
+    #[arg(long, conflicts_with = "user")]
+    pub template: bool,
+    /// Where the workflow gets the Action from
+    #[arg(long, value_name = "OWNER/REPO@REF", conflicts_with = "user")]
+    pub action: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Consent {
+    /// Do not ask
+    #[arg(short, long)]
+    pub yes: bool,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Your own agent settings, which apply in every repository
+    #[arg(long)]
+    pub user: bool,
 }

@@ -26,6 +26,9 @@ const RUNNER_SETTINGS: [(&str, &str); 3] = [
     ("Cargo.toml", "lib/test lib/doctest lib/harness package/autotests test profile/test workspace/default-members"),
 ];
 
+/// By path.
+type Edits = Vec<(String, Edit)>;
+
 enum Edit {
     /// The base's blob, at the base's path.
     Restore(String),
@@ -98,7 +101,7 @@ fn earlier_path(file: &Entry) -> &String {
 }
 
 /// The edits that call for a run, and those that only keep new tests out of its way.
-fn edits(job: &Job, change: &ChangeSet) -> (Vec<(String, Edit)>, Vec<(String, Edit)>) {
+fn edits(job: &Job, change: &ChangeSet) -> (Edits, Edits) {
     let (mut edits, mut tidying) = (Vec::new(), Vec::new());
     let concerns_job =
         |path: &str| is_inside(path, &job.dir) || is_inside(&paths::join(&job.dir, "_"), paths::parent(path));

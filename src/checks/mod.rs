@@ -20,6 +20,7 @@ pub use locations::Location;
 pub use plan::plan;
 pub use process::{Ending, Interrupted};
 pub use scratch::Scratch;
+pub use typescript::package_manager;
 
 use crate::config::{Check, Policy};
 use crate::progress;

@@ -1,11 +1,12 @@
 use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 
 use super::local_policy;
 use crate::cli::{Format, GitHook, Selection};
 use crate::config::Policy;
+use crate::doctor::PROBE_VARIABLE;
 use crate::finding::Level;
 use crate::git::{self, Repo};
 use crate::inspect::{Scope, inspect, push};
@@ -14,6 +15,7 @@ use crate::subject::{CommitMessage, MessageOrigin, Subject};
 use crate::{rules, text};
 
 pub fn run(hook: &GitHook, config: Option<&Path>) -> Result<Status> {
+    ensure!(std::env::var_os(PROBE_VARIABLE).is_none(), "refusing, because {PROBE_VARIABLE} is set");
     let policy = local_policy(config, &Selection::default())?;
     let report = match hook {
         GitHook::PreCommit => {

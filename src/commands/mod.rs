@@ -2,9 +2,11 @@
 
 mod check;
 mod ci;
+mod doctor;
 mod explain;
 mod git_hook;
 pub mod hook;
+mod init;
 mod log;
 mod rules;
 
@@ -29,6 +31,9 @@ pub fn dispatch(cli: Cli) -> Result<Status> {
         Command::Hook { agent } => Ok(hook::run(agent, config, None)),
         Command::Explain { command } => explain::run(command, config),
         Command::GitHook(hook) => git_hook::run(&hook, config),
+        Command::Init(args) => init::init(&args),
+        Command::Uninstall(consent) => init::uninstall(&consent),
+        Command::Doctor => doctor::run(config),
         Command::Log { limit } => log::run(limit),
         Command::Rules { id } => rules::run(id.as_deref(), config),
     }
@@ -48,7 +53,7 @@ pub fn reject_usage(error: &clap::Error) -> Result<Status> {
 }
 
 /// The policy of the work tree around the current folder, unless `--config` names another.
-fn local_policy(config: Option<&Path>, flags: &Selection) -> Result<Policy> {
+pub fn local_policy(config: Option<&Path>, flags: &Selection) -> Result<Policy> {
     let here = std::env::current_dir().context("cannot read the current folder")?;
     config::load(PolicyFile::choose(config, paths::work_tree_root(&here))?.as_ref(), flags)
 }

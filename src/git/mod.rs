@@ -42,7 +42,7 @@ pub struct Repo {
     /// The top of the work tree.
     pub root: PathBuf,
     /// This work tree's own git folder.
-    git_dir: PathBuf,
+    pub git_dir: PathBuf,
     /// The git folder that linked worktrees share.
     pub common_dir: PathBuf,
     sha256: bool,
@@ -116,6 +116,11 @@ impl Repo {
         self.resolve(revision)?.with_context(|| {
             format!("`{revision}` is not a commit in this repository; check the spelling, or fetch it")
         })
+    }
+
+    /// Where git looks for hooks, `core.hooksPath` included.
+    pub fn hooks_folder(&self) -> Result<PathBuf> {
+        Ok(path_from(self.run(&["rev-parse", "--path-format=absolute", "--git-path", "hooks"])?.trim_ascii_end()))
     }
 
     pub fn config(&self, key: &str) -> Result<Option<String>> {

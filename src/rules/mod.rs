@@ -31,7 +31,7 @@ mod secret_file;
 mod sink;
 mod suppression;
 mod system_damage;
-mod team_command;
+pub mod team_command;
 mod test_weakened;
 mod uncovered_lines;
 mod unparsed_command;

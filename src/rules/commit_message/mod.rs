@@ -2,7 +2,7 @@
 
 pub mod exempt;
 mod header;
-mod problems;
+pub mod problems;
 mod proposal;
 
 use super::{Draft, Rule, Sink};

@@ -3,7 +3,7 @@
 use super::header::{Header, is_word_character, without_pull_numbers};
 use crate::config::{CommitSettings, Preset};
 
-const USUAL_TYPES: [&str; 11] =
+pub const USUAL_TYPES: [&str; 11] =
     ["feat", "fix", "refactor", "perf", "style", "docs", "test", "chore", "revert", "build", "ci"];
 const DEFAULT_LIMIT: usize = 72;
 const COMMITLINT_LIMIT: usize = 100;

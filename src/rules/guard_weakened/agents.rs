@@ -76,9 +76,17 @@ struct Hook<'a> {
     handler: &'a Value,
 }
 
+/// The command without what `init` puts around it to fail closed.
+fn bare_call(command: &str) -> &str {
+    let call = [1, 2]
+        .into_iter()
+        .find_map(|code| command.strip_prefix(&crate::setup::unless_installed(code))?.strip_prefix("; "));
+    call.unwrap_or(command).trim_end_matches(" || exit 2")
+}
+
 impl Hook<'_> {
     fn is_banister(&self) -> bool {
-        let words: Vec<&str> = self.command.trim_end_matches(" || exit 2").split(' ').collect();
+        let words: Vec<&str> = bare_call(&self.command).split(' ').collect();
         let is_name = |word: &str| word.chars().all(|c| c.is_ascii_alphabetic() || c == '-');
         match words[..] {
             ["banister", "hook"] => true,
@@ -121,7 +129,7 @@ fn hooks(settings: &Value) -> Vec<Hook<'_>> {
             for handler in items(group.get("hooks").unwrap_or(group)) {
                 let mut command = command_line(handler, &["command", "args", "bash", "url", "prompt"]);
                 let on_windows = command_line(handler, &["powershell"]);
-                if on_windows != command {
+                if on_windows != bare_call(&command) {
                     command = format!("{command} {on_windows}").trim().to_owned();
                 }
                 hooks.push(Hook { event, matcher: plain(&group["matcher"]), command, handler });

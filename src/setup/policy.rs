@@ -1,0 +1,71 @@
+//! The first `.banister.yml`.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::stack::Stack;
+use super::{Change, Plan};
+use crate::config::{self, PolicyFile};
+use crate::git::Repo;
+
+/// Below this share of Conventional Commits, the team has other habits.
+const CONVENTIONAL_PERCENT: usize = 70;
+
+/// Returns the commands of the policy's checks, for use from the repository's root.
+pub fn plan(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Vec<String>> {
+    let path = repo.root.join(config::FILE_NAME);
+    let text = match super::apply::read(&path)? {
+        Some(_) => crate::text::read(&path)?,
+        None => format!(
+            "# `banister rules` lists the rules and their levels.\n{}",
+            serde_yaml::to_string(&settings(plan, repo, stack)?)?
+        ),
+    };
+    let settings = PolicyFile { origin: config::FILE_NAME.to_owned(), text: text.clone() }.settings()?;
+    plan.add(path, Change::File(text));
+    let commands = settings.checks.iter().filter(|check| !check.run.is_empty());
+    Ok(commands
+        .map(
+            |check| if check.dir.is_empty() { check.run.clone() } else { format!("cd {} && {}", check.dir, check.run) },
+        )
+        .collect())
+}
+
+fn settings(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Value> {
+    let mut settings = json!({"version": 1});
+    //IMPORT
+    let _ = repo;
+    if let Some(percent) = stack.conventional_percent.filter(|percent| {
+        *percent < CONVENTIONAL_PERCENT && settings["commit"].is_null() && settings["rules"]["commit-message"].is_null()
+    }) {
+        plan.notes.push(format!(
+            "{percent}% of recent commits are Conventional Commits, so `commit-message` will only warn."
+        ));
+        settings["rules"]["commit-message"] = "warn".into();
+    }
+    if !matches!(&*stack.default_branch, "main" | "master") {
+        settings["protected-branches"] = json!([stack.default_branch, "main", "master"]);
+    }
+    let mut checks = Vec::new();
+    for project in &stack.projects {
+        for (purpose, command) in [("test", &project.test), ("typecheck", &project.typecheck)] {
+            let Some(command) = command else { continue };
+            let is_only = stack.projects.len() == 1 || !project.dir.is_empty();
+            let mut check = json!({"name": if is_only { purpose.to_owned() } else { format!("{purpose} {:?}", project.kind).to_lowercase() }, "run": command});
+            if !project.dir.is_empty() {
+                (check["dir"], check["paths"]) = (json!(project.dir), json!(format!("{}/**", project.dir)));
+            }
+            if purpose == "test" {
+                check["base-tests"] = true.into();
+            }
+            checks.push(check);
+        }
+    }
+    checks.extend(stack.has_typescript.then(|| json!({"preset": "typescript"})));
+    if checks.is_empty() {
+        plan.next_steps.push("No test command was found. Add one to `checks` in .banister.yml.".to_owned());
+    } else {
+        settings["checks"] = checks.into();
+    }
+    Ok(settings)
+}
