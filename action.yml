@@ -17,7 +17,9 @@ inputs:
   head:
     description: The last commit to check, instead of the event's head.
   binary:
-    description: A ready banister program, as a path or a name on PATH. Without it, the Action builds its own source.
+    description: A ready banister program, as a path or a name on PATH. Without it, the Action downloads or builds its own version.
+  skip:
+    description: Rules to leave out, separated by commas.
   sarif:
     description: Also write the findings to this SARIF file.
   comments:
@@ -49,6 +51,8 @@ runs:
       shell: bash
       env:
         INPUT_BINARY: ${{ inputs.binary }}
+        # Read in the first step, before a nested action can take its place in the context.
+        ACTION_REPOSITORY: ${{ github.action_repository }}
       run: bash "$GITHUB_ACTION_PATH/action/locate.sh"
 
     - name: Restore Banister from the cache
@@ -86,6 +90,7 @@ runs:
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_HEAD: ${{ inputs.head }}
+        INPUT_SKIP: ${{ inputs.skip }}
         INPUT_SARIF: ${{ inputs.sarif }}
         INPUT_COMMENTS: ${{ inputs.comments }}
         INPUT_ID: ${{ inputs.id }}

@@ -41,5 +41,5 @@ cargo build --release --locked --manifest-path "$manifest" --target "$host" --ta
   fail "Banister did not build; cargo's output is above."
 mkdir -p "$(dirname "$binary")"
 # Renamed into place, so that an interrupted copy is never taken for the program.
-cp "target/$host/release/banister" "$binary.$$"
+cp "target/$host/release/banister$(program_suffix)" "$binary.$$"
 mv "$binary.$$" "$binary"

@@ -16,6 +16,7 @@ option config "$INPUT_CONFIG"
 option base "$INPUT_BASE"
 option head "$INPUT_HEAD"
 option sarif "$INPUT_SARIF"
+option skip "$INPUT_SKIP"
 option id "$INPUT_ID"
 
 case $INPUT_COMMENTS in

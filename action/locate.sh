@@ -12,18 +12,25 @@ if [[ -n $INPUT_BINARY ]]; then
   exit
 fi
 
-# Keyed by content, since a branch or a tag can move, and by system, since the binary links its C library.
 cd "$(dirname "$0")/.."
-sources=$(find Cargo.toml Cargo.lock build.rs action/build.sh src -type f | LC_ALL=C sort)
+program=banister$(program_suffix)
+downloads=$(mktemp -d "$RUNNER_TEMP/banister.XXXXXX")
+bash action/download.sh "$downloads"
+if [[ -x $downloads/$program ]]; then
+  echo "binary=$downloads/$program" >>"$GITHUB_OUTPUT"
+  exit
+fi
+
+# Keyed by content, since a branch or a tag can move, and by system, since the binary links its C library.
 digest=$(
   {
-    echo "$sources"
-    while IFS= read -r file; do cat "$file"; done <<<"$sources"
+    source_digest
+    cat action/build.sh
     grep -sE '^(ID|VERSION_ID)=' /etc/os-release || uname -r
-  } | git hash-object --stdin
+  } | sha256
 )
 key=banister-$(uname -s)-$(uname -m)-$digest
-binary=$RUNNER_TOOL_CACHE/$key/banister
+binary=$RUNNER_TOOL_CACHE/$key/$program
 
 echo "binary=$binary" >>"$GITHUB_OUTPUT"
 [[ -x $binary ]] || echo "cache-key=$key" >>"$GITHUB_OUTPUT"

@@ -3,7 +3,7 @@
 #
 #   cargo build && tests/heavy/action.sh
 #
-# Needs root, act, ip, git, Rust and Node.js. It runs in a network namespace that has loopback only.
+# Needs root, act, ip, git, curl, Rust, Python and Node.js. It runs in a network namespace that has loopback only.
 #   BANISTER       the binary to check with [target/debug/banister]
 #   ACTIONS_CACHE  a checkout of actions/cache at the commit that action.yml pins
 #   FROM_SOURCE    if set, the Action also builds the real source, unoptimised, from crates fetched earlier
@@ -26,6 +26,26 @@ new_repository "$repository"
 git -C "$repository" checkout --quiet -b merge main
 git -C "$repository" merge --quiet --no-ff --no-edit leaky
 git clone --quiet --bare "$repository" "$scratch/origin.git"
+
+# Stands in for GitHub's release downloads.
+mkdir -p "$scratch/server"
+timeout 3600 python3 -m http.server --bind 127.0.0.1 --directory "$scratch/server" 8000 >/dev/null 2>&1 &
+server=$!
+trap 'kill "$server"; [[ -n ${SCRATCH:-} ]] || rm -rf "$scratch"' EXIT
+curl --silent --output /dev/null --retry 60 --retry-delay 1 --retry-connrefused http://127.0.0.1:8000/
+
+# publish: releases the Action's present source, with a script for a binary.
+publish() (
+  cd "$action"
+  # shellcheck source=action/common.sh
+  source action/common.sh
+  release=$scratch/server/local/banister/releases/download/v$(crate_version)
+  mkdir -p "$release"
+  source_digest >"$release/source-digest"
+  cd "$release"
+  printf '#!/bin/sh\necho "released $*"\n' >"banister-$(uname -m)-unknown-linux-musl"
+  sha256sum banister-* source-digest >SHA256SUMS
+)
 
 pull_request_event() {
   cat <<JSON
@@ -64,7 +84,7 @@ YAML
   act "$event" --directory "$repository" --workflows "$scratch/workflow.yml" --eventpath "$scratch/event.json" \
     --platform ubuntu-latest=-self-hosted --container-daemon-socket - --action-offline-mode \
     --cache-server-addr 127.0.0.1 --secret GITHUB_TOKEN=unused --env GITHUB_API_URL=http://127.0.0.1:1 \
-    --local-repository "local/banister@test=$action" \
+    --env GITHUB_SERVER_URL=http://127.0.0.1:8000 --local-repository "local/banister@test=$action" \
     --local-repository "actions/cache@${cache_action#*@}=$(realpath "$ACTIONS_CACHE")"
 }
 
@@ -89,18 +109,40 @@ cargo generate-lockfile --quiet --offline --manifest-path "$action/Cargo.toml"
 before="echo absent >rust-toolchain && mkdir .cargo && echo broken >.cargo/config.toml" \
   job_variables='RUSTFLAGS: --broken, RUSTC_WRAPPER: absent, RUSTUP_TOOLCHAIN: absent, CARGO_BUILD_TARGET: absent' \
   expect "it builds despite the project's Rust settings" 0 run_action clean
+shows 'There is no release'
 shows Compiling
 shows 'first ["ci"]'
 
 expect 'the next run takes the binary from the cache, and inputs stay single arguments' 0 run_action clean \
-  'test-command: "-a \"b\"\nc; d"' 'config: my policy.yml' 'base: b' 'head: h' 'sarif: s' 'id: i' 'comments: false'
+  'test-command: "-a \"b\"\nc; d"' 'config: my policy.yml' 'base: b' 'head: h' 'sarif: s' 'id: i' 'comments: false' \
+  'skip: a,b'
 shows 'Cache restored'
 lacks Compiling
-shows '["ci", "--run=-a \"b\"\nc; d", "--config=my policy.yml", "--base=b", "--head=h", "--sarif=s", "--id=i", "--no-comments"]'
+shows '["ci", "--run=-a \"b\"\nc; d", "--config=my policy.yml", "--base=b", "--head=h", "--sarif=s", "--skip=a,b", "--id=i", "--no-comments"]'
 
+publish
+expect 'the release of this source is downloaded' 0 run_action clean
+shows 'released ci'
+lacks Compiling
+
+binaries=("$scratch"/server/local/banister/releases/download/*/banister-*)
+echo '# altered' >>"${binaries[0]}"
+expect 'a wrong checksum is an error, and nothing runs' 1 run_action clean
+shows 'does not match its checksum'
+shows result=error
+lacks 'released ci'
+lacks 'first ["ci"]'
+
+rm "${binaries[0]}"
+expect 'a listed binary that is missing is an error' 1 run_action clean
+shows 'Could not download'
+
+publish
 sed -i s/first/second/ "$action/src/main.rs"
-expect 'changed source is built again' 0 run_action clean
+expect 'source that changed since the release is built' 0 run_action clean
+shows 'differs from the release'
 shows 'second ["ci"]'
+rm -r "$scratch/server/local"
 
 sed -i 's/^rust-version = .*/rust-version = "1.999"/' "$action/Cargo.toml"
 expect 'a Rust that is too old, with no way to a newer one, is an error' 1 run_action clean
