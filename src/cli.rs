@@ -52,6 +52,11 @@ pub enum Command {
         #[arg(short = 'n', long, default_value_t = 20, value_name = "COUNT")]
         limit: usize,
     },
+    /// Print a shell's completion script
+    Completions {
+        #[arg(value_enum)]
+        shell: clap_complete::Shell,
+    },
     /// List the rules with their levels here, or show one rule's page
     Rules {
         /// A rule id, such as `secret`

@@ -1,6 +1,6 @@
 //! Parts of `/`-separated paths, and the folders where Banister looks for things.
 
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
 use etcetera::BaseStrategy;
 
@@ -24,6 +24,19 @@ pub fn extension(path: &str) -> &str {
 
 pub fn join(folder: &str, name: &str) -> String {
     if folder.is_empty() { name.to_owned() } else { format!("{folder}/{name}") }
+}
+
+/// An absolute path as git names it, if it is inside `root`. Links are not followed: a change controls them.
+pub fn inside(root: &Path, path: &Path) -> Option<String> {
+    let mut plain = PathBuf::new();
+    for part in path.components() {
+        if part == Component::ParentDir {
+            plain.pop();
+        } else {
+            plain.push(part);
+        }
+    }
+    Some(plain.strip_prefix(root).ok()?.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/"))
 }
 
 /// The top of the work tree around `start`, found without the cost of starting git.

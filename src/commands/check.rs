@@ -7,7 +7,7 @@ use crate::cli::CheckArgs;
 use crate::config::{self, Occasion};
 use crate::finding::Level;
 use crate::git::Repo;
-use crate::inspect::{Scope, both, inspect, policy_file_at};
+use crate::inspect::{Scope, both, inspect, project_policy_at};
 use crate::report::{self, Report, Status};
 
 pub fn run(args: &CheckArgs, config: Option<&Path>) -> Result<Status> {
@@ -25,7 +25,7 @@ fn check_range(repo: &Repo, base: &str, args: &CheckArgs, config: Option<&Path>)
     let (base, head) = both(|| repo.require(base), || repo.require(args.head.as_deref().unwrap_or("HEAD")))?;
     let policy = || match config {
         Some(_) => local_policy(config, &args.selection),
-        None => config::load(policy_file_at(repo, &base, config::FILE_NAME)?.as_ref(), &args.selection),
+        None => config::load(project_policy_at(repo, &base, &std::env::current_dir()?)?.as_ref(), &args.selection),
     };
     let (policy, scope) = both(policy, || Scope::range(repo, Some(&base), &head))?;
     inspect(repo, &scope, &policy, Some(Occasion::Ci))

@@ -11,7 +11,7 @@ use crate::workspace::{self, Workspace};
 pub fn run(command: String, config: Option<&Path>) -> Result<Status> {
     let cwd = workspace::real(&std::env::current_dir().context("cannot read the current folder")?);
     let root = workspace::project_root(&cwd);
-    let policy = config::load(PolicyFile::choose(config, Some(&root))?.as_ref(), &Selection::default())?;
+    let policy = config::load(PolicyFile::choose(config, Some(&cwd))?.as_ref(), &Selection::default())?;
     let actions = [Action::Shell(command)];
     let (text, status) = guard::with_room_for(&actions, || {
         let judgement = guard::judge(&actions, &cwd, &Workspace::new(root, &policy));

@@ -26,7 +26,9 @@ pub fn run(hook: &GitHook, config: Option<&Path>) -> Result<Status> {
         GitHook::PrePush { .. } => {
             let mut updates = Vec::new();
             std::io::stdin().read_to_end(&mut updates).context("cannot read the ref updates")?;
-            push::inspect(&Repo::discover(".")?, &text::decode(&updates), &policy)?
+            let repo = Repo::discover(".")?;
+            let updates = if updates.is_empty() { framework_update(&repo)? } else { text::decode(&updates).into() };
+            push::inspect(&repo, &updates, &policy)?
         }
     };
     let status = report.status(Level::Deny);
@@ -35,6 +37,16 @@ pub fn run(hook: &GitHook, config: Option<&Path>) -> Result<Status> {
         report::print_to_stderr(&report.render(Format::Text, status))?;
     }
     Ok(status)
+}
+
+/// The pre-commit framework keeps git's input to itself, and describes one update in variables.
+fn framework_update(repo: &Repo) -> Result<String> {
+    let variable = |name: &str| std::env::var(format!("PRE_COMMIT_{name}")).ok().filter(|value| !value.is_empty());
+    // It gives no range for a push that includes the root commit.
+    let Some(local) = variable("TO_REF").or_else(|| variable("LOCAL_BRANCH")) else { return Ok(String::new()) };
+    let old = variable("FROM_REF").map_or(Ok("0".to_owned()), |old| repo.require(&old))?;
+    let remote = variable("REMOTE_BRANCH").unwrap_or_else(|| "HEAD".to_owned());
+    Ok(format!("{local} {} {remote} {old}", repo.require(&local)?))
 }
 
 fn check_message(file: &Path, policy: &Policy) -> Result<Report> {

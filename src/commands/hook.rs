@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use crate::agent::{self, Agent, Answer, Decision, Event, Kind, Protocol};
-use crate::config::{self, OnError};
+use crate::config::{self, OnError, Policy};
 use crate::finding::Level;
 use crate::guard::{self, Action, Verdict};
 use crate::report::{self, Status, brief};
@@ -54,7 +54,7 @@ fn respond(agent: Option<Agent>, config: Option<&Path>, mistake: Option<String>)
             return send(Protocol::Claude, answer);
         }
         Err(error) => {
-            let policy = config::load_or_defaults(config, &workspace::project_root(&here()), &mut answer.notes);
+            let policy = config::load_or_defaults(config, &here(), &mut answer.notes);
             let error = error.context("the hook's input cannot be read, so the call was not checked");
             ensure!(policy.on_error.0 == OnError::Pass, "{error:#}. Set `on-error: pass` to let such calls through");
             return report::print_to_stderr(&format!("Banister: {error:#}\n"));
@@ -63,7 +63,8 @@ fn respond(agent: Option<Agent>, config: Option<&Path>, mistake: Option<String>)
     let cwd = workspace::real(&event.cwd.unwrap_or_else(here));
     let root = workspace::project_root(&cwd);
     if let Kind::Stop { is_repeat, background } = &event.kind {
-        let turn = stop::Turn { session: &event.session, root: &root, config, is_repeat: *is_repeat, background };
+        let turn =
+            stop::Turn { session: &event.session, root: &root, cwd: &cwd, config, is_repeat: *is_repeat, background };
         // Refusing a Stop for a bug would send the agent back for ever.
         if let Err(error) = without_panic(|| stop::answer(&turn, &mut answer)) {
             answer.notes.push(format!("Banister: {error}"));
@@ -71,13 +72,14 @@ fn respond(agent: Option<Agent>, config: Option<&Path>, mistake: Option<String>)
     } else {
         // A start that cannot be recorded is made up for at Stop.
         let session = Session::new(&event.session, &root).ok();
-        session.iter().for_each(|session| drop(stop::begin(session, &root, config)));
+        session.iter().for_each(|session| drop(stop::begin(session, &root, &cwd, config)));
         if let Kind::ToolCall { actions, folder } = &event.kind
             && !actions.is_empty()
         {
+            let policy = config::load_or_defaults(config, &cwd, &mut answer.notes);
             let cwd = folder.as_ref().map(|folder| workspace::real(&cwd.join(folder))).unwrap_or(cwd);
             let verdict =
-                guard::with_room_for(actions, || guard_call(protocol, actions, &cwd, root, config, &mut answer));
+                guard::with_room_for(actions, || guard_call(protocol, actions, &cwd, root, &policy, &mut answer));
             session.filter(|_| matches!(verdict, Verdict::Pass | Verdict::Ask)).inspect(Session::forget_failure);
         }
     }
@@ -112,11 +114,10 @@ fn guard_call(
     actions: &[Action],
     cwd: &Path,
     root: PathBuf,
-    config: Option<&Path>,
+    policy: &Policy,
     answer: &mut Answer,
 ) -> Verdict {
-    let policy = config::load_or_defaults(config, &root, &mut answer.notes);
-    let workspace = Workspace::new(root, &policy);
+    let workspace = Workspace::new(root, policy);
     let mut judgement = guard::judge(actions, cwd, &workspace);
     let judged = judgement.verdict();
     let verdict = match judged {
@@ -128,11 +129,11 @@ fn guard_call(
 
     let mut calls = judgement.steps.iter().filter_map(|step| step.call.as_ref());
     if verdict != Verdict::Deny
-        && calls.any(|call| dev_ports::starts_server(call, &policy))
-        && rules::is_on("dev-port", &policy)
+        && calls.any(|call| dev_ports::starts_server(call, policy))
+        && rules::is_on("dev-port", policy)
     {
-        for holder in dev_ports::free(&workspace.root, &policy) {
-            rules::judge(&Subject::Port(&holder), &policy, &mut judgement.report);
+        for holder in dev_ports::free(&workspace.root, policy) {
+            rules::judge(&Subject::Port(&holder), policy, &mut judgement.report);
         }
     }
 
@@ -154,7 +155,7 @@ fn guard_call(
         let mut rules: Vec<String> = findings.iter().map(|finding| finding.rule.to_owned()).collect();
         rules.dedup();
         let word = if verdict == Verdict::Pass { "warn" } else { verdict.word() };
-        log::record(&policy, &workspace.root, word, rules, &actions[0].describe());
+        log::record(policy, &workspace.root, word, rules, &actions[0].describe());
     }
     verdict
 }

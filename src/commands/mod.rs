@@ -2,6 +2,7 @@
 
 mod check;
 mod ci;
+mod completions;
 mod doctor;
 mod explain;
 mod git_hook;
@@ -17,7 +18,6 @@ use clap::Subcommand;
 
 use crate::cli::{Cli, Command, Selection};
 use crate::config::{self, Policy, PolicyFile};
-use crate::paths;
 use crate::report::Status;
 
 pub fn dispatch(cli: Cli) -> Result<Status> {
@@ -34,6 +34,7 @@ pub fn dispatch(cli: Cli) -> Result<Status> {
         Command::Init(args) => init::init(&args),
         Command::Uninstall(consent) => init::uninstall(&consent),
         Command::Doctor => doctor::run(config),
+        Command::Completions { shell } => completions::run(shell),
         Command::Log { limit } => log::run(limit),
         Command::Rules { id } => rules::run(id.as_deref(), config),
     }
@@ -55,5 +56,5 @@ pub fn reject_usage(error: &clap::Error) -> Result<Status> {
 /// The policy of the work tree around the current folder, unless `--config` names another.
 pub fn local_policy(config: Option<&Path>, flags: &Selection) -> Result<Policy> {
     let here = std::env::current_dir().context("cannot read the current folder")?;
-    config::load(PolicyFile::choose(config, paths::work_tree_root(&here))?.as_ref(), flags)
+    config::load(PolicyFile::choose(config, Some(&here))?.as_ref(), flags)
 }

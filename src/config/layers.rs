@@ -7,9 +7,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Policy, Settings, variables};
+use super::{Policy, Settings, imported, variables};
 use crate::cli::Selection;
-use crate::{paths, text};
+use crate::{paths, text, workspace};
 
 pub const FILE_NAME: &str = ".banister.yml";
 const MAX_BYTES: usize = 256 * 1024;
@@ -22,11 +22,12 @@ pub struct PolicyFile {
 }
 
 impl PolicyFile {
-    /// The file that `--config` names, else the work tree's, if it has one.
-    pub fn choose(named: Option<&Path>, root: Option<&Path>) -> Result<Option<Self>> {
+    /// The file that `--config` names, else that of the project around the folder `here`, if it has one.
+    pub fn choose(named: Option<&Path>, here: Option<&Path>) -> Result<Option<Self>> {
         let Some(path) = named else {
-            let in_root = root.map(|root| Self::optional(&root.join(FILE_NAME), FILE_NAME));
-            return in_root.unwrap_or(Ok(None));
+            let Some(here) = here else { return Ok(None) };
+            let root = workspace::project_root(here);
+            return Self::of_project(here, &root, &|path| Self::in_folder(&root, path));
         };
         let origin = path.display().to_string();
         let file = Self::optional(path, &origin)?;
@@ -34,10 +35,19 @@ impl PolicyFile {
         Ok(file)
     }
 
-    fn optional(path: &Path, origin: &str) -> Result<Option<Self>> {
+    /// `.banister.yml`, else the settings of claude-code-safety-hooks. `read` takes a path from `root`.
+    pub fn of_project(here: &Path, root: &Path, read: &dyn Fn(&str) -> Result<Option<Self>>) -> Result<Option<Self>> {
+        read(FILE_NAME)?.map_or_else(|| imported::policy_file(here, root, read), |file| Ok(Some(file)))
+    }
+
+    pub(super) fn in_folder(folder: &Path, path: &str) -> Result<Option<Self>> {
+        Self::optional(&folder.join(path), path)
+    }
+
+    pub(super) fn optional(path: &Path, origin: &str) -> Result<Option<Self>> {
         match text::read(path) {
             Ok(text) => Ok(Some(Self { origin: origin.to_owned(), text })),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Ok(None),
             Err(error) => Err(error).with_context(|| format!("cannot read {origin}")),
         }
     }
@@ -115,9 +125,9 @@ pub fn load(repository: Option<&PolicyFile>, flags: &Selection) -> Result<Policy
 }
 
 /// For the agent hook, where a broken policy must neither switch the guard off nor wedge the agent.
-pub fn load_or_defaults(named: Option<&Path>, root: &Path, notes: &mut Vec<String>) -> Policy {
+pub fn load_or_defaults(named: Option<&Path>, here: &Path, notes: &mut Vec<String>) -> Policy {
     let load = |file: Option<PolicyFile>| load(file.as_ref(), &Selection::default());
-    PolicyFile::choose(named, Some(root)).and_then(load).unwrap_or_else(|error| {
+    PolicyFile::choose(named, Some(here)).and_then(load).unwrap_or_else(|error| {
         notes.push(format!("Banister is guarding with its defaults until the policy is fixed: {error:#}"));
         load(None).unwrap_or_default()
     })

@@ -1,6 +1,7 @@
 //! The policy: `written` is the file's shape, `layers` merges its sources, `policy` is the result.
 
 mod agent;
+pub mod imported;
 mod layers;
 mod policy;
 mod values;

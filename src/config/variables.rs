@@ -57,7 +57,7 @@ fn parse(key: &str, text: &str, default: &Value) -> Value {
             .split(|c| c == ',' || c == ' ' && key != "triggers")
             .map(str::trim)
             .filter(|item| !item.is_empty())
-            .map(|item| item.parse::<u16>().map_or_else(|_| json!(item), |port| json!(port)))
+            .map(|item| if key == "ports" { yaml(item) } else { json!(item) })
             .collect(),
         _ => yaml(text),
     }

@@ -1,13 +1,14 @@
 //! Finds the policy file that judges a range.
 
-use std::path::{Component, Path, PathBuf};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
 use super::range::Range;
 use crate::config::{self, PolicyFile};
 use crate::git::{Repo, abbreviate};
-use crate::inspect::policy_file_at;
+use crate::inspect::{policy_file_at, project_policy_at};
+use crate::paths;
 
 /// The policy as the base has it, so that the change does not judge itself.
 pub fn policy_file(
@@ -33,19 +34,9 @@ pub fn policy_file(
         ensure!(named.is_absolute(), "the policy file {path} does not exist in the base commit {}", abbreviate(base));
         return PolicyFile::choose(Some(named), None);
     }
-    Ok(None)
+    if named.is_some() { Ok(None) } else { project_policy_at(repo, base, &std::env::current_dir()?) }
 }
 
-/// The path as git names it, if it is inside the repository. Links are not followed: the change controls them.
 fn path_in(repo: &Repo, path: &Path) -> Result<Option<String>> {
-    let mut absolute = PathBuf::new();
-    for part in std::path::absolute(path).context("cannot locate the policy file")?.components() {
-        if part == Component::ParentDir {
-            absolute.pop();
-        } else {
-            absolute.push(part);
-        }
-    }
-    let inside = absolute.strip_prefix(&repo.root).ok();
-    Ok(inside.map(|path| path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")))
+    Ok(paths::inside(&repo.root, &std::path::absolute(path).context("cannot locate the policy file")?))
 }

@@ -7,6 +7,8 @@ mod scan;
 mod scope;
 mod screening;
 
+use std::path::Path;
+
 use anyhow::Result;
 
 pub use scope::{Scope, both};
@@ -58,6 +60,12 @@ pub fn policy_file_at(repo: &Repo, commit: &str, path: &str) -> Result<Option<Po
         Blob::Missing => Ok(None),
         Blob::Binary | Blob::TooLarge => anyhow::bail!("{origin} is not a readable text file"),
     }
+}
+
+/// What `PolicyFile::choose` would find from the folder `here`, as a commit has it.
+pub fn project_policy_at(repo: &Repo, commit: &str, here: &Path) -> Result<Option<PolicyFile>> {
+    let here = if here.starts_with(&repo.root) { here } else { &repo.root };
+    PolicyFile::of_project(here, &repo.root, &|path| policy_file_at(repo, commit, path))
 }
 
 /// If the change edits the policy file, the policy with the new exceptions set apart.

@@ -7,11 +7,11 @@ use tempfile::TempDir;
 
 use crate::config::{self, Policy, PolicyFile};
 use crate::git::{Repo, Snapshot};
-use crate::inspect::{Scope, both, policy_file_at};
+use crate::inspect::{Scope, both, project_policy_at};
 use crate::state::{Session, Start};
 
 /// Records the start, unless that was done. On all calls but the first it costs one `stat`.
-pub fn begin(session: &Session, root: &Path, config: Option<&Path>) -> Result<()> {
+pub fn begin(session: &Session, root: &Path, cwd: &Path, config: Option<&Path>) -> Result<()> {
     if session.has_begun() || !root.join(".git").exists() {
         return Ok(());
     }
@@ -20,7 +20,7 @@ pub fn begin(session: &Session, root: &Path, config: Option<&Path>) -> Result<()
         Some(start) => start,
         None => {
             let (snapshot, (head, tips)) = both(|| repo.snapshot(), || Ok((repo.resolve("HEAD")?, repo.tips()?)))?;
-            let policy = PolicyFile::choose(config, Some(root)).unwrap_or_default();
+            let policy = PolicyFile::choose(config, Some(cwd)).unwrap_or_default();
             Start {
                 root: root.to_owned(),
                 repository: repo.common_dir.clone(),
@@ -52,7 +52,7 @@ pub struct Baseline {
 }
 
 impl Baseline {
-    pub fn load(session: &Session, plain: &Repo, config: Option<&Path>) -> Result<Self> {
+    pub fn load(session: &Session, plain: &Repo, cwd: &Path, config: Option<&Path>) -> Result<Self> {
         let look =
             |repo: Repo| both(|| repo.snapshot(), || repo.resolve("HEAD")).map(|(now, head)| (repo.clone(), now, head));
         let mut scratch = None;
@@ -65,11 +65,12 @@ impl Baseline {
             Some(start) => start,
             // With no record, all uncommitted work may be the agent's, the policy file included.
             None => {
+                let here = if crate::paths::work_tree_root(cwd) == Some(&repo.root) { cwd } else { &repo.root };
                 let committed = head
                     .as_ref()
                     .filter(|_| config.is_none())
-                    .and_then(|head| policy_file_at(&repo, head, config::FILE_NAME).ok()?);
-                let policy = committed.or_else(|| PolicyFile::choose(config, Some(&repo.root)).ok()?);
+                    .and_then(|head| project_policy_at(&repo, head, here).ok()?);
+                let policy = committed.or_else(|| PolicyFile::choose(config, Some(here)).ok()?);
                 let start = Start {
                     root: repo.root.clone(),
                     repository: repo.common_dir.clone(),

@@ -25,6 +25,7 @@ pub struct Turn<'a> {
     pub session: &'a str,
     /// The project that the event's folder belongs to.
     pub root: &'a Path,
+    pub cwd: &'a Path,
     pub config: Option<&'a Path>,
     /// The client says that a hook has already sent the agent back in this turn.
     pub is_repeat: bool,
@@ -66,7 +67,7 @@ fn work_trees(turn: &Turn, answer: &mut Answer) -> Vec<Repo> {
 /// The reason to send the agent back, if there is one.
 fn judge(repo: &Repo, turn: &Turn, began: Instant, notes: &mut Vec<String>) -> Result<Option<String>> {
     let session = Session::new(turn.session, &repo.root)?;
-    let baseline = Baseline::load(&session, repo, turn.config)?;
+    let baseline = Baseline::load(&session, repo, turn.cwd, turn.config)?;
     if baseline.is_unchanged() {
         return Ok(None);
     }
