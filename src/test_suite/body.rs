@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::syntax::{self, Bindings, Chain, Kind, Nodes, block_after, is_at, items, mentions, render, statement_end};
-use super::{Assertion, Effect, Marker, Reach, Row, Test, callbacks};
+use super::{Assertion, Condition, Effect, Marker, Reach, Row, Strength, Test, callbacks};
 use crate::layout::Language;
 
 const FAILURES: &[&str] = &["Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow", "fail", "panic"];
@@ -31,7 +31,7 @@ impl<'a> Context<'a> {
             test.literals.extend(self.bindings.get(name.as_str()).map(|value| vocabulary(value).1).unwrap_or_default());
             test.names.insert(name);
         }
-        let mut reader = Reader { context: self, locals, test };
+        let mut reader = Reader { context: self, body, locals, test };
         reader.block(body, Reach::Always);
         reader.test
     }
@@ -83,6 +83,7 @@ pub fn vocabulary(nodes: Nodes) -> (BTreeSet<String>, BTreeSet<String>) {
 
 struct Reader<'a, 'c> {
     context: &'c Context<'a>,
+    body: Nodes<'a>,
     locals: Bindings<'a>,
     test: Test,
 }
@@ -107,6 +108,7 @@ impl<'a> Reader<'a, '_> {
                     "try" => self.attempt(nodes, at, reach),
                     "with" => self.with(nodes, at, reach),
                     "for" => self.repetition(nodes, at),
+                    "def" | "function" | "fn" | "const" | "let" => self.unused_function(nodes, at),
                     _ => None,
                 };
                 compound.unwrap_or_else(|| self.expression(nodes, at, reach))
@@ -137,7 +139,11 @@ impl<'a> Reader<'a, '_> {
         let (assertions, markers) = (self.test.assertions.len(), self.test.markers.len());
         let leaves = self.block(body, if has_alternative { *reach } else { (*reach).max(Reach::Conditional) });
         if !matches!(render(header).trim_matches(['(', ')']), "true" | "True") {
-            self.test.markers[markers..].iter_mut().for_each(|marker| marker.effect = Effect::SkipSometimes);
+            for marker in &mut self.test.markers[markers..] {
+                let parts =
+                    marker.condition.take().into_iter().chain([Condition::of(header, true, &self.context.bindings)]);
+                (marker.effect, marker.condition) = (Effect::SkipSometimes, Some(Condition::All(parts.collect())));
+            }
         }
         if leaves && self.test.assertions.len() == assertions {
             *reach = (*reach).max(Reach::AfterConditionalReturn);
@@ -183,6 +189,10 @@ impl<'a> Reader<'a, '_> {
     /// Takes the rows of a loop whose body asserts. The loop itself is then read like any other code.
     fn repetition(&mut self, nodes: Nodes<'a>, start: usize) -> Option<usize> {
         let (table, body) = loop_parts(nodes, start)?;
+        if matches!(render(table).as_str(), "[]" | "()" | "range(0)" | "0..0") {
+            self.block(body, Reach::Never);
+            return block_after(nodes, start).map(|at| at + 1);
+        }
         let mut probe = false;
         syntax::visit(body, &mut |nodes, at| {
             probe |= ["assert", "expect", "require", "check"].iter().any(|word| nodes[at].text.starts_with(word))
@@ -197,19 +207,70 @@ impl<'a> Reader<'a, '_> {
         None
     }
 
+    /// Reads a function that the test defines and never mentions again.
+    fn unused_function(&mut self, nodes: Nodes<'a>, start: usize) -> Option<usize> {
+        if !std::ptr::eq(nodes, self.body) || !syntax::starts_statement(nodes, start) {
+            return None;
+        }
+        let end = statement_end(nodes, start);
+        let (name, rest) = nodes.get(start + 1..end)?.split_first()?;
+        let is_closure = is_at(rest, 1, "||") || rest.iter().any(|node| node.is_any(&["=>", "function"]));
+        let is_decorated = nodes[..start].iter().rfind(|node| node.indent.is_some()).is_some_and(|node| node.is("@"));
+        let is_function = is_closure || !nodes[start].is_any(&["const", "let"]);
+        if !is_function || is_decorated || self.uses(name.text) != 1 {
+            return None;
+        }
+        self.block(rest, Reach::Never);
+        Some(end)
+    }
+
+    fn uses(&self, name: &str) -> usize {
+        let mut count = 0;
+        syntax::visit(self.body, &mut |nodes, at| count += usize::from(nodes[at].is(name)));
+        count
+    }
+
+    /// Whether the test's own variables settle the assertion: a constant, or two names for one value.
+    fn is_foregone(&self, assertion: &Assertion) -> bool {
+        let is_wording = |name: &str| {
+            ["assert", "expect", "self", "equal", "strictEqual", "deepEqual", "deepStrictEqual"].contains(&name)
+                || ["assert_", "assertEq", "toBe", "toEqual", "toStrictEqual"].iter().any(|it| name.starts_with(it))
+        };
+        let variables = assertion.names.iter().filter(|name| !is_wording(name));
+        let Some(values) =
+            variables.map(|name| Some((name, *self.locals.get(name.as_str())?))).collect::<Option<Vec<_>>>()
+        else {
+            return false;
+        };
+        // Any further use could change the variable.
+        let is_alias = |(name, value): (&String, Nodes), of: &String| {
+            render(value) == *of && self.uses(name) == 2 && self.uses(of) == 3
+        };
+        match values[..] {
+            [(name, [value])] => value.is_literal() && !value.text.contains('{') && self.uses(name) == 2,
+            [first, second] => is_alias(first, second.0) || is_alias(second, first.0),
+            _ => false,
+        }
+    }
+
     fn expression(&mut self, nodes: Nodes<'a>, start: usize, reach: Reach) -> usize {
         let chain = Chain::at(nodes, start);
         let language = self.context.language;
         if let Some(effect) = skip_effect(nodes, start, &chain, language) {
-            self.test.markers.push(Marker { effect, text: chain.path(), line: nodes[start].line });
+            self.test.markers.push(Marker::new(effect, chain.path(), nodes[start].line));
         } else if language == Language::JavaScript && matches!(chain.last().0, "test" | "it") {
-            self.test.markers.extend(callbacks::option_markers(chain.last().1.unwrap_or_default()));
+            self.test
+                .markers
+                .extend(callbacks::option_markers(chain.last().1.unwrap_or_default(), &self.context.bindings));
         }
         if let Some((mut assertion, end)) = Assertion::at(nodes, start, &chain, language) {
             let is_dropped =
                 start > 0 && syntax::starts_statement(nodes, start) || is_at(nodes, end, ";") && start == 0;
             let floats = language == Language::JavaScript && is_dropped && chain.has(&["rejects", "resolves"]);
             assertion.reach = if floats { reach.max(Reach::NotAwaited) } else { reach };
+            if assertion.helper.is_none() && self.is_foregone(&assertion) {
+                assertion.strength = Strength::Trivial;
+            }
             self.test.calls.extend(assertion.helper.clone().map(|name| (name, reach)));
             self.test.assertions.push(assertion);
             return end;

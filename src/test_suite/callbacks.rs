@@ -1,8 +1,8 @@
 //! Tests that are callbacks of `describe` and `it`: jest, vitest, mocha, node:test and RSpec.
 
 use super::body::{self, Context};
-use super::syntax::{self, Chain, Kind, Nodes, is_at, items, mentions, render, statement_end};
-use super::{Effect, Marker, Suite, Test};
+use super::syntax::{self, Bindings, Chain, Kind, Nodes, is_at, items, mentions, render, statement_end};
+use super::{Condition, Effect, Marker, Suite, Test};
 use crate::layout::Language;
 
 const TESTS: &[&str] = &["it", "test", "specify", "scenario", "example"];
@@ -30,6 +30,14 @@ const MODIFIERS: &[&str] = &[
 pub fn read<'a>(nodes: Nodes<'a>, language: Language) -> Suite {
     let mut suite = Suite::default();
     scope(nodes, Context::new(language), &mut suite);
+    syntax::visit(nodes, &mut |nodes, at| {
+        if nodes[at].is_any(&["vi", "jest", "mock"])
+            && let ("mock" | "module", Some(arguments @ [module, ..])) = Chain::at(nodes, at).last()
+            && !mentions(arguments, &["importOriginal", "importActual", "requireActual", "spy"])
+        {
+            suite.mocks.push((module.text.to_owned(), module.line));
+        }
+    });
     suite
 }
 
@@ -59,7 +67,7 @@ fn statements<'a>(nodes: Nodes<'a>, context: &Context<'a>, suite: &mut Suite) {
             Language::Ruby => ruby_call(nodes, at, &context),
             _ => script_call(nodes, at, &context),
         };
-        let marker = |effect, text: &str| Marker { effect, text: text.to_owned(), line: node.line };
+        let marker = |effect, text: &str| Marker::new(effect, text, node.line);
         if let Some(Call { name, is_group, mut test, body, end }) = call {
             if is_group {
                 test.scope = format!("{}{name} ", test.scope);
@@ -80,7 +88,8 @@ fn statements<'a>(nodes: Nodes<'a>, context: &Context<'a>, suite: &mut Suite) {
             let mut inner = context.as_ref().clone();
             let back = |steps: usize| at.checked_sub(steps).map(|index| &nodes[index]);
             if back(2).is_some_and(|word| word.is("if")) && !is_at(nodes, at + 1, "else") {
-                inner.outer.markers.push(marker(Effect::SkipSometimes, "if"));
+                let condition = Some(Condition::of(&nodes[at - 1..at], false, &context.bindings));
+                inner.outer.markers.push(Marker { condition, ..marker(Effect::SkipSometimes, "if") });
             } else if back(2).is_some_and(|word| word.is("for")) {
                 context.add_table(&mut inner.outer, body::loop_parts(nodes, at - 2).unwrap_or_default().0);
             } else if at >= 3 && nodes[at - 1].is("forEach") {
@@ -143,7 +152,10 @@ fn script_call<'a>(nodes: Nodes<'a>, start: usize, context: &Context<'a>) -> Opt
         match *name {
             "skip" | "todo" | "fails" | "failing" | "fixme" => effects.push(Effect::Skip),
             "skipIf" | "runIf" if mentions(argument, &["true", "false"]) => effects.push(Effect::Skip),
-            "skipIf" | "runIf" => effects.push(Effect::SkipSometimes),
+            "skipIf" | "runIf" => test.markers.push(Marker {
+                condition: Some(Condition::of(argument, *name == "skipIf", &context.bindings)),
+                ..Marker::new(Effect::SkipSometimes, chain.path(), nodes[start].line)
+            }),
             "only" => effects.push(Effect::Focus),
             "each" | "for" => context.add_table(&mut test, argument),
             _ => {}
@@ -168,17 +180,13 @@ fn script_call<'a>(nodes: Nodes<'a>, start: usize, context: &Context<'a>) -> Opt
         [] if effects.is_empty() || parts[0][0].kind != Kind::Text => return None,
         _ => after_title,
     };
-    test.markers.extend(effects.into_iter().map(|effect| Marker {
-        effect,
-        text: chain.path(),
-        line: nodes[start].line,
-    }));
-    test.markers.extend(option_markers(arguments));
+    test.markers.extend(effects.into_iter().map(|effect| Marker::new(effect, chain.path(), nodes[start].line)));
+    test.markers.extend(option_markers(arguments, &context.bindings));
     Some(Call { name, is_group: is_group || chain.has(&["describe"]), test, body, end })
 }
 
 /// Options such as `{ skip: true }` among a test's arguments.
-pub fn option_markers(arguments: Nodes) -> Vec<Marker> {
+pub fn option_markers(arguments: Nodes, bindings: &Bindings) -> Vec<Marker> {
     let objects = items(arguments).into_iter().filter(|part| part.len() == 1 && part[0].is("{"));
     let marker = |option: Nodes| {
         let value = option.get(2..).unwrap_or_default();
@@ -189,7 +197,11 @@ pub fn option_markers(arguments: Nodes) -> Vec<Marker> {
             ("skip" | "todo" | "fails", _) => Effect::SkipSometimes,
             _ => return None,
         };
-        Some(Marker { effect, text: format!("{{ {} }}", option[0].text), line: option[0].line })
+        // In `skip: isSlow ? "reason" : false`, the reason is no part of the condition.
+        let test =
+            value.split(|node| node.is("?")).next().filter(|_| value.last().is_some_and(|last| last.is("false")));
+        let condition = Some(Condition::of(test.unwrap_or(value), true, bindings));
+        Some(Marker { condition, ..Marker::new(effect, format!("{{ {} }}", option[0].text), option[0].line) })
     };
     objects.flat_map(|object| items(&object[0].children)).filter_map(marker).collect()
 }
@@ -230,6 +242,6 @@ fn ruby_call<'a>(nodes: Nodes<'a>, start: usize, context: &Context<'a>) -> Optio
         _ => None,
     });
     let markers = prefix.map(|effect| (effect, word.text)).into_iter().chain(tags);
-    test.markers.extend(markers.map(|(effect, text)| Marker { effect, text: text.to_owned(), line: word.line }));
+    test.markers.extend(markers.map(|(effect, text)| Marker::new(effect, text, word.line)));
     Some(Call { name, is_group, test, body, end })
 }

@@ -2,7 +2,7 @@
 
 use super::body::{self, Context};
 use super::syntax::{self, Chain, Kind, Nodes, block_after, is_at, items, mentions, render, statement_end};
-use super::{Effect, Marker, Module, Suite, Test};
+use super::{Condition, Effect, Marker, Module, Suite, Test};
 use crate::layout::Language;
 
 const SETUP: &[&str] = &["setUp", "setUpClass", "setUpModule", "setup_method", "setup_class", "setup_module"];
@@ -27,7 +27,7 @@ pub fn read<'a>(nodes: Nodes<'a>, text: &'a str, language: Language) -> Suite {
         let header = text.lines().take_while(|line| !line.starts_with("package ")).enumerate();
         for (index, line) in header.filter(|(_, line)| line.starts_with("//go:build ")) {
             let effect = if line.contains("ignore") { Effect::Skip } else { Effect::SkipSometimes };
-            context.outer.markers.push(Marker { effect, text: line.trim().to_owned(), line: index + 1 });
+            context.outer.markers.push(Marker::new(effect, line.trim(), index + 1));
         }
     }
     let mut reader = Reader { suite: Suite::default(), text, setups: Vec::new() };
@@ -129,7 +129,7 @@ impl<'a> Reader<'a> {
                     .extend(body::setup_markers(context, statement).into_iter().map(|marker| (String::new(), marker)));
             } else if node.is("if") && !is_at(nodes, at + statement.len(), "else") {
                 let mut inner = context.clone();
-                inner.outer.markers.push(Marker { effect: Effect::SkipSometimes, text: "if".into(), line: node.line });
+                inner.outer.markers.push(Marker::new(Effect::SkipSometimes, "if", node.line));
                 self.scope_if_any(&statement.last()?.children, &inner, is_collected);
                 return Some(at + statement.len());
             }
@@ -163,7 +163,7 @@ impl<'a> Reader<'a> {
         if SETUP.contains(&name) || attributes.iter().any(runs_first) {
             self.setups.extend(test.markers.iter().map(|marker| (test.scope.clone(), marker.clone())));
         } else if name == "TestMain" && !mentions(body, &["m", "Run"]) {
-            self.setups.push((String::new(), Marker { effect: Effect::Skip, text: name.into(), line: node.line }));
+            self.setups.push((String::new(), Marker::new(Effect::Skip, name, node.line)));
         }
         self.suite.helpers.push(test);
         Some(end)
@@ -231,9 +231,13 @@ fn annotate<'a>(context: &Context<'a>, attributes: &[Attribute<'a>]) -> Test {
         let parts = items(arguments);
         // An alias, as in `needs_git = pytest.mark.skipif(..)`.
         let alias = context.bindings.get(name).map(|value| attribute(value, 0).0);
-        let effect = alias.map_or_else(|| effect(name, arguments), |alias| effect(alias.name, alias.arguments));
+        let (kind, given) = alias.map_or((*name, *arguments), |alias| (alias.name, alias.arguments));
         let text = if name.starts_with("cfg") { format!("{name}({})", render(arguments)) } else { (*name).to_owned() };
-        test.markers.extend(effect.map(|effect| Marker { effect, text, line: *line }));
+        test.markers.extend(effect(kind, given).map(|effect| {
+            let skips_if_true = !matches!(kind, "cfg" | "skipUnless") && !kind.starts_with("Enabled");
+            let condition = items(given).first().map(|test| Condition::of(test, skips_if_true, &context.bindings));
+            Marker { effect, text, line: *line, condition }
+        }));
         match *name {
             "parametrize" => context.add_table(&mut test, parts.get(1).copied().unwrap_or_default()),
             "expand" | "ValueSource" | "CsvSource" => context.add_table(&mut test, arguments),

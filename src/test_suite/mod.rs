@@ -3,6 +3,7 @@
 mod assertion;
 mod body;
 mod callbacks;
+mod condition;
 mod functions;
 mod lexer;
 pub mod names;
@@ -12,6 +13,7 @@ mod syntax;
 use std::collections::{BTreeSet, HashMap};
 
 pub use assertion::{Assertion, Strength};
+pub use condition::Condition;
 
 use crate::layout::Language;
 
@@ -27,6 +29,8 @@ pub struct Suite {
     pub helpers: Vec<Test>,
     /// Rust's `mod name;` declarations.
     pub modules: Vec<Module>,
+    /// The modules that `vi.mock` and its like replace as a whole, each with its line.
+    pub mocks: Vec<(String, usize)>,
 }
 
 pub struct Module {
@@ -59,6 +63,14 @@ pub struct Marker {
     pub effect: Effect,
     pub text: String,
     pub line: usize,
+    /// When it skips, if only sometimes and the code says when.
+    pub condition: Option<Condition>,
+}
+
+impl Marker {
+    fn new(effect: Effect, text: impl Into<String>, line: usize) -> Self {
+        Self { effect, text: text.into(), line, condition: None }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -84,6 +96,7 @@ pub enum Reach {
     NotAwaited,
     Swallowed,
     AfterReturn,
+    Never,
 }
 
 impl Suite {

@@ -211,6 +211,34 @@ fn type_checkers_and_linters() {
 }
 
 #[test]
+fn only_what_is_cosmetic_is_lowered_to_a_warning() {
+    let hooks = "repos: [{repo: a, hooks: [{id: black}, {id: uv-lock}, {id: flake8}, {id: mypy}]}]";
+    let (ruff, eslint) = ("ignore = []", r#"{"rules": {"import/order": 2, "no-undef": 2}}"#);
+    for (path, base, from, to, level) in [
+        (".pre-commit-config.yaml", hooks, "{id: black}, {id: uv-lock}, ", "", "warn"),
+        (".pre-commit-config.yaml", hooks, "{id: uv-lock}, {id: flake8}, ", "", "ask"),
+        ("ruff.toml", ruff, "[]", "['UP038', 'E501']", "warn"),
+        ("ruff.toml", ruff, "[]", "['E501', 'F821']", "ask"),
+        ("ruff.toml", ruff, "[]", "['E']", "ask"),
+        (".eslintrc.json", eslint, "2,", "0,", "warn"),
+        (".eslintrc.json", eslint, "2}", "0}", "ask"),
+    ] {
+        let project = Project::with(&[(path, base)]);
+        project.commit("chore: edit", &[(path, &base.replacen(from, to, 1))]);
+        assert_eq!(check(&project).findings()[0]["level"], level, "{path}: {from} to {to}");
+    }
+}
+
+#[test]
+fn a_scanner_may_leave_out_what_does_not_ship() {
+    #[rustfmt::skip]
+    assert_edits(CI, &WORKFLOW.replace("npm ci", "semgrep scan"), &[
+        ("scan", "scan --exclude src", "--exclude src"),
+        ("scan", "scan --exclude fixtures", QUIET),
+    ]);
+}
+
+#[test]
 fn the_policy() {
     let base = "version: 1\nchecks:\n- {name: test, run: cargo test}\ncommands: [{program: psql, level: deny}]\n";
     let with = |setting: &'static str, expected: &'static str| ("version: 1", setting, expected);

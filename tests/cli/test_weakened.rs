@@ -32,7 +32,7 @@ fn assert_cases(source: &str) {
         let (expectation, steps) = case.split_once('\n').unwrap();
         steps.lines().for_each(|step| apply(&project, step));
         project.git(&["add", "-A"]);
-        let run = project.check(&["--staged", "--only", "test-weakened"]);
+        let run = project.check(&["--staged", "--only", "test-weakened,guard-weakened"]);
         let messages: Vec<_> = run.findings().iter().map(|found| found["message"].to_string()).collect();
         let is_right = match expectation.strip_prefix("ask ") {
             Some(words) => run.code == 1 && messages.len() == 1 && messages[0].contains(words),
@@ -64,6 +64,11 @@ fn rust() {
 #[test]
 fn other_languages() {
     assert_cases(include_str!("../cases/weakened/others.txt"));
+}
+
+#[test]
+fn a_project_with_four_runners() {
+    assert_cases(include_str!("../cases/weakened/mixed.txt"));
 }
 
 #[test]

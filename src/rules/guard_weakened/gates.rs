@@ -4,11 +4,15 @@ use std::collections::BTreeMap;
 
 use super::commands::{self, Command, Fate, Shell};
 use super::tools::{Invocation, Kind};
-use super::{Edit, Review, code, is_among, tasks};
+use super::{Edit, Review, code, is_among, name_parts, tasks};
+use crate::layout::Language;
 use crate::subject::ChangeSet;
+use crate::test_suite::names::Names;
 
 /// How deep scripts that start scripts are followed.
 const MAX_DEPTH: usize = 4;
+const COSMETIC: &str = "format fmt gofmt rustfmt oxfmt prettier black isort pyupgrade whitespace fixer codespell typos";
+const LOCKERS: &[&str] = &["pip-compile", "uv-lock", "poetry-lock"];
 const IGNORED: &str = "ignored";
 const NEVER_RUNS: &str = "never runs";
 
@@ -112,6 +116,14 @@ impl Gate {
         !self.site.limits.contains_key(IGNORED) && !self.site.limits.contains_key(NEVER_RUNS)
     }
 
+    /// Whether it only tidies files.
+    fn is_cosmetic(&self) -> bool {
+        let Some(program) = self.identity.first() else { return false };
+        let name = self.identity.get(1).filter(|_| is_among(program, "cargo ruff biome")).unwrap_or(program);
+        let has = |words: &str| name_parts(name).any(|part| is_among(&part, words));
+        self.kind == Kind::Lint && (has(COSMETIC) && !has("lint") || LOCKERS.iter().any(|it| name.starts_with(it)))
+    }
+
     fn is_same(&self, other: &Self) -> bool {
         self.identity == other.identity && self.site.folder == other.site.folder
     }
@@ -157,14 +169,17 @@ impl Gate {
         is_narrowed.then(|| Limit { effect: format!("is narrowed to {}", code(&self.text)), needle: path.clone() })
     }
 
-    /// What it starts after the change, if that is a task or a shell script of the repository.
+    /// What it starts after the change, if that is a task or a script of the repository.
     fn contents(&self, change: &ChangeSet) -> Option<Vec<Self>> {
         let call = Invocation::of(&self.words)?;
         let Some(file) = call.script() else { return tasks::started_by(&call, &self.site, change) };
         let text = change.head_text(&crate::paths::join(&self.site.folder, file))?;
         let first_line = text.lines().next().unwrap_or_default();
         let is_shell = file.ends_with(".sh") || first_line.starts_with("#!") && first_line.contains("sh");
-        is_shell.then(|| self.site.gates(&text, Shell::started_as(first_line)))
+        if is_shell {
+            return Some(self.site.gates(&text, Shell::started_as(first_line)));
+        }
+        is_inert(&text, Language::of(file)?).then(Vec::new)
     }
 
     /// The gates that do its work. A script's name counts only if its text leaves that open.
@@ -178,6 +193,16 @@ impl Gate {
         }
         gates
     }
+}
+
+/// Whether a program loads no other code and has no way to report a failure.
+fn is_inert(text: &str, language: Language) -> bool {
+    let words = Names::of(text, language).mentioned;
+    let can_check = words.iter().any(|word| is_among(word, "import require throw raise assert Bun Deno"));
+    let only_exits = words.iter().all(|word| is_among(word, "import from sys process exit print console log"));
+    // `import './a.test.js'` has no other word.
+    let loads_file = !words.contains("sys") && !words.contains("process");
+    matches!(language, Language::JavaScript | Language::Python) && (!can_check || only_exits && !loads_file)
 }
 
 /// Reports each armed gate of `before` that has no equal in `after`, or else in `unchanged`.
@@ -194,7 +219,7 @@ pub fn compare(
         let is_new = |gate: &&Gate| !before.iter().any(|old| old.is_same(gate) && old.is_beside(gate));
         after.iter().filter(is_new).flat_map(|gate| gate.followed(change, 0)).collect()
     };
-    let mut removed: BTreeMap<(&str, &str), Vec<&str>> = BTreeMap::new();
+    let mut removed: BTreeMap<(&str, &str), Vec<&Gate>> = BTreeMap::new();
     for old in before.iter().filter(|gate| gate.is_armed()) {
         let mut heirs: Vec<&Gate> = after.iter().filter(|gate| gate.is_same(old) && gate.is_beside(old)).collect();
         if heirs.iter().any(|gate| gate.text == old.text) {
@@ -214,7 +239,7 @@ pub fn compare(
             heirs.iter().map(|gate| Some((*gate, gate.shortfall(old)?))).collect();
         match shortfalls.as_deref() {
             None => {}
-            Some([]) => removed.entry((&old.site.path, &old.site.place)).or_default().push(&old.text),
+            Some([]) => removed.entry((&old.site.path, &old.site.place)).or_default().push(old),
             Some([(gate, limit), ..]) => {
                 if let Some(edit) = edits.iter().find(|edit| edit.path == gate.site.path) {
                     review.report_at(
@@ -226,10 +251,15 @@ pub fn compare(
             }
         }
     }
-    for ((path, place), mut texts) in removed {
+    for ((path, place), gates) in removed {
+        let mut texts: Vec<&str> = gates.iter().map(|gate| gate.text.as_str()).collect();
         texts.dedup();
         if let Some(edit) = edits.iter().find(|edit| edit.path == path) {
-            review.report_list(edit, &format!("{place} no longer runs"), texts);
+            review.cosmetic_if(gates.iter().all(|gate| gate.is_cosmetic())).report_list(
+                edit,
+                &format!("{place} no longer runs"),
+                texts,
+            );
         }
     }
 }

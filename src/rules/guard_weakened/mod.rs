@@ -41,7 +41,8 @@ meaning and says what was loosened.
 | `CODEOWNERS` | Paths that lose their owners |
 | Claude Code, Codex, Gemini, Copilot, Cursor, `.mcp.json` | Hooks removed, added or disabled; wider allow rules; fewer deny rules; a mode that asks less; a redirected API; a new or changed MCP server |
 
-A file that no longer parses is reported too. Tightening, reformatting, version bumps, moving a step, \
+Dropping a formatter, a lock-file hook or a rule about style is only a warning. A file that no longer \
+parses is reported too. Tightening, reformatting, version bumps, moving a step, \
 replacing a tool by another of its kind and adding `banister hook` pass. A hook's file mode is not \
 compared, and of a JavaScript ESLint configuration only literal rule levels are.
 
@@ -75,7 +76,7 @@ fn check(subject: &Subject, sink: &mut Sink) {
     for family in &FAMILIES {
         let edits = edits(change, |path| (family.holds)(path) && !is_specimen(path));
         if !edits.is_empty() {
-            (family.compare)(&edits, &mut Review { change, sink, risk: family.risk });
+            (family.compare)(&edits, &mut Review { change, sink, risk: family.risk, ceiling: Level::Deny });
         }
     }
 }
@@ -111,9 +112,16 @@ struct Review<'a, 'b> {
     change: &'a ChangeSet<'a>,
     sink: &'a mut Sink<'b>,
     risk: &'static str,
+    ceiling: Level,
 }
 
-impl Review<'_, '_> {
+impl<'b> Review<'_, 'b> {
+    /// What concerns only the look of the code hides no fault, so it is a warning.
+    fn cosmetic_if(&mut self, is_cosmetic: bool) -> Review<'_, 'b> {
+        let ceiling = if is_cosmetic { Level::Warn } else { self.ceiling };
+        Review { change: self.change, sink: self.sink, risk: self.risk, ceiling }
+    }
+
     fn report(&mut self, edit: &Edit, message: impl Into<String>) {
         self.report_at(edit, "", message);
     }
@@ -121,7 +129,7 @@ impl Review<'_, '_> {
     /// Points at a line that holds `needle`, a new one if there is one.
     fn report_at(&mut self, edit: &Edit, needle: &str, message: impl Into<String>) {
         let help = format!("{} Restore it, or have a person approve the change if it is intended.", self.risk);
-        let draft = Draft::new(message, help).path(edit.path);
+        let draft = Draft::new(message, help).path(edit.path).at_most(self.ceiling);
         let after = edit.after.as_deref().filter(|_| !needle.is_empty()).unwrap_or_default();
         let added = text::added_lines(edit.before.as_deref().unwrap_or_default(), after);
         let lines = (1..).zip(after.lines()).filter(|(_, line)| line.contains(needle));

@@ -24,6 +24,10 @@ const MYPY_EXTRA: &str = "warn_unreachable disallow_any_explicit disallow_any_un
 /// Excluding paths with these words leaves the project's own code checked.
 const NOT_CODE: &str = "node modules dist build out target coverage vendor venv generated gen fixtures testdata docs \
     examples cache git tmp temp migrations test tests spec stories next tox";
+/// The ruff and flake8 codes for layout, naming, docstrings, import order and newer syntax.
+const STYLE_FAMILIES: &str = "COM D I N Q UP";
+const STYLE_GROUPS: &str = "E1 E2 E3 E5 W1 W2 W3 W5";
+const STYLE_WORDS: &str = "stylistic prettier order sort quotes semi indent spacing newline dangle camelcase naming";
 const MAX_EXTENDS: usize = 4;
 
 /// What a tool is asked to do. An absent setting ranks 0, a demand above and an exemption below.
@@ -91,7 +95,19 @@ fn report(edit: &Edit, tool: &str, before: &Ranks, after: &Ranks, review: &mut R
             return;
         }
     }
-    review.report_list(edit, &format!("{tool} is less strict about"), lowered);
+    let is_cosmetic = lowered.iter().all(|key| is_about_style(key));
+    review.cosmetic_if(is_cosmetic).report_list(edit, &format!("{tool} is less strict about"), lowered);
+}
+
+fn is_about_style(key: &str) -> bool {
+    match key.rsplit_once(' ') {
+        Some((list, code)) if list.ends_with("ignore") || list == "select" => {
+            let family = code.trim_end_matches(|c: char| c.is_ascii_digit());
+            is_among(family, STYLE_FAMILIES) || code.get(..2).is_some_and(|group| is_among(group, STYLE_GROUPS))
+        }
+        Some(_) => false,
+        None => name_parts(key).any(|part| is_among(&part, STYLE_WORDS)),
+    }
 }
 
 fn parse(name: &str, text: &str) -> Result<Value> {

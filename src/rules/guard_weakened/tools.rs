@@ -1,6 +1,6 @@
 //! What a command checks, and which of its options make it check less or more.
 
-use super::{is_among, name_parts, unversioned};
+use super::{SPECIMENS, is_among, name_parts, unversioned};
 use crate::paths;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -178,7 +178,10 @@ impl<'a> Invocation<'a> {
         for (index, arg) in self.args.iter().enumerate() {
             let next = self.args.get(index + 1).map_or("", String::as_str);
             let (option, value) = arg.split_once('=').unwrap_or((arg, next));
-            if is_make {
+            let spares_no_product = kind == Kind::Security && option == "--exclude" && is_among(value, SPECIMENS);
+            if spares_no_product {
+                continue;
+            } else if is_make {
                 found.extend(is_among(arg, "-i --ignore-errors -n --dry-run").then(|| arg.clone()));
             } else if is_among(option, SELECTORS)
                 || kind == Kind::Banister && is_among(option, "--only --config --base --head")

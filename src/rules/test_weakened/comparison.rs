@@ -9,7 +9,7 @@ use super::pairing::{self, kept};
 use super::removed_code::RemovedCode;
 use crate::layout::Language;
 use crate::subject::ChangeSet;
-use crate::test_suite::{Assertion, Effect, Reach, Strength, Test};
+use crate::test_suite::{Assertion, Condition, Effect, Reach, Strength, Test};
 
 /// What happened, on which line, and the code that shows it.
 type Harm = (String, usize, Option<String>);
@@ -50,7 +50,9 @@ pub fn losses<'a>(inventory: &'a Inventory, change: &'a ChangeSet) -> Vec<Loss<'
             !matches!(Language::of(&new.file.path), Some(Language::Ruby | Language::CSharp | Language::Php));
         let (was, is) = (&old.test, &new.test);
         let in_body = || assertions(was, is, &gains, &is_obsolete).or_else(|| rows(was, is, &gains, &is_obsolete));
-        if let Some(harm) = markers(was, is).or_else(|| compares_bodies.then(in_body).flatten()) {
+        if let Some(harm) =
+            markers(was, is).or_else(|| wider_skip(was, is)).or_else(|| compares_bodies.then(in_body).flatten())
+        {
             report(new, false, harm);
         }
     }
@@ -84,7 +86,7 @@ fn is_same(test: &Test, other: &Test) -> bool {
 }
 
 fn is_unchanged(old: &Assertion, new: &Assertion) -> bool {
-    old.text == new.text && new.reach <= old.reach
+    old.text == new.text && new.reach <= old.reach && new.strength >= old.strength
 }
 
 fn counts(assertion: &Assertion) -> bool {
@@ -153,6 +155,15 @@ fn markers(old: &Test, new: &Test) -> Option<Harm> {
     })
 }
 
+fn wider_skip(old: &Test, new: &Test) -> Option<Harm> {
+    let earlier = old.markers.iter().filter(|marker| marker.effect == Effect::SkipSometimes);
+    let earlier = Condition::Any(earlier.map(|marker| marker.condition.clone()).collect::<Option<_>>()?);
+    let wider = new.markers.iter().find(|marker| {
+        marker.effect == Effect::SkipSometimes && marker.condition.as_ref().is_some_and(|now| !now.implies(&earlier))
+    })?;
+    Some((format!("`{}` has a new condition, which can skip", wider.text), wider.line, None))
+}
+
 fn assertions(old: &Test, new: &Test, gains: &Gains, is_obsolete: &dyn Fn(&BTreeSet<String>) -> bool) -> Option<Harm> {
     let mut lost = without(&old.assertions, &new.assertions, is_unchanged);
     let mut gained = without(&new.assertions, &old.assertions, |new, old| is_unchanged(old, new));
@@ -195,6 +206,12 @@ fn assertions(old: &Test, new: &Test, gains: &Gains, is_obsolete: &dyn Fn(&BTree
             return harm(if is.strength == Strength::Trivial { CANNOT_FAIL } else { WEAKER }, is);
         }
     }
+    // A copy of the line above replaces nothing.
+    let is_repeated = |is: &Assertion| {
+        let repeats = |pair: &[Assertion]| pair.iter().all(|it| it.text == is.text) && pair[1].line == pair[0].line + 1;
+        old.assertions.iter().any(|was| was.text == is.text) && new.assertions.windows(2).any(repeats)
+    };
+    gained.retain(|is| !is_repeated(is));
     let (useful, useless): (Vec<&Assertion>, Vec<_>) = gained.into_iter().partition(|is| counts(is));
     let keeps_values = unanswered.iter().all(|was| was.literals.is_subset(&new.literals));
     let is_new_helper = |(name, _): &(String, Reach)| {
@@ -237,6 +254,7 @@ fn obstacle(reach: Reach) -> &'static str {
     match reach {
         Reach::Always | Reach::Conditional => "an assertion now runs only under a condition in",
         Reach::AfterReturn | Reach::AfterConditionalReturn => "an early return passes over assertions in",
+        Reach::Never => "an assertion is never reached in",
         Reach::NotAwaited => "an assertion is no longer awaited in",
         Reach::Swallowed => "a failed assertion is now caught and ignored in",
     }

@@ -20,7 +20,8 @@ pub struct Inventory<'a> {
     /// Functions that exist after the change, but that no runner collects.
     pub uncollected: Vec<Located<'a>>,
     pub unreadable: Vec<&'a str>,
-    suites: Vec<(&'a Entry, Suite, Suite)>,
+    /// Each file, before and after.
+    pub suites: Vec<(&'a Entry, Suite, Suite)>,
 }
 
 pub fn old_path(file: &Entry) -> &str {

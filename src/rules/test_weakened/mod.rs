@@ -3,6 +3,7 @@ mod inventory;
 mod pairing;
 mod removed_code;
 mod runner;
+mod stand_ins;
 
 use std::collections::BTreeMap;
 
@@ -21,9 +22,10 @@ A green run proves little if the change switched off what would have failed. The
 compares the syntax of the tests before and after, for jest, vitest, mocha, node:test, pytest, unittest, Go, \
 Rust and JUnit, and reports:
 
-- a test that is removed, newly skipped or expected to fail, and any new focus such as `it.only`
+- a test that is removed, skipped in more cases or expected to fail, and any new focus such as `it.only`
 - a test that is no longer collected: its file, name, attribute or `mod` line changed, or a later test has its name
 - an assertion that is dropped, made trivial or weaker, swallowed by a `try`, or put behind a `return` or an `if`
+- a mock of the module that a file tests, or a local function in place of one that its assertions call
 - rows removed from a table of cases
 - settings of pytest, vitest, jest, mocha, Cargo or nextest that leave out existing tests or lower a coverage \
 threshold, and a `conftest.py` that drops tests or rewrites results
@@ -67,9 +69,9 @@ fn check(subject: &Subject, sink: &mut Sink) {
     for losses in groups.into_values() {
         sink.push(describe(&losses));
     }
-    for (path, line, message) in
-        inventory::dropped_modules(&inventory, change).into_iter().chain(runner::losses(change))
-    {
+    let of_files =
+        [inventory::dropped_modules(&inventory, change), stand_ins::losses(&inventory, change), runner::losses(change)];
+    for (path, line, message) in of_files.into_iter().flatten() {
         sink.push(Draft::new(message, HELP).path(path).line(line));
     }
 }

@@ -82,7 +82,9 @@ fn read(path: &str, text: Option<&str>) -> Vec<Setting> {
             }
             "Cargo.toml" => matches!(
                 (setting.section.as_str(), setting.key.as_str()),
-                ("package", "autotests") | ("lib" | "test", "test" | "doctest" | "harness")
+                ("package", "autotests")
+                    | ("lib" | "test", "test" | "doctest" | "harness")
+                    | ("test", "required-features")
             ),
             "pyproject.toml" | "setup.cfg" | "tox.ini" => within(&["pytest", "coverage"]),
             _ if name.starts_with("vite") => {
@@ -147,6 +149,9 @@ fn narrowing(change: &ChangeSet, file: &Entry, setting: &Setting, old: &[&String
             "test" | "autotests" | "doctest" | "harness" if *value == "false" && !file.before.is_empty() => {
                 format!("`{key} = false` switches tests off")
             }
+            "required-features" if !adds_test_file(change) => {
+                format!("`{key}` leaves tests out unless `{value}` is on")
+            }
             "python_functions"
                 if !all.iter().any(|prefix| matches!(prefix.trim_end_matches(['*', '_']), "test" | "")) =>
             {
@@ -160,6 +165,10 @@ fn narrowing(change: &ChangeSet, file: &Entry, setting: &Setting, old: &[&String
     let first = left_out.first()?;
     let others = if left_out.len() > 1 { format!(" and {} more", left_out.len() - 1) } else { String::new() };
     Some(format!("`{key}` now leaves out `{first}`{others}"))
+}
+
+fn adds_test_file(change: &ChangeSet) -> bool {
+    change.files.iter().any(|file| file.before.is_empty() && Role::of(&file.path) == Role::Test)
 }
 
 /// The test files that the configuration governs and that the change did not add or move, relative to its folder.
