@@ -30,6 +30,9 @@ pub enum Command {
         /// The client [default: recognised from the event]
         #[arg(long, value_enum, value_name = "NAME")]
         agent: Option<Agent>,
+        /// The hook runs in every repository: a policy only tightens the guard until `banister trust`
+        #[arg(long)]
+        user: bool,
     },
     /// Show the verdict for a shell command and how it was reached; runs nothing
     Explain {
@@ -46,6 +49,12 @@ pub enum Command {
     Uninstall(Consent),
     /// Test that the hooks are live, and say how to fix those that are not
     Doctor,
+    /// Let this repository's policy run checks and loosen rules under a user-wide hook
+    Trust {
+        /// End the trust instead
+        #[arg(long)]
+        revoke: bool,
+    },
     /// Show the agent hook's recent decisions
     Log {
         /// How many to show

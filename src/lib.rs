@@ -43,7 +43,7 @@ use clap::Parser;
 pub fn run() -> ExitCode {
     // Building the whole parser takes as long as judging an ordinary tool call.
     if std::env::args_os().skip(1).eq(["hook"]) {
-        return ExitCode::from(commands::hook::run(None, None, None) as u8);
+        return ExitCode::from(commands::hook::run(None, config::HookSource::default(), None) as u8);
     }
     let status = match cli::Cli::try_parse() {
         Ok(cli) => commands::dispatch(cli),

@@ -6,6 +6,7 @@ mod copilot;
 mod cursor;
 mod gemini;
 mod protocol;
+mod tool_call;
 
 use std::path::PathBuf;
 
@@ -14,6 +15,7 @@ use clap::ValueEnum;
 use serde_json::Value;
 
 pub use protocol::{Protocol, resembles_stop};
+pub use tool_call::answer_tool_call;
 
 use crate::guard::Action;
 

@@ -1,29 +1,24 @@
 //! One agent event. Whatever goes wrong, the answer is one that the client understands.
 
 use std::io::Read;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::agent::{self, Agent, Answer, Decision, Event, Kind, Protocol};
-use crate::config::{self, OnError, Policy};
-use crate::finding::Level;
-use crate::guard::{self, Action, Verdict};
-use crate::report::{self, Status, brief};
-use crate::state::{Session, log};
-use crate::subject::Subject;
-use crate::workspace::{self, Workspace};
-use crate::{dev_ports, rules, secrets, stop, text};
+use crate::agent::{self, Agent, Answer, Event, Kind, Protocol};
+use crate::config::{HookSource, OnError};
+use crate::guard::{self, Verdict};
+use crate::report::{self, Status};
+use crate::state::Session;
+use crate::{secrets, stop, text, workspace};
 
 const MAX_PAYLOAD_BYTES: u64 = 32 << 20;
-const CANNOT_ASK: &str = "This needs a person's confirmation, which this client cannot ask for, so it is refused. \
-    Do not work around it. The person can do it themselves, or set the rule to `warn` under `rules:` in .banister.yml.";
 
 /// `mistake` is a problem with the hook's own command line, which must not switch the guard off.
-pub fn run(agent: Option<Agent>, config: Option<&Path>, mistake: Option<String>) -> Status {
+pub fn run(agent: Option<Agent>, source: HookSource, mistake: Option<String>) -> Status {
     // The default handler would print the source position and hints to the agent.
     std::panic::set_hook(Box::new(|_| {}));
-    match without_panic(|| respond(agent, config, mistake)).flatten() {
+    match without_panic(|| respond(agent, source, mistake)).flatten() {
         Ok(()) => Status::Passed,
         // Exit code 2 with a message is the one refusal that every client obeys.
         Err(error) => {
@@ -43,7 +38,7 @@ fn presentable(text: &str) -> String {
     text::shorten(&text::inert(&secrets::Scanner::default().redact(text)), 9000)
 }
 
-fn respond(agent: Option<Agent>, config: Option<&Path>, mistake: Option<String>) -> Result<()> {
+fn respond(agent: Option<Agent>, source: HookSource, mistake: Option<String>) -> Result<()> {
     let mut answer = Answer { notes: mistake.into_iter().collect(), ..Answer::default() };
     let mut input = Vec::with_capacity(4096);
     let (protocol, event) = match read_event(agent, &mut input) {
@@ -54,7 +49,7 @@ fn respond(agent: Option<Agent>, config: Option<&Path>, mistake: Option<String>)
             return send(Protocol::Claude, answer);
         }
         Err(error) => {
-            let policy = config::load_or_defaults(config, &here(), &mut answer.notes);
+            let policy = source.policy_or_defaults(&here(), &mut answer.notes);
             let error = error.context("the hook's input cannot be read, so the call was not checked");
             ensure!(policy.on_error.0 == OnError::Pass, "{error:#}. Set `on-error: pass` to let such calls through");
             return report::print_to_stderr(&format!("Banister: {error:#}\n"));
@@ -64,7 +59,7 @@ fn respond(agent: Option<Agent>, config: Option<&Path>, mistake: Option<String>)
     let root = workspace::project_root(&cwd);
     if let Kind::Stop { is_repeat, background } = &event.kind {
         let turn =
-            stop::Turn { session: &event.session, root: &root, cwd: &cwd, config, is_repeat: *is_repeat, background };
+            stop::Turn { session: &event.session, root: &root, cwd: &cwd, source, is_repeat: *is_repeat, background };
         // Refusing a Stop for a bug would send the agent back for ever.
         if let Err(error) = without_panic(|| stop::answer(&turn, &mut answer)) {
             answer.notes.push(format!("Banister: {error}"));
@@ -72,14 +67,15 @@ fn respond(agent: Option<Agent>, config: Option<&Path>, mistake: Option<String>)
     } else {
         // A start that cannot be recorded is made up for at Stop.
         let session = Session::new(&event.session, &root).ok();
-        session.iter().for_each(|session| drop(stop::begin(session, &root, &cwd, config)));
+        session.iter().for_each(|session| drop(stop::begin(session, &root, &cwd, source.named)));
         if let Kind::ToolCall { actions, folder } = &event.kind
             && !actions.is_empty()
         {
-            let policy = config::load_or_defaults(config, &cwd, &mut answer.notes);
+            let policy = source.policy_or_defaults(&cwd, &mut answer.notes);
             let cwd = folder.as_ref().map(|folder| workspace::real(&cwd.join(folder))).unwrap_or(cwd);
-            let verdict =
-                guard::with_room_for(actions, || guard_call(protocol, actions, &cwd, root, &policy, &mut answer));
+            let verdict = guard::with_room_for(actions, || {
+                agent::answer_tool_call(protocol, actions, &cwd, root, &policy, &mut answer)
+            });
             session.filter(|_| matches!(verdict, Verdict::Pass | Verdict::Ask)).inspect(Session::forget_failure);
         }
     }
@@ -107,55 +103,4 @@ fn read_event(agent: Option<Agent>, bytes: &mut Vec<u8>) -> Result<(Protocol, Ev
     let payload = serde_json::from_str(&text::decode(bytes)).context("it is not JSON")?;
     let protocol = Protocol::of(&payload, agent);
     Ok((protocol, protocol.read(&payload)?))
-}
-
-fn guard_call(
-    protocol: Protocol,
-    actions: &[Action],
-    cwd: &Path,
-    root: PathBuf,
-    policy: &Policy,
-    answer: &mut Answer,
-) -> Verdict {
-    let workspace = Workspace::new(root, policy);
-    let mut judgement = guard::judge(actions, cwd, &workspace);
-    let judged = judgement.verdict();
-    let verdict = match judged {
-        // The policy that could not be read may have switched approval off.
-        Verdict::Allow if !answer.notes.is_empty() || !protocol.can_approve() => Verdict::Pass,
-        Verdict::Ask if !protocol.can_ask() => Verdict::Deny,
-        _ => judged,
-    };
-
-    let mut calls = judgement.steps.iter().filter_map(|step| step.call.as_ref());
-    if verdict != Verdict::Deny
-        && calls.any(|call| dev_ports::starts_server(call, policy))
-        && rules::is_on("dev-port", policy)
-    {
-        for holder in dev_ports::free(&workspace.root, policy) {
-            rules::judge(&Subject::Port(&holder), policy, &mut judgement.report);
-        }
-    }
-
-    let findings = judgement.report.by_gravity();
-    let (objections, warnings) = findings.split_at(findings.partition_point(|finding| finding.level >= Level::Ask));
-    answer.decision = match verdict {
-        Verdict::Deny if judged == Verdict::Ask => {
-            Decision::Deny(format!("{}\n{CANNOT_ASK}", brief::render(objections)))
-        }
-        Verdict::Deny => Decision::Deny(brief::render(objections)),
-        Verdict::Ask => Decision::Ask(brief::render(objections)),
-        Verdict::Allow => Decision::Allow,
-        Verdict::Pass => Decision::NoOpinion,
-    };
-    answer.notes.extend((!warnings.is_empty()).then(|| brief::render(warnings)));
-    answer.notes.extend(judgement.report.gaps.iter().map(|gap| format!("Banister: {}.", gap.message)));
-
-    if verdict != Verdict::Pass || !warnings.is_empty() {
-        let mut rules: Vec<String> = findings.iter().map(|finding| finding.rule.to_owned()).collect();
-        rules.dedup();
-        let word = if verdict == Verdict::Pass { "warn" } else { verdict.word() };
-        log::record(policy, &workspace.root, word, rules, &actions[0].describe());
-    }
-    verdict
 }

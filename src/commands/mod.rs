@@ -10,6 +10,7 @@ pub mod hook;
 mod init;
 mod log;
 mod rules;
+mod trust;
 
 use std::path::Path;
 
@@ -17,7 +18,7 @@ use anyhow::{Context, Result};
 use clap::Subcommand;
 
 use crate::cli::{Cli, Command, Selection};
-use crate::config::{self, Policy, PolicyFile};
+use crate::config::{self, HookSource, Policy, PolicyFile};
 use crate::report::Status;
 
 pub fn dispatch(cli: Cli) -> Result<Status> {
@@ -28,11 +29,12 @@ pub fn dispatch(cli: Cli) -> Result<Status> {
     match cli.command {
         Command::Check(args) => check::run(&args, config),
         Command::Ci(args) => ci::run(&args, config),
-        Command::Hook { agent } => Ok(hook::run(agent, config, None)),
+        Command::Hook { agent, user } => Ok(hook::run(agent, HookSource { named: config, is_user_wide: user }, None)),
         Command::Explain { command } => explain::run(command, config),
         Command::GitHook(hook) => git_hook::run(&hook, config),
         Command::Init(args) => init::init(&args),
         Command::Uninstall(consent) => init::uninstall(&consent),
+        Command::Trust { revoke } => trust::run(revoke),
         Command::Doctor => doctor::run(config),
         Command::Completions { shell } => completions::run(shell),
         Command::Log { limit } => log::run(limit),
@@ -50,7 +52,8 @@ pub fn reject_usage(error: &clap::Error) -> Result<Status> {
         error.exit();
     }
     let cause = error.to_string().lines().next().unwrap_or_default().replace("error: ", "");
-    Ok(hook::run(None, None, Some(format!("Banister ignored the options of its hook command: {cause}"))))
+    let source = HookSource { named: None, is_user_wide: std::env::args_os().any(|arg| arg == "--user") };
+    Ok(hook::run(None, source, Some(format!("Banister ignored the options of its hook command: {cause}"))))
 }
 
 /// The policy of the work tree around the current folder, unless `--config` names another.

@@ -123,12 +123,3 @@ pub fn load(repository: Option<&PolicyFile>, flags: &Selection) -> Result<Policy
     let settings = Settings::deserialize(merged).context("the policy is not valid")?;
     Policy::resolve(settings, sources, flags)
 }
-
-/// For the agent hook, where a broken policy must neither switch the guard off nor wedge the agent.
-pub fn load_or_defaults(named: Option<&Path>, here: &Path, notes: &mut Vec<String>) -> Policy {
-    let load = |file: Option<PolicyFile>| load(file.as_ref(), &Selection::default());
-    PolicyFile::choose(named, Some(here)).and_then(load).unwrap_or_else(|error| {
-        notes.push(format!("Banister is guarding with its defaults until the policy is fixed: {error:#}"));
-        load(None).unwrap_or_default()
-    })
-}

@@ -22,6 +22,8 @@ pub struct Policy {
     pub proposed: SecretSettings,
     /// The person exported the variable that `deploy.confirm-env` names.
     pub is_deploy_confirmed: bool,
+    /// Only the tightening part of the repository's file was taken.
+    pub is_untrusted: bool,
 }
 
 impl Deref for Policy {
@@ -47,6 +49,7 @@ impl Policy {
             std::env::var(&settings.deploy.confirm_env).is_ok_and(|value| super::is_affirmative(&value));
         Ok(Self {
             is_deploy_confirmed,
+            is_untrusted: false,
             only: ids(&flags.only)?,
             skip: ids(&flags.skip)?,
             settings,

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{Diagnosis, first_line, probe};
 use crate::agent::Agent;
-use crate::config::Policy;
+use crate::config::{Policy, PolicyFile, trust};
 use crate::setup::agents::{Registration, STOP_SECONDS, calls_banister};
 use crate::{documents, text};
 
@@ -36,6 +36,16 @@ pub fn examine(diagnosis: &mut Diagnosis, root: &Path, policy: &Policy) {
         }
         is_any_registered = true;
         registering.iter().for_each(|file| examine_hooks(diagnosis, agent, file, root, policy));
+        let is_user_wide = |file: &&Settings| {
+            handlers(file, registration.tool_event).iter().any(|(command, ..)| command.contains("--user"))
+        };
+        let own_policy = PolicyFile::choose(None, Some(root)).ok().flatten();
+        if registering.iter().all(is_user_wide) && own_policy.is_some_and(|file| !trust::is_trusted(&file, root)) {
+            diagnosis.warn(
+                "this repository's policy is not trusted, so your user-wide hook runs none of its checks",
+                "Read it, then run `banister trust`.",
+            );
+        }
         for file in files
             .iter()
             .filter(|file| file.value["disableAllHooks"] == true || file.value["hooksConfig"]["enabled"] == false)

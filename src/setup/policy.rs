@@ -33,8 +33,11 @@ pub fn plan(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Vec<String>> 
 
 fn settings(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Value> {
     let mut settings = json!({"version": 1});
-    //IMPORT
-    let _ = repo;
+    if let Some(conversion) = config::imported::convert(&repo.root)? {
+        conversion.settings.as_object().into_iter().flatten().for_each(|(key, value)| settings[key] = value.clone());
+        plan.notes.extend(conversion.sources.iter().map(|source| format!("Carried over the settings in {source}.")));
+        plan.notes.extend(conversion.left_behind.iter().map(|what| format!("Not carried over: {what}")));
+    }
     if let Some(percent) = stack.conventional_percent.filter(|percent| {
         *percent < CONVENTIONAL_PERCENT && settings["commit"].is_null() && settings["rules"]["commit-message"].is_null()
     }) {

@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use crate::config::{self, Policy, PolicyFile};
+use crate::config::{HookSource, Policy, PolicyFile};
 use crate::git::{Repo, Snapshot};
 use crate::inspect::{Scope, both, project_policy_at};
 use crate::state::{Session, Start};
@@ -94,14 +94,14 @@ impl Baseline {
     }
 
     /// Names the state that is judged. Commits count, since one can hold what the files no longer do.
-    pub fn version(&self) -> String {
-        format!("{} {}", self.now.tree, self.head.as_deref().unwrap_or_default())
+    pub fn version(&self, policy: &Policy) -> String {
+        format!("{} {} {}", self.now.tree, self.head.as_deref().unwrap_or_default(), policy.origin())
     }
 
     /// The policy at the start. If that one was broken, the person has probably mended it since.
-    pub fn policy(&self, config: Option<&Path>, notes: &mut Vec<String>) -> Policy {
-        config::load(self.start.policy.as_ref(), &Default::default())
-            .unwrap_or_else(|_| config::load_or_defaults(config, &self.repo.root, notes))
+    pub fn policy(&self, source: HookSource, notes: &mut Vec<String>) -> Policy {
+        let root = &self.repo.root;
+        source.policy_with(self.start.policy.as_ref(), root).unwrap_or_else(|_| source.policy_or_defaults(root, notes))
     }
 
     /// The agent's commits and uncommitted work. What a pull or a switch of branch brought is left out.

@@ -12,7 +12,7 @@ use anyhow::Result;
 pub use baseline::begin;
 
 use crate::agent::{Answer, Decision};
-use crate::config::Policy;
+use crate::config::{HookSource, Policy};
 use crate::git::Repo;
 use crate::state::{Outcome, Progress, Session, log};
 use crate::text::{count, shorten};
@@ -26,7 +26,7 @@ pub struct Turn<'a> {
     /// The project that the event's folder belongs to.
     pub root: &'a Path,
     pub cwd: &'a Path,
-    pub config: Option<&'a Path>,
+    pub source: HookSource<'a>,
     /// The client says that a hook has already sent the agent back in this turn.
     pub is_repeat: bool,
     /// The commands of the agent's tasks that are still running.
@@ -67,17 +67,20 @@ fn work_trees(turn: &Turn, answer: &mut Answer) -> Vec<Repo> {
 /// The reason to send the agent back, if there is one.
 fn judge(repo: &Repo, turn: &Turn, began: Instant, notes: &mut Vec<String>) -> Result<Option<String>> {
     let session = Session::new(turn.session, &repo.root)?;
-    let baseline = Baseline::load(&session, repo, turn.cwd, turn.config)?;
+    let baseline = Baseline::load(&session, repo, turn.cwd, turn.source.named)?;
     if baseline.is_unchanged() {
         return Ok(None);
     }
-    let policy = baseline.policy(turn.config, notes);
+    let policy = baseline.policy(turn.source, notes);
+    if policy.is_untrusted {
+        notes.push("Banister ran none of this repository's checks, because its policy is not trusted. Read it, then run `banister trust`.".to_owned());
+    }
     if turn.background.iter().any(|command| !crate::dev_ports::is_only_a_server(command, &repo.root, &policy)) {
         notes.push("Banister has not checked this work yet, because background tasks are still running.".to_owned());
         return Ok(None);
     }
     let mut progress = session.progress();
-    let version = baseline.version();
+    let version = baseline.version(&policy);
     let (outcome, is_fresh) = match session.outcome(&version) {
         Some(outcome) => (outcome, false),
         None => {

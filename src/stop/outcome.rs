@@ -20,7 +20,7 @@ pub fn judge(baseline: &Baseline, policy: &Policy, deadline: Instant, progress: 
     // Messages were judged when they were written, and history is not the agent's to rewrite here.
     let policy = &policy.without("commit-message");
     let report = inspect(&baseline.repo, &scope, policy, Some(Occasion::Stop))?;
-    let mut outcome = Outcome { version: baseline.version(), ..Outcome::default() };
+    let mut outcome = Outcome { version: baseline.version(policy), ..Outcome::default() };
 
     for finding in report.by_gravity().into_iter().filter(|finding| finding.rule != "check-failed") {
         sort(&mut outcome, &[finding], false, "");

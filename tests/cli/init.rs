@@ -247,3 +247,16 @@ fn without_the_binary_a_tool_call_is_refused_with_a_hint_but_a_turn_may_end() {
         assert!(run.code == code && run.stderr.contains("cargo install"), "{run:?}");
     }
 }
+
+#[test]
+fn other_tools_settings_are_carried_over_and_the_rest_is_named() {
+    let commitlint = "extends: ['@commitlint/config-conventional']\nrules:\n  scope-enum: [2, always, [api]]\n  signed-off-by: [2, always]\n";
+    let project = Project::with(&[
+        ("claude-code-safety-hooks.config.json", r#"{"devPorts": {"ports": [4000]}}"#),
+        (".commitlintrc.yml", commitlint),
+    ]);
+    let said = project.init(&[]);
+    let policy = project.yaml(".banister.yml");
+    assert_eq!((&policy["dev-ports"]["ports"], &policy["commit"]["scopes"]), (&json!([4000]), &json!(["api"])));
+    assert!(said.lines().any(|line| line.starts_with("Not carried over") && line.contains("signed-off-by")), "{said}");
+}

@@ -36,3 +36,4 @@ mod shell_properties;
 mod shell_syntax;
 mod stop;
 mod test_weakened;
+mod trust;
