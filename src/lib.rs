@@ -32,6 +32,7 @@ mod stop;
 mod subject;
 mod test_suite;
 mod text;
+mod threads;
 mod workspace;
 
 use std::io::Write;

@@ -208,10 +208,6 @@ pub fn both<A: Send, B>(
     first: impl FnOnce() -> Result<A> + Send,
     second: impl FnOnce() -> Result<B>,
 ) -> Result<(A, B)> {
-    std::thread::scope(|threads| {
-        let first = threads.spawn(first);
-        let second = second();
-        let first = first.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        Ok((first?, second?))
-    })
+    let (first, second) = crate::threads::join(first, second);
+    Ok((first?, second?))
 }

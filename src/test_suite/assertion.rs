@@ -303,7 +303,8 @@ fn is_constant(nodes: Nodes) -> bool {
 fn tolerance(whole: Nodes) -> f64 {
     let mut widest = 0.0_f64;
     let number = |nodes: Nodes| render(nodes).parse::<f64>().ok();
-    let digits = |count: f64| 0.5 * 10_f64.powf(-count);
+    // `powf` would link the maths library, and loading that slows every call of the hook.
+    let digits = |count: f64| format!("0.5e{}", -count as i32).parse().unwrap_or(0.0);
     syntax::visit(whole, &mut |nodes, at| {
         let Some(call) = nodes.get(at + 1).filter(|node| node.is("(")) else { return };
         if !nodes[at].is_any(&["toBeCloseTo", "approx", "isclose", "assertAlmostEqual", "closeTo", "InDelta"]) {

@@ -61,7 +61,11 @@ fn the_readmes_summary_is_what_a_pull_request_gets() {
     let github = crate::ci_stand_in::GitHub::serve(&project.root);
     let job = crate::ci_job::Job::pull_request(&project, &github);
     job.ci(&[]);
-    let without_ids = |text: &str| -> String { text.split_inclusive([' ', ':', '.']).filter(|word| word.len() != 9 || !word[..8].chars().all(|c| c.is_ascii_hexdigit())).collect() };
+    let without_ids = |text: &str| -> String {
+        text.split_inclusive([' ', ':', '.'])
+            .filter(|word| word.len() != 9 || !word[..8].chars().all(|c| c.is_ascii_hexdigit()))
+            .collect()
+    };
     let summary = without_ids(&job.written("summary"));
     let readme = pages().pop().unwrap().1;
     let quoted: Vec<&str> = readme.lines().filter_map(|line| line.strip_prefix("> ")).collect();
@@ -70,12 +74,23 @@ fn the_readmes_summary_is_what_a_pull_request_gets() {
 
 #[test]
 fn links_lead_to_pages_and_headings() {
-    let anchor = |line: &str| line.trim_start_matches('#').trim().to_lowercase().replace(' ', "-").replace(|c: char| !c.is_alphanumeric() && c != '-', "");
+    let anchor = |line: &str| {
+        line.trim_start_matches('#')
+            .trim()
+            .to_lowercase()
+            .replace(' ', "-")
+            .replace(|c: char| !c.is_alphanumeric() && c != '-', "")
+    };
     for (path, text) in pages() {
-        for link in text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://")) {
+        for link in
+            text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://"))
+        {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { Ok(text.clone()) } else { std::fs::read_to_string(path.with_file_name(file)) };
-            let has_heading = |page: &String| heading.is_empty() || page.lines().any(|line| line.starts_with('#') && anchor(line) == heading);
+            let target =
+                if file.is_empty() { Ok(text.clone()) } else { std::fs::read_to_string(path.with_file_name(file)) };
+            let has_heading = |page: &String| {
+                heading.is_empty() || page.lines().any(|line| line.starts_with('#') && anchor(line) == heading)
+            };
             assert!(target.as_ref().is_ok_and(has_heading), "{}: {link}", path.display());
         }
     }

@@ -16,6 +16,7 @@ mod command_cases;
 mod commit_message;
 mod dev_ports;
 mod distribution;
+mod docs;
 mod doctor;
 mod git_hooks;
 mod guard_weakened;

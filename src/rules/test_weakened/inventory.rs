@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use crate::git::Entry;
 use crate::layout::{self, Language, Role};
-use crate::paths;
 use crate::subject::ChangeSet;
 use crate::test_suite::{Suite, Test};
+use crate::{paths, threads};
 
 pub struct Located<'a> {
     pub file: &'a Entry,
@@ -38,13 +38,18 @@ impl<'a> Inventory<'a> {
                 .filter(|file| !file.is_symlink && may_hold_tests(old_path(file)) | may_hold_tests(&file.path))
         };
         for file in files() {
-            let parse = |path: &str, text: Option<std::rc::Rc<str>>| match (Language::of(path), text) {
-                (Some(language), Some(text)) if !layout::is_marked_generated(&text) && has_test_words(path, &text) => {
-                    Suite::parse(&text, language)
-                }
-                _ => Some(Suite::default()),
+            let (before, after) = (change.before(file), change.after(file));
+            let (before, after) = (before.as_deref(), after.as_deref());
+            if before.zip(after).is_some_and(|(before, after)| only_imports_differ(file, before, after)) {
+                continue;
+            }
+            let (old, new) = (|| parse(old_path(file), before), || parse(&file.path, after));
+            let parsed = if before.is_some_and(|text| text.len() > WORTH_A_THREAD) {
+                threads::join(old, new)
+            } else {
+                (old(), new())
             };
-            match (parse(old_path(file), change.before(file)), parse(&file.path, change.after(file))) {
+            match parsed {
                 (Some(before), Some(after)) => inventory.suites.push((file, before, after)),
                 _ => inventory.unreadable.push(&file.path),
             }
@@ -71,6 +76,30 @@ impl<'a> Inventory<'a> {
         }
         inventory
     }
+}
+
+const WORTH_A_THREAD: usize = 4096;
+
+fn parse(path: &str, text: Option<&str>) -> Option<Suite> {
+    match (Language::of(path), text) {
+        (Some(language), Some(text)) if !layout::is_marked_generated(text) && has_test_words(path, text) => {
+            Suite::parse(text, language)
+        }
+        _ => Some(Suite::default()),
+    }
+}
+
+/// A refactoring can touch the imports of every test file, and leaves their tests as they were.
+fn only_imports_differ(file: &Entry, before: &str, after: &str) -> bool {
+    let is_import = |line: &str| {
+        (line.starts_with("import ") || line.starts_with("} from "))
+            && !line.trim_end_matches(';').contains([';', '(', '`'])
+            && !line.contains("/*")
+    };
+    let is_plain_test = file.renamed_from.is_none()
+        && Role::of(&file.path) == Role::Test
+        && Language::of(&file.path) == Some(Language::JavaScript);
+    is_plain_test && before.lines().filter(|line| !is_import(line)).eq(after.lines().filter(|line| !is_import(line)))
 }
 
 fn by_name<'a>(suites: impl Iterator<Item = &'a Suite>) -> HashMap<&'a str, &'a Test> {
