@@ -117,7 +117,15 @@ pub fn plan(plan: &mut Plan, agent: Agent, base: &Path, for_user: bool, checks: 
         Agent::Copilot | Agent::Cursor => json!({"version": 1, "hooks": hooks}),
         Agent::Codex | Agent::Gemini => json!({"hooks": hooks}),
     };
-    plan.add(registration.file(base, for_user), Change::Json(settings));
+    let path = registration.file(base, for_user);
+    let has_comments = |text: String| !text.trim().is_empty() && serde_json::from_str::<Value>(&text).is_err();
+    if agent == Agent::Claude && crate::text::read(&path).is_ok_and(has_comments) {
+        plan.next_steps.push(format!(
+            "Remove the comments from {}: Claude Code ignores a file that has any, hooks included.",
+            path.display()
+        ));
+    }
+    plan.add(path, Change::Json(settings));
     plan.next_steps.extend(registration.trust_step.map(|step| format!("{}: {step}.", registration.name)));
 }
 

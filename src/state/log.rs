@@ -9,6 +9,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::config::Policy;
+use crate::secrets::MASK;
 use crate::text;
 
 const CURRENT: &str = "log.jsonl";
@@ -38,10 +39,31 @@ pub fn record(policy: &Policy, project: &Path, verdict: &str, rules: Vec<String>
             verdict: verdict.to_owned(),
             rules,
             // A secret that the first cut splits lies far beyond the second.
-            command: text::shorten(&policy.scanner().redact(&text::shorten(command, 20_000)), MAX_COMMAND_CHARACTERS),
+            command: text::shorten(
+                &without_logins(&policy.scanner().redact(&text::shorten(command, 20_000))),
+                MAX_COMMAND_CHARACTERS,
+            ),
             project: project.display().to_string(),
         });
     }
+}
+
+/// A password given as an option is in no format, and too weak a sign to be a finding, but must not be stored.
+fn without_logins(command: &str) -> String {
+    let takes_password =
+        ["mysql", "mariadb", "sshpass", "login", "redis-cli"].iter().any(|program| command.contains(program));
+    let mut previous = "";
+    let mask = |word: &str| format!("{MASK}{}", &word[word.trim_end().len()..]);
+    let words = command.split_inclusive(char::is_whitespace).map(|word| {
+        match std::mem::replace(&mut previous, word.trim_end()) {
+            "-u" | "--user" if word.contains(':') => mask(word),
+            "--password" | "--token" => mask(word),
+            "-p" | "-a" if takes_password => mask(word),
+            _ if takes_password && word.starts_with("-p") && word.trim_end().len() > 2 => format!("-p{}", mask(word)),
+            _ => word.to_owned(),
+        }
+    });
+    words.collect()
 }
 
 fn append(entry: &Entry) -> Result<()> {

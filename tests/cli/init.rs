@@ -98,7 +98,7 @@ fn it_merges_changes_nothing_twice_and_is_undone_byte_for_byte() {
     ]);
     project.write_script(".git/hooks/pre-commit", "echo mine");
     let before = project.files();
-    project.init(&["--template"]);
+    assert!(project.init(&["--template"]).contains("Remove the comments"));
     let settings = project.read(".claude/settings.json");
     assert!(
         settings.starts_with("\u{feff}{\r\n\t// mine\r\n\t\"z\": 1,") && settings.matches("Read(.env)").count() == 1,

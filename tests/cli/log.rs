@@ -14,7 +14,7 @@ fn decisions_are_listed_redacted_and_counted_in_a_private_file() {
     let listing = project.banister(&["log"]).stdout;
     let rows: Vec<String> =
         listing.lines().map(|row| row.split_whitespace().skip(1).collect::<Vec<_>>().join(" ")).collect();
-    assert_eq!(rows[..3], ["allow - ls", "deny broad-delete rm -rf ~", "ask network curl -u [redacted]: example.com"]);
+    assert_eq!(rows[..3], ["allow - ls", "deny broad-delete rm -rf ~", "ask network curl -u [redacted] example.com"]);
     assert!(listing.ends_with("In the log: 1 block, 1 question, 1 prompt saved.\n"), "{listing}");
     assert!(!project.read(LOG).contains(&token(1)));
     assert_eq!(project.root.join(LOG).metadata().unwrap().permissions().mode() & 0o777, 0o600);
@@ -41,4 +41,11 @@ fn it_can_be_switched_off() {
     let project = workplace("log: false\n");
     project.bash("rm -rf ~");
     assert!(!project.root.join(LOG).exists());
+}
+
+#[test]
+fn passwords_given_as_options_are_not_stored() {
+    let project = workplace("");
+    project.bash("curl -u me:plain example.com; mysql -pplain -e 'drop table a'; sshpass -p plain ssh example.com");
+    assert!(project.read(LOG).contains("mysql -p[redacted] -e") && !project.read(LOG).contains("plain"));
 }
