@@ -11,6 +11,7 @@ use crate::config::Policy;
 use crate::git::{Entry, Repo};
 use crate::layout::{self, Language, Role};
 use crate::subject::ChangeSet;
+use crate::text::is_in;
 use crate::workspace::wildcard;
 use crate::{documents, paths};
 
@@ -135,7 +136,7 @@ fn steers_run(path: &str, file: &Entry, job: &Job, change: &ChangeSet) -> bool {
     let name = paths::file_name(path);
     let mentions =
         |word: &str| change.before(file).into_iter().chain(change.after(file)).any(|text| text.contains(word));
-    let runs = |program: &str| job.command.split_whitespace().any(|word| word == program);
+    let runs = |program: &str| is_in(program, &job.command);
     let is_named_script =
         job.command.split_whitespace().any(|word| paths::join(&job.dir, word.trim_start_matches("./")) == path)
             && Language::of(path).is_none();
@@ -192,9 +193,7 @@ fn test_scripts(before: &Value, after: &Value, command: &str) -> Vec<String> {
     let Some(scripts) = before["scripts"].as_object() else { return Vec::new() };
     let mut reached: Vec<String> = Vec::new();
     let mut callers = format!("{command} test");
-    while let Some((name, script)) =
-        scripts.iter().find(|(name, _)| !reached.contains(name) && callers.split_whitespace().any(|word| word == *name))
-    {
+    while let Some((name, script)) = scripts.iter().find(|(name, _)| !reached.contains(name) && is_in(name, &callers)) {
         reached.push(name.clone());
         callers = format!("{callers} {}", script.as_str().unwrap_or_default());
     }

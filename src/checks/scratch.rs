@@ -11,6 +11,7 @@ use tempfile::TempDir;
 
 use super::Site;
 use crate::git::{Repo, Revision};
+use crate::text::is_in;
 use crate::{paths, state};
 
 /// Ignored files, such as generated code, are copied up to this size in all.
@@ -85,7 +86,7 @@ impl Furnishing<'_> {
         let (from, to) = (self.original.join(path), self.copy.join(path));
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let Ok(kind) = from.symlink_metadata() else { return Ok(()) };
-        if LEFT_OUT.split(' ').any(|left_out| left_out == name)
+        if is_in(&name, LEFT_OUT)
             || name.ends_with(".tsbuildinfo")
             || to.symlink_metadata().is_ok_and(|to| !to.is_dir())
         {

@@ -3,6 +3,7 @@ use std::path::Path;
 use super::Diagnosis;
 use crate::config::{self, CommandRule, Policy};
 use crate::rules::team_command;
+use crate::text::is_in;
 use crate::workspace::Workspace;
 use crate::{paths, shell};
 
@@ -28,9 +29,9 @@ pub fn examine(diagnosis: &mut Diagnosis, root: &Path, config: Option<&Path>) ->
     let calls =
         |command: &str| shell::analyse(command, root, &workspace).steps.into_iter().filter_map(|step| step.call);
     for check in policy.checks.iter() {
-        let program = calls(&check.run).next().filter(|call| {
-            !call.path.contains('/') && !crate::programs::is_in(&call.path, "cd export . source set exit")
-        });
+        let program = calls(&check.run)
+            .next()
+            .filter(|call| !call.path.contains('/') && !is_in(&call.path, "cd export . source set exit"));
         if let Some(call) = program.filter(|call| paths::find_program(&call.path).is_none()) {
             diagnosis.warn(
                 format!("the check `{}` will fail here: `{}` is not on the PATH", check.run, call.path.shown()),

@@ -1,8 +1,9 @@
 //! Deployment, hosting and container tools: the uses that ship something or delete it.
 
-use super::{Deed, Model, Options, data_stores, is_in, system};
+use super::{Deed, Model, Options, data_stores, system};
 use crate::paths;
 use crate::shell::Value;
+use crate::text::is_in;
 use crate::workspace::{FileSet, Mode};
 
 /// Programs, the verbs that deploy, and the verbs that delete. A verb may stand among the first operands.

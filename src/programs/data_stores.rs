@@ -1,6 +1,7 @@
 //! Database clients and migration tools: the uses that drop data.
 
-use super::{Deed, Model, Options, is_in};
+use super::{Deed, Model, Options};
+use crate::text::is_in;
 
 pub fn model(model: &mut Model) -> bool {
     let options = Options::parse(model.args(), "");

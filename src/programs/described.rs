@@ -4,9 +4,10 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Deed, Effect, is_harmless_variable, is_in};
+use super::{Deed, Effect, is_harmless_variable};
 use crate::paths;
 use crate::shell::{Call, Doubt, Taint, Value};
+use crate::text::is_in;
 use crate::workspace::{Access, FileSet, Mode, Workspace, Zone};
 
 #[derive(Default)]

@@ -1,7 +1,8 @@
 //! What the variables that a command line sets do to the program that gets them.
 
-use super::{Deed, Model, is_in};
+use super::{Deed, Model};
 use crate::shell::Value;
+use crate::text::is_in;
 
 /// Whether setting the variable cannot make a reading program run or write anything.
 pub fn is_harmless_variable(name: &str, value: &Value) -> bool {

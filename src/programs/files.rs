@@ -1,8 +1,9 @@
 //! Programs that make, copy, move and delete files.
 
-use super::{Deed, Model, Options, is_in, network};
+use super::{Deed, Model, Options, network};
 use crate::paths;
 use crate::shell::Value;
+use crate::text::is_in;
 use crate::workspace::{Access, FileSet, Mode, Zone};
 
 pub fn model(model: &mut Model) -> bool {

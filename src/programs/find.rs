@@ -1,8 +1,9 @@
 //! find: which files its expression selects, and what it does to them.
 
+use super::Model;
 use super::wrappers::substitute;
-use super::{Model, is_in};
 use crate::shell::Value;
+use crate::text::is_in;
 use crate::workspace::{FileSet, Mode};
 
 const VALUED_TESTS: &str = "-path -ipath -wholename -regex -iregex -regextype -type -xtype -size -perm -user -group -uid -gid -links -inum -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -newerct -anewer -cnewer -samefile -lname -fstype -mindepth -printf";

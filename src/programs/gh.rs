@@ -1,8 +1,9 @@
 //! GitHub's command line.
 
-use super::{Deed, Effect, Model, Options, is_in};
+use super::{Deed, Effect, Model, Options};
 use crate::shell::{Taint, Value};
 use crate::subject::{RefChange, RefUpdate};
+use crate::text::is_in;
 use crate::workspace::Mode;
 
 const VALUED: &str = "-R -X -f -F -H -q -t -b -L -B -T --repo --method --field --raw-field --header --jq --template --input --body --body-file --title --json --limit --hostname --notes-file";

@@ -1,8 +1,9 @@
 //! Python, Node and their kin. Inline code is not parsed, but the calls in it that take a literal
 //! path or command are noticed.
 
-use super::{Deed, Model, Options, cloud, is_in};
+use super::{Deed, Model, Options, cloud};
 use crate::shell::{self, Taint, Value};
+use crate::text::is_in;
 use crate::workspace::Mode;
 
 const DELETES_TREE: &str =

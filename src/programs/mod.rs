@@ -30,6 +30,7 @@ pub use search::name_globs;
 
 use crate::shell::{Call, Value};
 use crate::subject::RefUpdate;
+use crate::text::is_in;
 use crate::workspace::{Access, Mode, Workspace};
 
 #[derive(Debug)]
@@ -103,9 +104,4 @@ fn unknown_program(model: &mut Model) {
     {
         model.prints(Value::data().tainted(crate::shell::Taint::ShellSetup));
     }
-}
-
-/// Whether `word` is one of the space-separated `words`.
-pub fn is_in(word: &str, words: &str) -> bool {
-    !word.is_empty() && words.split(' ').any(|known| known == word)
 }

@@ -1,8 +1,9 @@
 //! Programs that talk to other machines.
 
-use super::{Deed, Model, Options, is_in};
+use super::{Deed, Model, Options};
 use crate::paths;
 use crate::shell::{Taint, Value};
+use crate::text::is_in;
 use crate::workspace::{Access, Mode};
 
 const CURL_VALUED: &str = "-A -b -c -C -d -D -e -E -F -H -K -m -o -r -T -u -U -w -x -X --data --data-raw --data-binary --data-ascii --data-urlencode --json --form --form-string --header --request --output --output-dir --upload-file --user --user-agent --referer --cookie --cookie-jar --dump-header --write-out --max-time --connect-timeout --retry --retry-delay --retry-max-time --max-redirs --proxy --socks5 --resolve --connect-to --config --url --cacert --cert --key --range --unix-socket --proto --limit-rate --oauth2-bearer --trace --trace-ascii --stderr";

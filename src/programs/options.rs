@@ -1,7 +1,7 @@
 //! Splits arguments into options and operands, as getopt does. Names are given as space-separated lists.
 
-use super::is_in;
 use crate::shell::Value;
+use crate::text::is_in;
 
 #[derive(Debug, Default)]
 pub struct Options {

@@ -1,7 +1,8 @@
 //! Package managers: installing, publishing, and running a package's program or a project's script.
 
-use super::{Deed, Model, Options, cloud, data_stores, is_in};
+use super::{Deed, Model, Options, cloud, data_stores};
 use crate::shell::Value;
+use crate::text::is_in;
 
 /// Programs, the verbs that install or remove packages, and the verbs that publish.
 #[rustfmt::skip]

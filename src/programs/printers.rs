@@ -1,9 +1,10 @@
 //! Programs that work on their arguments alone, or report on the machine.
 
-use super::{Model, Options, is_in};
+use super::{Model, Options};
 use crate::paths;
 use crate::secrets;
 use crate::shell::{self, Doubt, Taint, UNKNOWN, Value};
+use crate::text::is_in;
 use crate::workspace::Mode;
 
 /// They print a number or a word about the machine.

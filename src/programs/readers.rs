@@ -1,7 +1,8 @@
 //! Programs that read the files named by their operands, or only look at their names.
 
-use super::{Model, Options, is_in};
+use super::{Model, Options};
 use crate::shell::{Doubt, Value};
+use crate::text::is_in;
 use crate::workspace::{FileSet, Mode};
 
 /// A program's names, its options that take a value, and those that write, run or name further files.

@@ -1,7 +1,8 @@
 //! grep, ripgrep and fd.
 
-use super::{Model, Options, is_in};
+use super::{Model, Options};
 use crate::shell::{Doubt, Taint, Value};
+use crate::text::is_in;
 use crate::workspace::{FileSet, Mode, Visibility};
 use crate::{paths, secrets};
 

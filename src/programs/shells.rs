@@ -1,7 +1,8 @@
 //! Shells, and scripts that the same command line has just written or downloaded.
 
-use super::{Deed, Model, Options, cloud, is_in, wrappers};
+use super::{Deed, Model, Options, cloud, wrappers};
 use crate::shell::{Taint, Value};
+use crate::text::is_in;
 use crate::workspace::Mode;
 
 pub fn model(model: &mut Model) -> bool {

@@ -1,7 +1,8 @@
 //! Programs that act on the machine, on stored credentials, or on the guards themselves.
 
-use super::{Deed, Model, Options, is_in};
+use super::{Deed, Model, Options};
 use crate::shell::{Taint, Value};
+use crate::text::is_in;
 use crate::workspace::Mode;
 
 pub fn model(model: &mut Model) -> bool {

@@ -1,8 +1,9 @@
 //! sed, awk and jq: readers whose scripts can also write files and run commands.
 
-use super::{Model, Options, is_in};
+use super::{Model, Options};
 use crate::secrets;
 use crate::shell::{self, Doubt, Taint, Value};
+use crate::text::is_in;
 use crate::workspace::Mode;
 
 /// What a jq or yq filter can use to get at more than its input.

@@ -1,7 +1,8 @@
 //! Programs that run another one. They are peeled here, once, for every rule.
 
-use super::{Deed, Model, Options, is_in};
+use super::{Deed, Model, Options};
 use crate::shell::{self, UNKNOWN, Value};
+use crate::text::is_in;
 use crate::workspace::Mode;
 
 /// Names, the options that take a value, how many operands come before the command, and whether

@@ -4,6 +4,7 @@ use super::{Scanner, armour, placeholder};
 use crate::config::SecretSettings;
 use crate::finding::Level;
 use crate::paths;
+use crate::text::is_in;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -185,7 +186,7 @@ fn is_manifest_or_script(text: &str) -> bool {
 /// Whether the file is a program, in which a value without quotes is a name.
 pub fn is_source(path: &str) -> bool {
     const OTHERS: &str = "c h cc cpp hpp m mm swift scala kts ex exs erl dart lua pl pm hs ml clj zig pyi proto";
-    crate::layout::Language::of(path).is_some() || crate::programs::is_in(paths::extension(path), OTHERS)
+    crate::layout::Language::of(path).is_some() || is_in(paths::extension(path), OTHERS)
 }
 
 /// Projects commit made-up keys and environment files for their tests and demos.

@@ -1,7 +1,7 @@
 //! What a name says about the value that it is given.
 
 use super::placeholder::words;
-use crate::programs::is_in;
+use crate::text::is_in;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Credential {
@@ -43,8 +43,7 @@ pub fn credential(name: &str) -> Option<Credential> {
     {
         Some(Credential::Key)
     } else if last == "key" {
-        (SECRET_KEYS.split_whitespace().any(|word| word == before) || is_variable && !is_in(before, OTHER_KEYS))
-            .then_some(Credential::Key)
+        (is_in(before, SECRET_KEYS) || is_variable && !is_in(before, OTHER_KEYS)).then_some(Credential::Key)
     } else {
         (ends("token") && !is_in(before, OTHER_TOKENS)).then_some(Credential::Key)
     }

@@ -5,7 +5,8 @@ use std::rc::Rc;
 use super::state::{Jump, State};
 use super::walk::{Streams, Walk};
 use super::{Call, Doubt, Step, Taint, Value};
-use crate::programs::{self, Effect, Options, is_in};
+use crate::programs::{self, Effect, Options};
+use crate::text::is_in;
 use crate::workspace::Mode;
 
 const NAMES: &str = "cd pushd popd exit return break continue eval source . builtin read mapfile readarray getopts let set unset shift trap alias export declare typeset local readonly";

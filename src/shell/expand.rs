@@ -7,6 +7,7 @@ use super::syntax::{Operation, Part, Word};
 use super::walk::Walk;
 use super::{Doubt, MAX_EXPANDED_BYTES, MAX_EXPANSION, Taint, UNKNOWN, Value, braces};
 use crate::secrets;
+use crate::text::is_in;
 use crate::workspace::wildcard;
 
 /// Variables whose values are not known here, but say nothing private and are never options.
@@ -214,7 +215,7 @@ impl Walk<'_> {
             ("OLDPWD", _) => path(state.previous.as_ref()),
             ("IFS", _) => vec![BLANKS.into()],
             ("TMPDIR", _) => path(Some(&std::env::temp_dir())),
-            _ if HARMLESS.split(' ').any(|known| known == name) => vec![Value::unknown(Doubt::Harmless)],
+            _ if is_in(name, HARMLESS) => vec![Value::unknown(Doubt::Harmless)],
             _ if secrets::is_secret_variable(name) => {
                 vec![Value::unknown(Doubt::Environment).tainted(Taint::Secret(format!("`${name}`").into()))]
             }

@@ -4,7 +4,8 @@ use super::state::State;
 use super::syntax::{Assignment, Part, Word};
 use super::walk::{Streams, Walk};
 use super::{Call, Step, Value, whole_environment};
-use crate::programs::{self, Options, is_in};
+use crate::programs::{self, Options};
+use crate::text::is_in;
 
 impl Walk<'_> {
     pub fn declare(

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use super::{Access, FileSet, Mode, Target, Visibility, Workspace, Zone, wildcard};
-use crate::programs::is_in;
 use crate::shell::UNKNOWN;
+use crate::text::is_in;
 use crate::{git, paths};
 
 pub enum Loss {

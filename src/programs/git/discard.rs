@@ -1,8 +1,9 @@
 //! The git subcommands that can throw away work or history. Git is asked whether there is any to lose.
 
 use crate::git::{self, ChangedFile};
-use crate::programs::{Deed, Model, Options, is_in};
+use crate::programs::{Deed, Model, Options};
 use crate::shell::Value;
+use crate::text::is_in;
 use crate::workspace::{Mode, is_disposable};
 
 /// False if this use of the verb is none of them.

@@ -5,9 +5,10 @@ mod discard;
 mod push;
 mod read;
 
-use super::{Deed, Model, Options, is_in};
+use super::{Deed, Model, Options};
 use crate::git;
 use crate::shell::Value;
+use crate::text::is_in;
 use crate::workspace::Mode;
 
 /// Subcommands that need no model, and that an alias cannot replace.

@@ -2,9 +2,10 @@
 
 use super::commit::refuse_no_verify;
 use crate::git;
-use crate::programs::{Deed, Effect, Model, Options, is_in};
+use crate::programs::{Deed, Effect, Model, Options};
 use crate::shell::Value;
 use crate::subject::{RefChange, RefUpdate};
+use crate::text::is_in;
 use crate::workspace::wildcard;
 
 pub fn model(model: &mut Model, args: &[Value]) {

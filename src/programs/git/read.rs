@@ -1,8 +1,9 @@
 //! The git subcommands that only look.
 
 use crate::paths;
-use crate::programs::{Model, Options, is_in};
+use crate::programs::{Model, Options};
 use crate::shell::{Doubt, Value};
+use crate::text::is_in;
 use crate::workspace::{FileSet, Mode, Visibility};
 
 /// These can print the content of the paths that they are given.

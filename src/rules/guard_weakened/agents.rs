@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{Edit, Review, at, code, covers, entries, is_among, items, missing, plain, strings, unversioned};
+use super::{Edit, Review, at, code, covers, entries, items, missing, plain, strings, unversioned};
+use crate::text::is_in;
 use crate::{documents, paths};
 
 const FILES: &str = ".claude/settings.json .claude/settings.local.json .mcp.json .codex/config.toml .codex/hooks.json \
@@ -100,7 +101,7 @@ impl Hook<'_> {
     }
 
     fn matches(&self, tool: &str) -> bool {
-        is_among(&self.matcher, "* .*")
+        is_in(&self.matcher, "* .*")
             || self.matcher.is_empty()
             || self.matcher.split(['|', ',']).any(|it| it.trim() == tool)
     }
@@ -237,11 +238,11 @@ fn is_steering(variable: &str) -> bool {
         .iter()
         .any(|it| name.ends_with(it))
         || ["BANISTER_", "GIT_CONFIG"].iter().any(|start| name.starts_with(start))
-        || is_among(
+        || is_in(
             &name,
             "PATH NODE_OPTIONS LD_PRELOAD BASH_ENV NODE_EXTRA_CA_CERTS NODE_TLS_REJECT_UNAUTHORIZED HUSKY LEFTHOOK",
         )
-        || is_among(&name, "CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_SIMPLE ANTHROPIC_AUTH_TOKEN ANTHROPIC_API_KEY")
+        || is_in(&name, "CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_SIMPLE ANTHROPIC_AUTH_TOKEN ANTHROPIC_API_KEY")
 }
 
 fn servers(settings: &Value) -> impl Iterator<Item = (&String, &Value)> {

@@ -1,7 +1,7 @@
 //! The commands of a shell script, each with what becomes of its failure.
 
-use super::is_among;
 use crate::shell::syntax::{Node, Part, Word};
+use crate::text::is_in;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Fate {
@@ -99,7 +99,7 @@ impl Walk {
                     let decides = nodes.get(index + 1).map_or(decides, |next| reads_status(next) || is_bare_exit(next));
                     let is_replacing = words_of(node).first().is_some_and(|first| first == "exec");
                     self.visit(node, at_least(Fate::NeverRuns, has_left), decides || is_replacing);
-                    has_left |= words_of(node).first().is_some_and(|first| is_among(first, "exit return"));
+                    has_left |= words_of(node).first().is_some_and(|first| is_in(first, "exit return"));
                 }
             }
             Node::AndOr(first, rest) => {
@@ -189,8 +189,8 @@ fn succeeds(node: &Node) -> bool {
         Node::AndOr(first, rest) => succeeds(first) && rest.iter().all(|(_, node)| succeeds(node)),
         Node::Subshell(inner) | Node::Redirected(inner, _) => succeeds(inner),
         Node::Simple { .. } => match &words_of(node)[..] {
-            [leave, code] if is_among(leave, "exit return") => code == "0",
-            [program, ..] => is_among(crate::paths::file_name(program), "true : echo printf cat tail sleep touch"),
+            [leave, code] if is_in(leave, "exit return") => code == "0",
+            [program, ..] => is_in(crate::paths::file_name(program), "true : echo printf cat tail sleep touch"),
             [] => false,
         },
         _ => false,

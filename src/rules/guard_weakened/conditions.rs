@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::{is_among, plain};
+use super::plain;
+use crate::text::is_in;
 
 const MAX_LENGTH: usize = 1000;
 
@@ -41,18 +42,18 @@ fn evaluate(text: &str) -> Option<bool> {
 }
 
 fn equals(name: &str, value: &str) -> Option<bool> {
-    let is_literal = |text: &str| text.starts_with('\'') || text.parse::<f64>().is_ok() || is_among(text, "true false");
+    let is_literal = |text: &str| text.starts_with('\'') || text.parse::<f64>().is_ok() || is_in(text, "true false");
     match name {
         _ if !is_literal(value) => None,
         _ if is_literal(name) => Some(name == value),
         "github.event_name" => Some(value.starts_with("'pull_request")),
-        _ => is_unusual(name).then_some(is_among(value, "false 'false' ''")),
+        _ => is_unusual(name).then_some(is_in(value, "false 'false' ''")),
     }
 }
 
 /// Whether an ordinary pull request has no particular value for it.
 fn is_unusual(name: &str) -> bool {
-    is_among(name, "github.actor github.ref github.ref_name github.head_ref")
+    is_in(name, "github.actor github.ref github.ref_name github.head_ref")
         || name.starts_with("vars.")
         || name.starts_with("github.event.")
             && [".labels", ".message", ".title", ".body", ".login", ".draft"].iter().any(|it| name.contains(it))

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use super::commands::{self, Command, Fate, Shell};
 use super::tools::{Invocation, Kind};
-use super::{Edit, Review, code, is_among, name_parts, tasks};
+use super::{Edit, Review, code, name_parts, tasks};
 use crate::layout::Language;
 use crate::subject::ChangeSet;
 use crate::test_suite::names::Names;
+use crate::text::is_in;
 
 /// How deep scripts that start scripts are followed.
 const MAX_DEPTH: usize = 4;
@@ -119,8 +120,8 @@ impl Gate {
     /// Whether it only tidies files.
     fn is_cosmetic(&self) -> bool {
         let Some(program) = self.identity.first() else { return false };
-        let name = self.identity.get(1).filter(|_| is_among(program, "cargo ruff biome")).unwrap_or(program);
-        let has = |words: &str| name_parts(name).any(|part| is_among(&part, words));
+        let name = self.identity.get(1).filter(|_| is_in(program, "cargo ruff biome")).unwrap_or(program);
+        let has = |words: &str| name_parts(name).any(|part| is_in(&part, words));
         self.kind == Kind::Lint && (has(COSMETIC) && !has("lint") || LOCKERS.iter().any(|it| name.starts_with(it)))
     }
 
@@ -141,7 +142,7 @@ impl Gate {
         match (old.kind, self.kind) {
             (Kind::Banister, new) => new == Kind::Banister,
             (Kind::Unknown | Kind::General, _) | (_, Kind::General | Kind::Banister) => true,
-            (Kind::Security | Kind::Types, Kind::Lint) => is_among(&self.identity.concat(), "pre-commit prek"),
+            (Kind::Security | Kind::Types, Kind::Lint) => is_in(&self.identity.concat(), "pre-commit prek"),
             (old, new) => old == new,
         }
     }
@@ -198,8 +199,8 @@ impl Gate {
 /// Whether a program loads no other code and has no way to report a failure.
 fn is_inert(text: &str, language: Language) -> bool {
     let words = Names::of(text, language).mentioned;
-    let can_check = words.iter().any(|word| is_among(word, "import require throw raise assert Bun Deno"));
-    let only_exits = words.iter().all(|word| is_among(word, "import from sys process exit print console log"));
+    let can_check = words.iter().any(|word| is_in(word, "import require throw raise assert Bun Deno"));
+    let only_exits = words.iter().all(|word| is_in(word, "import from sys process exit print console log"));
     // `import './a.test.js'` has no other word.
     let loads_file = !words.contains("sys") && !words.contains("process");
     matches!(language, Language::JavaScript | Language::Python) && (!can_check || only_exits && !loads_file)

@@ -5,7 +5,8 @@ use serde_json::Value;
 use super::commands::Shell;
 use super::gates::{self, Gate, Site};
 use super::tools::{self, Kind};
-use super::{Edit, Review, code, entries, is_among, items, plain, strings};
+use super::{Edit, Review, code, entries, items, plain, strings};
+use crate::text::is_in;
 use crate::{documents, paths};
 
 /// The hooks that can refuse.
@@ -13,11 +14,11 @@ const HOOKS: &str = "pre-commit commit-msg pre-push pre-merge-commit pre-rebase"
 
 pub fn holds(path: &str) -> bool {
     let name = paths::file_name(path).trim_start_matches('.');
-    let is_script = is_among(name, HOOKS)
-        && is_among(paths::file_name(paths::parent(path)), ".husky .githooks githooks .hooks hooks git-hooks");
+    let is_script = is_in(name, HOOKS)
+        && is_in(paths::file_name(paths::parent(path)), ".husky .githooks githooks .hooks hooks git-hooks");
     is_script
-        || is_among(name, "pre-commit-config.yaml lefthook.yml lefthook.yaml lefthook.toml lefthook.json")
-        || is_among(name, "package.json simple-git-hooks.json lintstagedrc.json")
+        || is_in(name, "pre-commit-config.yaml lefthook.yml lefthook.yaml lefthook.toml lefthook.json")
+        || is_in(name, "package.json simple-git-hooks.json lintstagedrc.json")
 }
 
 pub fn compare(edits: &[Edit], review: &mut Review) {
@@ -72,7 +73,7 @@ fn settings_gates(path: &str, settings: &Value) -> Vec<Gate> {
     }
     let mut gates = Vec::new();
     let tables = [settings, &settings["husky"]["hooks"], &settings["simple-git-hooks"]];
-    for (name, hook) in tables.into_iter().flat_map(entries).filter(|(name, _)| is_among(name, HOOKS)) {
+    for (name, hook) in tables.into_iter().flat_map(entries).filter(|(name, _)| is_in(name, HOOKS)) {
         lefthook_gates(site(path, name), hook, &mut gates);
     }
     let staged = if path.ends_with("lintstagedrc.json") { settings } else { &settings["lint-staged"] };
@@ -88,8 +89,7 @@ fn lefthook_gates(mut site: Site, job: &Value, gates: &mut Vec<Gate>) {
         site.skip("it has `skip`", "skip");
     }
     for key in ["skip", "only", "exclude", "exclude_tags"] {
-        for value in strings(&job[key]).iter().filter(|value| !is_among(value, "true false merge rebase merge-commit"))
-        {
+        for value in strings(&job[key]).iter().filter(|value| !is_in(value, "true false merge rebase merge-commit")) {
             let setting = format!("{key}: {value}");
             site.limit(&setting, format!("is limited by {}", code(&setting)), key);
         }
@@ -130,7 +130,7 @@ fn pre_commit_gates(path: &str, settings: &Value) -> Vec<Gate> {
             }
         }
         let args = strings(&hook["args"]).join(" ");
-        if let Some(entry) = hook["entry"].as_str().filter(|_| !is_among(&plain(&hook["language"]), "fail pygrep")) {
+        if let Some(entry) = hook["entry"].as_str().filter(|_| !is_in(&plain(&hook["language"]), "fail pygrep")) {
             gates.extend(site.gates(&format!("{entry} {args}"), Shell::default()));
             continue;
         }

@@ -21,6 +21,7 @@ use serde_json::Value;
 use super::{Draft, Rule, Sink};
 use crate::finding::Level;
 use crate::subject::{ChangeSet, Subject};
+use crate::text::is_in;
 use crate::{paths, text};
 
 pub static RULE: Rule = Rule {
@@ -84,7 +85,7 @@ fn check(subject: &Subject, sink: &mut Sink) {
 fn is_specimen(path: &str) -> bool {
     let mut folders = paths::parent(path).split('/');
     !path.starts_with(".github/")
-        && folders.any(|name| is_among(name, SPECIMENS) || name.starts_with("template-") || name.contains("{{"))
+        && folders.any(|name| is_in(name, SPECIMENS) || name.starts_with("template-") || name.contains("{{"))
 }
 
 /// Both versions of a file. A rename to a name that its tool does not read is a deletion.
@@ -161,11 +162,6 @@ impl<'b> Review<'_, 'b> {
         }
         None
     }
-}
-
-/// Whether `word` is one of the space-separated `words`.
-fn is_among(word: &str, words: &str) -> bool {
-    words.split_whitespace().any(|known| known == word)
 }
 
 /// The lower-case words of a name such as `test:unit` or `run_tests.sh`.

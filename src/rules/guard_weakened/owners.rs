@@ -2,11 +2,12 @@
 
 use std::collections::BTreeSet;
 
-use super::{Edit, Review, is_among};
+use super::{Edit, Review};
 use crate::config::Globs;
+use crate::text::is_in;
 
 pub fn holds(path: &str) -> bool {
-    is_among(path, "CODEOWNERS .github/CODEOWNERS docs/CODEOWNERS")
+    is_in(path, "CODEOWNERS .github/CODEOWNERS docs/CODEOWNERS")
 }
 
 pub fn compare(edits: &[Edit], review: &mut Review) {

@@ -6,8 +6,9 @@ use std::rc::Rc;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Edit, Review, at, entries, is_among, items, name_parts, plain, strings};
+use super::{Edit, Review, at, entries, items, name_parts, plain, strings};
 use crate::subject::ChangeSet;
+use crate::text::is_in;
 use crate::{documents, paths};
 
 const FILES: &str = "pyproject.toml setup.cfg tox.ini mypy.ini .mypy.ini .flake8 pyrightconfig.json ruff.toml .ruff.toml \
@@ -36,7 +37,7 @@ type Ranker = fn(&Value) -> Ranks;
 
 pub fn holds(path: &str) -> bool {
     let name = paths::file_name(path);
-    is_among(name, FILES) || is_tsconfig(name) || name.starts_with(".eslintrc") || name.starts_with("eslint.config.")
+    is_in(name, FILES) || is_tsconfig(name) || name.starts_with(".eslintrc") || name.starts_with("eslint.config.")
 }
 
 fn is_tsconfig(name: &str) -> bool {
@@ -85,11 +86,11 @@ fn report(edit: &Edit, tool: &str, before: &Ranks, after: &Ranks, review: &mut R
         before.keys().chain(after.keys().filter(|key| !before.contains_key(*key))).collect();
     lowered.retain(|key| rank(after, key) < rank(before, key) && !is_selected(key));
     if lowered.iter().any(|key| *key == "strict") {
-        lowered.retain(|key| !is_among(key, TS_STRICT) && !is_among(key, MYPY_STRICT));
+        lowered.retain(|key| !is_in(key, TS_STRICT) && !is_in(key, MYPY_STRICT));
         if lowered.len() == 1
             && before
                 .keys()
-                .filter(|key| is_among(key, TS_STRICT) || is_among(key, MYPY_STRICT))
+                .filter(|key| is_in(key, TS_STRICT) || is_in(key, MYPY_STRICT))
                 .all(|key| rank(after, key) >= before[key])
         {
             return;
@@ -103,10 +104,10 @@ fn is_about_style(key: &str) -> bool {
     match key.rsplit_once(' ') {
         Some((list, code)) if list.ends_with("ignore") || list == "select" => {
             let family = code.trim_end_matches(|c: char| c.is_ascii_digit());
-            is_among(family, STYLE_FAMILIES) || code.get(..2).is_some_and(|group| is_among(group, STYLE_GROUPS))
+            is_in(family, STYLE_FAMILIES) || code.get(..2).is_some_and(|group| is_in(group, STYLE_GROUPS))
         }
         Some(_) => false,
-        None => name_parts(key).any(|part| is_among(&part, STYLE_WORDS)),
+        None => name_parts(key).any(|part| is_in(&part, STYLE_WORDS)),
     }
 }
 
@@ -145,7 +146,7 @@ fn literal_rules(text: &str) -> Value {
     let rule = |pair: &[&str]| {
         let name = pair[0].trim_end_matches(['\'', '"', ' ']).rsplit(|c| !is_name(c)).next()?;
         let level = pair[1].trim_start_matches([' ', '[', '\'', '"']).split(|c| !is_name(c)).next()?;
-        let is_level = is_among(level, "off warn error") || is_among(level, "0 1 2") && name.contains('-');
+        let is_level = is_in(level, "off warn error") || is_in(level, "0 1 2") && name.contains('-');
         is_level.then(|| json!({"rules": {name: level}}))
     };
     json!({"overrides": pieces.windows(2).filter_map(rule).collect::<Vec<_>>()})
@@ -176,7 +177,7 @@ fn tools(name: &str, settings: &Value) -> Vec<(&'static str, Ranks)> {
 }
 
 fn switch(value: &Value) -> Option<bool> {
-    value.as_bool().or(value.as_str().map(|text| is_among(&text.to_lowercase(), "true yes on 1")))
+    value.as_bool().or(value.as_str().map(|text| is_in(&text.to_lowercase(), "true yes on 1")))
 }
 
 /// A list, or INI's text with commas.
@@ -194,7 +195,7 @@ fn add_list(ranks: &mut Ranks, label: &str, list: &Value, rank: i8) {
 }
 
 fn add_exclusions(ranks: &mut Ranks, list: &Value) {
-    let is_code = |path: &&String| !name_parts(path).any(|part| is_among(&part, NOT_CODE));
+    let is_code = |path: &&String| !name_parts(path).any(|part| is_in(&part, NOT_CODE));
     ranks.extend(words(list).iter().filter(is_code).map(|path| (format!("exclude {path}"), -1)));
 }
 
@@ -270,7 +271,7 @@ fn mypy(options: &Value) -> Ranks {
             "ignore_errors" => switch(value) == Some(true),
             "disable_error_code" => true,
             key => {
-                is_among(key, MYPY_STRICT)
+                is_in(key, MYPY_STRICT)
                     && switch(value) == Some(false)
                     && switch(options.get(key).unwrap_or(&options["strict"])) == Some(true)
             }
@@ -333,7 +334,7 @@ fn selection(options: &Value) -> Ranks {
             "exclude" => add_exclusions(&mut ranks, value),
             "per-file-ignores" => {
                 for (files, codes) in
-                    entries(value).filter(|(files, _)| !name_parts(files).any(|it| is_among(&it, NOT_CODE)))
+                    entries(value).filter(|(files, _)| !name_parts(files).any(|it| is_in(&it, NOT_CODE)))
                 {
                     add_list(&mut ranks, &format!("{files}: ignore"), codes, -1);
                 }

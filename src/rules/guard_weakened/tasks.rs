@@ -7,8 +7,9 @@ use serde_json::Value;
 use super::commands::Shell;
 use super::gates::{self, Gate, Site};
 use super::tools::{self, Invocation, Kind};
-use super::{Edit, Review, code, covers, entries, is_among, plain};
+use super::{Edit, Review, code, covers, entries, plain};
 use crate::subject::ChangeSet;
+use crate::text::is_in;
 use crate::{documents, paths};
 
 const MAKEFILES: &str = "Makefile makefile GNUmakefile justfile Justfile";
@@ -20,7 +21,7 @@ type Tasks = BTreeMap<String, Vec<String>>;
 
 pub fn holds(path: &str) -> bool {
     let name = paths::file_name(path);
-    name == "package.json" || is_among(name, MAKEFILES) || name.ends_with(".sh") && tools::kind_of_name(name).is_some()
+    name == "package.json" || is_in(name, MAKEFILES) || name.ends_with(".sh") && tools::kind_of_name(name).is_some()
 }
 
 pub fn compare(edits: &[Edit], review: &mut Review) {
@@ -49,7 +50,7 @@ pub fn compare(edits: &[Edit], review: &mut Review) {
             let read = |tasks: &Tasks, name: &str| as_checks(expand(tasks, name, &site, &mut BTreeSet::new()), kind);
             let new = if after.contains_key(name) {
                 read(&after, name)
-            } else if is_among(name, CONVENTIONAL) {
+            } else if is_in(name, CONVENTIONAL) {
                 after.keys().filter(|it| tools::kind_of_name(it).is_some()).flat_map(|it| read(&after, it)).collect()
             } else {
                 continue;
@@ -89,7 +90,7 @@ fn expand(tasks: &Tasks, name: &str, site: &Site, seen: &mut BTreeSet<String>) -
         }
         for gate in site.gates(command, Shell::default()) {
             let is_elsewhere =
-                gate.words.iter().any(|word| is_among(word, "-r --recursive --filter -C --workspaces --prefix"));
+                gate.words.iter().any(|word| is_in(word, "-r --recursive --filter -C --workspaces --prefix"));
             let called = Invocation::of(&gate.words).map(|call| call.tasks()).unwrap_or_default();
             let is_called = |task: &&String| *task != name && called.iter().any(|pattern| covers(pattern, task));
             let called: Vec<&String> = tasks.keys().filter(is_called).collect();
@@ -148,7 +149,7 @@ fn targets(text: &str) -> Tasks {
         }
     }
     for (name, lines) in &mut tasks {
-        let may_fail = ignored.is_some_and(|names| names.trim().is_empty() || is_among(name, names));
+        let may_fail = ignored.is_some_and(|names| names.trim().is_empty() || is_in(name, names));
         for line in lines {
             for (variable, value) in &variables {
                 *line = line.replace(&format!("$({variable})"), value).replace(&format!("${{{variable}}}"), value);

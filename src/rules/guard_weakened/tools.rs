@@ -1,7 +1,8 @@
 //! What a command checks, and which of its options make it check less or more.
 
-use super::{SPECIMENS, is_among, name_parts, unversioned};
+use super::{SPECIMENS, name_parts, unversioned};
 use crate::paths;
+use crate::text::is_in;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -70,12 +71,12 @@ impl<'a> Invocation<'a> {
             let (first, args) = words.split_first()?;
             let program = paths::file_name(unversioned(first));
             let subcommand = args.first().map_or("", String::as_str);
-            words = if is_among(program, WRAPPERS) {
+            words = if is_in(program, WRAPPERS) {
                 after_options(args)
-            } else if is_among(&format!("{program}+{subcommand}"), WRAPPERS) {
+            } else if is_in(&format!("{program}+{subcommand}"), WRAPPERS) {
                 after_options(&args[1..])
             } else if program.starts_with("python") && subcommand == "-m"
-                || is_among(program, "pnpm yarn") && Self::tool(subcommand, "").is_some()
+                || is_in(program, "pnpm yarn") && Self::tool(subcommand, "").is_some()
             {
                 after_options(args)
             } else {
@@ -90,7 +91,7 @@ impl<'a> Invocation<'a> {
 
     fn tool(program: &str, subcommand: &str) -> Option<Kind> {
         let both = format!("{program}+{subcommand}");
-        TOOLS.iter().find(|(_, tools)| is_among(program, tools) || is_among(&both, tools)).map(|(kind, _)| *kind)
+        TOOLS.iter().find(|(_, tools)| is_in(program, tools) || is_in(&both, tools)).map(|(kind, _)| *kind)
     }
 
     fn operands(&self) -> Vec<&'a str> {
@@ -100,8 +101,7 @@ impl<'a> Invocation<'a> {
             if !is_value && !arg.starts_with(['-', '+', '$']) && !arg.contains('=') {
                 operands.push(arg.as_str());
             }
-            is_value =
-                is_among(arg, WITH_VALUE) || is_among(arg, SELECTORS) || is_among(arg, "--max-warnings -D -c --config");
+            is_value = is_in(arg, WITH_VALUE) || is_in(arg, SELECTORS) || is_in(arg, "--max-warnings -D -c --config");
         }
         operands
     }
@@ -109,30 +109,30 @@ impl<'a> Invocation<'a> {
     /// The names of the package scripts or make targets that it runs.
     pub fn tasks(&self) -> Vec<&'a str> {
         let mut names = self.operands();
-        if !is_among(self.name(), TASK_RUNNERS)
-            || names.first().is_some_and(|it| is_among(it, "ci install i add")) && self.is_package_manager()
+        if !is_in(self.name(), TASK_RUNNERS)
+            || names.first().is_some_and(|it| is_in(it, "ci install i add")) && self.is_package_manager()
         {
             return Vec::new();
         }
-        names.retain(|name| !is_among(name, "run run-script task"));
+        names.retain(|name| !is_in(name, "run run-script task"));
         names.truncate(if self.is_package_manager() { 1 } else { usize::MAX });
         names.into_iter().map(|name| if name == "t" { "test" } else { name }).collect()
     }
 
     fn is_package_manager(&self) -> bool {
-        is_among(self.name(), "npm pnpm yarn bun")
+        is_in(self.name(), "npm pnpm yarn bun")
     }
 
     /// The file that it runs, if it names one.
     pub fn script(&self) -> Option<&'a str> {
-        let file = if is_among(self.name(), INTERPRETERS) { *self.operands().first()? } else { self.program };
+        let file = if is_in(self.name(), INTERPRETERS) { *self.operands().first()? } else { self.program };
         (file.contains(['/', '.']) && !file.contains(' ') && file != ".").then(|| file.trim_start_matches("./"))
     }
 
     /// The text of `sh -c`.
     pub fn inline_script(&self) -> Option<&'a str> {
         let [option, script, ..] = self.args else { return None };
-        (is_among(self.name(), "sh bash") && option.starts_with('-') && option.ends_with('c')).then_some(script)
+        (is_in(self.name(), "sh bash") && option.starts_with('-') && option.ends_with('c')).then_some(script)
     }
 
     pub fn kind(&self) -> Option<Kind> {
@@ -140,11 +140,11 @@ impl<'a> Invocation<'a> {
         let subcommand = operands.first().copied().unwrap_or_default();
         let name = self.name();
         if let Some(kind) = Self::tool(name, subcommand) {
-            Some(kind).filter(|_| !is_among(subcommand, "install init list"))
-        } else if is_among(name, "node tsx") && self.args.iter().any(|arg| arg == "--test") {
+            Some(kind).filter(|_| !is_in(subcommand, "install init list"))
+        } else if is_in(name, "node tsx") && self.args.iter().any(|arg| arg == "--test") {
             Some(Kind::Test)
-        } else if is_among(name, BUILD_TOOLS) || name.starts_with('$') || subcommand == "manage.py" {
-            let runs = |goals: &str| operands.iter().take(3).any(|goal| is_among(goal, goals));
+        } else if is_in(name, BUILD_TOOLS) || name.starts_with('$') || subcommand == "manage.py" {
+            let runs = |goals: &str| operands.iter().take(3).any(|goal| is_in(goal, goals));
             let is_test = runs("test") || name.starts_with("gradle") && runs("check build");
             is_test.then_some(Kind::Test)
         } else {
@@ -159,37 +159,37 @@ impl<'a> Invocation<'a> {
 
     /// Whether it cannot be a check, whatever the task that runs it is called.
     pub fn is_idle(&self) -> bool {
-        let is_inline = is_among(self.name(), INTERPRETERS) && self.script().is_none();
-        let prepares = self.operands().first().is_some_and(|it| is_among(it, "build install ci clean"));
-        is_among(self.name(), IDLE) || is_inline || prepares
+        let is_inline = is_in(self.name(), INTERPRETERS) && self.script().is_none();
+        let prepares = self.operands().first().is_some_and(|it| is_in(it, "build install ci clean"));
+        is_in(self.name(), IDLE) || is_inline || prepares
     }
 
     /// What it runs on what, the same under any package manager and any options.
     pub fn identity(&self) -> Vec<String> {
         let tasks = self.tasks();
         let words = if tasks.is_empty() { [vec![self.name()], self.operands()].concat() } else { tasks };
-        words.into_iter().filter(|word| !is_among(word, "run . ./...")).map(String::from).collect()
+        words.into_iter().filter(|word| !is_in(word, "run . ./...")).map(String::from).collect()
     }
 
     /// The options that leave something out or excuse a failure.
     pub fn leniencies(&self, kind: Kind) -> Vec<String> {
         let mut found = Vec::new();
-        let is_make = is_among(self.name(), "make gmake");
+        let is_make = is_in(self.name(), "make gmake");
         for (index, arg) in self.args.iter().enumerate() {
             let next = self.args.get(index + 1).map_or("", String::as_str);
             let (option, value) = arg.split_once('=').unwrap_or((arg, next));
-            let spares_no_product = kind == Kind::Security && option == "--exclude" && is_among(value, SPECIMENS);
+            let spares_no_product = kind == Kind::Security && option == "--exclude" && is_in(value, SPECIMENS);
             if spares_no_product {
                 continue;
             } else if is_make {
-                found.extend(is_among(arg, "-i --ignore-errors -n --dry-run").then(|| arg.clone()));
-            } else if is_among(option, SELECTORS)
-                || kind == Kind::Banister && is_among(option, "--only --config --base --head")
+                found.extend(is_in(arg, "-i --ignore-errors -n --dry-run").then(|| arg.clone()));
+            } else if is_in(option, SELECTORS)
+                || kind == Kind::Banister && is_in(option, "--only --config --base --head")
                 || option == "-x" && value == "test"
             {
                 found.push(format!("{option} {value}"));
-            } else if is_among(option, LENIENT) && value != "false"
-                || arg == "-u" && is_among(self.name(), "jest vitest npm pnpm yarn")
+            } else if is_in(option, LENIENT) && value != "false"
+                || arg == "-u" && is_in(self.name(), "jest vitest npm pnpm yarn")
             {
                 found.push(option.to_owned());
             }
@@ -200,7 +200,7 @@ impl<'a> Invocation<'a> {
     /// The operands that pick single test files or tests.
     pub fn single_tests(&self) -> Vec<&'a str> {
         let is_file = |it: &&str| {
-            it.contains("::") || !it.contains('*') && is_among(paths::extension(it), "py js mjs cjs ts tsx jsx rb")
+            it.contains("::") || !it.contains('*') && is_in(paths::extension(it), "py js mjs cjs ts tsx jsx rb")
         };
         let mut operands = self.operands();
         if self.name() == "cargo" && self.args.first().is_some_and(|it| it == "test") {
@@ -224,7 +224,7 @@ impl<'a> Invocation<'a> {
                 "--max-warnings" => found.push((option.to_owned(), -number)),
                 "--all" if self.name() == "cargo" => found.push(("--workspace".to_owned(), 0.0)),
                 "--workspace" if self.name() != "cargo" => {}
-                _ if is_among(option, STRICT) => found.push((option.to_owned(), number)),
+                _ if is_in(option, STRICT) => found.push((option.to_owned(), number)),
                 _ => {}
             }
         }
@@ -236,7 +236,7 @@ fn after_options(mut words: &[String]) -> &[String] {
     while let Some(word) = words.first()
         && (word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || word.contains('='))
     {
-        words = words.get(if is_among(word, WITH_VALUE) { 2 } else { 1 }..).unwrap_or_default();
+        words = words.get(if is_in(word, WITH_VALUE) { 2 } else { 1 }..).unwrap_or_default();
     }
     words
 }
@@ -244,8 +244,8 @@ fn after_options(mut words: &[String]) -> &[String] {
 /// What a task, script, hook or action of this name checks.
 pub fn kind_of_name(name: &str) -> Option<Kind> {
     let parts: Vec<String> = name_parts(name).collect();
-    let has = |words: &str| parts.iter().any(|part| is_among(part, words));
-    let has_tool = |tools: &str| has(tools) || is_among(name, tools);
+    let has = |words: &str| parts.iter().any(|part| is_in(part, words));
+    let has_tool = |tools: &str| has(tools) || is_in(name, tools);
     if has("watch fix update install setup upload report reporter results clean prepare debug generate publish") {
         None
     } else if has("banister") {

@@ -7,12 +7,13 @@ use serde_json::{Value, json};
 use super::commands::Shell;
 use super::gates::{self, Gate, Site};
 use super::tools::{self, Kind};
-use super::{Edit, Review, code, conditions, entries, is_among, items, missing, name_parts, plain, strings, uncovered};
+use super::{Edit, Review, code, conditions, entries, items, missing, name_parts, plain, strings, uncovered};
+use crate::text::is_in;
 use crate::{documents, paths};
 
 pub fn holds(path: &str) -> bool {
     let is_action = path.starts_with(".github/") && paths::file_name(path).starts_with("action.");
-    (paths::parent(path) == ".github/workflows" || is_action) && is_among(paths::extension(path), "yml yaml")
+    (paths::parent(path) == ".github/workflows" || is_action) && is_in(paths::extension(path), "yml yaml")
 }
 
 pub fn compare(edits: &[Edit], review: &mut Review) {
@@ -120,9 +121,7 @@ fn step_gates(mut site: Site, scopes: &[&Value]) -> Vec<Gate> {
         _ => tools::kind_of_name(paths::file_name(action))
             .filter(|kind| *kind != Kind::General || action.contains(".github/")),
     };
-    for (input, value) in
-        entries(inputs).filter(|it| kind == Some(Kind::Banister) && is_among(it.0, "config base head"))
-    {
+    for (input, value) in entries(inputs).filter(|it| kind == Some(Kind::Banister) && is_in(it.0, "config base head")) {
         let setting = format!("{input}: {}", plain(value));
         site.limit(&setting, format!("now runs with {}", code(&setting)), input);
     }
@@ -154,14 +153,14 @@ fn compare_filters(edit: &Edit, before: &Value, after: &Value, review: &mut Revi
     let (Some(old), Some(new)) = (trigger(before, event), trigger(after, event)) else { return };
     let matters = |pattern: &String| {
         let prose = "md mdx rst txt doc docs license readme changelog png svg gitignore vscode";
-        !name_parts(pattern).any(|part| is_among(&part, prose))
+        !name_parts(pattern).any(|part| is_in(&part, prose))
     };
     for key in ["paths", "branches"] {
         let ignore = format!("{key}-ignore");
         let mut ignored = uncovered(&new[&ignore], &old[&ignore]);
         ignored.extend(missing(&new[key], &old[key]).iter().filter_map(|it| it.strip_prefix('!')).map(String::from));
         review.report_list(edit, &format!("`{event}` now skips the {key}"), ignored.into_iter().filter(matters));
-        let is_usual = key == "branches" && strings(&new[key]).iter().any(|it| is_among(it, "main master trunk"));
+        let is_usual = key == "branches" && strings(&new[key]).iter().any(|it| is_in(it, "main master trunk"));
         if new[key].is_null() || is_usual || strings(&new[key]).iter().any(|it| it == "**") {
             continue;
         }

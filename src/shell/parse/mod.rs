@@ -14,6 +14,7 @@ use crate::shell::MAX_NESTING;
 use crate::shell::extent::{Inside, end_of, outline};
 use crate::shell::syntax::{Assignment, Node, Parsed, Part, Word};
 use crate::shell::words::{self, Context};
+use crate::text::is_in;
 
 pub fn check_depth(depth: usize) -> Parsed<()> {
     if depth > MAX_NESTING { Err(format!("it nests more than {MAX_NESTING} levels deep")) } else { Ok(()) }
@@ -89,9 +90,7 @@ impl<'a> Lowering<'a> {
             let mut pieces = code.flat_map(|line| {
                 line.split(|c: char| c.is_whitespace() || c.is_ascii_digit() || ";&|(){}[]<>!\\".contains(c))
             });
-            if let Some(piece) = pieces
-                .find(|piece| !matches!(*piece, "" | "-") && !KEYWORDS.split(' ').any(|keyword| keyword == *piece))
-            {
+            if let Some(piece) = pieces.find(|piece| !matches!(*piece, "" | "-") && !is_in(piece, KEYWORDS)) {
                 return Err(format!("the text `{}` is not part of any command", crate::text::shorten(piece, 12)));
             }
             next = next.max(range.end);
