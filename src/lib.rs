@@ -15,6 +15,7 @@ mod git;
 mod github;
 mod guard;
 mod inspect;
+mod install_hint;
 mod layout;
 #[cfg(test)]
 mod manual;

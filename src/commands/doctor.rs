@@ -2,13 +2,15 @@ use std::path::Path;
 
 use anyhow::Result;
 
+use super::local_policy;
+use crate::cli::Selection;
 use crate::doctor::{self, Health};
 use crate::git::Repo;
 use crate::report::{self, Status};
 use crate::text::{count, inert};
 
 pub fn run(config: Option<&Path>) -> Result<Status> {
-    let entries = doctor::examine(&Repo::discover(".")?, config).0;
+    let entries = doctor::examine(&Repo::discover(".")?, local_policy(config, &Selection::default())).0;
     let lines = entries.iter().map(|(health, what, fix)| match health {
         Health::Fine => format!("ok    {what}\n"),
         Health::Warning => format!("warn  {what}\n      fix: {fix}\n"),

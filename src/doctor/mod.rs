@@ -5,14 +5,14 @@ mod git_hooks;
 mod policy;
 mod workflow;
 
-use std::path::Path;
+use anyhow::Result;
 
 pub use git_hooks::PROBE_VARIABLE;
-pub use workflow::workflows_with_banister;
 
+use crate::config::Policy;
 use crate::git::Repo;
+use crate::install_hint::INSTALL_HINT;
 use crate::paths;
-use crate::setup::INSTALL_HINT;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Health {
@@ -39,13 +39,13 @@ impl Diagnosis {
     }
 }
 
-pub fn examine(repo: &Repo, config: Option<&Path>) -> Diagnosis {
+pub fn examine(repo: &Repo, policy: Result<Policy>) -> Diagnosis {
     let mut diagnosis = Diagnosis::default();
     match paths::find_program("banister") {
         Some(path) => diagnosis.fine(format!("`banister` is on the PATH, at {}", path.display())),
         None => diagnosis.fail("`banister` is not on the PATH, where the hooks look for it", INSTALL_HINT),
     }
-    let policy = policy::examine(&mut diagnosis, &repo.root, config);
+    let policy = policy::examine(&mut diagnosis, &repo.root, policy);
     agents::examine(&mut diagnosis, &repo.root, &policy);
     git_hooks::examine(&mut diagnosis, repo);
     workflow::examine(&mut diagnosis, &repo.root);

@@ -1,5 +1,7 @@
 use std::path::Path;
 
+use anyhow::Result;
+
 use super::Diagnosis;
 use crate::config::{self, CommandRule, Policy};
 use crate::rules::team_command;
@@ -7,8 +9,8 @@ use crate::text::is_in;
 use crate::workspace::Workspace;
 use crate::{paths, shell};
 
-pub fn examine(diagnosis: &mut Diagnosis, root: &Path, config: Option<&Path>) -> Policy {
-    let policy = match crate::commands::local_policy(config, &Default::default()) {
+pub fn examine(diagnosis: &mut Diagnosis, root: &Path, loaded: Result<Policy>) -> Policy {
+    let policy = match loaded {
         Ok(policy) => policy,
         Err(error) => {
             diagnosis.fail(

@@ -1,30 +1,10 @@
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
 use super::Diagnosis;
-use crate::setup::UNKNOWN_ACTION;
-use crate::{documents, text};
-
-/// With their text.
-pub fn workflows_with_banister(root: &Path) -> Vec<(PathBuf, String)> {
-    let runs_banister = |line: &str| {
-        let line = line.trim_start_matches([' ', '-']).to_lowercase();
-        let is_own_action = line.trim_end().starts_with("uses: ./")
-            && text::read(&root.join("action.yml")).is_ok_and(|action| action.contains("name: Banister"));
-        is_own_action
-            || line.starts_with("uses:") && line.contains("/banister")
-            || line.contains("banister ci") && !line.starts_with('#')
-    };
-    let files =
-        std::fs::read_dir(root.join(".github/workflows")).into_iter().flatten().flatten().map(|entry| entry.path());
-    let files =
-        files.filter(|path| path.extension().is_some_and(|extension| extension == "yml" || extension == "yaml"));
-    files
-        .filter_map(|path| Some((text::read(&path).ok().filter(|text| text.lines().any(runs_banister))?, path)))
-        .map(|(text, path)| (path, text))
-        .collect()
-}
+use crate::documents;
+use crate::setup::{UNKNOWN_ACTION, workflows_with_banister};
 
 pub fn examine(diagnosis: &mut Diagnosis, root: &Path) {
     let workflows = workflows_with_banister(root);

@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::ValueEnum;
 use serde_json::{Value, json};
 
-use super::{Change, Plan, unless_installed};
+use super::{Change, Plan};
 use crate::agent::Agent;
+use crate::install_hint::unless_installed;
 
 pub const TOOL_SECONDS: u64 = 30;
 pub const STOP_SECONDS: u64 = 600;

@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{Change, Plan, unless_installed};
+use super::{Change, Plan};
 use crate::git::Repo;
+use crate::install_hint::unless_installed;
 use crate::{documents, paths, text};
 
 pub const HOOKS: [&str; 3] = ["pre-commit", "commit-msg", "pre-push"];

@@ -17,19 +17,11 @@ use serde_json::Value;
 
 pub use apply::{Edit, carry_out, prepare};
 pub use receipt::Receipt;
-pub use workflow::UNKNOWN_ACTION;
+pub use workflow::{UNKNOWN_ACTION, workflows_with_banister};
 
 use crate::agent::Agent;
 use crate::git::Repo;
 use stack::Stack;
-
-pub const INSTALL_HINT: &str = "Banister guards this project, but the banister command is not on the PATH. Install it with cargo install --locked --path . in a clone of Banister, or from its releases.";
-
-/// Shell code that ends a hook with the hint and this exit code if Banister is missing. Users store
-/// it in their settings, and `guard-weakened` knows it by its text.
-pub fn unless_installed(code: u8) -> String {
-    format!("command -v banister >/dev/null 2>&1 || {{ echo '{INSTALL_HINT}' >&2; exit {code}; }}")
-}
 
 /// Something that should be in one file.
 pub struct Item {

@@ -1,12 +1,12 @@
 //! The GitHub workflow, with the toolchains that the tests need.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
 use super::stack::{Kind, Project, Stack};
 use super::{Change, Plan};
-use crate::paths;
+use crate::{paths, text};
 
 /// Stands in for the repository that hosts the Action when this build does not know it.
 pub const UNKNOWN_ACTION: &str = "OWNER/banister";
@@ -51,7 +51,7 @@ jobs:
 {steps}      - uses: {action}
 "
     );
-    if crate::doctor::workflows_with_banister(root).is_empty() {
+    if workflows_with_banister(root).is_empty() {
         plan.add(root.join(".github/workflows/banister.yml"), Change::File(workflow));
         if action.starts_with(UNKNOWN_ACTION) {
             plan.next_steps.push("In .github/workflows/banister.yml, replace OWNER with the account that hosts Banister (or use `--action`).".to_owned());
@@ -62,6 +62,26 @@ jobs:
             stack.default_branch
         ));
     }
+}
+
+/// The workflows that run Banister, with their text.
+pub fn workflows_with_banister(root: &Path) -> Vec<(PathBuf, String)> {
+    let runs_banister = |line: &str| {
+        let line = line.trim_start_matches([' ', '-']).to_lowercase();
+        let is_own_action = line.trim_end().starts_with("uses: ./")
+            && text::read(&root.join("action.yml")).is_ok_and(|action| action.contains("name: Banister"));
+        is_own_action
+            || line.starts_with("uses:") && line.contains("/banister")
+            || line.contains("banister ci") && !line.starts_with('#')
+    };
+    let files =
+        std::fs::read_dir(root.join(".github/workflows")).into_iter().flatten().flatten().map(|entry| entry.path());
+    let files =
+        files.filter(|path| path.extension().is_some_and(|extension| extension == "yml" || extension == "yaml"));
+    files
+        .filter_map(|path| Some((text::read(&path).ok().filter(|text| text.lines().any(runs_banister))?, path)))
+        .map(|(text, path)| (path, text))
+        .collect()
 }
 
 /// GitHub's runners have rustup, which follows the project's own toolchain file.

@@ -3,6 +3,7 @@
 use serde_json::Value;
 
 use super::{Edit, Review, at, code, covers, entries, items, missing, plain, strings, unversioned};
+use crate::install_hint::unless_installed;
 use crate::text::is_in;
 use crate::{documents, paths};
 
@@ -79,9 +80,7 @@ struct Hook<'a> {
 
 /// The command without what `init` puts around it to fail closed.
 fn bare_call(command: &str) -> &str {
-    let call = [1, 2]
-        .into_iter()
-        .find_map(|code| command.strip_prefix(&crate::setup::unless_installed(code))?.strip_prefix("; "));
+    let call = [1, 2].into_iter().find_map(|code| command.strip_prefix(&unless_installed(code))?.strip_prefix("; "));
     call.unwrap_or(command).trim_end_matches(" || exit 2")
 }
 
