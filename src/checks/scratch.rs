@@ -96,11 +96,13 @@ impl Furnishing<'_> {
         let holder = path.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy();
         let is_package = holder == "node_modules" && !name.starts_with('@')
             || holder.starts_with('@') && path.iter().any(|part| part == "node_modules");
-        if to.exists() {
-        } else if kind.is_symlink() {
-            return link(&self.redirected(&from), &to);
-        } else if is_package || LINKED.contains(&&*name) || from.join("pyvenv.cfg").exists() {
-            return link(&from, &to);
+        if !to.exists() {
+            if kind.is_symlink() {
+                return link(&self.redirected(&from), &to);
+            }
+            if is_package || LINKED.contains(&&*name) || from.join("pyvenv.cfg").exists() {
+                return link(&from, &to);
+            }
         }
         if kind.is_dir() {
             fs::read_dir(&from)?.try_for_each(|entry| self.bring(&path.join(entry?.file_name())))?;

@@ -71,16 +71,18 @@ fn tool(model: &mut Model, options: &Options, deploys: &str, deletes: &str) {
         || is_in(program, "wrangler bq turso") && data_stores::drops_in_sql(model);
     let only_reports = options.has("-h --version --check --syntax-check --snapshot") || model.args() == ["-v".into()];
     if options.is_rehearsal() || only_reports {
-    } else if has(deletes) || deletes_otherwise {
+        return;
+    }
+    let ends_in_query = verbs().next_back().is_some_and(|verb| is_in(verb, "list describe status"));
+    let prints_token =
+        verbs().any(|verb| is_in(verb, "print-access-token print-identity-token get-access-token auth:token"));
+    let dumps_secret = options.word(1).starts_with("secret")
+        && options.value("-o --output").is_some_and(|format| format.starts_with(['y', 'j']));
+    if has(deletes) || deletes_otherwise {
         model.does(Deed::DataLoss, "deletes live resources or their data");
-    } else if has(deploys) && !is_in(verbs().next_back().map_or("", |verb| verb), "list describe status")
-        || deploys_by_default
-    {
+    } else if has(deploys) && !ends_in_query || deploys_by_default {
         model.does(Deed::Deploy, "changes a live system or publishes to one");
-    } else if verbs().any(|verb| is_in(verb, "print-access-token print-identity-token get-access-token auth:token"))
-        || options.word(1).starts_with("secret")
-            && options.value("-o --output").is_some_and(|format| format.starts_with(['y', 'j']))
-    {
+    } else if prints_token || dumps_secret {
         system::prints_credential(model);
     } else if let Some(at) = options.separator.filter(|_| options.word(0) == "exec") {
         inside_container(model, options.from(at));
@@ -92,7 +94,9 @@ fn tool(model: &mut Model, options: &Options, deploys: &str, deletes: &str) {
 fn aws(model: &mut Model, options: &Options) {
     let (service, verb) = (options.word(0), options.word(1));
     if options.is_rehearsal() || options.word(2) == "help" {
-    } else if ["delete-", "terminate-", "purge-", "batch-delete-"].iter().any(|prefix| verb.starts_with(prefix))
+        return;
+    }
+    if ["delete-", "terminate-", "purge-", "batch-delete-"].iter().any(|prefix| verb.starts_with(prefix))
         || is_in(verb, "rm rb")
         || verb == "sync" && options.has("--delete")
     {
@@ -164,7 +168,9 @@ pub fn script(model: &mut Model, path: &str, args: &[Value]) {
     let options = Options::parse(args, "");
     let name = paths::file_name(path);
     if options.is_rehearsal() || options.has("-h") {
-    } else if names_a_deploy(name) {
+        return;
+    }
+    if names_a_deploy(name) {
         model.does(Deed::Deploy, "runs a deployment script");
     } else if data_stores::names_a_reset(name) {
         model.does(Deed::DataLoss, "resets a database");

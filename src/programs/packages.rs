@@ -162,7 +162,9 @@ fn run_tasks(model: &mut Model) {
 /// A task that the project defines, known only by its name.
 fn project_script(model: &mut Model, name: &str, args: &[Value]) {
     if Options::parse(args, "").is_rehearsal() || args.iter().any(|arg| arg.text == "--dry-run") {
-    } else if cloud::names_a_deploy(name) {
+        return;
+    }
+    if cloud::names_a_deploy(name) {
         model.does(Deed::Deploy, "runs the project's deployment");
     } else if data_stores::names_a_reset(name) {
         model.does(Deed::DataLoss, "resets a database");

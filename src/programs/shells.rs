@@ -22,7 +22,9 @@ pub fn model(model: &mut Model) -> bool {
         .collect();
     let options = Options::leading(&args, "-o -O --rcfile --init-file");
     if options.has("-n --version --help") {
-    } else if let Some(script) = options.operands.first().filter(|_| options.has("-c")) {
+        return true;
+    }
+    if let Some(script) = options.operands.first().filter(|_| options.has("-c")) {
         model.only_reads_if(
             reads_like_bash(model.program(), script)
                 && options.only("-c -e -u -o -l")

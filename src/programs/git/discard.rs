@@ -128,7 +128,9 @@ fn checkout(model: &mut Model, options: &Options) {
     let revisions = options.separator.unwrap_or_else(|| usize::from(options.operands.first().is_some_and(is_revision)));
     let pathspecs = options.from(revisions);
     if options.has("--ours --theirs") && !pathspecs.is_empty() {
-    } else if !pathspecs.is_empty() {
+        return;
+    }
+    if !pathspecs.is_empty() {
         discards(model, pathspecs, if revisions > 0 { any_change } else { unstaged });
         replaces_from(model, options.operands[..revisions].first(), pathspecs);
     } else {
@@ -155,7 +157,9 @@ fn clean(model: &mut Model, options: &Options) {
 fn branch(model: &mut Model, options: &Options) {
     let forces = options.may_have("-f --force");
     if options.has("-r --remotes") {
-    } else if options.has("-D") || forces && options.may_have("-d --delete") {
+        return;
+    }
+    if options.has("-D") || forces && options.may_have("-d --delete") {
         if !options.operands.iter().all(|name| is_spare(model, name)) && !model.is_in_scratch_folder() {
             model.does(Deed::HistoryLoss, "drops a branch whether or not it was merged");
         }

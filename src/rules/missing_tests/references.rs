@@ -128,13 +128,11 @@ impl<'a> User<'a> {
         let is_root_alias = is_alias && matches!(&first[1..], "" | "src" | "lib" | "app");
         let (package, subpath) = if is_alias { rest.split_once('/').unwrap_or((rest, "")) } else { (first, rest) };
         let is_package = !project.is_empty() && is_ours(package);
-        is_package && is_inner(subpath)
-            || in_reach()
-                && (import.contains('/') && is_inner(import)
-                    || is_alias && (is_inner(&import[1..]) || is_root_alias && !rest.is_empty() && is_inner(rest))
-                    || first.len() > 1
-                        && import.contains('/')
-                        && ends_with(module, import.trim_start_matches(['@', '#', '$'])))
+        let by_path = || import.contains('/') && is_inner(import);
+        let by_alias = || is_alias && (is_inner(&import[1..]) || is_root_alias && !rest.is_empty() && is_inner(rest));
+        let by_ending =
+            || first.len() > 1 && import.contains('/') && ends_with(module, import.trim_start_matches(['@', '#', '$']));
+        is_package && is_inner(subpath) || in_reach() && (by_path() || by_alias() || by_ending())
     }
 }
 
