@@ -41,6 +41,10 @@ pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
 /// Whether `word` is one of the space-separated `words`.
 pub fn is_in(word: &str, words: &str) -> bool {
     words.split_whitespace().any(|known| known == word)

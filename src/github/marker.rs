@@ -4,6 +4,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use sha2::{Digest, Sha256};
 
 use crate::finding::Finding;
+use crate::text::hex;
 
 const OPENING: &str = "<!-- banister:";
 pub const SUMMARY: &str = "summary";
@@ -39,5 +40,5 @@ pub fn is_in(body: &str) -> bool {
 pub fn finding_key(finding: &Finding) -> String {
     let what = finding.fingerprint.as_deref().unwrap_or(&finding.message);
     let digest = Sha256::digest([finding.rule, finding.path.as_deref().unwrap_or_default(), what].join("\0"));
-    digest[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&digest[..8])
 }

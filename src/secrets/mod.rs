@@ -18,6 +18,7 @@ use sha2::{Digest, Sha256};
 pub use names::is_secret_variable;
 
 use crate::config::Pattern;
+use crate::text::hex;
 use crate::{paths, text};
 
 pub const MASK: &str = "[redacted]";
@@ -58,8 +59,7 @@ impl Match {
     /// a search over likely passwords meets many that fit.
     pub fn fingerprint(&self, text: &str) -> String {
         let digest = Sha256::new().chain_update("banister secret v1\0").chain_update(self.identity(text)).finalize();
-        let hex: String = digest.iter().map(|byte| format!("{byte:02x}")).collect();
-        format!("s-{}", &hex[..if self.guessable { 5 } else { 16 }])
+        format!("s-{}", &hex(&digest)[..if self.guessable { 5 } else { 16 }])
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::state::State;
 use super::syntax::{Operation, Part, Word};
 use super::walk::Walk;
+use super::words::is_name;
 use super::{Doubt, MAX_EXPANDED_BYTES, MAX_EXPANSION, Taint, UNKNOWN, Value, braces};
 use crate::secrets;
 use crate::text::is_in;
@@ -178,8 +179,6 @@ impl Walk<'_> {
 
     /// Expands `~` at the start of a word, or of the value in `of=~/a`.
     fn tilde(&mut self, text: &str, state: &State) -> Value {
-        let is_name =
-            |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let start = text.split_once('=').filter(|(name, _)| is_name(name)).map_or(0, |(name, _)| name.len() + 1);
         let Some(rest) = text[start..].strip_prefix('~') else { return text.into() };
         let (user, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));

@@ -3,6 +3,7 @@
 use super::state::State;
 use super::syntax::{Assignment, Part, Word};
 use super::walk::{Streams, Walk};
+use super::words::is_name;
 use super::{Call, Step, Value, whole_environment};
 use crate::programs::{self, Options};
 use crate::text::is_in;
@@ -133,12 +134,11 @@ impl Walk<'_> {
     fn check_name(&mut self, name: &str) {
         const PREFIXES: &str = "PATH IFS HOME PWD CDPATH ENV PS GLOBIGNORE SHELL BASH LD_ DYLD_ GIT_ GH_ XDG_ LESS PAGER PROMPT RIPGREP CURL TMPDIR OPTIND path";
         const KEPT_BY_BASH: &str = "OLDPWD REPLY RANDOM SRANDOM SECONDS EPOCHSECONDS EPOCHREALTIME LINENO HISTCMD UID EUID PPID GROUPS FUNCNAME DIRSTACK PIPESTATUS POSIXLY_CORRECT EXECIGNORE";
-        let is_plain = !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
         let is_special =
             PREFIXES.split(' ').any(|prefix| name.starts_with(prefix) && (prefix != "path" || name == prefix))
                 || is_in(name, KEPT_BY_BASH)
                 || name.to_lowercase().ends_with("_proxy");
-        if !is_plain || is_special || std::env::var_os(name).is_some() {
+        if !is_name(name) || is_special || std::env::var_os(name).is_some() {
             self.unproven(format!("it sets the variable `{}`", Value::from(name).shown()));
         }
     }

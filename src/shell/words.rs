@@ -295,3 +295,8 @@ fn apply_escapes(text: &str) -> String {
     }
     result
 }
+
+/// Whether the text could name a variable or a positional parameter.
+pub fn is_name(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}

@@ -16,6 +16,7 @@ use sha2::{Digest, Sha256};
 pub use session::{Outcome, Progress, Session, Start};
 
 use crate::paths;
+use crate::text::hex;
 
 const KEPT_FOR: Duration = Duration::from_secs(14 * 24 * 3600);
 
@@ -25,7 +26,7 @@ pub fn folder(name: &str) -> Result<PathBuf> {
 
 /// A file name for any text, such as an id that a client chose.
 pub fn key(text: impl AsRef<[u8]>) -> String {
-    Sha256::digest(text)[..12].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&Sha256::digest(text)[..12])
 }
 
 pub fn create_private(folder: &Path) -> Result<()> {

@@ -3,7 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{FileSet, Workspace, absolute, real, tidy};
+use super::{FileSet, Workspace, absolute, real};
+use crate::paths::tidy;
 use crate::shell::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

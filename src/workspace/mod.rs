@@ -9,7 +9,7 @@ pub mod wildcard;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 pub use access::{Access, Mode, Target};
@@ -101,29 +101,14 @@ pub fn real(path: &Path) -> PathBuf {
     }
     let (mut resolved, mut links) = (PathBuf::new(), 0);
     for component in path.components() {
-        push(&mut resolved, component);
+        paths::push(&mut resolved, component);
         // Writing through a dangling link creates its target.
         while let (Ok(target), 0..40) = (resolved.read_link(), links) {
             links += 1;
             resolved.pop();
             let linked = resolved.join(target);
-            resolved = dunce::canonicalize(&linked).unwrap_or_else(|_| tidy(&linked));
+            resolved = dunce::canonicalize(&linked).unwrap_or_else(|_| paths::tidy(&linked));
         }
     }
     resolved
-}
-
-/// Removes `.` and `..` without looking at the disk.
-fn tidy(path: &Path) -> PathBuf {
-    let mut tidied = PathBuf::new();
-    path.components().for_each(|component| push(&mut tidied, component));
-    tidied
-}
-
-fn push(path: &mut PathBuf, component: Component) {
-    match component {
-        Component::CurDir => {}
-        Component::ParentDir => drop(path.pop()),
-        other => path.push(other),
-    }
 }

@@ -13,6 +13,7 @@ use shuck_parser::parser::Parser;
 use crate::shell::MAX_NESTING;
 use crate::shell::extent::{Inside, end_of, outline};
 use crate::shell::syntax::{Assignment, Node, Parsed, Part, Word};
+use crate::shell::words::is_name;
 use crate::shell::words::{self, Context};
 use crate::text::is_in;
 
@@ -36,8 +37,6 @@ pub fn script(source: &str, depth: usize) -> Parsed<Node> {
 
 /// In the place of a program, bash reads these words in another way than the parser crate.
 fn check_name(word: &str) -> Parsed<()> {
-    let is_name =
-        |name: &str| !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_');
     match word.split_once('[') {
         _ if word.starts_with("!(") => Err("`!(` could be a glob or a subshell".to_owned()),
         Some((name, rest)) if is_name(name) => end_of(rest, Inside::Brackets).map(drop),
