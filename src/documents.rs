@@ -24,3 +24,13 @@ pub fn toml(text: &str) -> Result<Value> {
         anyhow!("{} on line {line}", error.message().trim_end())
     })
 }
+
+/// The members of a map. Any other value has none.
+pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// The value at a dotted key, or null.
+pub fn at<'a>(value: &'a Value, key: &str) -> &'a Value {
+    key.split('.').fold(value, |value, part| &value[part])
+}

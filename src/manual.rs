@@ -7,6 +7,7 @@ use std::path::Path;
 use serde_json::Value;
 
 use crate::config::Settings;
+use crate::documents::entries;
 use crate::rules;
 
 /// In a page, everything below this line is generated.
@@ -32,7 +33,7 @@ fn schema() -> Value {
 
 /// A table row for each key under `node`, descending into sections and lists of sections.
 fn key_rows(root: &Value, node: &Value, prefix: &str, rows: &mut String) {
-    for (key, property) in node["properties"].as_object().into_iter().flatten() {
+    for (key, property) in entries(&node["properties"]) {
         let follow = |node: &Value| root.pointer(node["$ref"].as_str()?.trim_start_matches('#'));
         let has_keys = |node: &&Value| node.get("properties").is_some();
         if let Some(section) = follow(property).filter(has_keys) {

@@ -5,6 +5,8 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Map, Value};
 
+use crate::documents::entries;
+
 /// Agents ignore a whole settings file over a trailing comma, so nothing but comments is tolerated.
 fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
     let options = ParseOptions {
@@ -29,7 +31,7 @@ pub fn add(text: &str, wanted: &Value) -> Result<(String, Value)> {
 
 fn add_to(object: &CstObject, wanted: &Value) -> Result<Map<String, Value>> {
     let mut added = Map::new();
-    for (key, value) in wanted.as_object().into_iter().flatten() {
+    for (key, value) in entries(wanted) {
         let missing: Value = match (value, object.get(key).is_some(), object.object_value(key), object.array_value(key))
         {
             (_, false, ..) => {
@@ -64,7 +66,7 @@ pub fn remove(text: &str, added: &Value) -> Result<String> {
 }
 
 fn remove_from(object: &CstObject, added: &Value) {
-    for (key, value) in added.as_object().into_iter().flatten() {
+    for (key, value) in entries(added) {
         let Some(property) = object.get(key) else { continue };
         if let Some(inner) = object.object_value(key) {
             remove_from(&inner, value);

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::stack::Stack;
 use super::{Change, Plan};
 use crate::config::{self, PolicyFile};
+use crate::documents::entries;
 use crate::git::Repo;
 
 /// Below this share of Conventional Commits, the team has other habits.
@@ -34,7 +35,7 @@ pub fn plan(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Vec<String>> 
 fn settings(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Value> {
     let mut settings = json!({"version": 1});
     if let Some(conversion) = config::imported::convert(&repo.root)? {
-        conversion.settings.as_object().into_iter().flatten().for_each(|(key, value)| settings[key] = value.clone());
+        entries(&conversion.settings).for_each(|(key, value)| settings[key] = value.clone());
         plan.notes.extend(conversion.sources.iter().map(|source| format!("Carried over the settings in {source}.")));
         plan.notes.extend(conversion.left_behind.iter().map(|what| format!("Not carried over: {what}")));
     }

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use super::Conversion;
 use crate::config::PolicyFile;
-use crate::documents;
+use crate::documents::{self, entries};
 
 /// In the order in which commitlint looks.
 const DATA_FILES: [&str; 6] =
@@ -60,13 +60,13 @@ fn carry(config: &Value, conversion: &mut Conversion) -> Result<Vec<String>> {
         }
     }
     let mut lost: Vec<String> = others.iter().map(|name| format!("the shared configuration `{name}`")).collect();
-    for (name, rule) in config["rules"].as_object().into_iter().flatten() {
+    for (name, rule) in entries(&config["rules"]) {
         let is_carried = counterpart(name, rule, has_preset).is_some_and(|keys| conversion.set("commit", keys).is_ok());
         if !is_carried || rule[0] == 1 {
             lost.push(format!("the rule `{name}: {rule}`"));
         }
     }
-    let keys = config.as_object().into_iter().flatten().map(|(key, _)| key.as_str());
+    let keys = entries(config).map(|(key, _)| key.as_str());
     lost.extend(keys.filter(|key| !["extends", "rules", "$schema"].contains(key)).map(|key| format!("`{key}`")));
     Ok(lost)
 }

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 
 use super::layers::merge;
 use super::{PolicyFile, Settings};
+use crate::documents::entries;
 
 pub(super) use safety_hooks::policy_file;
 
@@ -30,7 +31,7 @@ pub fn convert(root: &Path) -> Result<Option<Conversion>> {
     let linted = conversion.settings["commit"].clone();
     if let Some(file) = safety_hooks::find(root, root, &|path| PolicyFile::in_folder(root, path))? {
         safety_hooks::convert(&file, &mut conversion)?;
-        for (key, value) in linted.as_object().into_iter().flatten() {
+        for (key, value) in entries(&linted) {
             if conversion.settings["commit"][key] != *value {
                 let sentence = format!("commitlint and {} disagree on `commit.{key}`; the latter won.", file.origin);
                 conversion.left_behind.push(sentence);

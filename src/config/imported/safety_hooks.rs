@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 
 use super::Conversion;
 use crate::config::{PolicyFile, is_affirmative};
-use crate::{documents, paths};
+use crate::documents::{self, at, entries};
+use crate::paths;
 
 const FILE_NAME: &str = "claude-code-safety-hooks.config.json";
 const CONFIRM_VARIABLE: &str = "CCSH_ALLOW_DEPLOY";
@@ -152,10 +153,6 @@ fn parse(file: &PolicyFile) -> Result<Value> {
     Ok(document)
 }
 
-fn at<'a>(document: &'a Value, key: &str) -> &'a Value {
-    key.split('.').fold(document, |value, part| &value[part])
-}
-
 /// An empty value stands for the default.
 fn carry(value: &Value, ours: &str, translate: Translate, conversion: &mut Conversion) -> Result<()> {
     let is_empty = value.is_null() || value == "" || value.as_array().is_some_and(Vec::is_empty);
@@ -164,8 +161,8 @@ fn carry(value: &Value, ours: &str, translate: Translate, conversion: &mut Conve
 
 /// Keys such as `$schema`, `_comment` and `//` are remarks.
 fn unknown_keys(section: &Value, prefix: &str) -> Vec<String> {
-    let entries = section.as_object().into_iter().flatten().filter(|(key, _)| !key.starts_with(['$', '_', '/']));
-    let unknown = entries.flat_map(|(key, value)| match format!("{prefix}{key}") {
+    let settings = entries(section).filter(|(key, _)| !key.starts_with(['$', '_', '/']));
+    let unknown = settings.flat_map(|(key, value)| match format!("{prefix}{key}") {
         key if KEYS.iter().any(|(known, ..)| *known == key) => Vec::new(),
         key if value.is_object() => unknown_keys(value, &format!("{key}.")),
         key => vec![key],

@@ -2,10 +2,12 @@
 
 use serde_json::Value;
 
-use super::{Edit, Review, at, code, covers, entries, items, missing, plain, strings, unversioned};
+use super::values::{covers, items, missing, plain, strings};
+use super::{Edit, Review, code, unversioned};
+use crate::documents::{self, at, entries};
 use crate::install_hint::unless_installed;
+use crate::paths;
 use crate::text::is_in;
-use crate::{documents, paths};
 
 const FILES: &str = ".claude/settings.json .claude/settings.local.json .mcp.json .codex/config.toml .codex/hooks.json \
     .gemini/settings.json .cursor/hooks.json .cursor/mcp.json .cursor/cli.json .vscode/mcp.json .vscode/settings.json \

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::plain;
+use super::values::plain;
 use crate::text::is_in;
 
 const MAX_LENGTH: usize = 1000;

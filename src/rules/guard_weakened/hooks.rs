@@ -5,9 +5,11 @@ use serde_json::Value;
 use super::commands::Shell;
 use super::gates::{self, Gate, Site};
 use super::tools::{self, Kind};
-use super::{Edit, Review, code, entries, items, plain, strings};
+use super::values::{items, plain, strings};
+use super::{Edit, Review, code};
+use crate::documents::{self, entries};
+use crate::paths;
 use crate::text::is_in;
-use crate::{documents, paths};
 
 /// The hooks that can refuse.
 const HOOKS: &str = "pre-commit commit-msg pre-push pre-merge-commit pre-rebase";

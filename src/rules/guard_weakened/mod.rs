@@ -11,6 +11,7 @@ mod policy;
 mod strictness;
 mod tasks;
 mod tools;
+mod values;
 mod workflows;
 
 use std::rc::Rc;
@@ -172,56 +173,6 @@ fn name_parts(name: &str) -> impl Iterator<Item = String> {
 /// A value of the user's for a message. It is not shortened, which could cut a secret short of its redaction.
 fn code(value: &str) -> String {
     format!("`{}`", value.split_whitespace().collect::<Vec<_>>().join(" ").replace('`', "'"))
-}
-
-fn plain(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Null => String::new(),
-        other => other.to_string(),
-    }
-}
-
-/// The items of a list, or a lone value as its only item.
-fn items(value: &Value) -> &[Value] {
-    match value {
-        Value::Array(items) => items,
-        Value::Null => &[],
-        one => std::slice::from_ref(one),
-    }
-}
-
-fn strings(value: &Value) -> Vec<String> {
-    items(value).iter().map(plain).collect()
-}
-
-fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    value.as_object().into_iter().flatten()
-}
-
-/// The value at a dotted key, or null.
-fn at<'a>(value: &'a Value, key: &str) -> &'a Value {
-    key.split('.').fold(value, |value, part| &value[part])
-}
-
-/// The items of the list `of` that `from` lacks.
-fn missing(of: &Value, from: &Value) -> Vec<String> {
-    let from = strings(from);
-    strings(of).into_iter().filter(|item| !from.contains(item)).collect()
-}
-
-/// Whether a pattern in which `*` stands for anything matches all that `other` does.
-fn covers(pattern: &str, other: &str) -> bool {
-    let Some((head, tail)) = pattern.split_once('*') else { return pattern == other };
-    let (middle, end) = tail.rsplit_once('*').unwrap_or(("", tail));
-    let rest = other.strip_prefix(head).and_then(|rest| rest.strip_suffix(end));
-    rest.is_some_and(|rest| middle.split('*').try_fold(rest, |rest, part| Some(rest.split_once(part)?.1)).is_some())
-}
-
-/// The patterns of `of` that none in `by` covers.
-fn uncovered(of: &Value, by: &Value) -> Vec<String> {
-    let by = strings(by);
-    strings(of).into_iter().filter(|item| !by.iter().any(|pattern| covers(pattern, item))).collect()
 }
 
 /// A package or action without its `@version` or `==version`.

@@ -6,8 +6,10 @@ use serde_json::Value;
 use super::commands::Shell;
 use super::gates::{self, Gate, Site};
 use super::tools::Kind;
-use super::{Edit, Review, at, code, entries, items, missing, plain, strings, uncovered};
+use super::values::{covers, items, missing, plain, strings, uncovered};
+use super::{Edit, Review, code};
 use crate::config::{self, PolicyFile, Settings};
+use crate::documents::{at, entries};
 use crate::rules;
 
 const LEVELS: &str = "off warn ask deny";
@@ -130,7 +132,7 @@ fn compare_lists(edit: &Edit, before: &Value, after: &Value, review: &mut Review
     for old in items(&before["commands"]) {
         let is_kept = |program: &String| {
             items(&after["commands"]).iter().any(|new| {
-                strings(&new["program"]).iter().any(|pattern| super::covers(pattern, program))
+                strings(&new["program"]).iter().any(|pattern| covers(pattern, program))
                     && missing(&new["args"], &old["args"]).is_empty()
                     && !is_lower(LEVELS, &plain(&old["level"]), &plain(&new["level"]))
             })

@@ -6,10 +6,12 @@ use std::rc::Rc;
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Edit, Review, at, entries, items, name_parts, plain, strings};
+use super::values::{items, plain, strings};
+use super::{Edit, Review, name_parts};
+use crate::documents::{self, at, entries};
+use crate::paths;
 use crate::subject::ChangeSet;
 use crate::text::is_in;
-use crate::{documents, paths};
 
 const FILES: &str = "pyproject.toml setup.cfg tox.ini mypy.ini .mypy.ini .flake8 pyrightconfig.json ruff.toml .ruff.toml \
     Cargo.toml biome.json biome.jsonc .golangci.yml .golangci.yaml";

@@ -7,10 +7,12 @@ use serde_json::Value;
 use super::commands::Shell;
 use super::gates::{self, Gate, Site};
 use super::tools::{self, Invocation, Kind};
-use super::{Edit, Review, code, covers, entries, plain};
+use super::values::{covers, plain};
+use super::{Edit, Review, code};
+use crate::documents::{self, entries};
+use crate::paths;
 use crate::subject::ChangeSet;
 use crate::text::is_in;
-use crate::{documents, paths};
 
 const MAKEFILES: &str = "Makefile makefile GNUmakefile justfile Justfile";
 /// The tasks that others call by convention, so that removing one removes a check.

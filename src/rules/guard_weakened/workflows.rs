@@ -7,9 +7,11 @@ use serde_json::{Value, json};
 use super::commands::Shell;
 use super::gates::{self, Gate, Site};
 use super::tools::{self, Kind};
-use super::{Edit, Review, code, conditions, entries, items, missing, name_parts, plain, strings, uncovered};
+use super::values::{covers, items, missing, plain, strings, uncovered};
+use super::{Edit, Review, code, conditions, name_parts};
+use crate::documents::{self, entries};
+use crate::paths;
 use crate::text::is_in;
-use crate::{documents, paths};
 
 pub fn holds(path: &str) -> bool {
     let is_action = path.starts_with(".github/") && paths::file_name(path).starts_with("action.");
@@ -168,9 +170,8 @@ fn compare_filters(edit: &Edit, before: &Value, after: &Value, review: &mut Revi
             review.report_list(edit, &format!("`{event}` is now limited to the {key}"), strings(&new[key]));
         } else {
             let files = review.change.head_files();
-            let is_live = |it: &String| {
-                key == "branches" || files.iter().any(|file| super::covers(&it.replace("**/", "*"), &file.path))
-            };
+            let is_live =
+                |it: &String| key == "branches" || files.iter().any(|file| covers(&it.replace("**/", "*"), &file.path));
             let lost = uncovered(&old[key], &new[key])
                 .into_iter()
                 .filter(|it| !it.starts_with('!') && matters(it) && is_live(it));

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use crate::{documents, paths};
+use crate::documents::{self, entries};
+use crate::paths;
 
 #[derive(PartialEq)]
 pub struct Dependency {
@@ -46,12 +47,8 @@ pub fn reader(path: &str) -> Option<Reader> {
     })
 }
 
-fn members(table: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    table.as_object().into_iter().flatten()
-}
-
 fn values(table: &Value) -> impl Iterator<Item = &Value> {
-    members(table).map(|(_, value)| value)
+    entries(table).map(|(_, value)| value)
 }
 
 fn external(all: impl IntoIterator<Item = Dependency>) -> Result<Vec<Dependency>> {
@@ -76,7 +73,7 @@ fn npm_table(table: &Value) -> Vec<Dependency> {
         Some(source) => vec![Dependency::new(name, source)],
         None => npm_table(value),
     };
-    members(table).flat_map(read).collect()
+    entries(table).flat_map(read).collect()
 }
 
 fn cargo(text: &str) -> Result<Vec<Dependency>> {
@@ -103,7 +100,7 @@ fn toml_table(table: &Value) -> Vec<Dependency> {
         let choices = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
         choices.iter().filter_map(|choice| read(name, choice)).collect()
     };
-    members(table).flat_map(choices).collect()
+    entries(table).flat_map(choices).collect()
 }
 
 fn python(text: &str) -> Result<Vec<Dependency>> {
@@ -126,7 +123,7 @@ fn python(text: &str) -> Result<Vec<Dependency>> {
     .chain(values(&poetry["group"]).map(|group| &group["dependencies"]));
     let tabled = tables.flat_map(toml_table).map(|found| Dependency { name: python_name(&found.name), ..found });
 
-    let local = members(&uv["sources"]).filter(|(_, source)| source["workspace"] == true || source["path"].is_string());
+    let local = entries(&uv["sources"]).filter(|(_, source)| source["workspace"] == true || source["path"].is_string());
     let own: Vec<String> = local
         .map(|(name, _)| name.as_str())
         .chain(project["name"].as_str())
