@@ -2,9 +2,11 @@
 
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
+use clap::{Args, Parser, Subcommand};
 
 use crate::agent::Agent;
+use crate::config::Selection;
+use crate::report::Format;
 
 #[derive(Parser)]
 #[command(version, about, after_help = "Exit codes: 0 passed, 1 blocking findings, 2 could not check.")]
@@ -116,28 +118,6 @@ pub struct CiArgs {
     pub id: String,
     #[command(flatten)]
     pub selection: Selection,
-}
-
-/// The flags that form the strongest layer of the policy.
-#[derive(Args, Default)]
-pub struct Selection {
-    /// Run only these rules
-    #[arg(long, value_name = "IDS", value_delimiter = ',')]
-    pub only: Vec<String>,
-    /// Leave these rules out
-    #[arg(long, value_name = "IDS", value_delimiter = ',')]
-    pub skip: Vec<String>,
-    /// Run COMMAND as a check, beside the policy's
-    #[arg(long, value_name = "COMMAND")]
-    pub run: Vec<String>,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Format {
-    Text,
-    Json,
-    Sarif,
-    Github,
 }
 
 #[derive(Subcommand)]

@@ -2,11 +2,11 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use crate::cli::{CiArgs, Format};
+use crate::cli::CiArgs;
 use crate::finding::Level;
 use crate::github::{self, Client, Event, Outcome, comments, runner};
 use crate::report::markdown::Summary;
-use crate::report::{self, Report, Status, annotations};
+use crate::report::{self, Format, Report, Status, annotations};
 use crate::secrets::Scanner;
 
 pub fn run(args: &CiArgs, config: Option<&Path>) -> Result<Status> {

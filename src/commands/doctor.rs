@@ -3,7 +3,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::local_policy;
-use crate::cli::Selection;
+use crate::config::Selection;
 use crate::doctor::{self, Health};
 use crate::git::Repo;
 use crate::report::{self, Status};

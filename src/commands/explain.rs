@@ -2,8 +2,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use crate::cli::Selection;
-use crate::config::{self, PolicyFile};
+use crate::config::{self, PolicyFile, Selection};
 use crate::guard::{self, Action};
 use crate::report::{self, Status, explanation};
 use crate::workspace::{self, Workspace};

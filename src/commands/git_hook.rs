@@ -4,13 +4,13 @@ use std::path::Path;
 use anyhow::{Context, Result, ensure};
 
 use super::local_policy;
-use crate::cli::{Format, GitHook, Selection};
-use crate::config::Policy;
+use crate::cli::GitHook;
+use crate::config::{Policy, Selection};
 use crate::doctor::PROBE_VARIABLE;
 use crate::finding::Level;
 use crate::git::{self, Repo};
 use crate::inspect::{Scope, inspect, push};
-use crate::report::{self, Report, Status};
+use crate::report::{self, Format, Report, Status};
 use crate::subject::{CommitMessage, MessageOrigin, Subject};
 use crate::{rules, text};
 

@@ -17,8 +17,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use clap::Subcommand;
 
-use crate::cli::{Cli, Command, Selection};
-use crate::config::{self, HookSource, Policy, PolicyFile};
+use crate::cli::{Cli, Command};
+use crate::config::{self, HookSource, Policy, PolicyFile, Selection};
 use crate::report::Status;
 
 pub fn dispatch(cli: Cli) -> Result<Status> {

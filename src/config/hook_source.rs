@@ -4,8 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Policy, PolicyFile, load, trust};
-use crate::cli::Selection;
+use super::{Policy, PolicyFile, Selection, load, trust};
 use crate::workspace;
 
 #[derive(Clone, Copy, Default)]

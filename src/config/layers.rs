@@ -7,8 +7,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use super::{Policy, Settings, imported, variables};
-use crate::cli::Selection;
+use super::{Policy, Selection, Settings, imported, variables};
 use crate::{paths, text, workspace};
 
 pub const FILE_NAME: &str = ".banister.yml";

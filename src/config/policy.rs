@@ -5,8 +5,7 @@ use std::ops::Deref;
 use anyhow::{Result, ensure};
 
 use super::values::List;
-use super::{Check, Globs, RuleId, SecretSettings, Settings};
-use crate::cli::Selection;
+use super::{Check, Globs, RuleId, SecretSettings, Selection, Settings};
 use crate::finding::Level;
 use crate::rules::{self, Rule};
 use crate::secrets::Scanner;

@@ -14,11 +14,18 @@ use anyhow::{Context, Result};
 use serde::Serialize;
 
 use crate::checks::{CheckRun, Ending};
-use crate::cli::Format;
 use crate::config::Policy;
 use crate::finding::{Finding, Gap, Level};
 use crate::secrets::Scanner;
 use crate::text::count;
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Sarif,
+    Github,
+}
 
 /// Findings kept for each level. Past it, the rest are counted in a gap.
 const MAX_FINDINGS: usize = 2000;

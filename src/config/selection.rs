@@ -1,0 +1,17 @@
+//! What the command line adds to the policy.
+
+use clap::Args;
+
+/// The flags that form the strongest layer of the policy.
+#[derive(Args, Default)]
+pub struct Selection {
+    /// Run only these rules
+    #[arg(long, value_name = "IDS", value_delimiter = ',')]
+    pub only: Vec<String>,
+    /// Leave these rules out
+    #[arg(long, value_name = "IDS", value_delimiter = ',')]
+    pub skip: Vec<String>,
+    /// Run COMMAND as a check, beside the policy's
+    #[arg(long, value_name = "COMMAND")]
+    pub run: Vec<String>,
+}
