@@ -14,7 +14,7 @@ use anyhow::Result;
 pub use scope::{Scope, both};
 
 use crate::config::{self, Occasion, Policy, PolicyFile, SecretSettings};
-use crate::git::{Blob, Repo};
+use crate::git::{Blob, BlobReader, Repo};
 use crate::report::Report;
 use crate::rules;
 use crate::subject::{ChangeSet, CommitMessage, MessageOrigin, Subject};
@@ -54,8 +54,12 @@ pub fn inspect(repo: &Repo, scope: &Scope, policy: &Policy, occasion: Option<Occ
 
 /// The policy file as a commit has it.
 pub fn policy_file_at(repo: &Repo, commit: &str, path: &str) -> Result<Option<PolicyFile>> {
+    read_policy_file(repo, &mut repo.blob_reader()?, commit, path)
+}
+
+fn read_policy_file(repo: &Repo, reader: &mut BlobReader, commit: &str, path: &str) -> Result<Option<PolicyFile>> {
     let origin = format!("{path} at {}", crate::git::abbreviate(commit));
-    match repo.blob_reader()?.read(repo, &format!("{commit}:{path}"))? {
+    match reader.read(repo, &format!("{commit}:{path}"))? {
         Blob::Text(text) => Ok(Some(PolicyFile { origin, text })),
         Blob::Missing => Ok(None),
         Blob::Binary | Blob::TooLarge => anyhow::bail!("{origin} is not a readable text file"),
@@ -65,7 +69,8 @@ pub fn policy_file_at(repo: &Repo, commit: &str, path: &str) -> Result<Option<Po
 /// What `PolicyFile::choose` would find from the folder `here`, as a commit has it.
 pub fn project_policy_at(repo: &Repo, commit: &str, here: &Path) -> Result<Option<PolicyFile>> {
     let here = if here.starts_with(&repo.root) { here } else { &repo.root };
-    PolicyFile::of_project(here, &repo.root, &|path| policy_file_at(repo, commit, path))
+    let reader = std::cell::RefCell::new(repo.blob_reader()?);
+    PolicyFile::of_project(here, &repo.root, &|path| read_policy_file(repo, &mut reader.borrow_mut(), commit, path))
 }
 
 /// If the change edits the policy file, the policy with the new exceptions set apart.

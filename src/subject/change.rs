@@ -10,6 +10,8 @@ use crate::checks::coverage::Coverage;
 use crate::git::{Blob, BlobReader, Commit, Entry, MAX_TEXT_BYTES, Repo, Revision, TreeFile};
 
 const CACHE_BYTES: usize = 16 << 20;
+const MAX_PRELOADED: usize = 2000;
+const WORTH_A_PROCESS: usize = 16;
 
 pub struct ChangeSet<'a> {
     /// The changed files, with renames paired up.
@@ -81,6 +83,22 @@ impl<'a> ChangeSet<'a> {
         let text: Rc<str> = self.accept(self.or_gap(read())?, path)?.into();
         self.remember(blob, text.clone());
         Some(text)
+    }
+
+    /// Reads both versions of many files in one pass, so that `before` and `after` need not wait for
+    /// git once for each. What cannot be read is left for them to report.
+    pub fn preload<'f>(&self, files: impl IntoIterator<Item = &'f Entry>) {
+        let blobs = files.into_iter().flat_map(|file| file.before.iter().chain(&file.after)).map(String::as_str);
+        let ids: Vec<&str> =
+            blobs.filter(|blob| !self.cache.borrow().0.contains_key(*blob)).take(MAX_PRELOADED).collect();
+        if ids.len() > WORTH_A_PROCESS {
+            let _ = self.repo.stream_blobs(&ids, |index, blob| match blob {
+                Blob::Text(text) if self.cache.borrow().1 + text.len() <= CACHE_BYTES => {
+                    self.remember(ids[index], text.into())
+                }
+                _ => {}
+            });
+        }
     }
 
     /// Reads many files of the newest version in one pass, much faster than one by one.

@@ -28,6 +28,7 @@ pub struct Screened<'a> {
 
 impl<'a> Screened<'a> {
     pub fn passing(&self, screen: Screen) -> impl Iterator<Item = ScreenedFile<'a>> {
+        self.change.preload(self.entries.iter().copied());
         self.entries.iter().filter_map(move |entry| {
             let text = self.change.after(entry).filter(|text| screen(text))?;
             Some(ScreenedFile { path: &entry.path, text, entry, change: self.change, added: OnceCell::new() })

@@ -37,18 +37,7 @@ impl<'a> Inventory<'a> {
                 .iter()
                 .filter(|file| !file.is_symlink && may_hold_tests(old_path(file)) | may_hold_tests(&file.path))
         };
-        for file in files() {
-            let (before, after) = (change.before(file), change.after(file));
-            let (before, after) = (before.as_deref(), after.as_deref());
-            if before.zip(after).is_some_and(|(before, after)| only_imports_differ(file, before, after)) {
-                continue;
-            }
-            let (old, new) = (|| parse(old_path(file), before), || parse(&file.path, after));
-            let parsed = if before.is_some_and(|text| text.len() > WORTH_A_THREAD) {
-                threads::join(old, new)
-            } else {
-                (old(), new())
-            };
+        for (file, parsed) in parse_all(files().collect(), change) {
             match parsed {
                 (Some(before), Some(after)) => inventory.suites.push((file, before, after)),
                 _ => inventory.unreadable.push(&file.path),
@@ -78,7 +67,26 @@ impl<'a> Inventory<'a> {
     }
 }
 
-const WORTH_A_THREAD: usize = 4096;
+/// A file's suite before and after; `None` for one that cannot be read.
+type Versions = (Option<Suite>, Option<Suite>);
+
+fn parse_all<'a>(files: Vec<&'a Entry>, change: &ChangeSet) -> Vec<(&'a Entry, Versions)> {
+    change.preload(files.iter().copied());
+    let texts: Vec<_> = files.iter().map(|file| (*file, change.before(file), change.after(file))).collect();
+    let mut versions: Vec<_> =
+        texts.iter().map(|(file, before, after)| (*file, before.as_deref(), after.as_deref())).collect();
+    versions.retain(|(file, before, after)| {
+        !before.zip(*after).is_some_and(|(before, after)| only_imports_differ(file, before, after))
+    });
+    if versions.is_empty() {
+        return Vec::new();
+    }
+    let (old, new): (Vec<_>, Vec<_>) = threads::join(
+        || versions.iter().map(|(file, before, _)| parse(old_path(file), *before)).collect(),
+        || versions.iter().map(|(file, _, after)| parse(&file.path, *after)).collect(),
+    );
+    versions.iter().map(|(file, ..)| *file).zip(old.into_iter().zip(new)).collect()
+}
 
 fn parse(path: &str, text: Option<&str>) -> Option<Suite> {
     match (Language::of(path), text) {
