@@ -1,18 +1,27 @@
 //! Small operations on text that every layer needs.
 
 use std::borrow::Cow;
+use std::io::{self, Read};
 use std::ops::Range;
 use std::path::Path;
 
 use imara_diff::{Algorithm, Diff, InternedInput};
+
+/// The largest text that is read, from a file or from git.
+pub const MAX_BYTES: usize = 32 << 20;
 
 /// Decodes UTF-8, or UTF-16 with a byte order mark. Other bytes become U+FFFD.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-pub fn read(path: &Path) -> std::io::Result<String> {
-    Ok(decode(&std::fs::read(path)?).into_owned())
+pub fn read(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::with_capacity(4096);
+    std::fs::File::open(path)?.take(MAX_BYTES as u64 + 1).read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_BYTES {
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", MAX_BYTES >> 20)));
+    }
+    Ok(decode(&bytes).into_owned())
 }
 
 /// Makes text safe to print: terminal escapes and invisible reordering are spelled out.

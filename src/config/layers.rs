@@ -54,6 +54,7 @@ impl PolicyFile {
     /// This file alone, over the defaults.
     pub fn settings(&self) -> Result<Settings> {
         ensure!(self.text.len() <= MAX_BYTES, "{} is larger than the limit of {} KiB", self.origin, MAX_BYTES / 1024);
+        crate::documents::limit_yaml(&self.text).with_context(|| self.origin.clone())?;
         let settings = serde_yaml::from_str::<Option<Settings>>(&self.text);
         let settings = settings.map_err(|error| anyhow!("{}: {}", self.origin, explain(&error)))?.unwrap_or_default();
         match settings.checks.iter().enumerate().find_map(|(index, check)| Some((index + 1, check.mistake()?))) {

@@ -1,6 +1,7 @@
 //! File contents from `git cat-file --batch`, with bounded memory.
 
 use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 
 use anyhow::{Context, Result, bail};
@@ -8,7 +9,9 @@ use anyhow::{Context, Result, bail};
 use super::{CANNOT_START, Repo};
 use crate::text;
 
-pub const MAX_TEXT_BYTES: usize = 32 << 20;
+pub const MAX_TEXT_BYTES: usize = text::MAX_BYTES;
+/// Opens the blob that a snapshot holds in place of a huge text file.
+const HUGE_TEXT: &[u8] = b"\0banister: text too large to record\0";
 /// How much of a file git itself looks at to call it binary.
 const SNIFF_BYTES: usize = 8000;
 
@@ -116,12 +119,21 @@ impl BlobReader {
             Blob::Missing
         } else if is_binary(bytes, self.spent) {
             Blob::Binary
-        } else if self.spent {
+        } else if self.spent || bytes.starts_with(HUGE_TEXT) {
             Blob::TooLarge
         } else {
             Blob::Text(text::decode(bytes).into_owned())
         })
     }
+}
+
+/// A few bytes that read as the huge file at `path` would, binary or too large, and that change when it does.
+pub(super) fn stand_in(path: &Path) -> std::io::Result<Vec<u8>> {
+    let (file, mut start) = (std::fs::File::open(path)?, Vec::new());
+    let metadata = file.metadata()?;
+    file.take(SNIFF_BYTES as u64).read_to_end(&mut start)?;
+    let kind = if is_binary(&start, true) { b"\0\xff" } else { HUGE_TEXT };
+    Ok([kind, format!("{} {:?}", metadata.len(), metadata.modified()?).as_bytes()].concat())
 }
 
 const ENDED: &str = "`git cat-file` ended early; an object may be damaged, or missing from a partial clone";

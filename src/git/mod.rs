@@ -14,7 +14,7 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 pub use blobs::{Blob, BlobReader, MAX_TEXT_BYTES};
 pub use changes::{Entry, Revision, TreeFile};
@@ -88,6 +88,7 @@ impl Repo {
             "--show-object-format",
         ])?;
         let lines: Vec<&[u8]> = answer.split(|byte| *byte == b'\n').collect();
+        ensure!(lines.len() < 7, "the repository's path holds a line break; rename that folder");
         let [root, git_dir, common_dir, format, _] = lines[..] else {
             bail!("git did not describe the repository; Banister needs git 2.31 or later");
         };

@@ -3,9 +3,9 @@
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
-use super::{CANNOT_START, Repo, line, path_from};
+use super::{CANNOT_START, Repo, blobs, line, path_from};
 
 /// Work on a scratch index must leave no trace in the repository and run none of its hooks.
 #[rustfmt::skip]
@@ -13,6 +13,9 @@ const SCRATCH_SETTINGS: [&str; 10] = [
     "-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.fsmonitor=false",
     "-c", "core.hooksPath=/dev/null", "-c", "core.looseCompression=1",
 ];
+
+/// GitHub refuses a larger file, so it is hardly the project's own, and copying it would stall each turn.
+const MAX_RECORDED_BYTES: u64 = 100 << 20;
 
 pub struct Snapshot {
     pub tree: String,
@@ -61,8 +64,7 @@ impl Repo {
     }
 
     /// A file marked "assume unchanged" or "skip worktree" can be edited without git looking at it.
-    fn clear_hiding_marks(&self) -> Result<()> {
-        let listing = self.run(&["ls-files", "-z", "-v"])?;
+    fn clear_hiding_marks(&self, listing: &[u8]) -> Result<()> {
         let marked =
             listing.split(|byte| *byte == 0).filter(|record| matches!(record.first(), Some(b'h' | b's' | b'S')));
         let present =
@@ -70,6 +72,24 @@ impl Repo {
         let paths: Vec<u8> = present.flat_map(|path| path.iter().copied().chain([0])).collect();
         for mark in ["--no-assume-unchanged", "--no-skip-worktree"].into_iter().filter(|_| !paths.is_empty()) {
             self.run_with_input(&[&SCRATCH_SETTINGS[..], &["update-index", mark, "-z", "--stdin"]].concat(), &paths)?;
+        }
+        Ok(())
+    }
+
+    /// Enters a stand-in for each huge file that is new or changed, marked so that git leaves it alone.
+    fn stand_in_for_huge_files(&self, listing: &[u8]) -> Result<()> {
+        let changed = listing.split(|byte| *byte == 0).filter(|record| matches!(record.first(), Some(b'?' | b'C')));
+        for name in changed.filter_map(|record| record.get(2..)) {
+            let path = self.root.join(path_from(name));
+            let is_huge = path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() > MAX_RECORDED_BYTES);
+            // Git reports a file that cannot be read.
+            let Some(Ok(content)) = is_huge.then(|| blobs::stand_in(&path)) else { continue };
+            let id = self.run_with_input(&["hash-object", "-w", "--stdin"], &content)?;
+            let update = |args: &[&str], input: &[&[u8]]| {
+                self.run_with_input(&[&SCRATCH_SETTINGS[..], &["update-index", "-z"], args].concat(), &input.concat())
+            };
+            update(&["--index-info"], &[b"100644 ", id.trim_ascii_end(), b"\t", name, b"\0"])?;
+            update(&["--assume-unchanged", "--stdin"], &[name, b"\0"])?;
         }
         Ok(())
     }
@@ -107,11 +127,21 @@ impl Repo {
                 .context("cannot copy the index")?;
         }
         let scratch = self.with_index(&copy);
-        scratch.clear_hiding_marks()?;
         let with_settings = |args: &[&'static str]| [&SCRATCH_SETTINGS, args].concat();
-        let add = with_settings(&["add", "--all", "--ignore-errors"]);
+        let listing = ["ls-files", "-z", "-v", "--cached", "--modified", "--others", "--exclude-standard"];
+        let listing = scratch.run(&with_settings(&listing))?;
+        scratch.clear_hiding_marks(&listing)?;
+        scratch.stand_in_for_huge_files(&listing)?;
+        // Git would pass over files outside a sparse checkout's folders.
+        let add = with_settings(&["-c", "core.sparseCheckout=false", "add", "--all", "--ignore-errors"]);
         let added = scratch.command(&add).env("LC_ALL", "C").output().context(CANNOT_START)?;
         let complaints = line(&added.stderr);
+        // Git goes on after these, and the tree would then read as if nothing had changed.
+        let is_lost =
+            |line: &&str| ["failed to insert", "unable to write", "write error"].iter().any(|sign| line.contains(sign));
+        if let Some(cause) = complaints.lines().find(is_lost) {
+            bail!("cannot record the work tree: {cause}");
+        }
         // A nested repository with no commit is an error to git, but holds nothing of this one.
         let is_failure = |line: &&str| {
             (line.starts_with("error: open") || line.starts_with("fatal:")) && !line.contains("adding files failed")

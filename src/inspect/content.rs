@@ -18,6 +18,10 @@ use crate::{progress, rules, text};
 struct Step<'a> {
     stage: Stage<'a>,
     files: &'a [Entry],
+    /// Those that existed before: only they can have lost something to another file.
+    older: Vec<&'a Entry>,
+    /// By the blob that each had.
+    deleted: HashMap<&'a str, &'a Entry>,
 }
 
 pub fn judge(
@@ -44,18 +48,18 @@ pub fn judge(
             Some(history) => history,
             None => super::scope::history(repo, batch)?,
         };
-        let steps: Vec<Step> = history.iter().map(|(id, files)| Step { stage: Stage::Commit(id), files }).collect();
+        let steps: Vec<Step> = history.iter().map(|(id, files)| Step::new(Stage::Commit(id), files)).collect();
         walk.judge(&steps)?;
     }
     for (before, after) in &scope.uncommitted {
         let stage = if scope.is_inventory { Stage::Existing } else { Stage::Uncommitted };
         if (before, after) == (&scope.base, &scope.head) && scope.already_scanned.is_none() {
-            walk.judge(&[Step { stage, files: &change.files }])?;
+            walk.judge(&[Step::new(stage, &change.files)])?;
         } else {
-            walk.judge(&[Step {
+            walk.judge(&[Step::new(
                 stage,
-                files: &scope.changes(repo, (before, after), scope.already_scanned.as_ref(), true)?,
-            }])?;
+                &scope.changes(repo, (before, after), scope.already_scanned.as_ref(), true)?,
+            )])?;
         }
     }
     screening.judge(repo, policy, walk.report)
@@ -123,7 +127,7 @@ impl Walk<'_, '_> {
     /// A value that left another file in the same step was moved, not added.
     fn drop_moved(&self, step: &Step, file: &Entry, added: &mut AddedText) {
         let is_exempt = |other: &Entry| self.policy.secrets.ignore_paths.matches(&other.path);
-        for other in step.files.iter().filter(|other| other.path != file.path && !is_exempt(other)) {
+        for other in step.older.iter().filter(|other| other.path != file.path && !is_exempt(other)) {
             if added.secrets.is_empty() {
                 return;
             }
@@ -136,9 +140,16 @@ impl Walk<'_, '_> {
     }
 }
 
-impl Step<'_> {
+impl<'a> Step<'a> {
+    fn new(stage: Stage<'a>, files: &'a [Entry]) -> Self {
+        let older: Vec<&Entry> = files.iter().filter(|file| !file.before.is_empty()).collect();
+        let deleted = older.iter().rev().filter(|file| file.after.is_none());
+        let deleted = deleted.map(|file| (file.before[0].as_str(), *file)).collect();
+        Self { stage, files, older, deleted }
+    }
+
     /// The deleted file that had exactly this file's content.
     fn moved_whole_to(&self, file: &Entry) -> Option<&Entry> {
-        self.files.iter().find(|other| other.after.is_none() && other.before.first() == file.after.as_ref())
+        self.deleted.get(file.after.as_deref()?).copied()
     }
 }

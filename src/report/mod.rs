@@ -67,14 +67,20 @@ impl Report {
     /// Adds a finding, unless it repeats one: the index and the work tree often show the same.
     pub fn add(&mut self, finding: Finding) {
         let Finding { rule, level, path, line, commit, fingerprint, message, .. } = &finding;
-        let count = &mut self.counts[*level as usize];
-        if *count >= MAX_FINDINGS {
-            return self.gap(format!("only the first {MAX_FINDINGS} findings of level {level} are listed"));
-        }
-        if self.seen.insert(format!("{:?}", (rule, path, line, commit, fingerprint, message))) {
-            *count += 1;
+        if self.has_room(*level) && self.seen.insert(format!("{:?}", (rule, path, line, commit, fingerprint, message)))
+        {
+            self.counts[*level as usize] += 1;
             self.findings.push(finding);
         }
+    }
+
+    /// Whether one more finding of this level would be listed. If not, the report says so.
+    pub fn has_room(&mut self, level: Level) -> bool {
+        let has_room = self.counts[level as usize] < MAX_FINDINGS;
+        if !has_room {
+            self.gap(format!("only the first {MAX_FINDINGS} findings of level {level} are listed"));
+        }
+        has_room
     }
 
     pub fn gap(&mut self, message: impl AsRef<str>) {

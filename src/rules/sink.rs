@@ -19,11 +19,15 @@ impl<'a> Sink<'a> {
     }
 
     pub fn push(&mut self, draft: Draft) {
+        let level = self.policy.level(self.rule).min(draft.ceiling);
+        if !self.report.has_room(level) {
+            return;
+        }
         let scanner = self.policy.scanner();
         let redact = |text: String| scanner.redact(&text);
         self.report.add(Finding {
             rule: self.rule.id,
-            level: self.policy.level(self.rule).min(draft.ceiling),
+            level,
             message: redact(draft.message),
             help: redact(draft.help),
             path: draft.path.map(redact),

@@ -7,12 +7,17 @@ use crate::layout::Language;
 
 /// Keeps every recursive walk of the tree within the stack.
 const MAX_DEPTH: usize = 100;
+/// The tree takes up to a hundred times the memory of the text.
+const MAX_BYTES: usize = 2 << 20;
 const OPERATORS: &[&str] = &["===", "!==", "==", "!=", "<=", ">=", "=>", "->", "::", "&&", "||", ":="];
 const PYTHON_BLOCKS: &[&str] =
     &["def", "async", "class", "if", "elif", "else", "for", "while", "try", "except", "finally", "with"];
 
-/// `None` if the text nests too deeply.
+/// `None` if the text is too long or nests too deeply.
 pub fn parse(text: &str, language: Language) -> Option<Vec<Node<'_>>> {
+    if text.len() > MAX_BYTES {
+        return None;
+    }
     let mut open: Vec<(Node, Vec<Node>)> = Vec::new();
     let mut nodes: Vec<Node> = Vec::new();
     let (mut at, mut line, mut line_start, mut is_fresh) = (0, 1, 0, true);

@@ -100,7 +100,7 @@ pub enum Reach {
 }
 
 impl Suite {
-    /// `None` if the text nests too deeply to be read.
+    /// `None` if the text is too long or nests too deeply to be read.
     pub fn parse(text: &str, language: Language) -> Option<Self> {
         let nodes = lexer::parse(text, language)?;
         Some(match language {

@@ -155,6 +155,9 @@ impl<'b> Review<'_, 'b> {
     fn parse(&mut self, edit: &Edit, parse: impl Fn(&str) -> Result<Value>) -> Option<(Value, Value)> {
         let read = |text: &Option<Rc<str>>| text.as_deref().map_or(Ok(Value::Null), &parse);
         match (read(&edit.before), read(&edit.after)) {
+            (Err(error), _) | (_, Err(error)) if error.is::<crate::documents::PastLimit>() => {
+                self.sink.gap(format!("{} was not compared: {error}", edit.path));
+            }
             (before, Ok(after)) => return Some((before.unwrap_or_default(), after)),
             (Ok(_), Err(error)) if edit.before.is_some() => {
                 self.report(edit, format!("the file no longer parses, so its settings do not apply: {error}"));

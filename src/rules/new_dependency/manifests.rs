@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::documents::{self, entries};
 use crate::paths;
 
-#[derive(PartialEq)]
+#[derive(PartialEq, Eq, Hash)]
 pub struct Dependency {
     pub name: String,
     /// The version wanted, or where else it comes from.

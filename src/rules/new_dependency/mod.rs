@@ -1,5 +1,7 @@
 mod manifests;
 
+use std::collections::{HashMap, HashSet};
+
 use super::listing::{self, Row};
 use super::{Rule, Sink};
 use crate::finding::Level;
@@ -48,11 +50,12 @@ fn check(subject: &Subject, sink: &mut Sink) {
         };
         let earlier = file.before.iter().filter_map(|blob| read(&change.text(blob, &file.path)?).ok());
         let earlier: Vec<Dependency> = earlier.flatten().collect();
-        for (index, new) in now.iter().enumerate() {
-            if earlier.contains(new) || now[..index].contains(new) {
-                continue;
-            }
-            let old = earlier.iter().filter(|old| old.name == new.name).min_by_key(|old| now.contains(old));
+        let mut namesakes: HashMap<&str, Vec<&Dependency>> = HashMap::new();
+        earlier.iter().for_each(|old| namesakes.entry(&old.name).or_default().push(old));
+        let (mut known, kept): (HashSet<&Dependency>, HashSet<&Dependency>) =
+            (earlier.iter().collect(), now.iter().collect());
+        for new in now.iter().filter(|new| known.insert(new)) {
+            let old = namesakes.get(new.name.as_str()).into_iter().flatten().min_by_key(|old| kept.contains(**old));
             let (kind, text) = match old {
                 Some(old) => (Kind::Changed, format!("changed {} from {} to {}", new.name, old.source, new.source)),
                 None => (Kind::Added, format!("added {} {}", new.name, new.source)),

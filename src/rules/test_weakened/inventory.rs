@@ -40,6 +40,8 @@ impl<'a> Inventory<'a> {
         for (file, parsed) in parse_all(files().collect(), change) {
             match parsed {
                 (Some(before), Some(after)) => inventory.suites.push((file, before, after)),
+                // A new file has no test to lose.
+                _ if file.before.is_empty() => {}
                 _ => inventory.unreadable.push(&file.path),
             }
         }

@@ -60,7 +60,7 @@ fn check(subject: &Subject, sink: &mut Sink) {
     let Subject::Change(change) = subject else { return };
     let inventory = Inventory::of(change);
     for path in &inventory.unreadable {
-        sink.gap(format!("the tests in {path} were not compared: it nests too deeply"));
+        sink.gap(format!("the tests in {path} were not compared: it nests too deeply or is larger than 2 MiB"));
     }
     let mut groups: BTreeMap<(&str, String), Vec<Loss>> = BTreeMap::new();
     for loss in comparison::losses(&inventory, change) {
