@@ -11,6 +11,8 @@ mod dev_ports;
 mod doctor;
 mod documents;
 mod finding;
+#[cfg(test)]
+mod fuzz;
 mod git;
 mod github;
 mod guard;
@@ -39,6 +41,7 @@ mod workspace;
 use std::io::Write;
 use std::process::ExitCode;
 
+use anyhow::Context;
 use clap::Parser;
 
 /// Runs the command line of this process and returns its exit code.
@@ -47,14 +50,31 @@ pub fn run() -> ExitCode {
     if std::env::args_os().skip(1).eq(["hook"]) {
         return ExitCode::from(commands::hook::run(None, config::HookSource::default(), None) as u8);
     }
-    let status = match cli::Cli::try_parse() {
+    // The default handler prints the panic's message, which may quote a secret.
+    std::panic::set_hook(Box::new(|panic| {
+        let _ = panic.location().map(|place| writeln!(std::io::stderr(), "banister: failed at {place}"));
+    }));
+    let status = conclude(|| match cli::Cli::try_parse() {
         Ok(cli) => commands::dispatch(cli),
         Err(error) => commands::reject_usage(&error),
-    };
-    let status = status.unwrap_or_else(|error| {
+    });
+    ExitCode::from(status as u8)
+}
+
+/// An error or a panic is reported, and means "could not check".
+fn conclude(command: fn() -> anyhow::Result<report::Status>) -> report::Status {
+    let outcome = std::panic::catch_unwind(command).ok().context("this is a bug, and the work was not finished");
+    outcome.flatten().unwrap_or_else(|error| {
         let cause = secrets::Scanner::default().redact(&format!("{error:#}"));
         let _ = writeln!(std::io::stderr(), "banister: {}", text::inert(&cause));
         report::Status::CouldNotCheck
-    });
-    ExitCode::from(status as u8)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_panic_means_could_not_check() {
+        assert_eq!(super::conclude(|| panic!("a bug")), crate::report::Status::CouldNotCheck);
+    }
 }

@@ -34,7 +34,10 @@ fn check_range(repo: &Repo, base: &str, args: &CheckArgs, config: Option<&Path>)
 fn check_here(repo: &Repo, args: &CheckArgs, config: Option<&Path>) -> Result<Report> {
     let policy = local_policy(config, &args.selection)?;
     if args.staged {
-        inspect(repo, &Scope::staged(repo)?, &policy, None)
+        let (mut scope, unmerged) = both(|| Scope::staged(repo), || repo.unmerged())?;
+        let gap = |path| format!("{path} was not checked: it has a merge conflict; resolve it, then `git add` it");
+        scope.gaps.extend(unmerged.iter().map(gap));
+        inspect(repo, &scope, &policy, None)
     } else if args.all {
         inspect(repo, &Scope::every_file(repo)?, &policy, None)
     } else {

@@ -1,7 +1,7 @@
 //! One agent event. Whatever goes wrong, the answer is one that the client understands.
 
 use std::io::Read;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
@@ -55,7 +55,7 @@ fn respond(agent: Option<Agent>, source: HookSource, mistake: Option<String>) ->
             return report::print_to_stderr(&format!("Banister: {error:#}\n"));
         }
     };
-    let cwd = workspace::real(&event.cwd.unwrap_or_else(here));
+    let cwd = workspace::real(&event.cwd.map_or_else(here, with_exact_name));
     let root = workspace::project_root(&cwd);
     if let Kind::Stop { is_repeat, background } = &event.kind {
         let turn =
@@ -97,10 +97,21 @@ fn here() -> PathBuf {
     std::env::current_dir().unwrap_or_default()
 }
 
+/// JSON cannot spell a name that is not UTF-8, but the folder that the hook was started in has it.
+fn with_exact_name(cwd: PathBuf) -> PathBuf {
+    if !cwd.to_string_lossy().contains(char::REPLACEMENT_CHARACTER) {
+        return cwd;
+    }
+    let below = |folder: &Path| Some(folder.join(cwd.strip_prefix(&*folder.to_string_lossy()).ok()?));
+    here().ancestors().find_map(below).unwrap_or(cwd)
+}
+
 fn read_event(agent: Option<Agent>, bytes: &mut Vec<u8>) -> Result<(Protocol, Event)> {
     std::io::stdin().take(MAX_PAYLOAD_BYTES + 1).read_to_end(bytes)?;
     ensure!(bytes.len() as u64 <= MAX_PAYLOAD_BYTES, "it is larger than the limit of {} MiB", MAX_PAYLOAD_BYTES >> 20);
-    let payload = serde_json::from_str(&text::decode(bytes)).context("it is not JSON")?;
+    let json = text::decode(bytes);
+    crate::documents::limit_event(&json)?;
+    let payload = serde_json::from_str(&json).context("it is not JSON")?;
     let protocol = Protocol::of(&payload, agent);
     Ok((protocol, protocol.read(&payload)?))
 }

@@ -231,7 +231,7 @@ fn tool_probe(agent: Agent) -> Value {
 /// From another folder than the root, since an agent's `cd` moves its hooks too.
 fn try_hook(diagnosis: &mut Diagnosis, what: &str, script: &str, event: &Value, root: &Path) {
     let mut event = event.clone();
-    event["cwd"] = json!(root);
+    event["cwd"] = json!(root.to_string_lossy());
     let mut command = Command::new("sh");
     command
         .args(["-c", script])

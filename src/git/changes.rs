@@ -57,6 +57,16 @@ impl Repo {
         Ok(parse_raw(&self.run_with_input(&args, input.as_bytes())?))
     }
 
+    /// The paths whose merge conflict is not resolved yet.
+    pub fn unmerged(&self) -> Result<Vec<String>> {
+        let listing = self.run(&["ls-files", "--unmerged", "-z"])?;
+        let listing = String::from_utf8_lossy(&listing);
+        let mut paths: Vec<String> =
+            listing.split('\0').filter_map(|record| Some(record.split_once('\t')?.1.to_owned())).collect();
+        paths.dedup();
+        Ok(paths)
+    }
+
     /// Every file of a version, sorted by path.
     pub fn files(&self, revision: &Revision) -> Result<Vec<TreeFile>> {
         let (listing, blob_field) = match revision {
@@ -112,4 +122,32 @@ fn parse_entry<'a>(record: &str, paths: &mut impl Iterator<Item = &'a str>) -> O
     };
     // An unmerged path has no content in the index yet.
     (*status != "U").then_some(entry)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use crate::fuzz::{config, text_of};
+
+    proptest! {
+        #![proptest_config(config())]
+        #[test]
+        fn any_output_is_read(output in text_of(":|::| |\0|100644|000000|160000|120000|abc|R100|U|M|\n")) {
+            for (_, entries) in super::parse_raw(output.as_bytes()) {
+                prop_assert!(entries.iter().all(|entry| output.contains(&entry.path)));
+            }
+        }
+
+        #[test]
+        fn no_name_is_taken_for_a_record(names in prop::collection::vec(("[:a R\n\té]{1,9}", any::<bool>()), 1..6)) {
+            let record = |(name, is_renamed): &(String, bool)| match is_renamed {
+                true => format!(":100644 100644 a b R90\0{name}~\0{name}\0"),
+                false => format!("::100644 100644 100644 a b c RR\0{name}\0"),
+            };
+            let sections = super::parse_raw(names.iter().map(record).collect::<String>().as_bytes());
+            let read = sections[0].1.iter().map(|entry| (entry.path.clone(), entry.renamed_from.is_some()));
+            prop_assert_eq!(read.collect::<Vec<_>>(), names);
+        }
+    }
 }

@@ -46,5 +46,20 @@ fn new_lines(header: &str) -> Option<Range<usize>> {
     let side = header.strip_prefix("@@ -")?.split(' ').nth(1)?.strip_prefix('+')?;
     let (start, length) = side.split_once(',').unwrap_or((side, "1"));
     let start: usize = start.parse().ok()?;
-    Some(start..start + length.parse::<usize>().ok()?)
+    Some(start..start.checked_add(length.parse().ok()?)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::fuzz::config())]
+        #[test]
+        fn a_header_gives_its_new_lines_or_nothing(start: usize, length: usize, rest in ".{0,20}") {
+            let lines = super::new_lines(&format!("@@ -1 +{start},{length} @@{rest}"));
+            prop_assert_eq!(lines, start.checked_add(length).map(|end| start..end));
+            prop_assert_eq!(super::new_lines(&format!("+@@ -1 +1 @@{rest}")), None);
+        }
+    }
 }

@@ -16,6 +16,7 @@ const BOM: &str = "\u{feff}";
 /// One file's change. Stored in the receipt, so its fields may only be added to.
 #[derive(Serialize, Deserialize)]
 pub struct Edit {
+    #[serde(with = "crate::state::stored_path")]
     pub path: PathBuf,
     /// `None` if there was no file.
     pub before: Option<String>,
@@ -25,6 +26,7 @@ pub struct Edit {
     pub added: Value,
     pub is_script: bool,
     /// A file that is moved first, from the one path to the other.
+    #[serde(with = "crate::state::stored_path")]
     pub moved: Option<(PathBuf, PathBuf)>,
 }
 
@@ -104,6 +106,7 @@ pub fn carry_out(edit: &Edit) -> Result<()> {
     match (&edit.after, &edit.moved) {
         (Some(text), None) => write(&workspace::real(&edit.path), text, edit.is_script),
         // The file is linked first and replaced second, so that there is a hook at every moment.
+        (Some(text), Some((from, to))) if is_second_name(from, to) => write(from, text, true),
         (Some(text), Some((from, to))) => {
             fs::hard_link(from, to).map_err(Into::into).and_then(|()| write(from, text, true))
         }
@@ -111,6 +114,15 @@ pub fn carry_out(edit: &Edit) -> Result<()> {
         (None, None) => Ok(fs::remove_file(&edit.path)?),
     }
     .with_context(failed)
+}
+
+/// Whether `to` is the link to `from` that a killed `init` left behind.
+pub fn is_second_name(from: &Path, to: &Path) -> bool {
+    let content = |path: &Path| {
+        let target = path.read_link().map(|target| target.into_os_string().into_encoded_bytes());
+        target.or_else(|_| fs::read(path)).ok()
+    };
+    content(to).is_some_and(|second| content(from) == Some(second))
 }
 
 /// Whole or not at all, and with the permissions that the file had.

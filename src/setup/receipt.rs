@@ -15,9 +15,11 @@ use crate::state;
 pub struct Receipt {
     version: u32,
     /// Paths are absolute as of this folder, which may since have moved.
+    #[serde(with = "crate::state::stored_path")]
     root: PathBuf,
     edits: Vec<Edit>,
     /// The folders that were made, innermost first.
+    #[serde(with = "crate::state::stored_path")]
     folders: Vec<PathBuf>,
     #[serde(skip)]
     file: PathBuf,
@@ -61,6 +63,25 @@ impl Receipt {
     pub fn undoing(&self) -> Result<(Vec<Edit>, Vec<String>)> {
         let (mut undoing, mut notes): (Vec<Edit>, _) = Default::default();
         for done in self.edits.iter().rev() {
+            // An `init` that was killed, or run again after that, recorded a wrapping that it never finished.
+            if let Some((from, to)) = &done.moved {
+                if undoing.iter().any(|edit| edit.path == *to || edit.moved.is_some() && edit.path == *from)
+                    || to.symlink_metadata().is_err()
+                {
+                    continue;
+                } else if apply::is_second_name(from, to) {
+                    let path = to.clone();
+                    undoing.push(Edit {
+                        path,
+                        before: Some(String::new()),
+                        after: None,
+                        added: Value::Null,
+                        is_script: false,
+                        moved: None,
+                    });
+                    continue;
+                }
+            }
             let pending = undoing.iter().rfind(|edit| edit.path == done.path).map(|edit| edit.after.clone());
             let Some(now) = pending.map_or_else(|| apply::read(&done.path), Ok)? else { continue };
             let after = match &done.added {

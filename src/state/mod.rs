@@ -2,6 +2,7 @@
 
 pub mod log;
 mod session;
+pub mod stored_path;
 
 use std::fs::DirBuilder;
 use std::io::Write;

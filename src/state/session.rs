@@ -18,8 +18,10 @@ pub struct Session {
 /// How things stood when the conversation began. Written once.
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Start {
+    #[serde(with = "crate::state::stored_path")]
     pub root: PathBuf,
     /// The git folder that linked worktrees share.
+    #[serde(with = "crate::state::stored_path")]
     pub repository: PathBuf,
     pub head: Option<String>,
     /// All files, committed or not. `None` if nobody looked in time.

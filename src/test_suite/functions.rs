@@ -117,7 +117,7 @@ impl<'a> Reader<'a> {
             outer.scope = format!("{}{name} ", outer.scope);
             let is_test_class = language != Language::Python
                 || name.starts_with("Test") && !(block == at + 2 && is_unittest_style(&nodes[block].children))
-                || nodes[at + 2..block].iter().any(|bases| render(&bases.children).contains("Test"))
+                || nodes[at..block].iter().skip(2).any(|bases| render(&bases.children).contains("Test"))
                 || name.ends_with("Mixin");
             self.scope(&nodes[block].children, Context { outer, ..context.clone() }, is_collected && is_test_class);
             return Some(block + 1);
