@@ -27,7 +27,7 @@ pub enum Format {
     Github,
 }
 
-/// Findings kept for each level. Past it, the rest are counted in a gap.
+/// Findings kept for each level. Past it, the report says that there are more.
 const MAX_FINDINGS: usize = 2000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -78,7 +78,13 @@ impl Report {
     pub fn has_room(&mut self, level: Level) -> bool {
         let has_room = self.counts[level as usize] < MAX_FINDINGS;
         if !has_room {
-            self.gap(format!("only the first {MAX_FINDINGS} findings of level {level} are listed"));
+            let message = format!("only the first {MAX_FINDINGS} findings of level {level} are listed");
+            // A gap blocks, and warnings must not add up to that.
+            if level > Level::Warn {
+                self.gap(message);
+            } else if self.seen.insert(message.clone()) {
+                self.notes.push(format!("Note: {message}."));
+            }
         }
         has_room
     }

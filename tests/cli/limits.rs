@@ -120,3 +120,12 @@ fn findings_past_the_limit_are_a_gap_and_hide_no_graver_one() {
     project.write("z.txt", token(1));
     assert_eq!(project.check(&[]).summary()[0], "deny secret z.txt:1");
 }
+
+#[test]
+fn warnings_past_the_limit_do_not_add_up_to_a_block() {
+    let project = Project::with(&[]);
+    (0..2001)
+        .for_each(|number| project.write(&format!("src/m{number}.py"), format!("def f{number}(x):\n    return x\n")));
+    let run = project.banister(&["check", "--only", "missing-tests"]);
+    assert!(run.code == 0 && run.stdout.contains("only the first 2000 findings of level warn"), "{}", run.code);
+}
