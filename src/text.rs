@@ -56,7 +56,8 @@ pub fn hex(bytes: &[u8]) -> String {
 
 /// Whether `word` is one of the space-separated `words`.
 pub fn is_in(word: &str, words: &str) -> bool {
-    words.split_whitespace().any(|known| known == word)
+    // Most words are in no list, and a search rules that out faster than splitting does.
+    !word.is_empty() && words.contains(word) && words.split_ascii_whitespace().any(|known| known == word)
 }
 
 /// The candidate closest in spelling, if any is close.
