@@ -1,6 +1,6 @@
 //! Every kind of evidence that a source is tested, or needs no test. A new kind is a step in [`untested`].
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use aho_corasick::AhoCorasick;
 
@@ -8,6 +8,7 @@ use super::nearness::{self, Tree};
 use super::outline;
 use super::patterns::Patterns;
 use super::references::{Target, User};
+use super::targets::Targets;
 use crate::git::Entry;
 use crate::layout::{self, Language, Role};
 use crate::subject::ChangeSet;
@@ -25,10 +26,12 @@ pub fn untested<'a>(
     are_guessed: bool,
 ) -> Vec<&'a Entry> {
     sources.retain(|file| !change.coverage.get(&file.path).is_some_and(|lines| lines.values().any(|ran| *ran)));
-    sources.retain(|file| match patterns.is_empty() {
-        true => !has_test_changed_beside(change, file),
-        false => !patterns.find_test(&file.path, change.head_files()),
-    });
+    if patterns.is_empty() {
+        drop_with_test_changed_beside(change, &mut sources);
+    } else {
+        sources.retain(|file| !patterns.find_test(&file.path, change.head_files()));
+    }
+    change.preload(sources.iter().copied());
     let settles_itself = |file: &Entry| {
         let Some(text) = change.after(file) else { return true };
         let Some(language) = Language::of(&file.path) else { return false };
@@ -48,10 +51,10 @@ pub fn untested<'a>(
         let mut files: Vec<&Entry> = sources.iter().copied().filter(|file| search.speaks(file)).collect();
         files.retain(|file| search.tree.tests_named_for(&file.path).is_empty());
         search.drop_tested_alongside(&mut files);
-        let mut targets: Vec<Target> = files.iter().filter_map(|file| search.target(file)).collect();
+        let mut targets = search.targets(&files);
         search.drop_reached_from_changed_tests(&mut targets);
         search.drop_used_by_any_test(&mut targets);
-        left.extend(targets.iter().map(|target| target.path));
+        left.extend(targets.files().map(|file| file.path.as_str()));
     }
     sources.retain(|file| left.contains(file.path.as_str()));
     if are_guessed {
@@ -71,15 +74,17 @@ pub fn changes_inline_tests(change: &ChangeSet, file: &Entry) -> bool {
 }
 
 /// The commonest case, which the changed paths alone settle.
-fn has_test_changed_beside(change: &ChangeSet, source: &Entry) -> bool {
-    let (folder, name) = (paths::parent(&source.path), layout::stem(&source.path));
-    edited(change).filter(|file| file.path.starts_with(folder)).any(|file| {
-        let place = paths::parent(&file.path);
-        (place == folder || paths::parent(place) == folder && paths::file_name(place) == "__tests__")
-            && layout::tested_name(&file.path) == name
-            && Language::of(&file.path) == Language::of(&source.path)
-            && Role::of(&file.path) == Role::Test
-    })
+fn drop_with_test_changed_beside(change: &ChangeSet, sources: &mut Vec<&Entry>) {
+    let mut tested = HashSet::new();
+    for test in edited(change).map(|file| file.path.as_str()).filter(|path| Role::of(path) == Role::Test) {
+        let place = paths::parent(test);
+        let above = (paths::file_name(place) == "__tests__").then(|| paths::parent(place));
+        tested.extend(
+            above.into_iter().chain([place]).map(|folder| (folder, layout::tested_name(test), Language::of(test))),
+        );
+    }
+    sources
+        .retain(|Entry { path, .. }| !tested.contains(&(paths::parent(path), layout::stem(path), Language::of(path))));
 }
 
 /// The files with new content.
@@ -126,38 +131,39 @@ impl<'a> Search<'a, '_> {
         edited(self.change).filter(|file| self.speaks(file) && Role::of(&file.path) == role).collect()
     }
 
-    fn target(&self, file: &'a Entry) -> Option<Target<'a>> {
-        Some(Target::new(&file.path, &self.change.after(file)?, self.language))
+    fn targets<'f>(&self, files: &[&'f Entry]) -> Targets<'f> {
+        let target = |file: &'f Entry| Some((file, Target::new(&file.path, &self.change.after(file)?, self.language)));
+        Targets::new(files.iter().copied().filter_map(target))
     }
 
     /// A changed test with no source of its own tests behaviour, which may live anywhere in its area.
     /// Go tests a package as a whole.
     fn drop_tested_alongside(&self, sources: &mut Vec<&Entry>) {
-        for test in self.edited(Role::Test) {
-            let (test, is_general) = (test.path.as_str(), !self.tree.is_named_for_a_source(&test.path));
-            sources.retain(|source| {
-                let is_in_package = paths::parent(test) == paths::parent(&source.path);
-                let is_alongside = match self.language {
-                    Language::Go if is_in_package => true,
-                    Language::Go => is_general && test.split('/').any(layout::is_test_folder),
-                    _ => is_general,
-                };
-                !is_alongside
-                    || !self.tree.in_reach(test, &source.path)
-                    || self.tree.is_for_another_area(test, &source.path)
-            });
+        let tests = self.edited(Role::Test).into_iter().map(|test| test.path.as_str());
+        let (mut packages, mut general) = (HashSet::new(), HashMap::new());
+        for test in tests {
+            let is_go = self.language == Language::Go;
+            packages.extend(is_go.then(|| paths::parent(test)));
+            if !self.tree.is_named_for_a_source(test) && (!is_go || test.split('/').any(layout::is_test_folder)) {
+                // Tests in one folder have the same area.
+                general.insert(paths::parent(test), test);
+            }
         }
+        sources.retain(|Entry { path, .. }| {
+            let covers = |test: &&str| self.tree.in_reach(test, path) && !self.tree.is_for_another_area(test, path);
+            !packages.contains(paths::parent(path)) && !general.values().any(covers)
+        });
     }
 
     /// Follows uses from the changed tests through the changed sources, which finds a new helper of tested code.
-    fn drop_reached_from_changed_tests(&self, targets: &mut Vec<Target>) {
+    fn drop_reached_from_changed_tests(&self, targets: &mut Targets) {
         if targets.is_empty() {
             return;
         }
         let mut reached = self.edited(Role::Test);
+        let changed_tests: HashSet<&str> = reached.iter().map(|test| test.path.as_str()).collect();
         let has_changed_test = |file: &&Entry| {
-            let named = self.tree.tests_named_for(&file.path);
-            reached.iter().any(|test| named.contains(&test.path.as_str()))
+            self.tree.tests_named_for(&file.path).iter().any(|test| changed_tests.contains(test))
                 || self.language == Language::Rust && changes_inline_tests(self.change, file)
         };
         let (tested, others): (Vec<&Entry>, Vec<&Entry>) =
@@ -166,30 +172,26 @@ impl<'a> Search<'a, '_> {
         if reached.is_empty() {
             return;
         }
-        let mut others: Vec<(&Entry, Target)> =
-            others.into_iter().filter_map(|file| Some((file, self.target(file)?))).collect();
+        let mut others = self.targets(&others);
         while let Some(file) = reached.pop().filter(|_| !targets.is_empty()) {
             let Some(text) = self.change.after(file) else { continue };
             let user = User::new(&file.path, &text, self.language);
-            targets.retain(|target| !user.uses(target, &self.tree));
-            reached.extend(others.extract_if(.., |(_, other)| user.uses(other, &self.tree)).map(|(file, _)| file));
+            targets.take_used_by(&user, &self.tree);
+            reached.extend(others.take_used_by(&user, &self.tree));
         }
     }
 
-    fn drop_used_by_any_test(&self, targets: &mut Vec<Target>) {
+    fn drop_used_by_any_test(&self, targets: &mut Targets) {
         if targets.is_empty() {
             return;
         }
-        let clues = AhoCorasick::new(targets.iter().flat_map(Target::clues)).ok();
+        let clues = AhoCorasick::new(targets.clues()).ok();
+        let entries = targets.files().filter(|file| nearness::is_folder_entry(&file.path));
+        let packages: HashSet<&str> = entries.map(|file| paths::parent(&file.path)).collect();
         self.change.read_each(&self.tree.tests, |test, text| {
-            let is_inside = |target: &Target| {
-                nearness::is_folder_entry(target.path) && test.path.starts_with(paths::parent(target.path))
-            };
-            if !targets.is_empty()
-                && (clues.as_ref().is_none_or(|clues| clues.is_match(text)) || targets.iter().any(is_inside))
-            {
-                let user = User::new(&test.path, text, self.language);
-                targets.retain(|target| !user.uses(target, &self.tree));
+            let is_inside_one = || paths::folders_above(&test.path).any(|folder| packages.contains(folder));
+            if !targets.is_empty() && (clues.as_ref().is_none_or(|clues| clues.is_match(text)) || is_inside_one()) {
+                targets.take_used_by(&User::new(&test.path, text, self.language), &self.tree);
             }
         });
     }

@@ -3,6 +3,7 @@ mod nearness;
 mod outline;
 mod patterns;
 mod references;
+mod targets;
 
 use super::{Draft, Rule, Sink};
 use crate::config::TestSettings;

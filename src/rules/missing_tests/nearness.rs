@@ -46,15 +46,23 @@ const VAGUE: &[&str] = &[
 const SCAFFOLDING: &[&str] =
     &["", "src", "lib", "app", "main", "java", "kotlin", "groovy", "unit", "integration", "functional", "feature"];
 
+/// What a test with a vague name must have in common with its source.
+#[derive(Clone, PartialEq, Eq, Hash)]
+enum Place<'a> {
+    Topic(Option<String>),
+    TopOfProject(&'a str),
+}
+
 /// The tests, sources and projects of one language.
 pub struct Tree<'a> {
     language: Language,
     pub tests: Vec<&'a TreeFile>,
-    tests_by_name: HashMap<String, Vec<&'a str>>,
+    /// By name and, if that is vague, by place.
+    tests_by_name: HashMap<(String, Option<Place<'a>>), Vec<&'a str>>,
     sources_by_name: HashMap<String, Vec<&'a str>>,
     projects: HashSet<&'a str>,
     projects_with_sources: HashSet<&'a str>,
-    source_folders: HashSet<&'a str>,
+    source_folders: HashSet<String>,
 }
 
 impl<'a> Tree<'a> {
@@ -74,11 +82,13 @@ impl<'a> Tree<'a> {
             match Role::of(path) {
                 Role::Test => {
                     tree.tests.push(file);
-                    test_names(path).for_each(|name| tree.tests_by_name.entry(name).or_default().push(path));
+                    for key in test_names(path).flat_map(|name| tree.keys(name, path)).collect::<Vec<_>>() {
+                        tree.tests_by_name.entry(key).or_default().push(path);
+                    }
                 }
                 Role::Source => {
                     tree.projects_with_sources.insert(tree.project(path));
-                    tree.source_folders.extend(paths::parent(path).split('/'));
+                    tree.source_folders.extend(paths::parent(path).split('/').map(plain));
                     source_names(path).for_each(|name| tree.sources_by_name.entry(name).or_default().push(path));
                 }
                 _ => {}
@@ -122,19 +132,29 @@ impl<'a> Tree<'a> {
     pub fn is_for_another_area(&self, test: &str, source: &str) -> bool {
         let area = topics(&test[self.project(test).len()..]).pop();
         area.is_some_and(|area| {
-            self.source_folders.iter().any(|folder| plain(folder) == area)
+            self.source_folders.contains(&area)
                 && !topics(source).contains(&area)
                 && plain(layout::stem(source)) != area
         })
     }
 
-    pub fn tests_named_for(&self, source: &str) -> Vec<&'a str> {
+    pub fn tests_named_for(&self, source: &'a str) -> Vec<&'a str> {
         let mut found = Vec::new();
-        for name in source_names(source) {
-            let tests = self.tests_by_name.get(&name).into_iter().flatten().copied();
-            found.extend(tests.filter(|test| self.pairs(test, source, &name)));
+        for key in source_names(source).flat_map(|name| self.keys(name, source)) {
+            let tests = self.tests_by_name.get(&key).into_iter().flatten().copied();
+            found.extend(tests.filter(|test| self.pairs(test, source, &key.0)));
         }
         found
+    }
+
+    /// A test and a source that pair under `name` share one of these.
+    fn keys(&self, name: String, path: &'a str) -> Vec<(String, Option<Place<'a>>)> {
+        if !VAGUE.contains(&name.as_str()) {
+            return vec![(name, None)];
+        }
+        let is_near_top = self.inner_topics(path).len() <= self.top_packages();
+        let top = is_near_top.then(|| Place::TopOfProject(self.project(path)));
+        top.into_iter().chain([Place::Topic(topics(path).pop())]).map(|place| (name.clone(), Some(place))).collect()
     }
 
     /// Whether the test has a source of its own, and so says little about others.
@@ -153,7 +173,8 @@ impl<'a> Tree<'a> {
     fn has_no_nearer(&self, test: &str, source: &str, name: &str) -> bool {
         let ours = closeness(test, source);
         let rivals = self.sources_by_name.get(name).into_iter().flatten();
-        rivals.filter(|rival| self.in_reach(test, rival)).all(|rival| closeness(test, rival) <= ours)
+        ours == (topics(test).len(), 0)
+            || rivals.filter(|rival| self.in_reach(test, rival)).all(|rival| closeness(test, rival) <= ours)
     }
 
     fn pairs(&self, test: &str, source: &str, name: &str) -> bool {
@@ -167,15 +188,19 @@ impl<'a> Tree<'a> {
 
     /// Whether the test's folders repeat the source's, as `tests/shop` does `src/acme/shop`.
     fn mirrors(&self, test: &str, source: &str) -> bool {
-        let inner = |path: &str| topics(&path[self.project(path).len()..]);
-        let (theirs, ours) = (inner(test), inner(source));
-        // Tests leave out the one package that holds a whole Python project or gem.
-        let has_top_package = matches!(self.language, Language::Python | Language::Ruby);
+        let (theirs, ours) = (self.inner_topics(test), self.inner_topics(source));
         topics(test) == topics(source)
             || !theirs.is_empty() && ours.ends_with(&theirs)
-            || theirs.is_empty()
-                && self.project(test) == self.project(source)
-                && ours.len() <= usize::from(has_top_package)
+            || theirs.is_empty() && self.project(test) == self.project(source) && ours.len() <= self.top_packages()
+    }
+
+    fn inner_topics(&self, path: &str) -> Vec<String> {
+        topics(&path[self.project(path).len()..])
+    }
+
+    /// Tests leave out the one package that holds a whole Python project or gem.
+    fn top_packages(&self) -> usize {
+        usize::from(matches!(self.language, Language::Python | Language::Ruby))
     }
 }
 

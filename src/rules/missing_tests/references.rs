@@ -1,6 +1,7 @@
 //! Whether one file imports another, or uses a name that it declares.
 
 use std::collections::HashSet;
+use std::iter;
 
 use super::nearness::{self, Tree};
 use super::outline::{self, is_distinctive};
@@ -9,7 +10,7 @@ use crate::paths;
 
 /// A source, as other files would refer to it.
 pub struct Target<'a> {
-    pub path: &'a str,
+    path: &'a str,
     /// The path without its extension, or the folder that the file stands for.
     module: &'a str,
     names: Vec<String>,
@@ -23,6 +24,11 @@ impl<'a> Target<'a> {
     /// A file with none of these texts does not refer to the source, unless it is in the source's folder.
     pub fn clues(&self) -> impl Iterator<Item = &str> {
         self.names.iter().map(String::as_str).chain([paths::file_name(self.module)])
+    }
+
+    /// Whether a package's name alone might import it.
+    pub fn may_be_a_package(&self) -> bool {
+        matches!(paths::file_name(self.module), "src" | "lib")
     }
 }
 
@@ -64,6 +70,13 @@ impl<'a> User<'a> {
         Self { path, language, words, imports }
     }
 
+    /// Holds a clue of each source that the file uses, unless that may be a package.
+    pub fn mentions(&self) -> impl Iterator<Item = &str> {
+        let steps = self.imports.iter().flat_map(|(Import::Exact(path) | Import::Rooted(path))| path.split('/'));
+        let steps = steps.flat_map(|step| iter::once(step).chain(step.strip_prefix(['@', '~', '#', '$'])));
+        self.words.iter().copied().chain(steps)
+    }
+
     pub fn uses(&self, target: &Target, tree: &Tree) -> bool {
         let used = || target.names.iter().filter(|name| self.words.contains(name.as_str()));
         let folder = paths::parent(target.path);
@@ -76,7 +89,7 @@ impl<'a> User<'a> {
             }
             Language::JavaScript | Language::Python => {
                 // A name may come through the entry file of a package above the source.
-                let mut packages = std::iter::successors(Some(folder), |f| (!f.is_empty()).then(|| paths::parent(f)));
+                let mut packages = paths::folders_above(target.path);
                 self.imports(target.module, target, tree)
                     || used().next().is_some() && packages.any(|package| self.imports(package, target, tree))
             }
