@@ -10,11 +10,10 @@ use crate::checks::coverage::Coverage;
 use crate::git::{Blob, BlobReader, Commit, Entry, MAX_TEXT_BYTES, Repo, Revision, TreeFile};
 
 const CACHE_BYTES: usize = 16 << 20;
-const MAX_PRELOADED: usize = 2000;
 const WORTH_A_PROCESS: usize = 16;
 
 pub struct ChangeSet<'a> {
-    /// The changed files, with renames paired up.
+    /// The changed files, sorted by path, with renames paired up.
     pub files: Vec<Entry>,
     /// The commits that made the change, parents first. Empty for uncommitted work.
     pub commits: &'a [Commit],
@@ -30,7 +29,8 @@ pub struct ChangeSet<'a> {
 }
 
 impl<'a> ChangeSet<'a> {
-    pub fn new(repo: &'a Repo, files: Vec<Entry>, head: Revision, commits: &'a [Commit]) -> Self {
+    pub fn new(repo: &'a Repo, mut files: Vec<Entry>, head: Revision, commits: &'a [Commit]) -> Self {
+        files.sort_by(|a, b| a.path.cmp(&b.path));
         Self {
             files,
             commits,
@@ -42,6 +42,10 @@ impl<'a> ChangeSet<'a> {
             cache: RefCell::default(),
             problems: RefCell::default(),
         }
+    }
+
+    pub fn file(&self, path: &str) -> Option<&Entry> {
+        self.files.binary_search_by(|file| file.path.as_str().cmp(path)).ok().map(|index| &self.files[index])
     }
 
     /// The file's text before the change; `None` if it is new or not text.
@@ -89,8 +93,7 @@ impl<'a> ChangeSet<'a> {
     /// git once for each. What cannot be read is left for them to report.
     pub fn preload<'f>(&self, files: impl IntoIterator<Item = &'f Entry>) {
         let blobs = files.into_iter().flat_map(|file| file.before.iter().chain(&file.after)).map(String::as_str);
-        let ids: Vec<&str> =
-            blobs.filter(|blob| !self.cache.borrow().0.contains_key(*blob)).take(MAX_PRELOADED).collect();
+        let ids: Vec<&str> = blobs.filter(|blob| !self.cache.borrow().0.contains_key(*blob)).collect();
         if ids.len() > WORTH_A_PROCESS {
             let _ = self.repo.stream_blobs(&ids, |index, blob| match blob {
                 Blob::Text(text) if self.cache.borrow().1 + text.len() <= CACHE_BYTES => {

@@ -9,7 +9,6 @@ use crate::layout::Language;
 const MAX_DEPTH: usize = 100;
 /// The tree takes up to a hundred times the memory of the text.
 const MAX_BYTES: usize = 2 << 20;
-const OPERATORS: &[&str] = &["===", "!==", "==", "!=", "<=", ">=", "=>", "->", "::", "&&", "||", ":="];
 const PYTHON_BLOCKS: &[&str] =
     &["def", "async", "class", "if", "elif", "else", "for", "while", "try", "except", "finally", "with"];
 
@@ -39,7 +38,9 @@ pub fn parse(text: &str, language: Language) -> Option<Vec<Node<'_>>> {
                 (Some(Node { kind, text, line, indent, children: Vec::new() }), length)
             }
         };
-        line += memchr::memchr_iter(b'\n', &rest.as_bytes()[..length]).count();
+        if token.as_ref().is_none_or(|node| node.kind == Kind::Text) {
+            line += memchr::memchr_iter(b'\n', &rest.as_bytes()[..length]).count();
+        }
         at += length;
         match token {
             Some(node) if node.kind == Kind::Group => open.push((node, std::mem::take(&mut nodes))),
@@ -131,7 +132,13 @@ fn token<'a>(rest: &'a str, language: Language, previous: Option<&Node>) -> (Kin
     } else if matches!(bytes[0], b'(' | b'[' | b'{') {
         (Kind::Group, 1)
     } else {
-        (Kind::Symbol, OPERATORS.iter().find(|known| rest.starts_with(**known)).map_or(1, |known| known.len()))
+        let length = match bytes {
+            [b'=' | b'!', b'=', b'=', ..] => 3,
+            [b'=' | b'!' | b'<' | b'>' | b':', b'=', ..] | [b'=' | b'-', b'>', ..] => 2,
+            [first @ (b':' | b'&' | b'|'), second, ..] if first == second => 2,
+            _ => 1,
+        };
+        (Kind::Symbol, length)
     };
     (kind, &rest[..length], length)
 }

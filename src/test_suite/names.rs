@@ -53,7 +53,7 @@ impl Names {
                     self.declared.insert(node.text.to_owned());
                 }
                 // In Go, `other.Name` is as likely another package's function.
-                if !(is_member && language == Language::Go) {
+                if !(is_member && language == Language::Go || self.mentioned.contains(node.text)) {
                     self.mentioned.insert(node.text.to_owned());
                 }
             } else {

@@ -86,3 +86,19 @@ fn a_file_that_nests_too_deeply_is_a_gap() {
     assert_eq!(run.code, 2);
     assert!(run.stdout.contains("nests too deeply"), "{run:?}");
 }
+
+#[test]
+fn the_one_test_lost_among_hundreds_that_are_renamed_and_moved_is_found() {
+    let test = |name: &str, n: usize| format!("def test_{name}_{n}():\n    assert rule_{n}('in {n}') == 'out {n}'\n");
+    let before: String = (0..300).map(|n| test("old", n)).collect();
+    let project = Project::with(&[("tests/test_all.py", &before)]);
+    project.git(&["rm", "-q", "tests/test_all.py"]);
+    for part in 0..10 {
+        let kept = (0..300).filter(|n| n % 10 == part && *n != 277);
+        let edited = kept.map(|n| test("new", n) + "    assert ready()\n");
+        project.write(&format!("tests/test_part{part}.py"), edited.collect::<String>());
+    }
+    let findings = project.check(&["--only", "test-weakened"]).findings();
+    let messages: Vec<_> = findings.iter().map(|found| found["message"].as_str().unwrap()).collect();
+    assert_eq!(messages, ["this change removes the test `test_old_277`"]);
+}

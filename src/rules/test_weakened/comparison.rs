@@ -1,10 +1,11 @@
 //! Compares each test with what it became.
 
-use std::cell::LazyCell;
-use std::collections::{BTreeSet, HashSet};
+use std::cell::{LazyCell, OnceCell};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
 use super::Loss;
 use super::inventory::{Inventory, Located};
+use super::lookalikes::Lookalikes;
 use super::pairing::{self, kept};
 use super::removed_code::RemovedCode;
 use crate::layout::Language;
@@ -21,6 +22,7 @@ struct Gains<'a> {
     rows: HashSet<&'a str>,
     /// Tests that are new, or that gained assertions or rows.
     tests: Vec<&'a Test>,
+    lookalikes: OnceCell<Lookalikes<'a>>,
 }
 
 pub fn losses<'a>(inventory: &'a Inventory, change: &'a ChangeSet) -> Vec<Loss<'a>> {
@@ -56,20 +58,26 @@ pub fn losses<'a>(inventory: &'a Inventory, change: &'a ChangeSet) -> Vec<Loss<'
             report(new, false, harm);
         }
     }
+    let (collected, uncollected) = (by_file(after), by_file(&inventory.uncollected));
     for (old, _) in before.iter().zip(&successors).filter(|(old, new)| new.is_none() && !is_skipped(&old.test)) {
-        let has_twin = || after.iter().any(|new| new.file.path == old.file.path && is_same(&old.test, &new.test));
+        let path = old.file.path.as_str();
+        let has_twin = || collected.get(path).into_iter().flatten().any(|new| is_same(&old.test, new));
         if gains.cover(&old.test) || has_twin() || is_obsolete(&old.test.names) || removed.took_along(old.file, change)
         {
             continue;
         }
-        let lingers =
-            |other: &&Located| other.file.path == old.file.path && pairing::likeness(&old.test, &other.test) >= 1.0;
-        match inventory.uncollected.iter().find(lingers) {
-            Some(found) => report(old, false, ("the runner no longer collects".into(), found.test.line, None)),
+        match uncollected.get(path).into_iter().flatten().find(|other| pairing::likeness(&old.test, other) >= 1.0) {
+            Some(found) => report(old, false, ("the runner no longer collects".into(), found.line, None)),
             None => report(old, true, ("this change removes the test".into(), old.test.line, None)),
         }
     }
     losses
+}
+
+fn by_file<'a>(tests: &'a [Located]) -> HashMap<&'a str, Vec<&'a Test>> {
+    let mut files: HashMap<_, Vec<_>> = HashMap::new();
+    tests.iter().for_each(|Located { file, test }| files.entry(file.path.as_str()).or_default().push(test));
+    files
 }
 
 fn is_skipped(test: &Test) -> bool {
@@ -115,9 +123,14 @@ impl<'a> Gains<'a> {
         self.rows.extend(rows.iter().map(|row| row.text.as_str()));
     }
 
+    fn lookalikes(&self) -> &Lookalikes<'a> {
+        self.lookalikes.get_or_init(|| Lookalikes::new(self.tests.iter().copied().enumerate()))
+    }
+
     /// Whether a test that is gone was split up, merged into another or turned into rows.
     fn cover(&self, old: &Test) -> bool {
-        let heirs = self.tests.iter().filter(|new| kept(&old.names, &new.names) >= 0.5 || calls_alike(old, new));
+        let alike: Vec<&Test> = self.lookalikes().of(old).into_iter().map(|index| self.tests[index]).collect();
+        let heirs = alike.iter().filter(|new| kept(&old.names, &new.names) >= 0.5 || calls_alike(old, new));
         let literals: BTreeSet<String> =
             heirs.clone().flat_map(|new| new.literals.intersection(&old.literals)).cloned().collect();
         let strongest =
@@ -131,8 +144,9 @@ impl<'a> Gains<'a> {
     }
 
     fn have_values(&self, literals: &BTreeSet<String>, except: &Test) -> bool {
-        let others = self.tests.iter().filter(|test| !std::ptr::eq(**test, except));
-        !literals.is_empty() && others.into_iter().any(|test| literals.is_subset(&test.literals))
+        let alike = self.lookalikes().sharing(literals.iter().map(String::as_str));
+        let mut others = alike.into_iter().map(|index| self.tests[index]).filter(|test| !std::ptr::eq(*test, except));
+        !literals.is_empty() && others.any(|test| literals.is_subset(&test.literals))
     }
 }
 

@@ -1,6 +1,6 @@
 //! The tests in the changed files, before and after.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use crate::git::Entry;
 use crate::layout::{self, Language, Role};
@@ -49,16 +49,15 @@ impl<'a> Inventory<'a> {
         let for_testing = || suites.iter().filter(|(file, ..)| Role::of(&file.path) == Role::TestSupport);
         let old_helpers = by_name(for_testing().map(|(_, before, _)| before));
         let new_helpers = by_name(for_testing().map(|(.., after)| after));
+        let modules: HashSet<&str> =
+            suites.iter().flat_map(|(.., after)| &after.modules).map(|module| module.name.as_str()).collect();
         for (file, before, after) in suites {
             let locate = |test| Located { file, test };
             if is_collected(old_path(file)) {
                 inventory.before.extend(before.tests_with_helpers(&old_helpers).into_iter().map(locate));
             }
             let is_orphan = needs_declaration(file)
-                && !suites
-                    .iter()
-                    .flat_map(|(.., after)| &after.modules)
-                    .any(|module| module.name == module_name(&file.path))
+                && !modules.contains(module_name(&file.path))
                 && layout::stem(old_path(file)) != "mod";
             let runs = is_collected(&file.path) && !lost_its_marker(file) && !is_orphan;
             let place = if runs { &mut inventory.after } else { &mut inventory.uncollected };
@@ -174,13 +173,13 @@ fn module_name(path: &str) -> &str {
 /// Rust files that still hold tests, but whose `mod` line is gone or newly conditional.
 pub fn dropped_modules<'a>(inventory: &Inventory<'a>, change: &ChangeSet) -> Vec<(&'a str, usize, String)> {
     let mut dropped = Vec::new();
-    for (file, before, _) in inventory.suites.iter().filter(|(file, ..)| file.after.is_some()) {
+    let mut added = Vec::new();
+    for (_, before, after) in &inventory.suites {
+        added.extend(after.modules.iter().filter(|new| before.modules.iter().all(|old| old.name != new.name)));
+    }
+    for (file, before, after) in inventory.suites.iter().filter(|(file, ..)| file.after.is_some()) {
         for module in &before.modules {
-            let mut declared = inventory.suites.iter().flat_map(|(owner, old, new)| {
-                let is_own =
-                    move |name: &String| owner.path == file.path || old.modules.iter().all(|old| old.name != *name);
-                new.modules.iter().filter(move |new| is_own(&new.name))
-            });
+            let mut declared = after.modules.iter().chain(added.iter().copied());
             let may_be_gated = module.is_conditional || !module.name.contains("test");
             if declared.any(|new| new.name == module.name && (may_be_gated || !new.is_conditional)) {
                 continue;

@@ -1,5 +1,6 @@
 mod comparison;
 mod inventory;
+mod lookalikes;
 mod pairing;
 mod removed_code;
 mod runner;

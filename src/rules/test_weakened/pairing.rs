@@ -1,8 +1,10 @@
 //! Finds what each test became.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 
 use super::inventory::Located;
+use super::lookalikes::Lookalikes;
 use crate::test_suite::Test;
 
 /// Below this likeness, a test with a new name is another test.
@@ -14,32 +16,34 @@ type Accepts<'a> = dyn Fn(&Located, &Located, f64) -> bool + 'a;
 pub fn successors(before: &[Located], after: &[Located]) -> Vec<Option<usize>> {
     let mut found = vec![None; before.len()];
     let mut taken = vec![false; after.len()];
-    let mut by_name: HashMap<&str, Vec<usize>> = HashMap::new();
+    let mut namesakes: HashMap<(&str, &str), Vec<usize>> = HashMap::new();
     for (index, new) in after.iter().enumerate() {
-        by_name.entry(&new.test.name).or_default().push(index);
+        namesakes.entry((&new.file.path, &new.test.name)).or_default().push(index);
     }
-    let same_file = |old: &Located, new: &Located| old.file.path == new.file.path;
-    // Surest first. Each round says whether it looks at namesakes only, and whom it accepts.
+    let same_name = |old: &Located, new: &Located| old.test.name == new.test.name;
+    // Surest first. Each round says whether it looks beyond the namesakes in the same file, and whom it accepts.
     let rounds: [(bool, &Accepts); 6] = [
-        (true, &|old, new, likeness| same_file(old, new) && old.test.scope == new.test.scope && likeness >= 1.0),
+        (false, &|old, new, likeness| old.test.scope == new.test.scope && likeness >= 1.0),
+        (true, &|old, new, likeness| same_name(old, new) && likeness >= 1.0),
         (true, &|_, _, likeness| likeness >= 1.0),
-        (false, &|_, _, likeness| likeness >= 1.0),
-        (true, &|old, new, _| same_file(old, new) && old.test.scope == new.test.scope),
-        (true, &|old, new, likeness| same_file(old, new) || likeness >= RENAMED / 2.0),
-        (false, &|old, new, likeness| likeness >= RENAMED && kept(&old.test.literals, &new.test.literals) > 0.5),
+        (false, &|old, new, _| old.test.scope == new.test.scope),
+        (true, &|old, new, likeness| {
+            same_name(old, new) && (old.file.path == new.file.path || likeness >= RENAMED / 2.0)
+        }),
+        (true, &|old, new, likeness| likeness >= RENAMED && kept(&old.test.literals, &new.test.literals) > 0.5),
     ];
-    for (by_namesake, accepts) in rounds {
-        let free: Vec<usize> = (0..after.len()).filter(|new| !taken[*new]).collect();
+    for (looks_further, accepts) in rounds {
+        let free = after.iter().map(|new| &new.test).enumerate().filter(|(index, _)| !taken[*index]);
+        let lookalikes = LazyCell::new(|| Lookalikes::new(free));
         let mut candidates = Vec::new();
         for (index, old) in before.iter().enumerate().filter(|(index, _)| found[*index].is_none()) {
-            let pool =
-                if by_namesake { by_name.get(old.test.name.as_str()).map_or(&[][..], Vec::as_slice) } else { &free };
-            let scored = pool
-                .iter()
-                .filter(|new| !taken[**new])
-                .map(|new| (likeness(&old.test, &after[*new].test), index, *new));
+            let mut pool = if looks_further { lookalikes.of(&old.test) } else { BTreeSet::new() };
+            let in_file = namesakes.get(&(old.file.path.as_str(), old.test.name.as_str())).into_iter().flatten();
+            pool.extend(in_file.filter(|new| !taken[**new]));
+            let scored = pool.into_iter().map(|new| (likeness(&old.test, &after[new].test), index, new));
             candidates.extend(scored.filter(|(likeness, _, new)| accepts(old, &after[*new], *likeness)));
         }
+        drop(lookalikes);
         candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
         for (_, old, new) in candidates {
             if found[old].is_none() && !taken[new] {

@@ -179,9 +179,8 @@ fn existing_tests(change: &ChangeSet, config: &str) -> Vec<String> {
         _ => Language::JavaScript,
     };
     let folder = paths::join(paths::parent(config).trim_end_matches(".config").trim_end_matches('/'), "");
-    let is_new = |path: &str| {
-        change.files.iter().any(|file| file.path == path && (file.before.is_empty() || file.renamed_from.is_some()))
-    };
+    let is_new =
+        |path: &str| change.file(path).is_some_and(|file| file.before.is_empty() || file.renamed_from.is_some());
     let tests = change.head_files().iter().map(|file| file.path.as_str()).filter(|path| {
         path.starts_with(&folder) && Language::of(path) == Some(language) && is_collected(path) && !is_new(path)
     });
