@@ -1,10 +1,13 @@
 //! Shows the rules each new version of each file: every commit's, then the uncommitted ones.
 
-use std::collections::HashMap;
+use std::cell::LazyCell;
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::rc::Rc;
 
+use aho_corasick::AhoCorasick;
 use anyhow::Result;
 
+use super::scan::Matches;
 use super::scope::{COMMITS_PER_BATCH, History, Scope};
 use super::screening::Screening;
 use crate::config::Policy;
@@ -40,7 +43,7 @@ pub fn judge(
             text::count(change.files.len(), "file")
         ))
     });
-    let screening = Screening::new(change, policy, scope.is_inventory);
+    let screening = Screening::new(&change.files, policy, scope.is_inventory);
     let mut walk = Walk { repo, change, policy, report, screening: &screening };
     let mut first_batch = Some(first_batch);
     for batch in scope.commits.chunks(COMMITS_PER_BATCH) {
@@ -62,7 +65,7 @@ pub fn judge(
             )])?;
         }
     }
-    screening.judge(repo, policy, walk.report)
+    screening.judge(repo, change, policy, walk.report)
 }
 
 struct Walk<'a, 'c> {
@@ -82,10 +85,12 @@ impl Walk<'_, '_> {
             HashMap::new()
         };
         for step in steps {
+            let (change, policy) = (self.change, self.policy);
+            let moved = LazyCell::new(|| step.departed_values(&matches, change, policy));
             for file in step.files.iter().filter(|file| file.after.is_some() && !file.is_symlink) {
                 self.judge_name(step, file);
-                if let Some(matches) = file.after.as_deref().and_then(|blob| matches.get(&(blob, file.path.as_str()))) {
-                    self.judge_text(step, file, matches);
+                if let Some(matches) = matches_in(&matches, file) {
+                    self.judge_text(step, file, matches, &|value| moved.contains(value));
                 }
             }
         }
@@ -106,37 +111,21 @@ impl Walk<'_, '_> {
         rules::judge(&Subject::File(&committed), self.policy, self.report);
     }
 
-    fn judge_text(&mut self, step: &Step, file: &Entry, matches: &[Match]) {
+    fn judge_text(&mut self, step: &Step, file: &Entry, matches: &[Match], was_moved: &dyn Fn(&str) -> bool) {
         if step.moved_whole_to(file).is_some() {
             return;
         }
         let Some(text) = self.change.after(file) else { return };
         let earlier: Vec<Rc<str>> = file.before.iter().filter_map(|blob| self.change.text(blob, &file.path)).collect();
         let mut added = AddedText::new(&file.path, step.stage, &text, matches, &earlier);
-        self.drop_moved(step, file, &mut added);
+        added.secrets.retain(|secret| !was_moved(secret.found.probe(&text)));
         if added.secrets.is_empty() {
             return;
         }
         if step.stage.commit_id().is_some() {
-            let newest = self.change.files.iter().find(|newest| newest.path == file.path);
-            added.locate_in(newest.and_then(|newest| self.change.after(newest)).as_deref());
+            added.locate_in(self.change.file(&file.path).and_then(|newest| self.change.after(newest)).as_deref());
         }
         rules::judge(&Subject::Text(&added), self.policy, self.report);
-    }
-
-    /// A value that left another file in the same step was moved, not added.
-    fn drop_moved(&self, step: &Step, file: &Entry, added: &mut AddedText) {
-        let is_exempt = |other: &Entry| self.policy.secrets.ignore_paths.matches(&other.path);
-        for other in step.older.iter().filter(|other| other.path != file.path && !is_exempt(other)) {
-            if added.secrets.is_empty() {
-                return;
-            }
-            let Some(before) = self.change.before(other) else { continue };
-            added.secrets.retain(|secret| {
-                let value = secret.found.probe(added.text);
-                !before.contains(value) || self.change.after(other).is_some_and(|after| after.contains(value))
-            });
-        }
     }
 }
 
@@ -152,4 +141,36 @@ impl<'a> Step<'a> {
     fn moved_whole_to(&self, file: &Entry) -> Option<&Entry> {
         self.deleted.get(file.after.as_deref()?).copied()
     }
+
+    /// Of the values found in this step, those that also left a file in it. They were moved, not added.
+    fn departed_values(&self, matches: &Matches, change: &ChangeSet, policy: &Policy) -> HashSet<String> {
+        let older: Vec<&Entry> =
+            self.older.iter().copied().filter(|file| !policy.secrets.ignore_paths.matches(&file.path)).collect();
+        let mut values = BTreeSet::new();
+        for file in self.files.iter().filter(|_| !older.is_empty()) {
+            if let Some(found) = matches_in(matches, file)
+                && let Some(text) = change.after(file)
+            {
+                values.extend(found.iter().map(|found| found.probe(&text).to_owned()));
+            }
+        }
+        let Ok(searcher) = AhoCorasick::new(&values) else { return HashSet::new() };
+        let values_in = |text: Option<Rc<str>>| -> HashSet<String> {
+            let text = text.as_deref().unwrap_or_default();
+            searcher.find_overlapping_iter(text).map(|found| text[found.range()].to_owned()).collect()
+        };
+        change.preload(older.iter().copied());
+        let mut departed = HashSet::new();
+        for file in older {
+            let before = values_in(change.before(file));
+            if !before.is_empty() {
+                departed.extend(&before - &values_in(change.after(file)));
+            }
+        }
+        departed
+    }
+}
+
+fn matches_in<'m>(matches: &'m Matches, file: &'m Entry) -> Option<&'m Vec<Match>> {
+    matches.get(&(file.after.as_deref()?, file.path.as_str()))
 }

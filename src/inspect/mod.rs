@@ -75,7 +75,7 @@ pub fn project_policy_at(repo: &Repo, commit: &str, here: &Path) -> Result<Optio
 
 /// If the change edits the policy file, the policy with the new exceptions set apart.
 fn guard_exceptions(change: &ChangeSet, policy: &Policy) -> Option<Policy> {
-    let file = change.files.iter().find(|file| file.path == config::FILE_NAME)?;
+    let file = change.file(config::FILE_NAME)?;
     let exceptions = |text: Option<std::rc::Rc<str>>| -> SecretSettings {
         let file = PolicyFile { origin: String::new(), text: text.as_deref().unwrap_or_default().to_owned() };
         file.settings().map(|settings| settings.secrets).unwrap_or_default()

@@ -1,37 +1,33 @@
-//! Scans the new blobs of many commits: each once, on all cores, with bounded memory.
+//! Scans the new blobs of many commits: each once, on several cores, with bounded memory.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, mpsc};
 
 use anyhow::Result;
 use memchr::memmem;
 
 use super::screening::Screening;
 use crate::config::Policy;
-use crate::git::{Entry, Repo};
+use crate::git::{Blob, Entry, Repo};
 use crate::secrets::Match;
 use crate::subject::ChangeSet;
+use crate::threads;
 
-const QUEUED_BLOBS: usize = 32;
-/// Larger blobs are never queued, which is what bounds memory.
-const MAX_QUEUED_BYTES: usize = 1 << 20;
-const MAX_HELPERS: usize = 16;
+/// A lane is a thread with a git process of its own, since git unpacks blobs on one core.
+const MAX_LANES: usize = 4;
+/// Fewer are not worth starting git for.
+const BLOBS_PER_LANE: usize = 32;
 
-struct Task {
-    index: usize,
-    text: Arc<String>,
-    /// The version before, if it is at hand.
-    parent: Option<Arc<String>>,
-}
+/// By blob and path: how sure a match is depends on both.
+pub type Matches<'a> = HashMap<(&'a str, &'a str), Vec<Match>>;
 
-/// The matches in each blob that has one in its new parts, by blob and path: how sure a match is depends on both.
+/// The matches in each blob that has one in its new parts.
 pub fn blobs<'a>(
     files: impl Iterator<Item = &'a Entry>,
     repo: &Repo,
     change: &ChangeSet,
     policy: &Policy,
     screening: &Screening,
-) -> Result<HashMap<(&'a str, &'a str), Vec<Match>>> {
+) -> Result<Matches<'a>> {
     let mut uses: HashMap<(&str, &str), usize> = HashMap::new();
     let mut wanted: Vec<(&str, &Entry)> = Vec::new();
     for file in files.filter(|file| !policy.secrets.ignore_paths.matches(&file.path)) {
@@ -44,57 +40,60 @@ pub fn blobs<'a>(
     // The versions of one file follow each other, newest first, which is also how git stores its deltas.
     wanted.reverse();
     wanted.sort_by_key(|(_, file)| &file.path);
-    let ids: Vec<&str> = wanted.iter().map(|(blob, _)| *blob).collect();
 
-    let scanner = policy.scanner();
-    let found = Mutex::new(HashMap::new());
-    let scan = |task: Task| {
-        let (blob, file) = wanted[task.index];
-        let is_clean =
-            task.parent.is_some_and(|parent| scanner.scan(&new_parts(&parent, &task.text), &file.path).is_empty());
-        let matches = if is_clean { Vec::new() } else { scanner.scan(&task.text, &file.path) };
-        if let (false, Ok(mut found)) = (matches.is_empty(), found.lock()) {
-            found.insert((blob, file.path.as_str()), matches);
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let lanes =
+        if wanted.len() < 2 * BLOBS_PER_LANE { 1 } else { cores().min(MAX_LANES).min(wanted.len() / BLOBS_PER_LANE) };
+    let shares: Vec<_> = wanted.chunks(wanted.len().div_ceil(lanes).max(1)).collect();
+    let mut matches = Matches::new();
+    for lane in threads::map(&shares, &|share| scan_lane(share, &uses, repo, policy, screening)) {
+        let lane = lane?;
+        matches.extend(lane.matches);
+        lane.unread.into_iter().for_each(|(blob, path)| drop(change.accept(blob, path)));
+    }
+    Ok(matches)
+}
+
+#[derive(Default)]
+struct Lane<'a> {
+    matches: Matches<'a>,
+    /// The blobs that gave no text, each with its path.
+    unread: Vec<(Blob, &'a str)>,
+}
+
+fn scan_lane<'a>(
+    wanted: &[(&'a str, &'a Entry)],
+    uses: &HashMap<(&str, &str), usize>,
+    repo: &Repo,
+    policy: &Policy,
+    screening: &Screening,
+) -> Result<Lane<'a>> {
+    let (scanner, mut lane) = (policy.scanner(), Lane::default());
+    let mut scan = |index: usize, text: &str, parent: Option<&str>| {
+        let (blob, file) = wanted[index];
+        if parent.is_none_or(|parent| !scanner.scan(&new_parts(parent, text), &file.path).is_empty()) {
+            let matches = scanner.scan(text, &file.path);
+            lane.matches.extend((!matches.is_empty()).then_some(((blob, file.path.as_str()), matches)));
         }
     };
-    let (sender, queue) = mpsc::sync_channel::<Task>(QUEUED_BLOBS);
-    let queue = Mutex::new(queue);
-    std::thread::scope(|threads| {
-        let cores = || std::thread::available_parallelism().map_or(1, usize::from);
-        let helpers = if ids.len() > QUEUED_BLOBS { cores().min(MAX_HELPERS) - 1 } else { 0 };
-        for _ in 0..helpers {
-            threads.spawn(|| {
-                while let Some(task) = queue.lock().ok().and_then(|queue| queue.recv().ok()) {
-                    scan(task);
-                }
-            });
+    let ids: Vec<&str> = wanted.iter().map(|(blob, _)| *blob).collect();
+    // Each blob waits for the next one, which is usually its parent.
+    let mut waiting: Option<(usize, String)> = None;
+    repo.stream_blobs(&ids, |index, blob| {
+        screening.see(ids[index], &blob);
+        let Blob::Text(text) = blob else { return lane.unread.push((blob, &wanted[index].1.path)) };
+        if let Some((child, child_text)) = &waiting {
+            let (id, file) = wanted[*child];
+            // A blob with several parents, or a team's pattern of unknown reach, needs the whole text.
+            let may_skip = file.before == [ids[index]]
+                && uses[&(id, file.path.as_str())] == 1
+                && policy.secrets.patterns.is_empty();
+            scan(*child, child_text, may_skip.then_some(&text));
         }
-        let sender = sender;
-        let dispatch = |task: Task| {
-            if helpers == 0 || task.text.len() > MAX_QUEUED_BYTES {
-                scan(task);
-            } else if let Err(mpsc::TrySendError::Full(task)) = sender.try_send(task) {
-                scan(task);
-            }
-        };
-        // Each blob waits for the next one, which is usually its parent.
-        let mut waiting: Option<Task> = None;
-        let streamed = repo.stream_blobs(&ids, |index, blob| {
-            screening.see(ids[index], &blob);
-            let Some(text) = change.accept(blob, &wanted[index].1.path).map(Arc::new) else { return };
-            if let Some(task) = waiting.replace(Task { index, text: text.clone(), parent: None }) {
-                let (id, file) = wanted[task.index];
-                // A blob with several parents, or a team's pattern of unknown reach, needs the whole text.
-                let may_skip = file.before == [ids[index]]
-                    && uses[&(id, file.path.as_str())] == 1
-                    && policy.secrets.patterns.is_empty();
-                dispatch(Task { parent: may_skip.then_some(text), ..task });
-            }
-        });
-        waiting.into_iter().for_each(dispatch);
-        streamed
+        waiting = Some((index, text));
     })?;
-    Ok(found.into_inner().unwrap_or_else(|poisoned| poisoned.into_inner()))
+    waiting.into_iter().for_each(|(index, text)| scan(index, &text, None));
+    Ok(lane)
 }
 
 /// Text that must agree for two versions to count as back in step.
@@ -123,7 +122,7 @@ fn new_parts(old: &str, new: &str) -> String {
         while at < bytes.len() {
             at = line_after(at + stride);
             stride += stride / 4 + 8;
-            if let Some(offset) = bytes.get(at..at + ANCHOR).and_then(|anchor| memmem::find(window, anchor)) {
+            if let Some(offset) = bytes.get(at..at + ANCHOR).and_then(|anchor| find_anchor(window, anchor)) {
                 in_old += offset;
                 break;
             }
@@ -132,6 +131,12 @@ fn new_parts(old: &str, new: &str) -> String {
         parts.push_str(&new[start.max(copied)..end]);
         copied = end;
     }
+}
+
+/// Searches for the end alone, since `memmem` takes far longer to prepare for more than 32 bytes.
+fn find_anchor(window: &[u8], anchor: &[u8]) -> Option<usize> {
+    let lead = anchor.len() - 32;
+    memmem::find_iter(window.get(lead..)?, &anchor[lead..]).find(|at| window[*at..].starts_with(anchor))
 }
 
 fn common_length(a: &[u8], b: &[u8]) -> usize {

@@ -1,7 +1,7 @@
 //! Picks the files for the rules about added lines, while the secret scan has their text at hand.
 
-use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::HashMap;
+use std::sync::OnceLock;
 
 use anyhow::Result;
 
@@ -12,45 +12,42 @@ use crate::rules;
 use crate::subject::{ChangeSet, Screen, Screened, Subject};
 
 pub struct Screening<'a> {
-    change: &'a ChangeSet<'a>,
     is_inventory: bool,
     screens: Vec<Screen>,
-    /// Blobs of the newest version.
-    unseen: RefCell<HashSet<&'a str>>,
-    passed: RefCell<HashSet<&'a str>>,
+    /// For each blob of the newest version, whether it passed a screen, once it has been seen.
+    passed: HashMap<&'a str, OnceLock<bool>>,
 }
 
 impl<'a> Screening<'a> {
-    pub fn new(change: &'a ChangeSet<'a>, policy: &Policy, is_inventory: bool) -> Self {
+    pub fn new(files: &'a [Entry], policy: &Policy, is_inventory: bool) -> Self {
         let screens = rules::screens(policy, is_inventory);
-        let unseen = change.files.iter().filter(|_| !screens.is_empty()).filter_map(new_blob).collect();
-        Self { change, is_inventory, screens, unseen: RefCell::new(unseen), passed: RefCell::default() }
+        let blobs = files.iter().filter(|_| !screens.is_empty()).filter_map(new_blob);
+        Self { is_inventory, passed: blobs.map(|id| (id, OnceLock::new())).collect(), screens }
     }
 
     pub fn see(&self, id: &str, blob: &Blob) {
-        if let (Some(id), Blob::Text(text)) = (self.unseen.borrow_mut().take(id), blob)
-            && self.screens.iter().any(|screen| screen(text))
-        {
-            self.passed.borrow_mut().insert(id);
+        if let Some(passed) = self.passed.get(id) {
+            passed.get_or_init(|| matches!(blob, Blob::Text(text) if self.screens.iter().any(|screen| screen(text))));
         }
     }
 
     /// Reads what the secret scan left out, then shows the rules the files that passed.
-    pub fn judge(&self, repo: &Repo, policy: &Policy, report: &mut Report) -> Result<()> {
-        let among = |blobs: &HashSet<&str>| -> Vec<&'a Entry> {
-            self.change.files.iter().filter(|file| new_blob(file).is_some_and(|id| blobs.contains(id))).collect()
+    pub fn judge(&self, repo: &Repo, change: &ChangeSet, policy: &Policy, report: &mut Report) -> Result<()> {
+        let with_outcome = |outcome: Option<&bool>| -> Vec<&Entry> {
+            let has_it = |id: &str| self.passed.get(id).is_some_and(|passed| passed.get() == outcome);
+            change.files.iter().filter(|file| new_blob(file).is_some_and(has_it)).collect()
         };
-        let rest = among(&self.unseen.borrow());
+        let rest = with_outcome(None);
         let ids: Vec<&str> = rest.iter().copied().filter_map(new_blob).collect();
         repo.stream_blobs(&ids, |index, blob| {
             self.see(ids[index], &blob);
             // Listing a path there is the one way to accept a file that is too large to read.
             if !policy.secrets.ignore_paths.matches(&rest[index].path) {
-                self.change.accept(blob, &rest[index].path);
+                change.accept(blob, &rest[index].path);
             }
         })?;
-        let entries = among(&self.passed.borrow());
-        let screened = Screened { change: self.change, entries, is_inventory: self.is_inventory };
+        let entries = with_outcome(Some(&true));
+        let screened = Screened { change, entries, is_inventory: self.is_inventory };
         rules::judge(&Subject::Lines(&screened), policy, report);
         Ok(())
     }

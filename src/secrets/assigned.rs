@@ -1,13 +1,16 @@
 //! Values in no known format, given away by the name they are assigned to or by their place in a URL.
 
-use memchr::memmem;
+use std::sync::LazyLock;
+
+use memchr::memmem::{self, Finder};
 
 use super::assignment::{Assigned, MAX_VALUE, value_of};
 use super::names::{self, Credential};
 use super::placeholder::{could_be_password, is_made_up, is_public, is_random, is_reference, is_spoken};
 use super::{Findings, Match, files, wrapped};
 
-const KEYWORDS: [&str; 7] = ["pass", "pw", "secret", "token", "key", "auth", "credential"];
+static KEYWORDS: LazyLock<[Finder; 7]> =
+    LazyLock::new(|| ["pass", "pw", "secret", "token", "key", "auth", "credential"].map(Finder::new));
 const MAX_NAME: usize = 80;
 
 pub fn find(findings: &mut Findings) {
@@ -16,7 +19,7 @@ pub fn find(findings: &mut Findings) {
     let is_name_part = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
     let name_start =
         |at: usize| at - text.as_bytes()[..at].iter().rev().take(MAX_NAME).take_while(is_name_part).count();
-    for at in KEYWORDS.iter().flat_map(|keyword| memmem::find_iter(lowered.as_bytes(), keyword)) {
+    for at in KEYWORDS.iter().flat_map(|keyword| keyword.find_iter(lowered.as_bytes())) {
         if !findings.is_in_focus(&(at..at + MAX_NAME + MAX_VALUE)) {
             continue;
         }

@@ -200,14 +200,15 @@ fn contextual(findings: &mut Findings, span: Range<usize>) {
     let is_credential_entry = label.split([' ', '"', '\'', ':', '=']).any(|name| names::credential(name).is_some());
     let is_beside_aws_id =
         ["AKIA", "ASIA"].iter().any(|id| text[near.clone()].contains(id)) && !placeholder::is_hex(value);
+    let is_lockfile = findings.path.contains("lock");
 
     for (index, format) in CONTEXTUAL.iter().enumerate() {
         let is_named_in = |context: &str| format.prefixes.split(' ').any(|word| context.contains(word));
-        let is_sure = is_named_in(&line) && says_credential || format.kind.starts_with("AWS") && is_beside_aws_id;
-        let is_likely = is_named_in(&line) && (is_argument || has_own_prefix)
-            || is_named_in(&section) && is_credential_entry
+        let is_sure = says_credential && is_named_in(&line) || is_beside_aws_id && format.kind.starts_with("AWS");
+        let is_likely = (is_argument || has_own_prefix) && is_named_in(&line)
+            || is_credential_entry && is_named_in(&section)
             // A lockfile gives each package's hash in the same way.
-            || is_named_in(&last_word) && !findings.path.contains("lock");
+            || !is_lockfile && is_named_in(&last_word);
         if (is_sure || is_likely)
             && pattern(Table::Contextual, index, format).is_some_and(|pattern| pattern.is_match(value.as_bytes()))
             && !placeholder::is_made_up(value)

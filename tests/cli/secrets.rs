@@ -181,3 +181,14 @@ fn the_same_key_is_judged_by_each_of_its_paths() {
     project.commit("chore: keys", &[("a/testdata/key", &private_key(1)), ("z/key", &private_key(1))]);
     assert_eq!(found(&project), ["deny secret z/key:1", "warn secret a/testdata/key:1"]);
 }
+
+#[test]
+fn a_change_that_is_shared_between_cores_is_scanned_whole() {
+    let project = Project::with(&[]);
+    let paths: Vec<String> = (100..400).map(|number| format!("f{number}")).collect();
+    paths.iter().for_each(|path| project.write(path, path));
+    project.commit("chore: add", &[]);
+    paths.iter().zip(1..).for_each(|(path, seed)| project.write(path, format!("{path}\n{}\n", token(seed))));
+    project.commit("chore: edit", &[]);
+    assert_eq!(found(&project), paths.iter().map(|path| format!("deny secret {path}:2")).collect::<Vec<_>>());
+}
