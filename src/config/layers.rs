@@ -70,6 +70,16 @@ impl PolicyFile {
     }
 }
 
+const PLAIN_WORDS: &[(&str, &str)] = &[
+    ("unknown variant", "unknown value"),
+    ("unit value", "nothing"),
+    ("expected u16", "expected a whole number from 0 to 65535"),
+    ("expected u32", "expected a whole number, 0 or more"),
+    ("expected usize", "expected a whole number, 0 or more"),
+    ("expected a boolean", "expected `true` or `false`"),
+    ("expected a sequence", "expected a list"),
+];
+
 /// Rewrites serde's "unknown field `a`, expected one of `b`, `c`" with the nearest spelling.
 fn explain(error: &serde_yaml::Error) -> String {
     let message = error.to_string();
@@ -86,7 +96,7 @@ fn explain(error: &serde_yaml::Error) -> String {
                 None => format!("unknown key `{key}`; the keys here are {}", known.join(", ")),
             }
         }
-        _ => cause.replace("unknown variant", "unknown value"),
+        _ => PLAIN_WORDS.iter().fold(cause.to_owned(), |cause, (serde, plain)| cause.replace(serde, plain)),
     };
     format!("line {}: {cause}", location.line())
 }

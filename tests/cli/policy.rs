@@ -68,6 +68,7 @@ fn a_mistake_is_reported_with_its_line() {
         ("checks:\n  - run: ''\n", "line 2: checks[0].run: the command is empty"),
         ("secrets:\n  patterns:\n    - ok\n    - '(a'\n", "line 4: secrets.patterns[1]: `(a` is not a valid pattern"),
         ("tests:\n  exclude: ['a[']\n", "line 2: tests.exclude[0]: `a[` is not a valid glob"),
+        ("stop:\n  max-blocks: -1\n", "line 2: stop.max-blocks: invalid type: integer `-1`, expected a whole number"),
         ("version: 2\n", "line 1: version: this Banister reads version 1, not 2"),
         ("rules:\n\tsecret: warn\n", "line 2: "),
     ] {
