@@ -25,6 +25,7 @@ class Kind:
 
 
 GAP = Kind("(gap)", "-", "change")
+ANY_ASK = Kind("(any rule)", "ask", "change")
 ERROR = Kind("(error)", "-", "change")
 
 
@@ -67,7 +68,8 @@ def replay(repository: Path, options: argparse.Namespace) -> bool:
     totals: Counter[Kind] = Counter()
     for commit in commits:
         said = judge(command, commit)
-        totals.update({kind for kind, _ in said})
+        kinds = {kind for kind, _ in said}
+        totals.update(kinds | {ANY_ASK for kind in kinds if kind.level == "ask"})
         for kind, text in said:
             if kind in (GAP, ERROR) or kind.rule in options.list:
                 print(f"    {commit[:12]} {kind.level} {kind.rule} {text}")
