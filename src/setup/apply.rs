@@ -129,10 +129,14 @@ pub fn is_second_name(from: &Path, to: &Path) -> bool {
 fn write(path: &Path, text: &str, is_script: bool) -> Result<()> {
     let folder = path.parent().context("it has no folder")?;
     fs::create_dir_all(folder)?;
+    // A run that was killed leaves its draft behind.
+    const DRAFT: &str = ".banister-draft-";
+    let drafts = fs::read_dir(folder)?.flatten().filter(|file| file.file_name().to_string_lossy().starts_with(DRAFT));
+    drafts.for_each(|draft| drop(fs::remove_file(draft.path())));
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]
     builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if is_script { 0o777 } else { 0o666 }));
-    let mut file = builder.prefix(".banister-").tempfile_in(folder)?;
+    let mut file = builder.prefix(DRAFT).tempfile_in(folder)?;
     if let Some(old) =
         path.symlink_metadata().ok().filter(|old| old.is_file() && (!is_script || crate::paths::is_executable(path)))
     {

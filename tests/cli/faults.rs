@@ -87,3 +87,11 @@ fn an_init_killed_while_wrapping_a_hook_can_be_finished_or_undone() {
         assert!(!project.root.join(format!("{HOOK}.before-banister")).exists());
     }
 }
+
+#[test]
+fn init_clears_the_draft_that_a_killed_run_left() {
+    let project = Project::with(&[(".banister-draft-a1B2c3", "vers"), (".banister-notes", "mine")]);
+    assert_eq!(project.banister(&["init", "--yes"]).code, 0);
+    assert!(!project.root.join(".banister-draft-a1B2c3").exists());
+    assert_eq!(project.read(".banister-notes"), "mine");
+}
