@@ -2,6 +2,7 @@
 //!
 //! Tests are recognised by shallow shapes, so no grammar is needed, and code that is half edited still reads.
 
+use super::ruby_literals;
 use super::syntax::{Kind, Node};
 use crate::layout::Language;
 
@@ -20,7 +21,14 @@ pub fn parse(text: &str, language: Language) -> Option<Vec<Node<'_>>> {
     let mut open: Vec<(Node, Vec<Node>)> = Vec::new();
     let mut nodes: Vec<Node> = Vec::new();
     let (mut at, mut line, mut line_start, mut is_fresh) = (0, 1, 0, true);
+    // The bodies of the heredocs that this line opened, which are skipped at its end.
+    let mut heredocs_end: Option<usize> = None;
     while let Some(&byte) = text.as_bytes().get(at) {
+        if let Some(end) = heredocs_end.take_if(|_| byte == b'\n').filter(|end| *end > at) {
+            line += memchr::memchr_iter(b'\n', &text.as_bytes()[at..end]).count();
+            at = end;
+            continue;
+        }
         if byte.is_ascii_whitespace() {
             at += 1;
             if byte == b'\n' {
@@ -32,7 +40,17 @@ pub fn parse(text: &str, language: Language) -> Option<Vec<Node<'_>>> {
         let (token, length) = match ignored_length(rest, language) {
             Some(length) => (None, length),
             None => {
-                let (kind, text, length) = token(rest, language, nodes.last());
+                let is_operand = is_operand(&text[..at], rest, language, nodes.last());
+                let earlier_end = heredocs_end.and_then(|end| end.checked_sub(at));
+                let heredoc =
+                    (language == Language::Ruby).then(|| ruby_literals::heredoc(rest, is_operand, earlier_end));
+                let (kind, text, length) = match heredoc.flatten() {
+                    Some(heredoc) => {
+                        heredocs_end = Some(at + heredoc.end);
+                        (Kind::Text, &rest[heredoc.body], heredoc.marker)
+                    }
+                    None => token(rest, language, is_operand),
+                };
                 let indent = is_fresh.then_some(at - line_start);
                 is_fresh = false;
                 (Some(Node { kind, text, line, indent, children: Vec::new() }), length)
@@ -114,8 +132,8 @@ fn ignored_length(rest: &str, language: Language) -> Option<usize> {
     }
 }
 
-fn token<'a>(rest: &'a str, language: Language, previous: Option<&Node>) -> (Kind, &'a str, usize) {
-    if let Some((content, length)) = string(rest, language, previous) {
+fn token(rest: &str, language: Language, is_operand: bool) -> (Kind, &str, usize) {
+    if let Some((content, length)) = string(rest, language, is_operand) {
         return (Kind::Text, content, length);
     }
     let bytes = rest.as_bytes();
@@ -144,7 +162,7 @@ fn token<'a>(rest: &'a str, language: Language, previous: Option<&Node>) -> (Kin
 }
 
 /// The content and whole length of a string, character or regular expression.
-fn string<'a>(rest: &'a str, language: Language, previous: Option<&Node>) -> Option<(&'a str, usize)> {
+fn string(rest: &str, language: Language, is_operand: bool) -> Option<(&str, usize)> {
     use Language::*;
     let prefixes: &[u8] = match language {
         Python => b"rbfuRBFU",
@@ -174,38 +192,48 @@ fn string<'a>(rest: &'a str, language: Language, previous: Option<&Node>) -> Opt
         ([b'"', ..], CSharp) if prefix.contains('@') => delimited(1, "\"", false, true),
         // A quote that does not close after one character starts a lifetime.
         ([b'\'', next, ..], Rust) if *next != b'\\' && body.chars().nth(2) != Some('\'') => None,
+        ([b'"', ..], Ruby) => Some(interpolated(body, b'#').unwrap_or((&body[1..], body.len()))),
         ([b'"' | b'\'', ..], _) => delimited(1, &body[..1], true, matches!(language, Rust | Ruby | Php)),
         ([b'`', ..], Go | Jvm) => delimited(1, "`", false, true),
-        ([b'`', ..], JavaScript) => template_length(body).map(|length| (&body[1..length - 1], length)),
-        ([b'/', ..], JavaScript | Ruby) if previous.is_none_or(precedes_value) => {
+        ([b'`', ..], JavaScript) => interpolated(body, b'$'),
+        ([b'/', ..], JavaScript | Ruby) if is_operand => {
             pattern_length(body).map(|length| (&body[1..length - 1], length))
         }
-        ([b'<', b'<', b'~' | b'-', ..], Ruby) | ([b'<', b'<', b'<', ..], Php) => heredoc(body),
+        ([b'%', ..], Ruby) if is_operand => ruby_literals::percent(body),
+        ([b'<', b'<', b'<', ..], Php) => php_heredoc(body),
         _ => None,
     }
 }
 
-fn precedes_value(node: &Node) -> bool {
-    node.kind == Kind::Symbol && !node.is("<") || node.is("return")
+/// Whether a `/`, `%` or `<<` at the start of `rest` opens a literal, as opposed to being an operator.
+fn is_operand(before: &str, rest: &str, language: Language, previous: Option<&Node>) -> bool {
+    // Ruby needs no brackets around an argument: `match /x/`.
+    let is_argument = || before.ends_with([' ', '\t']) && !matches!(rest.as_bytes().get(1), Some(b' ' | b'='));
+    previous.is_none_or(|node| node.kind == Kind::Symbol && !node.is("<") || node.is("return"))
+        || language == Language::Ruby && is_argument()
 }
 
-fn template_length(text: &str) -> Option<usize> {
-    let (bytes, mut at, mut closers) = (text.as_bytes(), 1, vec![b'`']);
+/// A string with code in it, between `sigil{` and `}`, that may hold further such strings.
+fn interpolated(text: &str, sigil: u8) -> Option<(&str, usize)> {
+    let (bytes, mut at) = (text.as_bytes(), 1);
+    let quote = bytes[0];
+    let mut closers = vec![quote];
     while let Some(&closer) = closers.last() {
         match *bytes.get(at)? {
             b'\\' => at += 1,
             byte if byte == closer => drop(closers.pop()),
-            b'`' => closers.push(b'`'),
-            b'$' if closer == b'`' && bytes.get(at + 1) == Some(&b'{') => {
+            byte if byte == quote => closers.push(quote),
+            byte if byte == sigil && closer == quote && bytes.get(at + 1) == Some(&b'{') => {
                 closers.push(b'}');
                 at += 1;
             }
             b'{' if closer == b'}' => closers.push(b'}'),
+            b'\'' if closer == b'}' && bytes[at..].starts_with(&[b'\'', quote, b'\'']) => at += 2,
             _ => {}
         }
         at += 1;
     }
-    Some(at)
+    Some((&text[1..at - 1], at))
 }
 
 fn pattern_length(text: &str) -> Option<usize> {
@@ -222,10 +250,13 @@ fn pattern_length(text: &str) -> Option<usize> {
     }
 }
 
-fn heredoc(text: &str) -> Option<(&str, usize)> {
-    let name = text[3..].trim_start_matches(['\'', '"']).split(|c: char| !c.is_alphanumeric() && c != '_').next()?;
+fn php_heredoc(text: &str) -> Option<(&str, usize)> {
+    let in_name = |c: char| c.is_alphanumeric() || c == '_';
+    let name = text[3..].trim_start_matches([' ', '\'', '"']).split(|c| !in_name(c)).next()?;
     let start = text.find('\n').filter(|_| !name.is_empty())?;
-    let starts_line = |at: &usize| text[..*at].trim_end_matches([' ', '\t']).ends_with('\n');
-    let end = text.match_indices(name).map(|(at, _)| at).find(starts_line)?;
-    Some((&text[start..end], end + name.len()))
+    let closes = |at: &usize| {
+        text[..*at].trim_end_matches([' ', '\t']).ends_with('\n') && !text[at + name.len()..].starts_with(in_name)
+    };
+    let end = text.match_indices(name).map(|(at, _)| at).find(closes);
+    Some(end.map_or((&text[start..], text.len()), |end| (&text[start..end], end + name.len())))
 }

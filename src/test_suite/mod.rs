@@ -7,6 +7,7 @@ mod condition;
 mod functions;
 mod lexer;
 pub mod names;
+mod ruby_literals;
 pub mod settings;
 mod syntax;
 
