@@ -13,7 +13,7 @@ const MAX_BYTES: usize = 2 << 20;
 const PYTHON_BLOCKS: &[&str] =
     &["def", "async", "class", "if", "elif", "else", "for", "while", "try", "except", "finally", "with"];
 
-/// `None` if the text is too long or nests too deeply.
+/// `None` if the text is too long, nests too deeply or ends inside a literal, which would hide the tests after it.
 pub fn parse(text: &str, language: Language) -> Option<Vec<Node<'_>>> {
     if text.len() > MAX_BYTES {
         return None;
@@ -51,6 +51,9 @@ pub fn parse(text: &str, language: Language) -> Option<Vec<Node<'_>>> {
                     }
                     None => token(rest, language, is_operand),
                 };
+                if kind == Kind::Text && reaches_end(text, rest) {
+                    return None;
+                }
                 let indent = is_fresh.then_some(at - line_start);
                 is_fresh = false;
                 (Some(Node { kind, text, line, indent, children: Vec::new() }), length)
@@ -76,6 +79,11 @@ pub fn parse(text: &str, language: Language) -> Option<Vec<Node<'_>>> {
     }
     while close(&mut open, &mut nodes) {}
     if matches!(language, Language::Python | Language::Ruby) { nest_by_indent(nodes) } else { Some(nodes) }
+}
+
+/// Whether `content`, a part of `rest`, leaves no room for a closing quote.
+fn reaches_end(content: &str, rest: &str) -> bool {
+    content.as_bytes().as_ptr_range().end == rest.as_bytes().as_ptr_range().end
 }
 
 fn close<'a>(open: &mut Vec<(Node<'a>, Vec<Node<'a>>)>, nodes: &mut Vec<Node<'a>>) -> bool {
@@ -222,13 +230,15 @@ fn interpolated(text: &str, sigil: u8) -> Option<(&str, usize)> {
         match *bytes.get(at)? {
             b'\\' => at += 1,
             byte if byte == closer => drop(closers.pop()),
+            _ if closer == b'\'' => {}
             byte if byte == quote => closers.push(quote),
             byte if byte == sigil && closer == quote && bytes.get(at + 1) == Some(&b'{') => {
                 closers.push(b'}');
                 at += 1;
             }
             b'{' if closer == b'}' => closers.push(b'}'),
-            b'\'' if closer == b'}' && bytes[at..].starts_with(&[b'\'', quote, b'\'']) => at += 2,
+            // Not in JavaScript, where a lone quote in a pattern is the commoner sight.
+            b'\'' if closer == b'}' && sigil == b'#' => closers.push(b'\''),
             _ => {}
         }
         at += 1;

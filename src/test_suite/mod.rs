@@ -101,7 +101,7 @@ pub enum Reach {
 }
 
 impl Suite {
-    /// `None` if the text is too long or nests too deeply to be read.
+    /// `None` if the text is too long, nests too deeply or ends inside a literal.
     pub fn parse(text: &str, language: Language) -> Option<Self> {
         let nodes = lexer::parse(text, language)?;
         Some(match language {

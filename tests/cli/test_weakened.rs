@@ -88,6 +88,19 @@ fn a_file_that_nests_too_deeply_is_a_gap() {
 }
 
 #[test]
+fn a_literal_that_hides_the_rest_of_a_file_is_a_gap() {
+    let ruby = ["<<~TEXT", "%q(a", "\"a"].map(|opening| ("a_spec.rb", opening, "it 'a' do\nend", "xit 'a' do\nend"));
+    let php = ("ATest.php", "<<<TEXT", "function testA() {}", "function testA() { $this->markTestSkipped(); }");
+    for (path, opening, before, after) in ruby.into_iter().chain([php]) {
+        let project = Project::with(&[(path, &format!("x = {opening}\n{before}\n"))]);
+        project.write(path, format!("x = {opening}\n{after}\n"));
+        let run = project.check(&["--only", "test-weakened"]);
+        assert_eq!(run.code, 2, "{opening}: {run:?}");
+        assert!(run.stdout.contains("a string with no end"), "{run:?}");
+    }
+}
+
+#[test]
 fn the_one_test_lost_among_hundreds_that_are_renamed_and_moved_is_found() {
     let test = |name: &str, n: usize| format!("def test_{name}_{n}():\n    assert rule_{n}('in {n}') == 'out {n}'\n");
     let before: String = (0..300).map(|n| test("old", n)).collect();

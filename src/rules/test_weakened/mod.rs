@@ -61,7 +61,7 @@ fn check(subject: &Subject, sink: &mut Sink) {
     let Subject::Change(change) = subject else { return };
     let inventory = Inventory::of(change);
     for path in &inventory.unreadable {
-        sink.gap(format!("the tests in {path} were not compared: it nests too deeply or is larger than 2 MiB"));
+        sink.gap(format!("the tests in {path} were not compared: it nests too deeply, has a string with no end or is larger than 2 MiB"));
     }
     let mut groups: BTreeMap<(&str, String), Vec<Loss>> = BTreeMap::new();
     for loss in comparison::losses(&inventory, change) {
