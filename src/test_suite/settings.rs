@@ -37,15 +37,16 @@ pub fn is_runner_config(path: &str) -> bool {
     NAMES.contains(&name) || STARTS.iter().any(|start| name.starts_with(start))
 }
 
-pub fn read(path: &str, text: &str) -> Vec<Setting> {
+/// `None` if the text is too long or nests too deeply.
+pub fn read(path: &str, text: &str) -> Option<Vec<Setting>> {
     let mut settings = Vec::new();
     match paths::extension(path) {
         "toml" | "ini" | "cfg" | "coveragerc" => sections(text, '=', &mut settings),
         "yml" | "yaml" => sections(text, ':', &mut settings),
-        "py" => conftest(&lexer::parse(text, Language::Python).unwrap_or_default(), &mut settings),
-        _ => objects(&lexer::parse(text, Language::JavaScript).unwrap_or_default(), "", &mut settings),
+        "py" => conftest(&lexer::parse(text, Language::Python)?, &mut settings),
+        _ => objects(&lexer::parse(text, Language::JavaScript)?, "", &mut settings),
     }
-    settings
+    Some(settings)
 }
 
 /// INI, and as much of TOML and YAML as looks like it. Values are split into words, as pytest splits them.

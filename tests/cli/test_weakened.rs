@@ -88,6 +88,17 @@ fn a_file_that_nests_too_deeply_is_a_gap() {
 }
 
 #[test]
+fn runner_settings_that_cannot_be_read_are_a_gap() {
+    for path in ["conftest.py", "vitest.config.js"] {
+        let project = Project::with(&[("README.md", "# Shop\n")]);
+        project.write(path, format!("x = {}{}\n", "(".repeat(200), ")".repeat(200)));
+        let run = project.check(&["--only", "test-weakened"]);
+        assert_eq!(run.code, 2, "{run:?}");
+        assert!(run.stdout.contains(&format!("the settings in {path} were not compared")), "{run:?}");
+    }
+}
+
+#[test]
 fn a_literal_that_hides_the_rest_of_a_file_is_a_gap() {
     let ruby = ["<<~TEXT", "%q(a", "\"a"].map(|opening| ("a_spec.rb", opening, "it 'a' do\nend", "xit 'a' do\nend"));
     let php = ("ATest.php", "<<<TEXT", "function testA() {}", "function testA() { $this->markTestSkipped(); }");

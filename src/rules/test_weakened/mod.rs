@@ -70,8 +70,11 @@ fn check(subject: &Subject, sink: &mut Sink) {
     for losses in groups.into_values() {
         sink.push(describe(&losses));
     }
-    let of_files =
-        [inventory::dropped_modules(&inventory, change), stand_ins::losses(&inventory, change), runner::losses(change)];
+    let of_files = [
+        inventory::dropped_modules(&inventory, change),
+        stand_ins::losses(&inventory, change),
+        runner::losses(change, sink),
+    ];
     for (path, line, message) in of_files.into_iter().flatten() {
         sink.push(Draft::new(message, HELP).path(path).line(line));
     }

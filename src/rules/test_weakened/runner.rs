@@ -7,6 +7,7 @@ use super::inventory::{is_collected, old_path};
 use crate::git::Entry;
 use crate::layout::{self, Language, Role};
 use crate::paths;
+use crate::rules::Sink;
 use crate::subject::ChangeSet;
 use crate::test_suite::settings::{self, OVERRIDING_HOOK, Setting};
 
@@ -26,18 +27,22 @@ const FILTERING: &[&str] =
     &["--deselect", "-k", "-m", "--collect-only", "--co", "testNamePattern", "grep", "fgrep", "default-filter"];
 const MEASURES: &[&str] = &["lines", "branches", "functions", "statements"];
 
-pub fn losses<'a>(change: &'a ChangeSet) -> Vec<(&'a str, usize, String)> {
+pub fn losses<'a>(change: &'a ChangeSet, sink: &mut Sink) -> Vec<(&'a str, usize, String)> {
     let is_config = |file: &&Entry| settings::is_runner_config(&file.path) && !file.path.contains("fixtures/");
     let files: Vec<_> = change
         .files
         .iter()
         .filter(is_config)
-        .map(|file| {
-            (
-                file,
-                read(old_path(file), change.before(file).as_deref()),
-                read(&file.path, change.after(file).as_deref()),
-            )
+        .filter_map(|file| {
+            let Some(after) = read(&file.path, change.after(file).as_deref()) else {
+                let path = &file.path;
+                sink.gap(format!(
+                    "the settings in {path} were not compared: it nests too deeply or is larger than 2 MiB"
+                ));
+                return None;
+            };
+            // If only the old version is unreadable, every setting counts as new.
+            Some((file, read(old_path(file), change.before(file).as_deref()).unwrap_or_default(), after))
         })
         .collect();
     let mut found = Vec::new();
@@ -72,7 +77,7 @@ pub fn losses<'a>(change: &'a ChangeSet) -> Vec<(&'a str, usize, String)> {
 }
 
 /// The settings that belong to a test runner or a coverage tool, with pytest's `addopts` taken apart.
-fn read(path: &str, text: Option<&str>) -> Vec<Setting> {
+fn read(path: &str, text: Option<&str>) -> Option<Vec<Setting>> {
     let name = paths::file_name(path);
     let is_for_tests = |setting: &Setting| {
         let within = |parts: &[&str]| setting.section.split(['.', ':']).any(|part| parts.contains(&part));
@@ -94,7 +99,7 @@ fn read(path: &str, text: Option<&str>) -> Vec<Setting> {
         }
     };
     let mut kept = Vec::new();
-    for setting in settings::read(path, text.unwrap_or_default()).into_iter().filter(is_for_tests) {
+    for setting in settings::read(path, text.unwrap_or_default())?.into_iter().filter(is_for_tests) {
         if setting.key != "addopts" {
             kept.push(setting);
             continue;
@@ -106,7 +111,7 @@ fn read(path: &str, text: Option<&str>) -> Vec<Setting> {
             kept.push(Setting { section: setting.section.clone(), key: key.to_owned(), values, ..setting });
         }
     }
-    kept
+    Some(kept)
 }
 
 fn measure(setting: &Setting) -> &str {
