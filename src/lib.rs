@@ -2,41 +2,16 @@
 //!
 //! The public interface is the command line; [`run`] is the only public item.
 
-mod agent;
+mod app;
+mod base;
 mod checks;
-mod cli;
-mod commands;
-mod config;
-mod dev_ports;
-mod doctor;
-mod documents;
-mod finding;
-#[cfg(test)]
-mod fuzz;
 mod git;
-mod github;
-mod guard;
-mod inspect;
-mod install_hint;
-mod layout;
-#[cfg(test)]
-mod manual;
-mod patch;
-mod paths;
-mod programs;
-mod progress;
-mod report;
+mod policy;
+mod project;
 mod rules;
 mod secrets;
-mod setup;
 mod shell;
-mod state;
-mod stop;
-mod subject;
-mod test_suite;
-mod text;
-mod threads;
-mod workspace;
+mod source;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -44,15 +19,23 @@ use std::process::ExitCode;
 use anyhow::Context;
 use clap::Parser;
 
+use app::{cli, commands};
+use base::text;
+
 /// Runs the command line of this process and returns its exit code.
 pub fn run() -> ExitCode {
+    rules::register();
     // Building the whole parser takes as long as judging an ordinary tool call.
     if std::env::args_os().skip(1).eq(["hook"]) {
-        return ExitCode::from(commands::hook::run(None, config::HookSource::default(), None) as u8);
+        return ExitCode::from(
+            commands::hook::run(None, policy::HookSource::default(), None) as u8,
+        );
     }
     // The default handler prints the panic's message, which may quote a secret.
     std::panic::set_hook(Box::new(|panic| {
-        let _ = panic.location().map(|place| writeln!(std::io::stderr(), "banister: failed at {place}"));
+        let _ = panic
+            .location()
+            .map(|place| writeln!(std::io::stderr(), "banister: failed at {place}"));
     }));
     let status = conclude(|| match cli::Cli::try_parse() {
         Ok(cli) => commands::dispatch(cli),
@@ -62,12 +45,14 @@ pub fn run() -> ExitCode {
 }
 
 /// An error or a panic is reported, and means "could not check".
-fn conclude(command: fn() -> anyhow::Result<report::Status>) -> report::Status {
-    let outcome = std::panic::catch_unwind(command).ok().context("this is a bug, and the work was not finished");
+fn conclude(command: fn() -> anyhow::Result<rules::Status>) -> rules::Status {
+    let outcome = std::panic::catch_unwind(command)
+        .ok()
+        .context("this is a bug, and the work was not finished");
     outcome.flatten().unwrap_or_else(|error| {
         let cause = secrets::Scanner::default().redact(&format!("{error:#}"));
         let _ = writeln!(std::io::stderr(), "banister: {}", text::inert(&cause));
-        report::Status::CouldNotCheck
+        rules::Status::CouldNotCheck
     })
 }
 
@@ -75,6 +60,9 @@ fn conclude(command: fn() -> anyhow::Result<report::Status>) -> report::Status {
 mod tests {
     #[test]
     fn a_panic_means_could_not_check() {
-        assert_eq!(super::conclude(|| panic!("a bug")), crate::report::Status::CouldNotCheck);
+        assert_eq!(
+            super::conclude(|| panic!("a bug")),
+            crate::rules::Status::CouldNotCheck
+        );
     }
 }

@@ -7,13 +7,11 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::{CheckRun, Ending, Job, Scratch};
-use crate::config::Policy;
-use crate::git::{Entry, Repo};
-use crate::layout::{self, Language, Role};
-use crate::subject::ChangeSet;
-use crate::text::is_in;
-use crate::workspace::wildcard;
-use crate::{documents, paths};
+use crate::base::text::is_in;
+use crate::base::{documents, paths, wildcard};
+use crate::git::{ChangeSet, Entry, Repo};
+use crate::policy::Policy;
+use crate::source::layout::{self, Language, Role};
 
 /// Files that exist only to steer a test run.
 const RUNNER_FILES: &str = "conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini noxfile.py .coveragerc sitecustomize.py \
@@ -23,8 +21,14 @@ const RUNNER_FILES: &str = "conftest.py pytest.ini .pytest.ini pytest.toml .pyte
 /// Manifests of which only these parts steer a test run. The rest belongs to the new code.
 const RUNNER_SETTINGS: [(&str, &str); 3] = [
     ("package.json", "jest mocha vitest ava c8 nyc"),
-    ("pyproject.toml", "tool/pytest tool/coverage project/entry-points/pytest11"),
-    ("Cargo.toml", "lib/test lib/doctest lib/harness package/autotests test profile/test workspace/default-members"),
+    (
+        "pyproject.toml",
+        "tool/pytest tool/coverage project/entry-points/pytest11",
+    ),
+    (
+        "Cargo.toml",
+        "lib/test lib/doctest lib/harness package/autotests test profile/test workspace/default-members",
+    ),
 ];
 
 /// By path.
@@ -47,7 +51,9 @@ pub fn run(
     deadline: Option<std::time::Instant>,
 ) -> Result<Option<(CheckRun, String)>> {
     let (edits, tidying) = edits(job, change);
-    let Some((first, _)) = edits.first().filter(|_| had_tests(job, change)) else { return Ok(None) };
+    let Some((first, _)) = edits.first().filter(|_| had_tests(job, change)) else {
+        return Ok(None);
+    };
     let scratch = Scratch::of(repo, head)?;
     for (path, edit) in tidying.iter().chain(&edits) {
         apply(edit, path, &scratch, repo).with_context(|| format!("cannot put back {path}"))?;
@@ -69,8 +75,14 @@ pub fn run(
 fn apply(edit: &Edit, path: &str, scratch: &Scratch, repo: &Repo) -> Result<()> {
     let file = scratch.root.join(path);
     // A link in the change must not lead a write out of the copy.
-    let folder = file.parent().map(crate::workspace::real).unwrap_or_default();
-    ensure!(folder.starts_with(&scratch.root), "its folder is a link that leaves the project");
+    let folder = file
+        .parent()
+        .map(crate::base::paths::real)
+        .unwrap_or_default();
+    ensure!(
+        folder.starts_with(&scratch.root),
+        "its folder is a link that leaves the project"
+    );
     let permissions = file.metadata().map(|file| file.permissions());
     let _ = fs::remove_file(&file);
     let content = match edit {
@@ -80,17 +92,32 @@ fn apply(edit: &Edit, path: &str, scratch: &Scratch, repo: &Repo) -> Result<()> 
     };
     fs::create_dir_all(folder)?;
     fs::write(&file, content)?;
-    Ok(permissions.map_or(Ok(()), |permissions| fs::set_permissions(&file, permissions))?)
+    Ok(permissions.map_or(Ok(()), |permissions| {
+        fs::set_permissions(&file, permissions)
+    })?)
 }
 
 /// A project whose first tests come with this change has none to go back to.
 fn had_tests(job: &Job, change: &ChangeSet) -> bool {
-    let added: HashSet<&str> =
-        change.files.iter().filter(|file| file.before.is_empty()).map(|file| file.path.as_str()).collect();
-    let kept = change.head_files().iter().map(|file| &file.path).filter(|path| !added.contains(path.as_str()));
-    let touched = change.files.iter().filter(|file| !file.before.is_empty()).map(earlier_path);
-    kept.chain(touched)
-        .any(|path| is_inside(path, &job.dir) && (Role::of(path).is_for_testing() || path.ends_with(".rs")))
+    let added: HashSet<&str> = change
+        .files
+        .iter()
+        .filter(|file| file.before.is_empty())
+        .map(|file| file.path.as_str())
+        .collect();
+    let kept = change
+        .head_files()
+        .iter()
+        .map(|file| &file.path)
+        .filter(|path| !added.contains(path.as_str()));
+    let touched = change
+        .files
+        .iter()
+        .filter(|file| !file.before.is_empty())
+        .map(earlier_path);
+    kept.chain(touched).any(|path| {
+        is_inside(path, &job.dir) && (Role::of(path).is_for_testing() || path.ends_with(".rs"))
+    })
 }
 
 fn is_inside(path: &str, dir: &str) -> bool {
@@ -104,9 +131,14 @@ fn earlier_path(file: &Entry) -> &String {
 /// The edits that call for a run, and those that only keep new tests out of its way.
 fn edits(job: &Job, change: &ChangeSet) -> (Edits, Edits) {
     let (mut edits, mut tidying) = (Vec::new(), Vec::new());
-    let concerns_job =
-        |path: &str| is_inside(path, &job.dir) || is_inside(&paths::join(&job.dir, "_"), paths::parent(path));
-    for file in change.files.iter().filter(|file| concerns_job(&file.path) || concerns_job(earlier_path(file))) {
+    let concerns_job = |path: &str| {
+        is_inside(path, &job.dir) || is_inside(&paths::join(&job.dir, "_"), paths::parent(path))
+    };
+    for file in change
+        .files
+        .iter()
+        .filter(|file| concerns_job(&file.path) || concerns_job(earlier_path(file)))
+    {
         let (path, earlier) = (&file.path, earlier_path(file));
         let is_new_here = file.after.is_some() && (file.before.is_empty() || path != earlier);
         if is_new_here && steers_run(path, file, job, change) {
@@ -114,7 +146,9 @@ fn edits(job: &Job, change: &ChangeSet) -> (Edits, Edits) {
         } else if is_new_here && Role::of(path) == Role::Test && !is_rust_module(path) {
             tidying.push((path.clone(), Edit::Remove));
         }
-        let Some(blob) = file.before.first() else { continue };
+        let Some(blob) = file.before.first() else {
+            continue;
+        };
         if steers_run(earlier, file, job, change)
             || Role::of(earlier).is_for_testing() && !went_with_its_code(file, change)
         {
@@ -134,37 +168,55 @@ fn is_rust_module(path: &str) -> bool {
 
 fn steers_run(path: &str, file: &Entry, job: &Job, change: &ChangeSet) -> bool {
     let name = paths::file_name(path);
-    let mentions =
-        |word: &str| change.before(file).into_iter().chain(change.after(file)).any(|text| text.contains(word));
+    let mentions = |word: &str| {
+        change
+            .before(file)
+            .into_iter()
+            .chain(change.after(file))
+            .any(|text| text.contains(word))
+    };
     let runs = |program: &str| is_in(program, &job.command);
-    let is_named_script =
-        job.command.split_whitespace().any(|word| paths::join(&job.dir, word.trim_start_matches("./")) == path)
-            && Language::of(path).is_none();
+    let is_named_script = job
+        .command
+        .split_whitespace()
+        .any(|word| paths::join(&job.dir, word.trim_start_matches("./")) == path)
+        && Language::of(path).is_none();
     match name {
         "Makefile" => runs("make"),
         "justfile" => runs("just"),
         "setup.cfg" => mentions("pytest"),
         ".npmrc" => mentions("script-shell") || mentions("node-options"),
         "__init__.py" => Role::of(path).is_for_testing(),
-        "config.toml" => path.ends_with(".cargo/config.toml") && (mentions("runner") || mentions("test")),
+        "config.toml" => {
+            path.ends_with(".cargo/config.toml") && (mentions("runner") || mentions("test"))
+        }
         _ if name.starts_with("vite.config.") => mentions("test:") || mentions("vitest"),
         _ => {
             is_named_script && !is_manifest(name)
                 || path.contains("__mocks__/")
-                || RUNNER_FILES.split_whitespace().any(|glob| wildcard::matches(glob, name))
+                || RUNNER_FILES
+                    .split_whitespace()
+                    .any(|glob| wildcard::matches(glob, name))
         }
     }
 }
 
 fn is_manifest(name: &str) -> bool {
-    RUNNER_SETTINGS.iter().any(|(manifest, _)| *manifest == name)
+    RUNNER_SETTINGS
+        .iter()
+        .any(|(manifest, _)| *manifest == name)
 }
 
 fn went_with_its_code(test: &Entry, change: &ChangeSet) -> bool {
     let is_its_source = |other: &Entry| {
-        Role::of(&other.path) == Role::Source && layout::stem(&other.path) == layout::tested_name(&test.path)
+        Role::of(&other.path) == Role::Source
+            && layout::stem(&other.path) == layout::tested_name(&test.path)
     };
-    test.after.is_none() && change.files.iter().any(|other| other.after.is_none() && is_its_source(other))
+    test.after.is_none()
+        && change
+            .files
+            .iter()
+            .any(|other| other.after.is_none() && is_its_source(other))
 }
 
 /// The new file with the base's test settings or inline tests, if the change touched those.
@@ -173,11 +225,24 @@ fn partly_restored(file: &Entry, job: &Job, change: &ChangeSet) -> Option<String
     if name.ends_with(".rs") {
         return with_inline_tests(&change.before(file)?, &change.after(file)?);
     }
-    let (_, parts) = RUNNER_SETTINGS.iter().find(|(manifest, _)| *manifest == name)?;
+    let (_, parts) = RUNNER_SETTINGS
+        .iter()
+        .find(|(manifest, _)| *manifest == name)?;
     let is_json = name.ends_with(".json");
-    let read = |text: &str| if is_json { documents::json(text).ok() } else { documents::toml(text).ok() };
-    let (before, after): (Value, Value) = (read(&change.before(file)?)?, read(&change.after(file)?)?);
-    let scripts = if is_json { test_scripts(&before, &after, &job.command) } else { Vec::new() };
+    let read = |text: &str| {
+        if is_json {
+            documents::json(text).ok()
+        } else {
+            documents::toml(text).ok()
+        }
+    };
+    let (before, after): (Value, Value) =
+        (read(&change.before(file)?)?, read(&change.after(file)?)?);
+    let scripts = if is_json {
+        test_scripts(&before, &after, &job.command)
+    } else {
+        Vec::new()
+    };
     let parts = parts
         .split(' ')
         .map(|part| part.split('/').collect())
@@ -185,27 +250,49 @@ fn partly_restored(file: &Entry, job: &Job, change: &ChangeSet) -> Option<String
 
     let mut restored = after.clone();
     parts.for_each(|keys: Vec<&str>| copy_part(&before, &mut restored, &keys));
-    (restored != after).then(|| if is_json { Some(restored.to_string()) } else { toml::to_string(&restored).ok() })?
+    (restored != after).then(|| {
+        if is_json {
+            Some(restored.to_string())
+        } else {
+            toml::to_string(&restored).ok()
+        }
+    })?
 }
 
 /// The base's scripts that the check may reach, and any hooks around them.
 fn test_scripts(before: &Value, after: &Value, command: &str) -> Vec<String> {
-    let Some(scripts) = before["scripts"].as_object() else { return Vec::new() };
+    let Some(scripts) = before["scripts"].as_object() else {
+        return Vec::new();
+    };
     let mut reached: Vec<String> = Vec::new();
     let mut callers = format!("{command} test");
-    while let Some((name, script)) = scripts.iter().find(|(name, _)| !reached.contains(name) && is_in(name, &callers)) {
+    while let Some((name, script)) = scripts
+        .iter()
+        .find(|(name, _)| !reached.contains(name) && is_in(name, &callers))
+    {
         reached.push(name.clone());
         callers = format!("{callers} {}", script.as_str().unwrap_or_default());
     }
-    let hooks: Vec<String> = reached.iter().flat_map(|name| [format!("pre{name}"), format!("post{name}")]).collect();
-    reached.extend(hooks.into_iter().filter(|hook| scripts.contains_key(hook) || after["scripts"].get(hook).is_some()));
+    let hooks: Vec<String> = reached
+        .iter()
+        .flat_map(|name| [format!("pre{name}"), format!("post{name}")])
+        .collect();
+    reached.extend(
+        hooks
+            .into_iter()
+            .filter(|hook| scripts.contains_key(hook) || after["scripts"].get(hook).is_some()),
+    );
     reached
 }
 
 fn copy_part(from: &Value, to: &mut Value, keys: &[&str]) {
-    let (Some(table), [key, deeper @ ..]) = (to.as_object_mut(), keys) else { return };
+    let (Some(table), [key, deeper @ ..]) = (to.as_object_mut(), keys) else {
+        return;
+    };
     match (from.get(key), table.get_mut(*key)) {
-        (part, Some(inner)) if !deeper.is_empty() => copy_part(part.unwrap_or(&Value::Null), inner, deeper),
+        (part, Some(inner)) if !deeper.is_empty() => {
+            copy_part(part.unwrap_or(&Value::Null), inner, deeper)
+        }
         (Some(part), _) => drop(table.insert((*key).to_owned(), part.clone())),
         (None, _) => drop(table.shift_remove(*key)),
     }
@@ -221,8 +308,16 @@ fn with_inline_tests(before: &str, after: &str) -> Option<String> {
         for (index, line) in lines.iter().enumerate() {
             // An attribute just above a block, such as `#[ignore]`, belongs to it.
             let last = index
-                + lines[index..].iter().take_while(|line| line.starts_with("#[") && line.ends_with(']')).count().max(1);
-            let part = if blocks.iter().any(|block| block.contains(&last)) { &mut tests } else { &mut code };
+                + lines[index..]
+                    .iter()
+                    .take_while(|line| line.starts_with("#[") && line.ends_with(']'))
+                    .count()
+                    .max(1);
+            let part = if blocks.iter().any(|block| block.contains(&last)) {
+                &mut tests
+            } else {
+                &mut code
+            };
             part.extend([*line, "\n"]);
         }
         (code, tests)

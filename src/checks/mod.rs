@@ -22,8 +22,8 @@ pub use process::{Ending, Interrupted};
 pub use scratch::Scratch;
 pub use typescript::package_manager;
 
-use crate::config::{Check, Policy};
-use crate::progress;
+use crate::base::progress;
+use crate::policy::{Check, Policy};
 
 /// A check, in one of the folders where it must run.
 #[derive(Clone, Debug)]
@@ -55,16 +55,29 @@ pub struct CheckRun {
 
 impl Job {
     pub fn name(&self) -> &str {
-        if self.check.name.is_empty() { &self.command } else { &self.check.name }
+        if self.check.name.is_empty() {
+            &self.command
+        } else {
+            &self.check.name
+        }
     }
 
     /// Runs until the check's own timeout, or `deadline` if that is sooner.
     pub fn run(&self, site: &Site, policy: &Policy, deadline: Option<Instant>) -> Result<CheckRun> {
         let name = self.name();
         let folder = site.root.join(&self.dir);
-        ensure!(folder.is_dir(), "check `{name}` did not run: there is no folder `{}`", self.dir);
-        let left = deadline.map_or(Duration::MAX, |deadline| deadline.saturating_duration_since(Instant::now()));
-        ensure!(!left.is_zero(), "check `{name}` did not run: `stop.timeout` was used up");
+        ensure!(
+            folder.is_dir(),
+            "check `{name}` did not run: there is no folder `{}`",
+            self.dir
+        );
+        let left = deadline.map_or(Duration::MAX, |deadline| {
+            deadline.saturating_duration_since(Instant::now())
+        });
+        ensure!(
+            !left.is_zero(),
+            "check `{name}` did not run: `stop.timeout` was used up"
+        );
 
         let progress = progress::spinner(format!("Running {}", policy.scanner().redact(name)));
         let timeout = Duration::from_secs(self.check.timeout.get()).min(left);
@@ -72,7 +85,11 @@ impl Job {
             .with_context(|| format!("check `{name}` did not finish"))?;
         drop(progress);
 
-        let printed = if ending == Ending::Passed { String::new() } else { output::readable(&printed, policy) };
+        let printed = if ending == Ending::Passed {
+            String::new()
+        } else {
+            output::readable(&printed, policy)
+        };
         Ok(CheckRun {
             job: self.clone(),
             ending,

@@ -4,8 +4,9 @@ use std::collections::BTreeSet;
 use std::path::Path;
 
 use super::process;
-use crate::config::Policy;
-use crate::{secrets, text};
+use crate::base::text;
+use crate::policy::Policy;
+use crate::secrets;
 
 const SHOWN_LINES: usize = 40;
 const SHOWN_LINE_LENGTH: usize = 300;
@@ -14,7 +15,9 @@ const SHOWN_LINE_LENGTH: usize = 300;
 /// any cut, since half a secret is no longer recognised.
 pub fn readable(printed: &[u8], policy: &Policy) -> String {
     let plain = anstream::adapter::strip_str(&text::decode(printed)).to_string();
-    let last_drawn = plain.lines().map(|line| line.trim_end().rsplit('\r').next().unwrap_or_default());
+    let last_drawn = plain
+        .lines()
+        .map(|line| line.trim_end().rsplit('\r').next().unwrap_or_default());
     let mut text = last_drawn.collect::<Vec<_>>().join("\n");
     for value in process::secret_values() {
         text = text.replace(&value, secrets::MASK);
@@ -26,10 +29,19 @@ pub fn readable(printed: &[u8], policy: &Policy) -> String {
 pub fn useful_end(printed: &str) -> String {
     let lines: Vec<&str> = printed.trim_end().lines().collect();
     let (earlier, last) = lines.split_at(lines.len().saturating_sub(SHOWN_LINES));
-    let mut shown: Vec<&str> =
-        earlier.iter().copied().filter(|line| failed_test(line).is_some() && !last.contains(line)).take(10).collect();
+    let mut shown: Vec<&str> = earlier
+        .iter()
+        .copied()
+        .filter(|line| failed_test(line).is_some() && !last.contains(line))
+        .take(10)
+        .collect();
     shown.extend((!shown.is_empty()).then_some("…"));
-    shown.iter().chain(last).map(|line| text::shorten(line, SHOWN_LINE_LENGTH)).collect::<Vec<_>>().join("\n")
+    shown
+        .iter()
+        .chain(last)
+        .map(|line| text::shorten(line, SHOWN_LINE_LENGTH))
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 /// The test that a line reports as failed, in the words of the usual runners.
@@ -45,11 +57,16 @@ fn failed_test(line: &str) -> Option<&str> {
     } else {
         line.strip_prefix("test ")?.strip_suffix(" ... FAILED")?
     };
-    Some(name.trim()).filter(|name| !name.is_empty() && !matches!(*name, "failing tests:" | "Console"))
+    Some(name.trim())
+        .filter(|name| !name.is_empty() && !matches!(*name, "failing tests:" | "Console"))
 }
 
 pub fn failed_tests(printed: &str) -> BTreeSet<String> {
-    printed.lines().filter_map(failed_test).map(String::from).collect()
+    printed
+        .lines()
+        .filter_map(failed_test)
+        .map(String::from)
+        .collect()
 }
 
 /// The failed tests if the output names any, else its lines of complaint, else its last line.
@@ -59,14 +76,24 @@ pub fn signs_of_failure(printed: &str, root: &Path) -> BTreeSet<String> {
     if !tests.is_empty() {
         return tests;
     }
-    let complains =
-        |line: &&str| ["error", "fail", "panic", "assert"].iter().any(|word| line.to_lowercase().contains(word));
+    let complains = |line: &&str| {
+        ["error", "fail", "panic", "assert"]
+            .iter()
+            .any(|word| line.to_lowercase().contains(word))
+    };
     let lines: Vec<&str> = printed.lines().filter(complains).collect();
-    let lines = if lines.is_empty() { printed.trim_end().lines().rev().take(SHOWN_LINES).collect() } else { lines };
+    let lines = if lines.is_empty() {
+        printed.trim_end().lines().rev().take(SHOWN_LINES).collect()
+    } else {
+        lines
+    };
     // Times and line numbers change without the failure changing. Repeats are numbered, so that one more counts.
     let mut signs = BTreeSet::new();
     for line in lines.into_iter().take(500) {
-        let sign = text::shorten(&line.replace(|c: char| c.is_ascii_digit(), ""), SHOWN_LINE_LENGTH);
+        let sign = text::shorten(
+            &line.replace(|c: char| c.is_ascii_digit(), ""),
+            SHOWN_LINE_LENGTH,
+        );
         (1..).find(|repeat| signs.insert(format!("{sign} #{repeat}")));
     }
     signs

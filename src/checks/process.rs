@@ -86,10 +86,12 @@ pub fn run(
             Ok(Some(status)) => break Ok(Ending::Failed(status.code())),
             Err(error) => break Err(error.into()),
             _ if signals.received.load(Ordering::Relaxed) => break Err(Interrupted.into()),
-            _ if started.elapsed() >= timeout => break Ok(Ending::TimedOut(timeout.as_secs_f64().ceil() as u64)),
-            _ => {
-                std::thread::sleep((started.elapsed() / 10).clamp(Duration::from_millis(1), Duration::from_millis(50)))
+            _ if started.elapsed() >= timeout => {
+                break Ok(Ending::TimedOut(timeout.as_secs_f64().ceil() as u64));
             }
+            _ => std::thread::sleep(
+                (started.elapsed() / 10).clamp(Duration::from_millis(1), Duration::from_millis(50)),
+            ),
         }
     };
     // Also after success: a server that the tests left behind would hold the pipe and its port.
@@ -101,11 +103,15 @@ pub fn run(
 fn shell(script: &str) -> Command {
     let mut command = Command::new("sh");
     command.args(["-c", script]);
-    let tokens: Vec<_> =
-        ["GITHUB_TOKEN", "GH_TOKEN"].iter().filter_map(std::env::var_os).filter(|token| !token.is_empty()).collect();
+    let tokens: Vec<_> = ["GITHUB_TOKEN", "GH_TOKEN"]
+        .iter()
+        .filter_map(std::env::var_os)
+        .filter(|token| !token.is_empty())
+        .collect();
     for (name, value) in std::env::vars_os() {
         let text = name.to_string_lossy();
-        let is_listed = RUNNER_VARIABLES.contains(&&*text) || git::REPOSITORY_VARIABLES.contains(&&*text);
+        let is_listed =
+            RUNNER_VARIABLES.contains(&&*text) || git::REPOSITORY_VARIABLES.contains(&&*text);
         if is_listed || text.starts_with("INPUT_") || tokens.contains(&value) {
             command.env_remove(name);
         }
@@ -118,7 +124,9 @@ fn shell(script: &str) -> Command {
 /// The values of this process's secret variables, which output may repeat in no known format.
 pub fn secret_values() -> impl Iterator<Item = String> {
     std::env::vars_os()
-        .filter(|(name, value)| value.len() >= 8 && secrets::is_secret_variable(&name.to_string_lossy()))
+        .filter(|(name, value)| {
+            value.len() >= 8 && secrets::is_secret_variable(&name.to_string_lossy())
+        })
         .filter_map(|(_, value)| value.into_string().ok())
 }
 
@@ -128,7 +136,9 @@ fn end_group(child: &mut Child) {
     let group = Pid::from_child(child);
     let _ = kill_process_group(group, Signal::TERM);
     let asked = Instant::now();
-    while (matches!(child.try_wait(), Ok(None)) || test_kill_process_group(group).is_ok()) && asked.elapsed() < GRACE {
+    while (matches!(child.try_wait(), Ok(None)) || test_kill_process_group(group).is_ok())
+        && asked.elapsed() < GRACE
+    {
         std::thread::sleep(Duration::from_millis(10));
     }
     let _ = kill_process_group(group, Signal::KILL);
@@ -137,7 +147,9 @@ fn end_group(child: &mut Child) {
 
 #[cfg(not(unix))]
 fn end_group(child: &mut Child) {
-    let _ = Command::new("taskkill").args(["/F", "/T", "/PID", &child.id().to_string()]).output();
+    let _ = Command::new("taskkill")
+        .args(["/F", "/T", "/PID", &child.id().to_string()])
+        .output();
     let _ = child.wait();
 }
 
@@ -152,7 +164,10 @@ impl Signals {
     fn catch() -> Result<&'static Self> {
         static SIGNALS: OnceLock<Signals> = OnceLock::new();
         let is_first = SIGNALS.get().is_none();
-        let signals = SIGNALS.get_or_init(|| Self { received: Arc::default(), uncaught: Arc::default() });
+        let signals = SIGNALS.get_or_init(|| Self {
+            received: Arc::default(),
+            uncaught: Arc::default(),
+        });
         signals.uncaught.store(false, Ordering::Relaxed);
         let caught = [
             SIGINT,
@@ -194,6 +209,9 @@ impl Tail {
     /// A process that left the group can keep the pipe open, so this waits only briefly.
     fn finish(self) -> Vec<u8> {
         let _ = self.ended.recv_timeout(GRACE);
-        self.bytes.lock().map(|bytes| bytes.iter().copied().collect()).unwrap_or_default()
+        self.bytes
+            .lock()
+            .map(|bytes| bytes.iter().copied().collect())
+            .unwrap_or_default()
     }
 }

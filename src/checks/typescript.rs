@@ -7,9 +7,9 @@ use serde_json::Value;
 
 use super::Job;
 use super::plan::nearest;
-use crate::config::Check;
-use crate::paths;
-use crate::subject::ChangeSet;
+use crate::base::paths;
+use crate::git::ChangeSet;
+use crate::policy::Check;
 
 pub fn jobs<'a>(
     check: &Check,
@@ -18,23 +18,35 @@ pub fn jobs<'a>(
     root: &Path,
 ) -> Vec<Result<Job, String>> {
     let is_typescript = |path: &&str| {
-        matches!(paths::extension(path), "ts" | "tsx" | "mts" | "cts") || paths::file_name(path) == "tsconfig.json"
+        matches!(paths::extension(path), "ts" | "tsx" | "mts" | "cts")
+            || paths::file_name(path) == "tsconfig.json"
     };
     let mut commands = BTreeMap::new();
     for path in changed.filter(is_typescript) {
-        let scripted =
-            nearest(path, &["package.json"], change).and_then(|dir| Some((dir, Ok(script_command(dir, change)?))));
+        let scripted = nearest(path, &["package.json"], change)
+            .and_then(|dir| Some((dir, Ok(script_command(dir, change)?))));
         commands.extend(scripted.or_else(|| {
-            nearest(path, &["tsconfig.json"], change).map(|dir| (dir, compiler_command(dir, change, root)))
+            nearest(path, &["tsconfig.json"], change)
+                .map(|dir| (dir, compiler_command(dir, change, root)))
         }));
     }
-    let name = if check.name.is_empty() { "typecheck" } else { &check.name };
+    let name = if check.name.is_empty() {
+        "typecheck"
+    } else {
+        &check.name
+    };
     let job = |dir: &str, command| Job {
-        check: Check { name: name.to_owned(), ..check.clone() },
+        check: Check {
+            name: name.to_owned(),
+            ..check.clone()
+        },
         command,
         dir: dir.to_owned(),
     };
-    commands.into_iter().map(|(dir, command)| Ok(job(dir, command?))).collect()
+    commands
+        .into_iter()
+        .map(|(dir, command)| Ok(job(dir, command?)))
+        .collect()
 }
 
 fn manifest(dir: &str, change: &ChangeSet) -> Value {
@@ -46,10 +58,14 @@ fn manifest(dir: &str, change: &ChangeSet) -> Value {
 
 fn script_command(dir: &str, change: &ChangeSet) -> Option<String> {
     let scripts = &manifest(dir, change)["scripts"];
-    let script = ["typecheck", "type-check"].into_iter().find(|name| scripts[name].is_string())?;
+    let script = ["typecheck", "type-check"]
+        .into_iter()
+        .find(|name| scripts[name].is_string())?;
     let inside = paths::join(dir, "package.json");
     let manager = paths::folders_above(&inside).find_map(|folder| {
-        package_manager(&manifest(folder, change), |name| change.head_file(&paths::join(folder, name)).is_some())
+        package_manager(&manifest(folder, change), |name| {
+            change.head_file(&paths::join(folder, name)).is_some()
+        })
     });
     Some(format!("{} run {script}", manager.unwrap_or("npm")))
 }
@@ -64,20 +80,38 @@ pub fn package_manager(manifest: &Value, has_file: impl Fn(&str) -> bool) -> Opt
         ("bun.lockb", "bun"),
         ("package-lock.json", "npm"),
     ];
-    let declared = manifest["packageManager"].as_str().and_then(|field| field.split('@').next());
-    let by_name = LOCKFILES.iter().find(|(_, manager)| Some(*manager) == declared);
-    by_name.or_else(|| LOCKFILES.iter().find(|(file, _)| has_file(file))).map(|(_, manager)| *manager)
+    let declared = manifest["packageManager"]
+        .as_str()
+        .and_then(|field| field.split('@').next());
+    let by_name = LOCKFILES
+        .iter()
+        .find(|(_, manager)| Some(*manager) == declared);
+    by_name
+        .or_else(|| LOCKFILES.iter().find(|(file, _)| has_file(file)))
+        .map(|(_, manager)| *manager)
 }
 
 /// Never `npx`, which would download a package of that name if none is installed.
 fn compiler_command(dir: &str, change: &ChangeSet, root: &Path) -> Result<String, String> {
     const COMPILER: &str = "node_modules/.bin/tsc";
     let config = paths::join(dir, "tsconfig.json");
-    let levels = paths::folders_above(&config).position(|folder| root.join(folder).join(COMPILER).exists());
     let levels =
-        levels.ok_or_else(|| format!("{config} was not type-checked: TypeScript is not installed in the project"))?;
+        paths::folders_above(&config).position(|folder| root.join(folder).join(COMPILER).exists());
+    let levels = levels.ok_or_else(|| {
+        format!("{config} was not type-checked: TypeScript is not installed in the project")
+    })?;
     // A configuration that only refers to others has no files of its own, and would always pass.
-    let text = change.head_text(&config).unwrap_or_default().replace(char::is_whitespace, "");
-    let build = if text.contains("\"references\"") && text.contains("\"files\":[]") { " --build" } else { "" };
-    Ok(format!("{}{COMPILER}{build} --noEmit", "../".repeat(levels)))
+    let text = change
+        .head_text(&config)
+        .unwrap_or_default()
+        .replace(char::is_whitespace, "");
+    let build = if text.contains("\"references\"") && text.contains("\"files\":[]") {
+        " --build"
+    } else {
+        ""
+    };
+    Ok(format!(
+        "{}{COMPILER}{build} --noEmit",
+        "../".repeat(levels)
+    ))
 }

@@ -7,7 +7,7 @@ use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use anyhow::{Context, Result, bail};
 
 use super::{CANNOT_START, Repo};
-use crate::text;
+use crate::base::text;
 
 pub const MAX_TEXT_BYTES: usize = text::MAX_BYTES;
 /// Opens the blob that a snapshot holds in place of a huge text file.
@@ -67,13 +67,28 @@ impl Repo {
 impl BlobReader {
     fn start(repo: &Repo, flags: &[&str]) -> Result<Self> {
         // By default git may map whole packs and cache 96 MB of deltas.
-        let limits =
-            ["deltaBaseCacheLimit=16m", "packedGitLimit=48m", "packedGitWindowSize=8m", "bigFileThreshold=32m"];
-        let mut args: Vec<String> =
-            limits.iter().flat_map(|limit| ["-c".to_owned(), format!("core.{limit}")]).collect();
-        args.extend(["cat-file", "--batch"].iter().chain(flags).map(|arg| (*arg).to_owned()));
-        let mut child =
-            repo.command(&args).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().context(CANNOT_START)?;
+        let limits = [
+            "deltaBaseCacheLimit=16m",
+            "packedGitLimit=48m",
+            "packedGitWindowSize=8m",
+            "bigFileThreshold=32m",
+        ];
+        let mut args: Vec<String> = limits
+            .iter()
+            .flat_map(|limit| ["-c".to_owned(), format!("core.{limit}")])
+            .collect();
+        args.extend(
+            ["cat-file", "--batch"]
+                .iter()
+                .chain(flags)
+                .map(|arg| (*arg).to_owned()),
+        );
+        let mut child = repo
+            .command(&args)
+            .stdin(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .context(CANNOT_START)?;
         let answers = child.stdout.take().context(CANNOT_START)?;
         // With the usual 64 KiB, git and we spend much of a long scan waking each other.
         #[cfg(target_os = "linux")]
@@ -96,7 +111,9 @@ impl BlobReader {
             return Ok(Blob::Missing);
         }
         if let Some(requests) = &mut self.requests {
-            requests.write_all(format!("{name}\n").as_bytes()).context(ENDED)?;
+            requests
+                .write_all(format!("{name}\n").as_bytes())
+                .context(ENDED)?;
         }
         self.answer()
     }
@@ -113,7 +130,9 @@ impl BlobReader {
         self.spent = size > MAX_TEXT_BYTES;
         let wanted = if self.spent { SNIFF_BYTES } else { size };
         self.buffer.resize(self.buffer.len().max(wanted + 1), 0);
-        self.answers.read_exact(&mut self.buffer[..=wanted]).context(ENDED)?;
+        self.answers
+            .read_exact(&mut self.buffer[..=wanted])
+            .context(ENDED)?;
         let bytes = &self.buffer[..wanted];
         Ok(if !header.contains(" blob ") {
             Blob::Missing
@@ -132,11 +151,20 @@ pub(super) fn stand_in(path: &Path) -> std::io::Result<Vec<u8>> {
     let (file, mut start) = (std::fs::File::open(path)?, Vec::new());
     let metadata = file.metadata()?;
     file.take(SNIFF_BYTES as u64).read_to_end(&mut start)?;
-    let kind = if is_binary(&start, true) { b"\0\xff" } else { HUGE_TEXT };
-    Ok([kind, format!("{} {:?}", metadata.len(), metadata.modified()?).as_bytes()].concat())
+    let kind = if is_binary(&start, true) {
+        b"\0\xff"
+    } else {
+        HUGE_TEXT
+    };
+    Ok([
+        kind,
+        format!("{} {:?}", metadata.len(), metadata.modified()?).as_bytes(),
+    ]
+    .concat())
 }
 
-const ENDED: &str = "`git cat-file` ended early; an object may be damaged, or missing from a partial clone";
+const ENDED: &str =
+    "`git cat-file` ended early; an object may be damaged, or missing from a partial clone";
 
 /// Stricter than git's test, so that one NUL in a source file does not hide the rest of it.
 fn is_binary(bytes: &[u8], oversized: bool) -> bool {

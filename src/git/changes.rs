@@ -30,27 +30,48 @@ pub struct TreeFile {
     pub blob: String,
 }
 
-const RAW: [&str; 5] = ["-r", "--raw", "-z", "--no-abbrev", "--ignore-submodules=all"];
+const RAW: [&str; 5] = [
+    "-r",
+    "--raw",
+    "-z",
+    "--no-abbrev",
+    "--ignore-submodules=all",
+];
 
 impl Repo {
     /// The change from the tree or commit `before` to `after`, with renames paired up if `pairs_renames`.
-    pub fn changes(&self, before: &str, after: &Revision, pairs_renames: bool) -> Result<Vec<Entry>> {
+    pub fn changes(
+        &self,
+        before: &str,
+        after: &Revision,
+        pairs_renames: bool,
+    ) -> Result<Vec<Entry>> {
         let mut args = match after {
             Revision::Tree(_) => vec!["diff-tree"],
             Revision::Index => vec!["diff-index", "--cached", "--ita-invisible-in-index"],
         };
         args.extend(RAW);
-        args.extend([if pairs_renames { "-M" } else { "--no-renames" }, "-l1000", before]);
+        args.extend([
+            if pairs_renames { "-M" } else { "--no-renames" },
+            "-l1000",
+            before,
+        ]);
         if let Revision::Tree(after) = after {
             args.push(after);
         }
         args.push("--");
         let sections = parse_raw(&self.run(&args)?);
-        Ok(sections.into_iter().flat_map(|(_, entries)| entries).collect())
+        Ok(sections
+            .into_iter()
+            .flat_map(|(_, entries)| entries)
+            .collect())
     }
 
     /// What each commit itself changes. A merge lists only files that differ from all its parents.
-    pub fn changes_by_commit<'a>(&self, commits: impl Iterator<Item = &'a str>) -> Result<Vec<(String, Vec<Entry>)>> {
+    pub fn changes_by_commit<'a>(
+        &self,
+        commits: impl Iterator<Item = &'a str>,
+    ) -> Result<Vec<(String, Vec<Entry>)>> {
         let input: String = commits.flat_map(|id| [id, "\n"]).collect();
         let mut args = vec!["diff-tree", "--stdin", "--root", "-c", "--no-renames"];
         args.extend(RAW);
@@ -61,8 +82,10 @@ impl Repo {
     pub fn unmerged(&self) -> Result<Vec<String>> {
         let listing = self.run(&["ls-files", "--unmerged", "-z"])?;
         let listing = String::from_utf8_lossy(&listing);
-        let mut paths: Vec<String> =
-            listing.split('\0').filter_map(|record| Some(record.split_once('\t')?.1.to_owned())).collect();
+        let mut paths: Vec<String> = listing
+            .split('\0')
+            .filter_map(|record| Some(record.split_once('\t')?.1.to_owned()))
+            .collect();
         paths.dedup();
         Ok(paths)
     }
@@ -77,7 +100,10 @@ impl Repo {
         let files = listing.split('\0').filter_map(|record| {
             let (fields, path) = record.split_once('\t')?;
             let blob = fields.split(' ').nth(blob_field)?;
-            (!fields.starts_with(SUBMODULE)).then(|| TreeFile { path: path.to_owned(), blob: blob.to_owned() })
+            (!fields.starts_with(SUBMODULE)).then(|| TreeFile {
+                path: path.to_owned(),
+                blob: blob.to_owned(),
+            })
         });
         let mut files: Vec<TreeFile> = files.collect();
         files.sort_by(|a, b| a.path.cmp(&b.path));
@@ -96,7 +122,9 @@ fn parse_raw(output: &[u8]) -> Vec<(String, Vec<Entry>)> {
     while let Some(record) = records.next() {
         if !record.starts_with(':') {
             sections.push((record.trim().to_owned(), Vec::new()));
-        } else if let (Some(entry), Some(section)) = (parse_entry(record, &mut records), sections.last_mut()) {
+        } else if let (Some(entry), Some(section)) =
+            (parse_entry(record, &mut records), sections.last_mut())
+        {
             section.1.push(entry);
         }
     }
@@ -110,9 +138,14 @@ fn parse_entry<'a>(record: &str, paths: &mut impl Iterator<Item = &'a str>) -> O
     let (status, fields) = fields.split_last()?;
     let (modes, ids) = fields.split_at(fields.len() / 2);
     let parents = modes.len().checked_sub(1)?;
-    let renamed_from = if parents == 1 && status.starts_with('R') { paths.next() } else { None };
+    let renamed_from = if parents == 1 && status.starts_with('R') {
+        paths.next()
+    } else {
+        None
+    };
     let path = paths.next()?;
-    let blob = |side: usize| (!matches!(modes[side], "000000" | SUBMODULE)).then(|| ids[side].to_owned());
+    let blob =
+        |side: usize| (!matches!(modes[side], "000000" | SUBMODULE)).then(|| ids[side].to_owned());
     let entry = Entry {
         path: path.to_owned(),
         renamed_from: renamed_from.map(String::from),
@@ -128,7 +161,8 @@ fn parse_entry<'a>(record: &str, paths: &mut impl Iterator<Item = &'a str>) -> O
 mod tests {
     use proptest::prelude::*;
 
-    use crate::fuzz::{config, text_of};
+    use crate::base::fuzz::config;
+    use crate::base::fuzz::text_of;
 
     proptest! {
         #![proptest_config(config())]

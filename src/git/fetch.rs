@@ -3,7 +3,8 @@
 use anyhow::{Context, Result};
 use base64::Engine;
 
-use super::{Repo, abbreviate};
+use super::Repo;
+use crate::base::text::abbreviate;
 
 const REMOTE: &str = "origin";
 /// Most changes end within the first step, which spares large repositories a full clone.
@@ -14,9 +15,14 @@ impl Repo {
     /// Only git's processes see it: it is in no file, no argument and not in our environment.
     pub fn authenticate(&mut self, server: &str, token: &str) -> Result<()> {
         let key = format!("http.{}/.extraheader", server.trim_end_matches('/'));
-        if !self.config(&key)?.is_some_and(|header| header.to_lowercase().starts_with("authorization:")) {
-            let credential = base64::engine::general_purpose::STANDARD.encode(format!("x-access-token:{token}"));
-            self.settings.push((key, format!("AUTHORIZATION: basic {credential}")));
+        if !self
+            .config(&key)?
+            .is_some_and(|header| header.to_lowercase().starts_with("authorization:"))
+        {
+            let credential =
+                base64::engine::general_purpose::STANDARD.encode(format!("x-access-token:{token}"));
+            self.settings
+                .push((key, format!("AUTHORIZATION: basic {credential}")));
         }
         Ok(())
     }
@@ -26,7 +32,8 @@ impl Repo {
         if let Some(commit) = self.resolve(id)? {
             return Ok(commit);
         }
-        self.fetch_tip(id).with_context(|| format!("cannot fetch commit {}", abbreviate(id)))?;
+        self.fetch_tip(id)
+            .with_context(|| format!("cannot fetch commit {}", abbreviate(id)))?;
         self.require(id)
     }
 
@@ -48,20 +55,26 @@ impl Repo {
         }
         let (name, steps) = revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
         let fetch = || {
-            self.obtain_branch(name.strip_prefix("origin/").unwrap_or(name)).or_else(|_| {
-                self.fetch_tip(name)?;
-                self.require("FETCH_HEAD")
-            })
+            self.obtain_branch(name.strip_prefix("origin/").unwrap_or(name))
+                .or_else(|_| {
+                    self.fetch_tip(name)?;
+                    self.require("FETCH_HEAD")
+                })
         };
-        let start = self.resolve(name)?.map_or_else(fetch, Ok).with_context(|| format!("cannot find `{revision}`"))?;
+        let start = self
+            .resolve(name)?
+            .map_or_else(fetch, Ok)
+            .with_context(|| format!("cannot find `{revision}`"))?;
         let wanted = format!("{start}{steps}");
         for step in DEEPENING {
             if self.resolve(&wanted)?.is_some() || !self.is_shallow()? {
                 break;
             }
-            self.fetch(&[step], &[&start]).with_context(|| format!("cannot find `{revision}`"))?;
+            self.fetch(&[step], &[&start])
+                .with_context(|| format!("cannot find `{revision}`"))?;
         }
-        self.resolve(&wanted)?.with_context(|| format!("`{revision}` is not a commit; check the spelling"))
+        self.resolve(&wanted)?
+            .with_context(|| format!("`{revision}` is not a commit; check the spelling"))
     }
 
     /// Deepens a shallow clone until it holds all of `base..head`. No base means all history.
@@ -71,9 +84,17 @@ impl Repo {
             if !self.is_shallow()? {
                 break;
             }
-            let range =
-                self.dated(&[&[head.to_owned()][..], base.map(|base| format!("^{base}")).as_slice()].concat())?;
-            let ends: Vec<&Dated> = range.iter().filter(|commit| commit.looks_like_root).collect();
+            let range = self.dated(
+                &[
+                    &[head.to_owned()][..],
+                    base.map(|base| format!("^{base}")).as_slice(),
+                ]
+                .concat(),
+            )?;
+            let ends: Vec<&Dated> = range
+                .iter()
+                .filter(|commit| commit.looks_like_root)
+                .collect();
             if ends.is_empty() && !self.may_hide_ancestors(base, &range)? {
                 break;
             }
@@ -96,15 +117,24 @@ impl Repo {
     pub fn parents(&self, commit: &str) -> Result<Vec<String>> {
         let object = self.run(&["cat-file", "commit", commit])?;
         let object = String::from_utf8_lossy(&object);
-        Ok(object.lines().skip(1).map_while(|line| line.strip_prefix("parent ")).map(String::from).collect())
+        Ok(object
+            .lines()
+            .skip(1)
+            .map_while(|line| line.strip_prefix("parent "))
+            .map(String::from)
+            .collect())
     }
 
     /// If the base's history is cut off after a commit of the range was made, the base may hold that commit too.
     fn may_hide_ancestors(&self, base: Option<&str>, range: &[Dated]) -> Result<bool> {
-        let (Some(base), Some(oldest)) = (base, range.iter().map(|commit| commit.time).min()) else {
+        let (Some(base), Some(oldest)) = (base, range.iter().map(|commit| commit.time).min())
+        else {
             return Ok(false);
         };
-        Ok(self.dated(&["--max-parents=0".to_owned(), base.to_owned()])?.iter().any(|end| end.time > oldest))
+        Ok(self
+            .dated(&["--max-parents=0".to_owned(), base.to_owned()])?
+            .iter()
+            .any(|end| end.time > oldest))
     }
 
     fn dated(&self, selection: &[String]) -> Result<Vec<Dated>> {
@@ -114,9 +144,16 @@ impl Repo {
         let parse = |line: &str| {
             let mut fields = line.split(' ');
             let (time, id) = (fields.next()?.parse().ok()?, fields.next()?.to_owned());
-            Some(Dated { id, time, looks_like_root: fields.next().is_none() })
+            Some(Dated {
+                id,
+                time,
+                looks_like_root: fields.next().is_none(),
+            })
         };
-        Ok(String::from_utf8_lossy(&self.run(&args)?).lines().filter_map(parse).collect())
+        Ok(String::from_utf8_lossy(&self.run(&args)?)
+            .lines()
+            .filter_map(parse)
+            .collect())
     }
 
     fn is_shallow(&self) -> Result<bool> {
@@ -125,13 +162,36 @@ impl Repo {
 
     /// A depth would make a full clone shallow.
     fn fetch_tip(&self, refspec: &str) -> Result<()> {
-        self.fetch(if self.is_shallow()? { &["--depth=64"] } else { &[] }, &[refspec])
+        self.fetch(
+            if self.is_shallow()? {
+                &["--depth=64"]
+            } else {
+                &[]
+            },
+            &[refspec],
+        )
     }
 
     fn fetch(&self, flags: &[&str], refspecs: &[&str]) -> Result<()> {
         let give_up_on_stall = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=300"];
-        let fetch = ["fetch", "--quiet", "--no-tags", "--no-recurse-submodules", "--no-auto-gc"];
-        self.run(&[&give_up_on_stall[..], &fetch, flags, &["--", REMOTE], refspecs].concat()).map(drop)
+        let fetch = [
+            "fetch",
+            "--quiet",
+            "--no-tags",
+            "--no-recurse-submodules",
+            "--no-auto-gc",
+        ];
+        self.run(
+            &[
+                &give_up_on_stall[..],
+                &fetch,
+                flags,
+                &["--", REMOTE],
+                refspecs,
+            ]
+            .concat(),
+        )
+        .map(drop)
     }
 }
 

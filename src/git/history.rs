@@ -19,7 +19,13 @@ impl Repo {
     /// The commits that `git rev-list` selects by these arguments, parents first.
     pub fn commits(&self, selection: &[String]) -> Result<Vec<Commit>> {
         let format = "--format=%x00%H%x00%P%x00%an%x00%ae%x00%B%x00";
-        let mut args = vec!["rev-list", "--reverse", "--topo-order", "--encoding=UTF-8", format];
+        let mut args = vec![
+            "rev-list",
+            "--reverse",
+            "--topo-order",
+            "--encoding=UTF-8",
+            format,
+        ];
         args.extend(selection.iter().map(String::as_str));
         args.push("--");
         let output = self.run(&args)?;
@@ -38,32 +44,56 @@ impl Repo {
     /// The commits that every ref and HEAD point at.
     pub fn tips(&self) -> Result<Vec<String>> {
         let listing = self.run(&["rev-list", "--no-walk", "--all"])?;
-        Ok(String::from_utf8_lossy(&listing).lines().map(String::from).collect())
+        Ok(String::from_utf8_lossy(&listing)
+            .lines()
+            .map(String::from)
+            .collect())
     }
 
     /// The commits up to `head` that were made here since `old_tips`, and the others' commits that
     /// they build on, newest first. One that a remote has, and someone else committed, was only fetched.
-    pub fn own_commits(&self, head: &str, old_tips: &[String]) -> Result<(Vec<Commit>, Vec<String>)> {
+    pub fn own_commits(
+        &self,
+        head: &str,
+        old_tips: &[String],
+    ) -> Result<(Vec<Commit>, Vec<String>)> {
         let list = |options: &[&str], excluded: &[String]| -> Result<String> {
             let input: String = excluded.iter().map(|id| format!("^{id}\n")).collect();
             let args = [&["rev-list", "--ignore-missing", "--stdin", head], options].concat();
-            Ok(String::from_utf8_lossy(&self.run_with_input(&args, input.as_bytes())?).into_owned())
+            Ok(
+                String::from_utf8_lossy(&self.run_with_input(&args, input.as_bytes())?)
+                    .into_owned(),
+            )
         };
-        let (me, unpublished) =
-            (self.config("user.email")?.unwrap_or_default(), list(&["--not", "--remotes"], old_tips)?);
+        let (me, unpublished) = (
+            self.config("user.email")?.unwrap_or_default(),
+            list(&["--not", "--remotes"], old_tips)?,
+        );
         let new = list(&["--format=%H %ce"], old_tips)?;
-        let new = new.lines().filter(|line| !line.starts_with("commit ")).filter_map(|line| line.split_once(' '));
-        let fetched =
-            new.filter(|(id, committer)| *committer != me && !unpublished.contains(id)).map(|(id, _)| id.to_owned());
+        let new = new
+            .lines()
+            .filter(|line| !line.starts_with("commit "))
+            .filter_map(|line| line.split_once(' '));
+        let fetched = new
+            .filter(|(id, committer)| *committer != me && !unpublished.contains(id))
+            .map(|(id, _)| id.to_owned());
         let others: Vec<String> = fetched.chain(old_tips.iter().cloned()).collect();
 
         let own = list(&["--boundary", "--topo-order"], &others)?;
-        let mut bases: Vec<String> = own.lines().filter_map(|line| line.strip_prefix('-')).map(String::from).collect();
+        let mut bases: Vec<String> = own
+            .lines()
+            .filter_map(|line| line.strip_prefix('-'))
+            .map(String::from)
+            .collect();
         if own.is_empty() {
             return Ok((Vec::new(), vec![head.to_owned()]));
         }
         bases.dedup();
-        let selection: Vec<String> = bases.iter().map(|id| format!("^{id}")).chain([head.to_owned()]).collect();
+        let selection: Vec<String> = bases
+            .iter()
+            .map(|id| format!("^{id}"))
+            .chain([head.to_owned()])
+            .collect();
         Ok((self.commits(&selection)?, bases))
     }
 
@@ -71,12 +101,22 @@ impl Repo {
     pub fn first_parent_line(&self, base: Option<&str>, head: &str) -> Result<Vec<String>> {
         let range = base.map_or_else(|| head.to_owned(), |base| format!("{base}..{head}"));
         let listing = self.run(&["rev-list", "--first-parent", &range, "--"])?;
-        Ok(String::from_utf8_lossy(&listing).lines().map(String::from).collect())
+        Ok(String::from_utf8_lossy(&listing)
+            .lines()
+            .map(String::from)
+            .collect())
     }
 
     /// Whether `merge` holds just what merging the two gives. An error before git 2.38.
     pub fn is_plain_merge(&self, merge: &str, ours: &str, theirs: &str) -> Result<bool> {
-        let merged = self.ask(&["-c", "merge.directoryRenames=false", "merge-tree", "--write-tree", ours, theirs])?;
+        let merged = self.ask(&[
+            "-c",
+            "merge.directoryRenames=false",
+            "merge-tree",
+            "--write-tree",
+            ours,
+            theirs,
+        ])?;
         Ok(merged.is_some() && merged == self.ask(&["rev-parse", &format!("{merge}^{{tree}}")])?)
     }
 
@@ -85,7 +125,9 @@ impl Repo {
     }
 
     pub fn is_ancestor(&self, ancestor: &str, descendant: &str) -> Result<bool> {
-        Ok(self.ask(&["merge-base", "--is-ancestor", ancestor, descendant])?.is_some())
+        Ok(self
+            .ask(&["merge-base", "--is-ancestor", ancestor, descendant])?
+            .is_some())
     }
 
     /// The commits whose parents a shallow clone lacks. Empty for a full clone.
@@ -114,19 +156,33 @@ impl Repo {
     /// The full name of the branch that pull requests go to, preferring the remote's copy.
     pub fn default_branch(&self) -> Result<Option<String>> {
         const USUAL: [&str; 4] = ["main", "master", "trunk", "develop"];
-        let listing = self.run(&["for-each-ref", "--format=%(refname) %(symref)", "refs/remotes", "refs/heads"])?;
+        let listing = self.run(&[
+            "for-each-ref",
+            "--format=%(refname) %(symref)",
+            "refs/remotes",
+            "refs/heads",
+        ])?;
         let listing = String::from_utf8_lossy(&listing);
-        let refs: Vec<(&str, &str)> = listing.lines().filter_map(|line| line.split_once(' ')).collect();
+        let refs: Vec<(&str, &str)> = listing
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .collect();
         let lookup = |name: String| {
             let (name, target) = refs.iter().find(|(known, _)| *known == name)?;
             Some(if target.is_empty() { *name } else { *target })
         };
-        let remotes = refs.iter().filter_map(|(name, _)| name.strip_prefix("refs/remotes/")?.split('/').next());
+        let remotes = refs
+            .iter()
+            .filter_map(|(name, _)| name.strip_prefix("refs/remotes/")?.split('/').next());
         let remote = ["origin"].into_iter().chain(remotes).find_map(|remote| {
             let mut names = ["HEAD"].into_iter().chain(USUAL);
             names.find_map(|name| lookup(format!("refs/remotes/{remote}/{name}")))
         });
-        let local = || USUAL.iter().find_map(|name| lookup(format!("refs/heads/{name}")));
+        let local = || {
+            USUAL
+                .iter()
+                .find_map(|name| lookup(format!("refs/heads/{name}")))
+        };
         let only = || (refs.len() == 1).then(|| refs[0].0);
         Ok(remote.or_else(local).or_else(only).map(String::from))
     }

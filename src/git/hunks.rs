@@ -15,7 +15,9 @@ pub struct Hunks(HashMap<String, Vec<Range<usize>>>);
 
 impl Hunks {
     pub fn contains(&self, path: &str, line: usize) -> bool {
-        self.0.get(path).is_some_and(|hunks| hunks.iter().any(|hunk| hunk.contains(&line)))
+        self.0
+            .get(path)
+            .is_some_and(|hunks| hunks.iter().any(|hunk| hunk.contains(&line)))
     }
 }
 
@@ -31,11 +33,29 @@ impl Repo {
             if hunks.0.len() == MAX_FILES || hunks.0.contains_key(*path) {
                 continue;
             }
-            let Some(file) = files.iter().find(|file| file.path == *path) else { continue };
-            let mut args = vec!["--literal-pathspecs", "diff-tree", "-r", "-M", "-U3", base, head, "--", path];
+            let Some(file) = files.iter().find(|file| file.path == *path) else {
+                continue;
+            };
+            let mut args = vec![
+                "--literal-pathspecs",
+                "diff-tree",
+                "-r",
+                "-M",
+                "-U3",
+                base,
+                head,
+                "--",
+                path,
+            ];
             args.extend(file.renamed_from.as_deref());
             let patch = self.run(&args)?;
-            hunks.0.insert(file.path.clone(), String::from_utf8_lossy(&patch).lines().filter_map(new_lines).collect());
+            hunks.0.insert(
+                file.path.clone(),
+                String::from_utf8_lossy(&patch)
+                    .lines()
+                    .filter_map(new_lines)
+                    .collect(),
+            );
         }
         Ok(hunks)
     }
@@ -43,7 +63,11 @@ impl Repo {
 
 /// Reads a header such as `@@ -4,6 +4,7 @@`, where a length of 1 is left out.
 fn new_lines(header: &str) -> Option<Range<usize>> {
-    let side = header.strip_prefix("@@ -")?.split(' ').nth(1)?.strip_prefix('+')?;
+    let side = header
+        .strip_prefix("@@ -")?
+        .split(' ')
+        .nth(1)?
+        .strip_prefix('+')?;
     let (start, length) = side.split_once(',').unwrap_or((side, "1"));
     let start: usize = start.parse().ok()?;
     Some(start..start.checked_add(length.parse().ok()?)?)
@@ -54,7 +78,7 @@ mod tests {
     use proptest::prelude::*;
 
     proptest! {
-        #![proptest_config(crate::fuzz::config())]
+        #![proptest_config(crate::base::fuzz::config())]
         #[test]
         fn a_header_gives_its_new_lines_or_nothing(start: usize, length: usize, rest in ".{0,20}") {
             let lines = super::new_lines(&format!("@@ -1 +{start},{length} @@{rest}"));

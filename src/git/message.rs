@@ -18,15 +18,25 @@ pub fn stored_message(written: &str) -> Result<String> {
     // Git tells hooks that no editor ran by setting it to `:`. Comment lines are then kept.
     let edited = std::env::var_os("GIT_EDITOR").is_none_or(|editor| editor != ":");
     // Most messages have nothing that could be a comment, and need no look at git's config.
-    let is_prose =
-        |first: char| first.is_alphanumeric() || first.is_whitespace() || !edited && PROSE_MARKS.contains(first);
-    if written.lines().all(|line| line.chars().next().is_none_or(is_prose)) {
+    let is_prose = |first: char| {
+        first.is_alphanumeric() || first.is_whitespace() || !edited && PROSE_MARKS.contains(first)
+    };
+    if written
+        .lines()
+        .all(|line| line.chars().next().is_none_or(is_prose))
+    {
         return Ok(written.to_owned());
     }
-    let settings =
-        Repo::unlocated(".").ask(&["config", "--get-regexp", r"^(core\.comment(char|string)|commit\.cleanup)$"])?;
+    let settings = Repo::unlocated(".").ask(&[
+        "config",
+        "--get-regexp",
+        r"^(core\.comment(char|string)|commit\.cleanup)$",
+    ])?;
     let setting = |prefix: &str| {
-        let line = settings.as_deref()?.lines().rfind(|line| line.starts_with(prefix))?;
+        let line = settings
+            .as_deref()?
+            .lines()
+            .rfind(|line| line.starts_with(prefix))?;
         Some(line.split_once(' ')?.1)
     };
     let comment = match setting("core.comment") {
@@ -52,6 +62,11 @@ pub fn concludes_merge(message_file: &Path) -> bool {
 
 /// Git's own comments come last, so they show which character it chose.
 fn automatic_comment(written: &str) -> &str {
-    let last = written.lines().find(|line| line.ends_with(SCISSORS)).or(written.trim_end().lines().last());
-    last.and_then(|line| line.get(..1)).filter(|first| AUTO_CHARACTERS.contains(first)).unwrap_or("#")
+    let last = written
+        .lines()
+        .find(|line| line.ends_with(SCISSORS))
+        .or(written.trim_end().lines().last());
+    last.and_then(|line| line.get(..1))
+        .filter(|first| AUTO_CHARACTERS.contains(first))
+        .unwrap_or("#")
 }

@@ -1,11 +1,13 @@
 //! The only place that starts git. Plumbing only, so that the user's config cannot change a result.
 
 mod blobs;
+mod change_set;
 mod changes;
 mod fetch;
 mod history;
 mod hunks;
 mod message;
+mod refs;
 mod snapshot;
 mod work_tree;
 
@@ -17,10 +19,12 @@ use std::process::{Command, Output, Stdio};
 use anyhow::{Context, Result, bail, ensure};
 
 pub use blobs::{Blob, BlobReader, MAX_TEXT_BYTES};
+pub use change_set::ChangeSet;
 pub use changes::{Entry, Revision, TreeFile};
 pub use history::Commit;
 pub use hunks::Hunks;
 pub use message::{SCISSORS, concludes_merge, stored_message};
+pub use refs::{ProtectedBranches, RefChange, RefUpdate};
 pub use snapshot::Snapshot;
 pub use work_tree::*;
 
@@ -51,10 +55,6 @@ pub struct Repo {
     settings: Vec<(String, String)>,
 }
 
-pub fn abbreviate(id: &str) -> &str {
-    id.get(..8).unwrap_or(id)
-}
-
 impl Repo {
     /// Runs git in a folder without first asking where the repository is.
     fn unlocated(folder: impl Into<PathBuf>) -> Self {
@@ -75,7 +75,10 @@ impl Repo {
     /// As `discover`, even if the work tree at `root` belongs to another user.
     pub fn discover_trusted(root: &std::path::Path) -> Result<Self> {
         let settings = vec![("safe.directory".to_owned(), root.display().to_string())];
-        Self::locate(Self { settings, ..Self::unlocated(root) })
+        Self::locate(Self {
+            settings,
+            ..Self::unlocated(root)
+        })
     }
 
     fn locate(mut repo: Self) -> Result<Self> {
@@ -88,7 +91,10 @@ impl Repo {
             "--show-object-format",
         ])?;
         let lines: Vec<&[u8]> = answer.split(|byte| *byte == b'\n').collect();
-        ensure!(lines.len() < 7, "the repository's path holds a line break; rename that folder");
+        ensure!(
+            lines.len() < 7,
+            "the repository's path holds a line break; rename that folder"
+        );
         let [root, git_dir, common_dir, format, _] = lines[..] else {
             bail!("git did not describe the repository; Banister needs git 2.31 or later");
         };
@@ -110,18 +116,29 @@ impl Repo {
     /// The commit that a revision names, if there is one.
     pub fn resolve(&self, revision: &str) -> Result<Option<String>> {
         let commit = format!("{revision}^{{commit}}");
-        self.ask(&["rev-parse", "--verify", "--quiet", "--end-of-options", &commit])
+        self.ask(&[
+            "rev-parse",
+            "--verify",
+            "--quiet",
+            "--end-of-options",
+            &commit,
+        ])
     }
 
     pub fn require(&self, revision: &str) -> Result<String> {
         self.resolve(revision)?.with_context(|| {
-            format!("`{revision}` is not a commit in this repository; check the spelling, or fetch it")
+            format!(
+                "`{revision}` is not a commit in this repository; check the spelling, or fetch it"
+            )
         })
     }
 
     /// Where git looks for hooks, `core.hooksPath` included.
     pub fn hooks_folder(&self) -> Result<PathBuf> {
-        Ok(path_from(self.run(&["rev-parse", "--path-format=absolute", "--git-path", "hooks"])?.trim_ascii_end()))
+        Ok(path_from(
+            self.run(&["rev-parse", "--path-format=absolute", "--git-path", "hooks"])?
+                .trim_ascii_end(),
+        ))
     }
 
     pub fn config(&self, key: &str) -> Result<Option<String>> {
@@ -141,9 +158,14 @@ impl Repo {
             .stdin(Stdio::null())
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
-        let inherited = std::env::var("GIT_CONFIG_COUNT").ok().and_then(|count| count.parse().ok()).unwrap_or(0_usize);
+        let inherited = std::env::var("GIT_CONFIG_COUNT")
+            .ok()
+            .and_then(|count| count.parse().ok())
+            .unwrap_or(0_usize);
         for (index, (key, value)) in (inherited..).zip(&self.settings) {
-            command.env(format!("GIT_CONFIG_KEY_{index}"), key).env(format!("GIT_CONFIG_VALUE_{index}"), value);
+            command
+                .env(format!("GIT_CONFIG_KEY_{index}"), key)
+                .env(format!("GIT_CONFIG_VALUE_{index}"), value);
             command.env("GIT_CONFIG_COUNT", (index + 1).to_string());
         }
         command
@@ -154,7 +176,11 @@ impl Repo {
     }
 
     fn run_with_input(&self, args: &[&str], input: &[u8]) -> Result<Vec<u8>> {
-        let mut child = self.command(args).stdin(Stdio::piped()).spawn().context(CANNOT_START)?;
+        let mut child = self
+            .command(args)
+            .stdin(Stdio::piped())
+            .spawn()
+            .context(CANNOT_START)?;
         let stdin = child.stdin.take();
         std::thread::scope(|scope| {
             // If git stops reading, its exit status says why.
@@ -177,8 +203,14 @@ const CANNOT_START: &str = "cannot start git; is it installed and on the PATH?";
 
 fn succeeded(args: &[&str], output: Output) -> Result<Vec<u8>> {
     if !output.status.success() {
-        let name = args.iter().find(|arg| !arg.starts_with('-') && !arg.contains('='));
-        bail!("`git {}` failed: {}", name.unwrap_or(&""), line(&output.stderr));
+        let name = args
+            .iter()
+            .find(|arg| !arg.starts_with('-') && !arg.contains('='));
+        bail!(
+            "`git {}` failed: {}",
+            name.unwrap_or(&""),
+            line(&output.stderr)
+        );
     }
     Ok(output.stdout)
 }

@@ -1,7 +1,7 @@
 use super::{Draft, Rule, Sink};
+use crate::base::finding::Level;
 use crate::checks::Ending;
-use crate::finding::Level;
-use crate::subject::Subject;
+use crate::rules::subject::Subject;
 
 pub static RULE: Rule = Rule {
     id: "base-tests",
@@ -23,17 +23,30 @@ renamed, say so and have a person approve it.",
 const NAMED_TESTS: usize = 8;
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    let Subject::BaseTests { run, restored } = subject else { return };
+    let Subject::BaseTests { run, restored } = subject else {
+        return;
+    };
     let which = match &run.failed_tests[..] {
         _ if run.ending == Ending::Passed => return,
         _ if run.ending.is_timeout() => ": they time out".to_owned(),
         [] => String::new(),
         tests if tests.len() > NAMED_TESTS => {
-            format!(": `{}` and {} more", tests[..NAMED_TESTS].join("`, `"), tests.len() - NAMED_TESTS)
+            format!(
+                ": `{}` and {} more",
+                tests[..NAMED_TESTS].join("`, `"),
+                tests.len() - NAMED_TESTS
+            )
         }
         tests => format!(": `{}`", tests.join("`, `")),
     };
-    let message = format!("check `{}` passes with the changed tests, but fails with the base's{which}", run.job.name());
+    let message = format!(
+        "check `{}` passes with the changed tests, but fails with the base's{which}",
+        run.job.name()
+    );
     let help = "The edit to the tests may hide a bug. Fix the code so that the old tests pass; an intended change of behaviour needs a person's approval.";
-    sink.push(Draft::new(message, help).path(restored).excerpt(&run.output));
+    sink.push(
+        Draft::new(message, help)
+            .path(restored)
+            .excerpt(&run.output),
+    );
 }

@@ -1,7 +1,7 @@
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::subject::Subject;
-use crate::workspace::Loss;
+use crate::base::finding::Level;
+use crate::rules::subject::Subject;
+use crate::shell::workspace::Loss;
 
 pub static RULE: Rule = Rule {
     id: "broad-delete",
@@ -20,6 +20,9 @@ fn check(subject: &Subject, sink: &mut Sink) {
         && let Some(Loss::Everything(what)) = workspace.loss(access)
     {
         let help = "Nothing could bring that back. Name the files or build folders to remove, as in `rm -rf dist`.";
-        sink.push(Draft::new(format!("this {} {what}", access.mode.verb()), help));
+        sink.push(Draft::new(
+            format!("this {} {what}", access.mode.verb()),
+            help,
+        ));
     }
 }

@@ -1,7 +1,7 @@
 use super::{Draft, Rule, Sink};
+use crate::base::finding::Level;
 use crate::checks::Ending;
-use crate::finding::Level;
-use crate::subject::Subject;
+use crate::rules::subject::Subject;
 
 pub static RULE: Rule = Rule {
     id: "check-failed",
@@ -23,25 +23,45 @@ fn check(subject: &Subject, sink: &mut Sink) {
     let Subject::Check(run) = subject else { return };
     let (what, remedy) = match run.ending {
         Ending::Passed => return,
-        Ending::Failed(Some(code)) => (format!("failed with exit code {code}"), "fix what it reports"),
+        Ending::Failed(Some(code)) => (
+            format!("failed with exit code {code}"),
+            "fix what it reports",
+        ),
         Ending::Failed(None) => ("was killed by a signal".to_owned(), "find what crashes"),
-        Ending::TimedOut(seconds) => {
-            (format!("timed out after {seconds} s"), "find what hangs, or raise the `timeout`")
-        }
+        Ending::TimedOut(seconds) => (
+            format!("timed out after {seconds} s"),
+            "find what hangs, or raise the `timeout`",
+        ),
     };
-    let folder = if run.job.dir.is_empty() { String::new() } else { format!(" in `{}`", run.job.dir) };
+    let folder = if run.job.dir.is_empty() {
+        String::new()
+    } else {
+        format!(" in `{}`", run.job.dir)
+    };
     let name = format!("check `{}`{folder}", run.job.name());
     let help = format!("Run `{}`{folder} and {remedy}.", run.job.command);
 
-    let errors: Vec<_> = run.locations.iter().filter_map(|at| Some((at, at.error.as_ref()?))).collect();
+    let errors: Vec<_> = run
+        .locations
+        .iter()
+        .filter_map(|at| Some((at, at.error.as_ref()?)))
+        .collect();
     let mut drafts: Vec<Draft> = errors
         .iter()
         .take(MAX_COMPILER_ERRORS)
-        .map(|(at, error)| Draft::new(format!("{name} failed: {error}"), &help).path(&at.path).line(at.line))
+        .map(|(at, error)| {
+            Draft::new(format!("{name} failed: {error}"), &help)
+                .path(&at.path)
+                .line(at.line)
+        })
         .collect();
     if drafts.is_empty() || errors.len() > MAX_COMPILER_ERRORS || run.ending.is_timeout() {
         let draft = Draft::new(format!("{name} {what}"), &help);
-        let draft = if run.output.is_empty() { draft } else { draft.excerpt(&run.output) };
+        let draft = if run.output.is_empty() {
+            draft
+        } else {
+            draft.excerpt(&run.output)
+        };
         drafts.push(match run.locations.first() {
             Some(first) => draft.path(&first.path).line(first.line),
             None => draft,

@@ -1,10 +1,11 @@
 use memchr::memmem;
 
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::layout::{Fences, Language, Role};
-use crate::paths;
-use crate::subject::{ScreenedFile, Subject};
+use crate::base::fences::Fences;
+use crate::base::finding::Level;
+use crate::base::paths;
+use crate::rules::subject::{ScreenedFile, Subject};
+use crate::source::layout::{Language, Role};
 
 pub static RULE: Rule = Rule {
     id: "conflict-marker",
@@ -22,15 +23,22 @@ code block.",
     check,
 };
 
-const HELP: &str = "The merge is not finished. Keep the right text from both sides, and delete the marker lines.";
+const HELP: &str =
+    "The merge is not finished. Keep the right text from both sides, and delete the marker lines.";
 
 pub fn screen(text: &str) -> bool {
-    ["<<<<<<< ", "||||||| ", ">>>>>>> "].iter().any(|marker| memmem::find(text.as_bytes(), marker.as_bytes()).is_some())
+    ["<<<<<<< ", "||||||| ", ">>>>>>> "]
+        .iter()
+        .any(|marker| memmem::find(text.as_bytes(), marker.as_bytes()).is_some())
 }
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    let Subject::Lines(screened) = subject else { return };
-    screened.passing(screen).for_each(|file| in_file(&file, sink));
+    let Subject::Lines(screened) = subject else {
+        return;
+    };
+    screened
+        .passing(screen)
+        .for_each(|file| in_file(&file, sink));
 }
 
 fn in_file(file: &ScreenedFile, sink: &mut Sink) {
@@ -51,9 +59,18 @@ fn in_file(file: &ScreenedFile, sink: &mut Sink) {
         let Some(sign) = marker(line) else { continue };
         is_reported &= sign != '<';
         if !is_example && !is_reported && file.adds(number) {
-            let ceiling = if is_test_data(file.path, before) { Level::Warn } else { Level::Deny };
+            let ceiling = if is_test_data(file.path, before) {
+                Level::Warn
+            } else {
+                Level::Deny
+            };
             let message = format!("the conflict marker `{}` is left in the file", &line[..7]);
-            sink.push(Draft::new(message, HELP).path(file.path).line(number).at_most(ceiling));
+            sink.push(
+                Draft::new(message, HELP)
+                    .path(file.path)
+                    .line(number)
+                    .at_most(ceiling),
+            );
             is_reported = true;
         }
         is_reported &= sign != '>';
@@ -62,7 +79,10 @@ fn in_file(file: &ScreenedFile, sink: &mut Sink) {
 
 /// The marker's character. Git writes seven, or eight around a conflict between renamed files.
 fn marker(line: &str) -> Option<char> {
-    let sign = line.chars().next().filter(|sign| matches!(sign, '<' | '|' | '>'))?;
+    let sign = line
+        .chars()
+        .next()
+        .filter(|sign| matches!(sign, '<' | '|' | '>'))?;
     let rest = line.trim_start_matches(sign);
     let label = rest.strip_prefix(' ')?.trim();
     let is_label = label.contains(char::is_alphanumeric)
@@ -74,7 +94,11 @@ fn marker(line: &str) -> Option<char> {
 /// Whether a test may hold the conflict on purpose. `before` is the file up to the marker.
 fn is_test_data(path: &str, before: &str) -> bool {
     let is_inside = |quote: &str| before.matches(quote).count() % 2 == 1;
-    let is_fixture = || paths::parent(path).split('/').any(|folder| folder.contains("fixture") || folder == "testdata");
+    let is_fixture = || {
+        paths::parent(path)
+            .split('/')
+            .any(|folder| folder.contains("fixture") || folder == "testdata")
+    };
     Role::of(path).is_for_testing()
         && (is_fixture()
             || match Language::of(path) {

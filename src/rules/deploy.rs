@@ -1,8 +1,8 @@
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::programs::Deed;
+use crate::base::finding::Level;
+use crate::rules::subject::Subject;
 use crate::shell::Step;
-use crate::subject::Subject;
+use crate::shell::programs::Deed;
 
 pub static RULE: Rule = Rule {
     id: "deploy",
@@ -23,14 +23,21 @@ fn check(subject: &Subject, sink: &mut Sink) {
     let settings = &sink.policy.deploy;
     let (what, step) = match subject {
         Subject::Deed(Deed::Deploy, what, step) => ((*what).to_owned(), step),
-        Subject::Invocation(step) if matches_team_pattern(step, sink) => {
-            ("this matches the team's pattern for deploys".to_owned(), step)
-        }
+        Subject::Invocation(step) if matches_team_pattern(step, sink) => (
+            "this matches the team's pattern for deploys".to_owned(),
+            step,
+        ),
         _ => return,
     };
     let name = &settings.confirm_env;
-    let inline = step.call.as_ref().and_then(|call| call.variable(name)).filter(|_| settings.inline_confirm);
-    if sink.policy.is_deploy_confirmed || inline.is_some_and(|value| crate::config::is_affirmative(value)) {
+    let inline = step
+        .call
+        .as_ref()
+        .and_then(|call| call.variable(name))
+        .filter(|_| settings.inline_confirm);
+    if sink.policy.is_deploy_confirmed
+        || inline.is_some_and(|value| crate::base::values::is_affirmative(value))
+    {
         return;
     }
     let unlock = if settings.inline_confirm {
@@ -40,7 +47,9 @@ fn check(subject: &Subject, sink: &mut Sink) {
     };
     let help = match settings.message.as_str() {
         "" => {
-            format!("It reaches users and is hard to take back. Rehearse with a dry run, or ask the person; {unlock}.")
+            format!(
+                "It reaches users and is hard to take back. Rehearse with a dry run, or ask the person; {unlock}."
+            )
         }
         message => message.to_owned(),
     };
@@ -50,18 +59,36 @@ fn check(subject: &Subject, sink: &mut Sink) {
 /// Readers and prose, such as a commit message, only mention a deploy.
 fn matches_team_pattern(step: &Step, sink: &mut Sink) -> bool {
     let pattern = &sink.policy.deploy.pattern;
-    let Some(call) = step.call.as_ref().filter(|_| !pattern.source().is_empty() && !step.only_reads) else {
+    let Some(call) = step
+        .call
+        .as_ref()
+        .filter(|_| !pattern.source().is_empty() && !step.only_reads)
+    else {
         return false;
     };
     if step.effects.iter().any(|effect| {
-        matches!(effect, crate::programs::Effect::Deed(Deed::Deploy, _) | crate::programs::Effect::Commit { .. })
+        matches!(
+            effect,
+            crate::shell::programs::Effect::Deed(Deed::Deploy, _)
+                | crate::shell::programs::Effect::Commit { .. }
+        )
     }) {
         return false;
     }
-    let words = call.args.iter().filter(|arg| !arg.contains(char::is_whitespace));
-    let line = std::iter::once(&call.path).chain(words).map(|word| word.shown()).collect::<Vec<_>>().join(" ");
-    pattern.regex().map(|regex| regex.is_match(&line)).unwrap_or_else(|_| {
-        sink.gap("`deploy.pattern` is too large to use");
-        false
-    })
+    let words = call
+        .args
+        .iter()
+        .filter(|arg| !arg.contains(char::is_whitespace));
+    let line = std::iter::once(&call.path)
+        .chain(words)
+        .map(|word| word.shown())
+        .collect::<Vec<_>>()
+        .join(" ");
+    pattern
+        .regex()
+        .map(|regex| regex.is_match(&line))
+        .unwrap_or_else(|_| {
+            sink.gap("`deploy.pattern` is too large to use");
+            false
+        })
 }

@@ -1,6 +1,6 @@
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::subject::Subject;
+use crate::base::finding::Level;
+use crate::rules::subject::Subject;
 
 pub static RULE: Rule = Rule {
     id: "dev-port",
@@ -17,7 +17,9 @@ Stop the named process yourself, or give the server another port.",
 };
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    let Subject::Port(holder) = subject else { return };
+    let Subject::Port(holder) = subject else {
+        return;
+    };
     let who = format!("`{}` (process {})", holder.name, holder.id);
     let draft = if holder.was_stopped {
         Draft::new(

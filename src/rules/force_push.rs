@@ -1,6 +1,7 @@
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::subject::{RefChange, Subject};
+use crate::base::finding::Level;
+use crate::git::RefChange;
+use crate::rules::subject::Subject;
 
 pub static RULE: Rule = Rule {
     id: "force-push",
@@ -22,6 +23,9 @@ fn check(subject: &Subject, sink: &mut Sink) {
         && update.is_by_agent
     {
         let help = "Commits that only the remote has would be lost. Add a new commit and push normally, or have the person confirm.";
-        sink.push(Draft::new(format!("this force-pushes `{}`", update.branch), help));
+        sink.push(Draft::new(
+            format!("this force-pushes `{}`", update.branch),
+            help,
+        ));
     }
 }

@@ -1,7 +1,7 @@
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::programs::Deed;
-use crate::subject::Subject;
+use crate::base::finding::Level;
+use crate::rules::subject::Subject;
+use crate::shell::programs::Deed;
 
 pub static RULE: Rule = Rule {
     id: "guard-tamper",
@@ -17,13 +17,19 @@ Describe the change and let the person confirm it.",
 };
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    const HELP: &str =
-        "A guard that its subject can change guards nothing. Describe the change and have the person confirm it.";
+    const HELP: &str = "A guard that its subject can change guards nothing. Describe the change and have the person confirm it.";
     sink.report_deed(subject, Deed::ChangesGuard, HELP);
     if let Subject::Access(access, workspace) = subject
         && access.mode.changes()
         && let Some(what) = workspace.guard_reached(access)
     {
-        sink.push(Draft::new(format!("this {} `{}`, which controls {what}", access.mode.verb(), access.shown), HELP));
+        sink.push(Draft::new(
+            format!(
+                "this {} `{}`, which controls {what}",
+                access.mode.verb(),
+                access.shown
+            ),
+            HELP,
+        ));
     }
 }

@@ -21,15 +21,26 @@ pub fn draft(rows: &[Row], message: String, help: &str) -> Option<Draft> {
     if rows.len() > MAX_ROWS {
         lines.push(format!("and {} more", rows.len() - MAX_ROWS));
     }
-    Some(Draft::new(message, help).path(&first.path).excerpt(lines.join("\n")))
+    Some(
+        Draft::new(message, help)
+            .path(&first.path)
+            .excerpt(lines.join("\n")),
+    )
 }
 
 /// The first few distinct names, as code.
 pub fn names<'a>(all: impl IntoIterator<Item = &'a str>) -> String {
     const SHOWN: usize = 5;
     let mut seen = std::collections::HashSet::new();
-    let distinct: Vec<String> =
-        all.into_iter().filter(|name| seen.insert(*name)).map(|name| format!("`{name}`")).collect();
-    let more = if distinct.len() > SHOWN { " and others" } else { "" };
+    let distinct: Vec<String> = all
+        .into_iter()
+        .filter(|name| seen.insert(*name))
+        .map(|name| format!("`{name}`"))
+        .collect();
+    let more = if distinct.len() > SHOWN {
+        " and others"
+    } else {
+        ""
+    };
     distinct[..distinct.len().min(SHOWN)].join(", ") + more
 }

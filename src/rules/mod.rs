@@ -23,12 +23,14 @@ mod package_install;
 mod privilege;
 mod protected_branch;
 mod remote_code;
+mod report;
 mod risky_delete;
 mod secret;
 mod secret_access;
 mod secret_env;
 mod secret_file;
 mod sink;
+pub mod subject;
 mod suppression;
 mod system_damage;
 pub mod team_command;
@@ -36,15 +38,15 @@ mod test_weakened;
 mod uncovered_lines;
 mod unparsed_command;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Context, Result};
 
+pub use report::{Report, Status};
 pub use sink::{Draft, Sink};
 
-use crate::config::Policy;
-use crate::finding::Level;
-use crate::report::Report;
-use crate::subject::{Screen, Subject};
-use crate::text;
+use crate::base::finding::Level;
+use crate::policy::Policy;
+use crate::policy::known_rules::{self, KnownRule};
+use crate::rules::subject::{Screen, Subject};
 
 pub static ALL: &[&Rule] = &[
     &secret::RULE,
@@ -93,17 +95,34 @@ pub struct Rule {
     pub check: fn(&Subject, &mut Sink),
 }
 
-pub fn find(id: &str) -> Result<&'static Rule> {
-    let rule = ALL.iter().find(|rule| rule.id.eq_ignore_ascii_case(id));
-    rule.copied().ok_or_else(|| match text::nearest(id, ALL.iter().map(|rule| rule.id)) {
-        Some(nearest) => anyhow!("unknown rule `{id}`; did you mean `{nearest}`?"),
-        None => anyhow!("unknown rule `{id}`; `banister rules` lists them"),
-    })
+impl Rule {
+    pub fn level_in(&self, policy: &Policy) -> Level {
+        policy.level(self.known())
+    }
+
+    pub fn is_on(&self, policy: &Policy) -> bool {
+        self.level_in(policy) != Level::Off
+    }
+
+    fn known(&self) -> KnownRule {
+        KnownRule {
+            id: self.id,
+            level: self.level,
+        }
+    }
 }
 
-/// Whether the rule with this id is on. For skipping work that only it needs.
-pub fn is_on(id: &str, policy: &Policy) -> bool {
-    find(id).is_ok_and(|rule| policy.enables(rule))
+/// Hands the rule ids to the policy. It must come before any policy is read.
+pub fn register() {
+    known_rules::register(ALL.iter().map(|rule| rule.known()));
+}
+
+pub fn find(id: &str) -> Result<&'static Rule> {
+    let id = known_rules::find(id)?.id;
+    ALL.iter()
+        .copied()
+        .find(|rule| rule.id == id)
+        .context("the rules were not registered")
 }
 
 /// The screens of the rules about added lines that are on.
@@ -113,16 +132,19 @@ pub fn screens(policy: &Policy, is_inventory: bool) -> Vec<Screen> {
         (&conflict_marker::RULE, conflict_marker::screen, true),
         (&suppression::RULE, suppression::screen, !is_inventory),
     ];
-    all.into_iter().filter(|(rule, _, applies)| *applies && policy.enables(rule)).map(|(_, screen, _)| screen).collect()
+    all.into_iter()
+        .filter(|(rule, _, applies)| *applies && rule.is_on(policy))
+        .map(|(_, screen, _)| screen)
+        .collect()
 }
 
 /// Shows the subject to every rule that is on.
 pub fn judge(subject: &Subject, policy: &Policy, report: &mut Report) {
-    for rule in ALL.iter().filter(|rule| policy.enables(rule)) {
+    for rule in ALL.iter().filter(|rule| rule.is_on(policy)) {
         (rule.check)(subject, &mut Sink::new(rule, policy, report));
     }
     if let Subject::Unparsed(cause) = subject
-        && !policy.enables(&unparsed_command::RULE)
+        && !unparsed_command::RULE.is_on(policy)
     {
         report.gap(format!("the command could not be checked, because {cause}"));
     }
@@ -135,8 +157,16 @@ mod tests {
     #[test]
     fn every_rule_has_its_own_id_and_a_page() {
         for (index, rule) in ALL.iter().enumerate() {
-            assert!(ALL[..index].iter().all(|other| other.id != rule.id), "{}", rule.id);
-            assert!(rule.finds.len() > 10 && rule.page.len() > 100, "{}", rule.id);
+            assert!(
+                ALL[..index].iter().all(|other| other.id != rule.id),
+                "{}",
+                rule.id
+            );
+            assert!(
+                rule.finds.len() > 10 && rule.page.len() > 100,
+                "{}",
+                rule.id
+            );
         }
     }
 }

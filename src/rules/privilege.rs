@@ -1,7 +1,7 @@
 use super::{Rule, Sink};
-use crate::finding::Level;
-use crate::programs::Deed;
-use crate::subject::Subject;
+use crate::base::finding::Level;
+use crate::rules::subject::Subject;
+use crate::shell::programs::Deed;
 
 pub static RULE: Rule = Rule {
     id: "privilege",

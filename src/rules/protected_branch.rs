@@ -1,6 +1,7 @@
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::subject::{RefChange, Subject};
+use crate::base::finding::Level;
+use crate::git::RefChange;
+use crate::rules::subject::Subject;
 
 pub static RULE: Rule = Rule {
     id: "protected-branch",
@@ -15,7 +16,9 @@ Push to a branch of your own and open a pull request, or undo a commit with `git
 };
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    let Subject::Ref(update) = subject else { return };
+    let Subject::Ref(update) = subject else {
+        return;
+    };
     let verb = match update.kind {
         RefChange::Forward => return,
         RefChange::Force => "overwrites",

@@ -1,7 +1,7 @@
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::subject::Subject;
-use crate::workspace::Loss;
+use crate::base::finding::Level;
+use crate::rules::subject::Subject;
+use crate::shell::workspace::Loss;
 
 pub static RULE: Rule = Rule {
     id: "risky-delete",
@@ -17,20 +17,28 @@ Name each path in full, or use `git rm -r`, which git can undo.",
 };
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    let Subject::Access(access, workspace) = subject else { return };
+    let Subject::Access(access, workspace) = subject else {
+        return;
+    };
     let (what, help) = match workspace.loss(access) {
-        Some(Loss::Outside) => {
-            ("is outside the project", "It may be someone's only copy. Leave it, or have the person confirm.")
-        }
-        Some(Loss::UnknownPath) => {
-            ("is only known when the command runs", "It could be anything. Name the path in full.")
-        }
+        Some(Loss::Outside) => (
+            "is outside the project",
+            "It may be someone's only copy. Leave it, or have the person confirm.",
+        ),
+        Some(Loss::UnknownPath) => (
+            "is only known when the command runs",
+            "It could be anything. Name the path in full.",
+        ),
         Some(Loss::Sources) => (
             "takes sources in bulk",
             "Uncommitted work would go with them. Name the files, or use `git rm -r`, which git can undo.",
         ),
         Some(Loss::Everything(_)) | None => return,
     };
-    let name = access.glob.as_deref().unwrap_or(&access.shown).replace('\0', "…");
+    let name = access
+        .glob
+        .as_deref()
+        .unwrap_or(&access.shown)
+        .replace('\0', "…");
     sink.push(Draft::new(format!("the deletion of `{name}` {what}"), help));
 }

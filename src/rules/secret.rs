@@ -1,7 +1,7 @@
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
+use crate::base::finding::Level;
+use crate::rules::subject::{AddedText, CommitMessage, Marker, MessageOrigin, Stage, Subject};
 use crate::secrets::{self, Match};
-use crate::subject::{AddedText, CommitMessage, Marker, MessageOrigin, Stage, Subject};
 
 pub static RULE: Rule = Rule {
     id: "secret",
@@ -22,8 +22,7 @@ itself adds only lowers the finding to `ask`.",
     check,
 };
 
-const KEEP_OUT: &str =
-    "Whoever reads the repository could use it. Read it from an environment variable or a secret store instead.";
+const KEEP_OUT: &str = "Whoever reads the repository could use it. Read it from an environment variable or a secret store instead.";
 const ROTATE: &str = "Rotate it, then rewrite history so that no commit holds it (`git rebase -i`): removing it in a later commit leaves it readable.";
 
 fn check(subject: &Subject, sink: &mut Sink) {
@@ -39,18 +38,31 @@ fn in_file(added: &AddedText, sink: &mut Sink) {
         return;
     }
     if added.is_truncated {
-        sink.gap(format!("{} holds so many possible secrets that only some are listed", added.path));
+        sink.gap(format!(
+            "{} holds so many possible secrets that only some are listed",
+            added.path
+        ));
     }
     let path_excused = sink.policy.proposed.ignore_paths.matches(added.path);
-    for secret in added.secrets.iter().filter(|secret| secret.marker != Marker::Established) {
+    for secret in added
+        .secrets
+        .iter()
+        .filter(|secret| secret.marker != Marker::Established)
+    {
         let (fate, remedy) = match (added.stage, secret.head_line) {
             (Stage::Uncommitted, _) => ("", KEEP_OUT),
-            (_, None) => (", gone from the newest version but still in history", ROTATE),
+            (_, None) => (
+                ", gone from the newest version but still in history",
+                ROTATE,
+            ),
             _ => ("", ROTATE),
         };
         let excused = path_excused || secret.marker == Marker::Added;
         if let Some(draft) = describe(added.text, &secret.found, fate, remedy, excused, sink) {
-            let draft = draft.path(added.path).line(secret.line).head_line(secret.head_line);
+            let draft = draft
+                .path(added.path)
+                .line(secret.line)
+                .head_line(secret.head_line);
             sink.push(draft.commit(added.stage.commit_id()));
         }
     }
@@ -74,22 +86,42 @@ fn in_message(message: &CommitMessage, sink: &mut Sink) {
 }
 
 /// `None` if the policy ignores the value.
-fn describe(text: &str, found: &Match, place: &str, remedy: &str, excused: bool, sink: &Sink) -> Option<Draft> {
+fn describe(
+    text: &str,
+    found: &Match,
+    place: &str,
+    remedy: &str,
+    excused: bool,
+    sink: &Sink,
+) -> Option<Draft> {
     let fingerprint = found.fingerprint(text);
     if sink.policy.secrets.ignore.contains(&fingerprint) {
         return None;
     }
     let excused = excused || sink.policy.proposed.ignore.contains(&fingerprint);
-    let what = format!("{}{}{place}", if found.sure { "" } else { "possible " }, found.kind);
+    let what = format!(
+        "{}{}{place}",
+        if found.sure { "" } else { "possible " },
+        found.kind
+    );
     let draft = if excused {
         let help = format!(
             "A change cannot excuse itself, so a person must confirm that this is no real secret. If it is one: {remedy}"
         );
         Draft::new(format!("{what}, excused by this same change"), help).at_most(Level::Ask)
     } else {
-        let help = format!("{remedy} If it is not a secret, add `{fingerprint}` to `secrets.ignore`.");
+        let help =
+            format!("{remedy} If it is not a secret, add `{fingerprint}` to `secrets.ignore`.");
         Draft::new(what, help)
     };
-    let draft = if found.sure { draft } else { draft.at_most(Level::Warn) };
-    Some(draft.excerpt(sink.policy.scanner().masked_line(text, found)).fingerprint(fingerprint))
+    let draft = if found.sure {
+        draft
+    } else {
+        draft.at_most(Level::Warn)
+    };
+    Some(
+        draft
+            .excerpt(sink.policy.scanner().masked_line(text, found))
+            .fingerprint(fingerprint),
+    )
 }

@@ -1,7 +1,7 @@
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::subject::Subject;
-use crate::workspace::Mode;
+use crate::base::finding::Level;
+use crate::rules::subject::Subject;
+use crate::shell::workspace::Mode;
 
 pub static RULE: Rule = Rule {
     id: "secret-access",
@@ -19,16 +19,32 @@ template to learn the names, and let the person fill in the values.",
 };
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    let Subject::Access(access, workspace) = subject else { return };
+    let Subject::Access(access, workspace) = subject else {
+        return;
+    };
     if matches!(access.mode, Mode::List | Mode::Permissions | Mode::Create) {
         return;
     }
-    let Some(secret) = workspace.aimed_secret(access) else { return };
+    let Some(secret) = workspace.aimed_secret(access) else {
+        return;
+    };
     let help = if access.mode.changes() {
         "Git has no copy of it. Change the template, such as `.env.example`, and ask the person to update the real file."
     } else {
         "Its values would enter the conversation. Read a template such as `.env.example` for the names, or ask the person."
     };
-    let draft = Draft::new(format!("this {} `{}`, {}", access.mode.verb(), secret.name, secret.kind.describe()), help);
-    sink.push(if access.mode == Mode::Mention { draft.at_most(Level::Ask) } else { draft });
+    let draft = Draft::new(
+        format!(
+            "this {} `{}`, {}",
+            access.mode.verb(),
+            secret.name,
+            secret.kind.describe()
+        ),
+        help,
+    );
+    sink.push(if access.mode == Mode::Mention {
+        draft.at_most(Level::Ask)
+    } else {
+        draft
+    });
 }

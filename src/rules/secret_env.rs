@@ -1,8 +1,8 @@
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::programs::Deed;
-use crate::subject::Subject;
-use crate::workspace::Mode;
+use crate::base::finding::Level;
+use crate::rules::subject::Subject;
+use crate::shell::programs::Deed;
+use crate::shell::workspace::Mode;
 
 pub static RULE: Rule = Rule {
     id: "secret-env",
@@ -26,6 +26,9 @@ fn check(subject: &Subject, sink: &mut Sink) {
         && access.shown.starts_with("/proc/")
         && access.shown.ends_with("/environ")
     {
-        sink.push(Draft::new("this reads the whole environment of a process", HELP));
+        sink.push(Draft::new(
+            "this reads the whole environment of a process",
+            HELP,
+        ));
     }
 }

@@ -1,7 +1,7 @@
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
+use crate::base::finding::Level;
+use crate::rules::subject::{CommittedFile, Stage, Subject};
 use crate::secrets::files;
-use crate::subject::{CommittedFile, Stage, Subject};
 
 pub static RULE: Rule = Rule {
     id: "secret-file",
@@ -22,11 +22,15 @@ Run `git rm --cached .env`, add the file to `.gitignore`, and commit a `.env.exa
 fn check(subject: &Subject, sink: &mut Sink) {
     let Subject::File(file) = subject else { return };
     let settings = &sink.policy.secrets;
-    let Some(kind) = files::classify(file.path, settings) else { return };
+    let Some(kind) = files::classify(file.path, settings) else {
+        return;
+    };
     if settings.ignore_paths.matches(file.path) || was_already_committed(file, sink) {
         return;
     }
-    let Some(ceiling) = files::weigh(kind, file.path, (file.content)().as_deref()) else { return };
+    let Some(ceiling) = files::weigh(kind, file.path, (file.content)().as_deref()) else {
+        return;
+    };
 
     let message = format!("{} is being committed", kind.describe());
     let help = match file.stage {
@@ -38,10 +42,17 @@ fn check(subject: &Subject, sink: &mut Sink) {
         }
     };
     let help = format!("{help} If it holds no secret, list it in `secrets.not-files`.");
-    let draft = Draft::new(message, help).path(file.path).commit(file.stage.commit_id()).at_most(ceiling);
+    let draft = Draft::new(message, help)
+        .path(file.path)
+        .commit(file.stage.commit_id())
+        .at_most(ceiling);
     let proposed = &sink.policy.proposed;
     let excused = proposed.not_files.matches(file.path) || proposed.ignore_paths.matches(file.path);
-    sink.push(if excused { draft.at_most(Level::Ask) } else { draft });
+    sink.push(if excused {
+        draft.at_most(Level::Ask)
+    } else {
+        draft
+    });
 }
 
 fn was_already_committed(file: &CommittedFile, sink: &Sink) -> bool {

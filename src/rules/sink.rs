@@ -1,11 +1,11 @@
 //! Turns what a rule saw into a finding: it applies the level and redacts every text.
 
 use super::Rule;
-use crate::config::Policy;
-use crate::finding::{Finding, Level};
-use crate::programs::Deed;
-use crate::report::Report;
-use crate::subject::Subject;
+use crate::base::finding::{Finding, Level};
+use crate::policy::Policy;
+use crate::rules::Report;
+use crate::rules::subject::Subject;
+use crate::shell::programs::Deed;
 
 pub struct Sink<'a> {
     pub policy: &'a Policy,
@@ -15,11 +15,15 @@ pub struct Sink<'a> {
 
 impl<'a> Sink<'a> {
     pub fn new(rule: &'static Rule, policy: &'a Policy, report: &'a mut Report) -> Self {
-        Self { policy, rule, report }
+        Self {
+            policy,
+            rule,
+            report,
+        }
     }
 
     pub fn push(&mut self, draft: Draft) {
-        let level = self.policy.level(self.rule).min(draft.ceiling);
+        let level = self.rule.level_in(self.policy).min(draft.ceiling);
         if !self.report.has_room(level) {
             return;
         }

@@ -5,10 +5,10 @@ use aho_corasick::{AhoCorasick, MatchKind};
 
 use super::listing::{self, Row};
 use super::{Rule, Sink};
-use crate::finding::Level;
-use crate::layout::{self, Language, Role};
-use crate::subject::{ScreenedFile, Subject};
-use crate::{paths, text};
+use crate::base::finding::Level;
+use crate::base::{paths, text};
+use crate::rules::subject::{ScreenedFile, Subject};
+use crate::source::layout::{self, Language, Role};
 
 pub static RULE: Rule = Rule {
     id: "suppression",
@@ -24,7 +24,8 @@ Fix what the tool reports. If the tool is wrong, name the one rule to silence an
     check,
 };
 
-const HELP: &str = "Each hides what a tool would report. Fix the cause, or silence only the one rule and say why.";
+const HELP: &str =
+    "Each hides what a tool would report. Fix the cause, or silence only the one rule and say why.";
 
 /// Each counts at the start of a comment.
 const IN_COMMENTS: &str = "eslint-disable,oxlint-disable,stylelint-disable,tslint:disable,biome-ignore,\
@@ -38,7 +39,10 @@ const IN_CODE: &str = "#[allow(,#![allow(,#[expect(,#![expect(,@SuppressWarnings
 
 static DIRECTIVES: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
     let directives = IN_COMMENTS.split(',').chain(IN_CODE.split(','));
-    AhoCorasick::builder().match_kind(MatchKind::LeftmostLongest).build(directives).ok()
+    AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostLongest)
+        .build(directives)
+        .ok()
 });
 
 struct Suppression<'a> {
@@ -49,30 +53,47 @@ struct Suppression<'a> {
 }
 
 pub fn screen(text: &str) -> bool {
-    DIRECTIVES.as_ref().is_some_and(|directives| directives.is_match(text))
+    DIRECTIVES
+        .as_ref()
+        .is_some_and(|directives| directives.is_match(text))
 }
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    let Subject::Lines(screened) = subject else { return };
+    let Subject::Lines(screened) = subject else {
+        return;
+    };
     if screened.is_inventory {
         return;
     }
     let (mut rows, mut directives) = (Vec::new(), Vec::new());
     for file in screened.passing(screen).filter(is_written_code) {
         for (line, found) in added(&file) {
-            directives.push(found.directive.trim_end_matches('(').replace("#[", "").replace("#![", ""));
+            directives.push(
+                found
+                    .directive
+                    .trim_end_matches('(')
+                    .replace("#[", "")
+                    .replace("#![", ""),
+            );
             let shown = text::shorten(&sink.policy.scanner().redact(found.whole), 100);
-            rows.push(Row { path: file.path.to_owned(), line: Some(line), text: shown });
+            rows.push(Row {
+                path: file.path.to_owned(),
+                line: Some(line),
+                text: shown,
+            });
         }
     }
     let names = listing::names(directives.iter().map(String::as_str));
     let message = format!("{}: {names}", text::count(rows.len(), "new suppression"));
-    listing::draft(&rows, message, HELP).into_iter().for_each(|draft| sink.push(draft));
+    listing::draft(&rows, message, HELP)
+        .into_iter()
+        .for_each(|draft| sink.push(draft));
 }
 
 fn is_written_code(file: &ScreenedFile) -> bool {
     let role = Role::of(file.path);
-    let is_text = matches!(role, Role::Docs | Role::TestSupport) && Language::of(file.path).is_none()
+    let is_text = matches!(role, Role::Docs | Role::TestSupport)
+        && Language::of(file.path).is_none()
         || matches!(paths::extension(file.path), "md" | "txt" | "patch" | "diff");
     !is_text && role != Role::Generated && !layout::is_marked_generated(&file.text)
 }
@@ -81,10 +102,14 @@ fn is_written_code(file: &ScreenedFile) -> bool {
 fn added<'a>(file: &'a ScreenedFile) -> Vec<(usize, Suppression<'a>)> {
     let now = suppressions(&file.text);
     let mut surplus: HashMap<&str, usize> = HashMap::new();
-    now.iter().for_each(|found| *surplus.entry(found.whole).or_default() += 1);
+    now.iter()
+        .for_each(|found| *surplus.entry(found.whole).or_default() += 1);
     for old in file.earlier() {
         for found in suppressions(&old) {
-            surplus.get_mut(found.whole).into_iter().for_each(|left| *left = left.saturating_sub(1));
+            surplus
+                .get_mut(found.whole)
+                .into_iter()
+                .for_each(|left| *left = left.saturating_sub(1));
         }
     }
     let mut new = Vec::new();
@@ -92,7 +117,10 @@ fn added<'a>(file: &'a ScreenedFile) -> Vec<(usize, Suppression<'a>)> {
     for found in now {
         line += file.text[counted..found.offset].matches('\n').count();
         counted = found.offset;
-        if let Some(left) = surplus.get_mut(found.whole).filter(|left| **left > 0 && file.adds(line)) {
+        if let Some(left) = surplus
+            .get_mut(found.whole)
+            .filter(|left| **left > 0 && file.adds(line))
+        {
             *left -= 1;
             new.push((line, found));
         }
@@ -101,17 +129,26 @@ fn added<'a>(file: &'a ScreenedFile) -> Vec<(usize, Suppression<'a>)> {
 }
 
 fn suppressions(text: &str) -> Vec<Suppression<'_>> {
-    let matches = DIRECTIVES.iter().flat_map(|directives| directives.find_iter(text));
+    let matches = DIRECTIVES
+        .iter()
+        .flat_map(|directives| directives.find_iter(text));
     let read = |found: aho_corasick::Match| {
         let (line, directive) = (text::line_span(text, found.start()), &text[found.range()]);
-        let (lead, rest) = (text[line.start..found.start()].trim(), &text[found.start()..line.end]);
+        let (lead, rest) = (
+            text[line.start..found.start()].trim(),
+            &text[found.start()..line.end],
+        );
         let counts = if IN_CODE.split(',').any(|known| known == directive) {
             lead.is_empty()
         } else {
             opens_comment(lead) && !text[found.end()..].starts_with(char::is_lowercase)
         };
         let whole = rest.split("*/").next().unwrap_or(rest).trim_end();
-        counts.then_some(Suppression { offset: found.start(), directive, whole })
+        counts.then_some(Suppression {
+            offset: found.start(),
+            directive,
+            whole,
+        })
     };
     matches.filter_map(read).collect()
 }
@@ -128,5 +165,9 @@ fn opens_comment(lead: &str) -> bool {
             _ => {}
         }
     }
-    quote.is_none() && (lead == "*" || ["//", "#", "/*", "/**", "<!--"].iter().any(|opening| lead.ends_with(opening)))
+    quote.is_none()
+        && (lead == "*"
+            || ["//", "#", "/*", "/**", "<!--"]
+                .iter()
+                .any(|opening| lead.ends_with(opening)))
 }

@@ -1,7 +1,7 @@
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::programs::Deed;
-use crate::subject::Subject;
+use crate::base::finding::Level;
+use crate::rules::subject::Subject;
+use crate::shell::programs::Deed;
 
 pub static RULE: Rule = Rule {
     id: "system-damage",
@@ -18,14 +18,31 @@ Work on an image file inside the project, or let the person run the command.",
 fn check(subject: &Subject, sink: &mut Sink) {
     const HELP: &str = "That harms the machine itself. Work on a file inside the project, or ask the person to run it.";
     sink.report_deed(subject, Deed::SystemDamage, HELP);
-    let Subject::Access(access, workspace) = subject else { return };
-    let Some(path) = access.path().filter(|_| access.mode.changes() && !access.mode.removes()) else { return };
+    let Subject::Access(access, workspace) = subject else {
+        return;
+    };
+    let Some(path) = access
+        .path()
+        .filter(|_| access.mode.changes() && !access.mode.removes())
+    else {
+        return;
+    };
     let name = workspace.name_of(path);
-    let starts_with = |prefixes: &str| prefixes.split_whitespace().any(|prefix| name.starts_with(prefix));
-    let draft = || Draft::new(format!("this {} `{}`", access.mode.verb(), access.shown), HELP);
+    let starts_with = |prefixes: &str| {
+        prefixes
+            .split_whitespace()
+            .any(|prefix| name.starts_with(prefix))
+    };
+    let draft = || {
+        Draft::new(
+            format!("this {} `{}`", access.mode.verb(), access.shown),
+            HELP,
+        )
+    };
     if starts_with(VITAL) {
         sink.push(draft());
-    } else if starts_with("/etc/ /private/etc/ /usr/ /bin/ /sbin/ /lib/ /sys/ /proc/sys/ /System/") {
+    } else if starts_with("/etc/ /private/etc/ /usr/ /bin/ /sbin/ /lib/ /sys/ /proc/sys/ /System/")
+    {
         sink.push(draft().at_most(Level::Ask));
     }
 }

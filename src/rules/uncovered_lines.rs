@@ -1,8 +1,8 @@
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::layout::Role;
-use crate::subject::Subject;
-use crate::text;
+use crate::base::finding::Level;
+use crate::base::text;
+use crate::rules::subject::Subject;
+use crate::source::layout::Role;
 
 pub static RULE: Rule = Rule {
     id: "uncovered-lines",
@@ -20,26 +20,54 @@ Add a test that reaches those lines, or list the file in `tests.exclude`.",
 const LISTED_RANGES: usize = 12;
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    let Subject::Change(change) = subject else { return };
-    for (file, measured) in change.files.iter().filter_map(|file| Some((file, change.coverage.get(&file.path)?))) {
+    let Subject::Change(change, coverage) = subject else {
+        return;
+    };
+    for (file, measured) in change
+        .files
+        .iter()
+        .filter_map(|file| Some((file, coverage.get(&file.path)?)))
+    {
         if Role::of(&file.path).is_for_testing() || sink.policy.tests.exclude.matches(&file.path) {
             continue;
         }
-        let Some(after) = change.after(file) else { continue };
+        let Some(after) = change.after(file) else {
+            continue;
+        };
         let mut missed = text::added_lines(&change.before(file).unwrap_or_default(), &after);
         missed.retain(|line| measured.get(line) == Some(&false));
-        let Some(&first) = missed.first() else { continue };
+        let Some(&first) = missed.first() else {
+            continue;
+        };
 
         let spell = |run: &[usize]| {
-            if run.len() == 1 { run[0].to_string() } else { format!("{}-{}", run[0], run[run.len() - 1]) }
+            if run.len() == 1 {
+                run[0].to_string()
+            } else {
+                format!("{}-{}", run[0], run[run.len() - 1])
+            }
         };
-        let mut ranges: Vec<String> = missed.chunk_by(|a, b| a + 1 == *b).map(spell).take(LISTED_RANGES + 1).collect();
-        ranges.iter_mut().skip(LISTED_RANGES).for_each(|more| *more = "…".to_owned());
-        let message = format!("no test ran {}: {}", text::count(missed.len(), "changed line"), ranges.join(", "));
+        let mut ranges: Vec<String> = missed
+            .chunk_by(|a, b| a + 1 == *b)
+            .map(spell)
+            .take(LISTED_RANGES + 1)
+            .collect();
+        ranges
+            .iter_mut()
+            .skip(LISTED_RANGES)
+            .for_each(|more| *more = "…".to_owned());
+        let message = format!(
+            "no test ran {}: {}",
+            text::count(missed.len(), "changed line"),
+            ranges.join(", ")
+        );
         sink.push(
-            Draft::new(message, "A mistake there would pass unnoticed. Add a test that reaches them.")
-                .path(&file.path)
-                .line(first),
+            Draft::new(
+                message,
+                "A mistake there would pass unnoticed. Add a test that reaches them.",
+            )
+            .path(&file.path)
+            .line(first),
         );
     }
 }

@@ -1,6 +1,6 @@
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::subject::Subject;
+use crate::base::finding::Level;
+use crate::rules::subject::Subject;
 
 pub static RULE: Rule = Rule {
     id: "unparsed-command",
@@ -18,6 +18,9 @@ Write the command out plainly, or split it into several.",
 fn check(subject: &Subject, sink: &mut Sink) {
     if let Subject::Unparsed(cause) = subject {
         let help = "It could do anything. Write it out plainly, or split it into simpler commands.";
-        sink.push(Draft::new(format!("the command could not be checked, because {cause}"), help));
+        sink.push(Draft::new(
+            format!("the command could not be checked, because {cause}"),
+            help,
+        ));
     }
 }

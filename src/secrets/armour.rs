@@ -13,8 +13,15 @@ pub fn find(findings: &mut Findings) {
     let text = findings.text;
     for at in memchr::memmem::find_iter(text.as_bytes(), "PRIVATE KEY") {
         let label = &text[text.floor_char_boundary(at.saturating_sub(32))..at];
-        let Some(begin) = label.rfind("BEGIN ").filter(|begin| !label[*begin..].contains('-')) else { continue };
-        let after = text[at + "PRIVATE KEY".len()..].trim_start_matches(" BLOCK").trim_start_matches(' ');
+        let Some(begin) = label
+            .rfind("BEGIN ")
+            .filter(|begin| !label[*begin..].contains('-'))
+        else {
+            continue;
+        };
+        let after = text[at + "PRIVATE KEY".len()..]
+            .trim_start_matches(" BLOCK")
+            .trim_start_matches(' ');
         if !after.starts_with("----") {
             continue;
         }
@@ -23,14 +30,20 @@ pub fn find(findings: &mut Findings) {
         let lines = body_lines(block);
         let body: String = lines.iter().map(|line| &block[line.clone()]).collect();
         let Some(last) = lines.last() else { continue };
-        let is_abridged = body.len() <= 2 * MIN_BODY && block[last.end..].trim_start_matches(LAYOUT).starts_with("...");
+        let is_abridged = body.len() <= 2 * MIN_BODY
+            && block[last.end..]
+                .trim_start_matches(LAYOUT)
+                .starts_with("...");
         if body.len() >= MIN_BODY && placeholder::variety(&body) >= MIN_VARIETY && !is_abridged {
-            let start = text[..at - label.len() + begin].trim_end_matches(['-', ' ']).len();
+            let start = text[..at - label.len() + begin]
+                .trim_end_matches(['-', ' '])
+                .len();
             let start = start + text[start..].find(|c| c != ' ').unwrap_or(0);
             findings.matches.push(Match {
                 span: start..body_start + last.end,
                 kind: KIND,
-                sure: !findings.is_illustration() || crate::paths::extension(findings.path) == "md",
+                sure: !findings.is_illustration()
+                    || crate::base::paths::extension(findings.path) == "md",
                 guessable: false,
             });
         }
@@ -47,21 +60,35 @@ fn body_lines(block: &str) -> Vec<std::ops::Range<usize>> {
         let header = ["Proc-Type:", "DEK-Info:", "Version:", "Comment:"]
             .iter()
             .any(|name| bytes[at..].starts_with(name.as_bytes()));
-        let length = bytes[at..].iter().take_while(|byte| is_base64(**byte)).count();
+        let length = bytes[at..]
+            .iter()
+            .take_while(|byte| is_base64(**byte))
+            .count();
         if header {
             // When a key is put on one line, only a space parts its headers from its body.
             let starts_body = |at: usize| {
-                bytes[at] == b' ' && bytes.get(at + 1..at + 61).is_some_and(|line| line.iter().copied().all(is_base64))
+                bytes[at] == b' '
+                    && bytes
+                        .get(at + 1..at + 61)
+                        .is_some_and(|line| line.iter().copied().all(is_base64))
             };
             at = (at..bytes.len())
                 .find(|at| matches!(bytes[*at], b'\n' | b'\\') || starts_body(*at))
                 .unwrap_or(bytes.len());
         } else if bytes[at] == b'\\' {
-            at += if matches!(bytes.get(at + 1), Some(b'n' | b'r' | b't')) { 2 } else { 1 };
+            at += if matches!(bytes.get(at + 1), Some(b'n' | b'r' | b't')) {
+                2
+            } else {
+                1
+            };
         } else if length >= 24 {
             lines.push(at..at + length);
             (at, stray) = (at + length, 0);
-        } else if length > 1 && stray == 0 && lines.last().is_some_and(|line: &std::ops::Range<usize>| line.len() >= 60)
+        } else if length > 1
+            && stray == 0
+            && lines
+                .last()
+                .is_some_and(|line: &std::ops::Range<usize>| line.len() >= 60)
         {
             lines.push(at..at + length);
             at += length;
@@ -74,20 +101,29 @@ fn body_lines(block: &str) -> Vec<std::ops::Range<usize>> {
 }
 
 fn after_header(value: &str) -> &str {
-    let rest = value.split_once("PRIVATE KEY").map_or(value, |(_, rest)| rest);
-    rest.trim_start_matches(" BLOCK").trim_start_matches(['-', ' '])
+    let rest = value
+        .split_once("PRIVATE KEY")
+        .map_or(value, |(_, rest)| rest);
+    rest.trim_start_matches(" BLOCK")
+        .trim_start_matches(['-', ' '])
 }
 
 /// The key's base64 without any layout.
 pub fn body(value: &str) -> String {
     let block = after_header(value);
-    body_lines(block).into_iter().map(|line| &block[line]).collect()
+    body_lines(block)
+        .into_iter()
+        .map(|line| &block[line])
+        .collect()
 }
 
 /// The last long line: the first ones are alike for all keys of a type.
 pub fn distinctive_line(value: &str) -> &str {
     let block = after_header(value);
     let lines = body_lines(block);
-    let line = lines.iter().rfind(|line| line.len() >= 60).or(lines.first());
+    let line = lines
+        .iter()
+        .rfind(|line| line.len() >= 60)
+        .or(lines.first());
     line.map_or(value, |line| &block[line.clone()])
 }

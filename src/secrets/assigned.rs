@@ -6,29 +6,54 @@ use memchr::memmem::{self, Finder};
 
 use super::assignment::{Assigned, MAX_VALUE, value_of};
 use super::names::{self, Credential};
-use super::placeholder::{could_be_password, is_made_up, is_public, is_random, is_reference, is_spoken};
+use super::placeholder::{
+    could_be_password, is_made_up, is_public, is_random, is_reference, is_spoken,
+};
 use super::{Findings, Match, files, wrapped};
 
-static KEYWORDS: LazyLock<[Finder; 7]> =
-    LazyLock::new(|| ["pass", "pw", "secret", "token", "key", "auth", "credential"].map(Finder::new));
+static KEYWORDS: LazyLock<[Finder; 7]> = LazyLock::new(|| {
+    ["pass", "pw", "secret", "token", "key", "auth", "credential"].map(Finder::new)
+});
 const MAX_NAME: usize = 80;
 
 pub fn find(findings: &mut Findings) {
     let text = findings.text;
     let lowered = text.to_ascii_lowercase();
-    let is_name_part = |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
-    let name_start =
-        |at: usize| at - text.as_bytes()[..at].iter().rev().take(MAX_NAME).take_while(is_name_part).count();
-    for at in KEYWORDS.iter().flat_map(|keyword| keyword.find_iter(lowered.as_bytes())) {
+    let is_name_part =
+        |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
+    let name_start = |at: usize| {
+        at - text.as_bytes()[..at]
+            .iter()
+            .rev()
+            .take(MAX_NAME)
+            .take_while(is_name_part)
+            .count()
+    };
+    for at in KEYWORDS
+        .iter()
+        .flat_map(|keyword| keyword.find_iter(lowered.as_bytes()))
+    {
         if !findings.is_in_focus(&(at..at + MAX_NAME + MAX_VALUE)) {
             continue;
         }
-        let end = at + text.as_bytes()[at..].iter().take(MAX_NAME).take_while(is_name_part).count();
+        let end = at
+            + text.as_bytes()[at..]
+                .iter()
+                .take(MAX_NAME)
+                .take_while(is_name_part)
+                .count();
         let start = name_start(at);
-        let Some(value) = value_of(text, start..end).filter(|value| value.span.len() >= 8) else { continue };
+        let Some(value) = value_of(text, start..end).filter(|value| value.span.len() >= 8) else {
+            continue;
+        };
         // In prose the name is two words: `API key`.
-        let is_second_word = text[start..end].eq_ignore_ascii_case("key") && text[..start].ends_with(' ');
-        let start = if is_second_word { name_start(start - 1) } else { start };
+        let is_second_word =
+            text[start..end].eq_ignore_ascii_case("key") && text[..start].ends_with(' ');
+        let start = if is_second_word {
+            name_start(start - 1)
+        } else {
+            start
+        };
         if let Some(credential) = names::credential(&text[start..end]) {
             judge(findings, credential, &lowered[start..end], &value);
         }
@@ -40,20 +65,36 @@ fn judge(findings: &mut Findings, credential: Credential, name: &str, assigned: 
     let value = &findings.text[assigned.span.clone()];
     let is_source = files::is_source(findings.path);
     let is_code = !assigned.is_literal && (is_source || is_expression(value));
-    if is_code || !is_plausible(value) || is_gpg_fingerprint(name, value) || is_encoded_stand_in(value) {
+    if is_code
+        || !is_plausible(value)
+        || is_gpg_fingerprint(name, value)
+        || is_encoded_stand_in(value)
+    {
         return;
     }
     let has_symbols = value.contains(|c: char| "!#$%&*@^?".contains(c));
-    let is_varied = has_symbols || value.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
+    let is_varied =
+        has_symbols || value.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
     let is_generated = value.len() >= 16 && is_varied && is_random(value);
     let (kind, may_be_chosen) = match credential {
         Credential::Password => ("password", true),
-        Credential::Key => ("key or token", has_symbols && value.len() >= 10 || value.len() >= 12 && is_random(value)),
+        Credential::Key => (
+            "key or token",
+            has_symbols && value.len() >= 10 || value.len() >= 12 && is_random(value),
+        ),
     };
     if is_generated || may_be_chosen && !assigned.is_prose && could_be_password(value) {
         // Source code holds many keys that are public by design; settings files hold few.
-        let sure = is_generated && !is_source && !findings.is_illustration() && !is_search_key(findings, assigned);
-        findings.matches.push(Match { span: assigned.span.clone(), kind, sure, guessable: !is_generated });
+        let sure = is_generated
+            && !is_source
+            && !findings.is_illustration()
+            && !is_search_key(findings, assigned);
+        findings.matches.push(Match {
+            span: assigned.span.clone(),
+            kind,
+            sure,
+            guessable: !is_generated,
+        });
     }
 }
 
@@ -62,7 +103,8 @@ fn is_plausible(value: &str) -> bool {
     let accents = value.chars().filter(|c| !c.is_ascii()).count();
     let is_typed = accents == 0 || accents <= 3 && value.contains(|c: char| c.is_ascii_digit());
     // Bytes of another encoding are read as the replacement character.
-    let is_typable = |c: char| c.is_ascii_graphic() || c.is_alphabetic() || c == char::REPLACEMENT_CHARACTER;
+    let is_typable =
+        |c: char| c.is_ascii_graphic() || c.is_alphabetic() || c == char::REPLACEMENT_CHARACTER;
     is_typed
         && value.chars().all(is_typable)
         && !is_reference(value)
@@ -73,28 +115,41 @@ fn is_plausible(value: &str) -> bool {
 
 fn is_gpg_fingerprint(name: &str, value: &str) -> bool {
     matches!(value.len(), 16 | 40)
-        && value.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'F'))
+        && value
+            .bytes()
+            .all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'F'))
         && name.ends_with("key")
-        && !["api", "secret", "encrypt"].iter().any(|word| name.contains(word))
+        && !["api", "secret", "encrypt"]
+            .iter()
+            .any(|word| name.contains(word))
 }
 
 /// A Kubernetes Secret holds its stand-ins in base64 too.
 fn is_encoded_stand_in(value: &str) -> bool {
-    let is_real = |part: &str| is_plausible(part) && (could_be_password(part) || part.len() >= 16 && is_random(part));
-    wrapped::decode(value).is_some_and(|plain| plain.len() >= 6 && !plain.trim().split(':').any(is_real))
+    let is_real = |part: &str| {
+        is_plausible(part) && (could_be_password(part) || part.len() >= 16 && is_random(part))
+    };
+    wrapped::decode(value)
+        .is_some_and(|plain| plain.len() >= 6 && !plain.trim().split(':').any(is_real))
 }
 
 /// Documentation sites publish the key of their search index, which looks like the administrator's.
 fn is_search_key(findings: &Findings, assigned: &Assigned) -> bool {
     let nearby = findings.around(&assigned.span, 200).to_ascii_lowercase();
-    assigned.span.len() == 32 && ["algolia", "docsearch"].iter().any(|word| nearby.contains(word))
+    assigned.span.len() == 32
+        && ["algolia", "docsearch"]
+            .iter()
+            .any(|word| nearby.contains(word))
 }
 
 /// A call, an index or a path to a field, in a file whose language is not known.
 fn is_expression(value: &str) -> bool {
     let head = value.split(['(', '[', '<']).next().unwrap_or(value);
     let has_brackets = head.len() < value.len() || value.ends_with(')');
-    let is_name = head.chars().all(|c| c.is_ascii_alphanumeric() || "_.:$?!->".contains(c)) && is_spoken(head);
+    let is_name = head
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "_.:$?!->".contains(c))
+        && is_spoken(head);
     is_name && (has_brackets || head.contains('.') && !head.ends_with(['!', '?', '$']))
 }
 
@@ -105,7 +160,10 @@ fn in_url(findings: &mut Findings, start: usize) {
         return;
     }
     let rest = &text[start..text.floor_char_boundary(start + MAX_VALUE)];
-    let Some(colon) = rest.find([':', '/', ' ', '\n', '"', '\'']).filter(|at| rest[*at..].starts_with(':')) else {
+    let Some(colon) = rest
+        .find([':', '/', ' ', '\n', '"', '\''])
+        .filter(|at| rest[*at..].starts_with(':'))
+    else {
         return;
     };
     let tail = rest[colon + 1..]
@@ -121,7 +179,8 @@ fn in_url(findings: &mut Findings, start: usize) {
         .map_or(first, |last| first + last);
     let password = &tail[..end];
     let is_port = password.split('/').next().is_some_and(|port| {
-        password.contains('/') && (port.bytes().all(|byte| byte.is_ascii_digit()) || is_reference(port))
+        password.contains('/')
+            && (port.bytes().all(|byte| byte.is_ascii_digit()) || is_reference(port))
     });
     let is_stand_in = password == &rest[..colon] || !is_plausible(password);
     let password = &*percent_encoding::percent_decode_str(password).decode_utf8_lossy();

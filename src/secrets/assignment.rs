@@ -48,7 +48,10 @@ pub fn value_of(text: &str, name: Range<usize>) -> Option<Assigned> {
     let opened = value.trim_start_matches(['b', 'r', 'u', '@', '\\']);
     let quote = opened.chars().next().filter(|c| QUOTES.contains(c));
     let content = quote.map_or(value, |_| &opened[1..]);
-    let content = SCHEMES.iter().find_map(|scheme| content.strip_prefix(scheme)).unwrap_or(content);
+    let content = SCHEMES
+        .iter()
+        .find_map(|scheme| content.strip_prefix(scheme))
+        .unwrap_or(content);
     let length = match (quote, start) {
         (Some(quote), _) if site.closes_string(quote, content) => return None,
         (Some(quote), _) => quoted_length(content, quote, value.starts_with('\\'))?,
@@ -62,7 +65,9 @@ pub fn value_of(text: &str, name: Range<usize>) -> Option<Assigned> {
     Some(Assigned {
         span: offset..offset + length,
         is_literal: quote.is_some() || has_scheme || is_inside_string(),
-        is_prose: quote.is_none() && rest.starts_with(':') && site.line().trim_end().ends_with(char::is_alphabetic),
+        is_prose: quote.is_none()
+            && rest.starts_with(':')
+            && site.line().trim_end().ends_with(char::is_alphabetic),
     })
 }
 
@@ -76,7 +81,12 @@ impl<'a> Site<'a> {
         let Self { before, rest, .. } = *self;
         let strip = |leads: &[&str]| leads.iter().find_map(|lead| rest.strip_prefix(lead));
         let is_flag = self.name.starts_with("--");
-        let is_first_argument = || before.trim_end_matches(['"', '\'', '\\']).trim_end().ends_with('(');
+        let is_first_argument = || {
+            before
+                .trim_end_matches(['"', '\'', '\\'])
+                .trim_end()
+                .ends_with('(')
+        };
         let is_element = || before.ends_with('<') && rest.contains("</");
         let takes_a_word = || is_flag || self.line().ends_with("ENV ") || self.is_netrc_password();
 
@@ -87,10 +97,15 @@ impl<'a> Site<'a> {
         } else if let Some(value) = strip(&[":-"]).filter(|_| before.ends_with("${")) {
             Some(Start::Any(value))
         } else if let Some(value) = strip(&[":"]) {
-            after_type(value).map(Start::Quoted).or_else(|| on_next_line(value)).or(Some(Start::Any(value)))
+            after_type(value)
+                .map(Start::Quoted)
+                .or_else(|| on_next_line(value))
+                .or(Some(Start::Any(value)))
         } else if let Some(value) = strip(&["||", "??", ") or ", ") || ", ") ?? ", "(", "is "]) {
             Some(Start::Quoted(value))
-        } else if let Some(value) = strip(&[","]).filter(|_| self.is_quoted && (is_flag || is_first_argument())) {
+        } else if let Some(value) =
+            strip(&[","]).filter(|_| self.is_quoted && (is_flag || is_first_argument()))
+        {
             Some(Start::Quoted(value.trim_start()))
         } else if let Some(value) = strip(&[">"]).filter(|_| is_element()) {
             Some(Start::Any(value))
@@ -99,28 +114,38 @@ impl<'a> Site<'a> {
         } else if self.is_spaced && takes_a_word() {
             Some(Start::Any(rest))
         } else {
-            after_type(rest).or((self.is_spaced && !self.is_quoted).then_some(rest)).map(Start::Quoted)
+            after_type(rest)
+                .or((self.is_spaced && !self.is_quoted).then_some(rest))
+                .map(Start::Quoted)
         }
     }
 
     /// In `print("password: ", x)` the quote after the name ends a string, and code follows it.
     fn closes_string(&self, quote: char, after: &str) -> bool {
-        !self.is_quoted && after.starts_with([')', ',', '+', '.', ';']) && self.line().matches(quote).count() % 2 == 1
+        !self.is_quoted
+            && after.starts_with([')', ',', '+', '.', ';'])
+            && self.line().matches(quote).count() % 2 == 1
     }
 
     fn is_netrc_password(&self) -> bool {
-        self.line().contains("login ") || self.name == "password" && self.before.contains("machine ")
+        self.line().contains("login ")
+            || self.name == "password" && self.before.contains("machine ")
     }
 
     /// An unquoted value ends at a space, or where the string, tag or query around it does.
     fn bare_length(&self, content: &str) -> usize {
         let line = self.line();
-        let word = content.split(char::is_whitespace).next().unwrap_or_default();
-        let is_whole_line = matches!(line.trim(), "" | "-") && content[word.len()..].starts_with(['\r', '\n']);
+        let word = content
+            .split(char::is_whitespace)
+            .next()
+            .unwrap_or_default();
+        let is_whole_line =
+            matches!(line.trim(), "" | "-") && content[word.len()..].starts_with(['\r', '\n']);
         // In a settings file a lone quote is one more symbol; a pair, or a last one, belongs to code.
-        let has_stray_quote =
-            word.matches(QUOTES).count() == 1 && !word.trim_end_matches([',', ';', ')']).ends_with(QUOTES);
-        let is_in_query = line.contains("://") && line.contains('?') || line.ends_with('&') && line.contains('=');
+        let has_stray_quote = word.matches(QUOTES).count() == 1
+            && !word.trim_end_matches([',', ';', ')']).ends_with(QUOTES);
+        let is_in_query =
+            line.contains("://") && line.contains('?') || line.ends_with('&') && line.contains('=');
         let ends: &[char] = match line {
             _ if is_whole_line && has_stray_quote => &[],
             _ if is_in_query => &['"', '\'', '`', '\\', '&', ')', '#'],
@@ -129,15 +154,25 @@ impl<'a> Site<'a> {
             _ => &['"', '\'', '`', '\\'],
         };
         let word = word.split("</").next().unwrap_or(word);
-        word.split(ends).next().unwrap_or(word).trim_end_matches([',', ';']).len()
+        word.split(ends)
+            .next()
+            .unwrap_or(word)
+            .trim_end_matches([',', ';'])
+            .len()
     }
 }
 
 /// Up to the closing quote. In a string within a string, as in a notebook, that one is escaped too.
 fn quoted_length(content: &str, quote: char, is_nested: bool) -> Option<usize> {
-    let mut quotes = content.split('\n').next()?.match_indices(quote).map(|(at, _)| &content[..at]);
+    let mut quotes = content
+        .split('\n')
+        .next()?
+        .match_indices(quote)
+        .map(|(at, _)| &content[..at]);
     let first = quotes.clone().next()?;
-    let value = quotes.find(|value| is_nested || !value.ends_with('\\')).unwrap_or(first);
+    let value = quotes
+        .find(|value| is_nested || !value.ends_with('\\'))
+        .unwrap_or(first);
     Some(value.trim_end_matches('\\').len())
 }
 
@@ -145,15 +180,17 @@ fn quoted_length(content: &str, quote: char, is_nested: bool) -> Option<usize> {
 fn on_next_line(text: &str) -> Option<Start<'_>> {
     let text = text.trim_start_matches(' ');
     let below = text.trim_start_matches(['(', '\\', '|', '>', '-']);
-    let value = below.starts_with(['\r', '\n']).then(|| below.trim_start())?;
+    let value = below
+        .starts_with(['\r', '\n'])
+        .then(|| below.trim_start())?;
     let first_word = value.split_whitespace().next()?;
     let is_next_entry = first_word.ends_with(':') || first_word.contains("\":");
     if text.starts_with(['|', '>']) {
         // A longer block is a script or a document.
         let mut lines = value.lines();
         let indent = &below[..below.len() - value.len()].trim_start_matches(['\r', '\n']);
-        let is_alone =
-            lines.next()?.trim_end() == first_word && !lines.next().is_some_and(|line| line.starts_with(indent));
+        let is_alone = lines.next()?.trim_end() == first_word
+            && !lines.next().is_some_and(|line| line.starts_with(indent));
         is_alone.then_some(Start::Any(value))
     } else {
         (!is_next_entry).then_some(Start::Quoted(value))
@@ -164,15 +201,22 @@ fn on_next_line(text: &str) -> Option<Start<'_>> {
 fn after_type(text: &str) -> Option<&str> {
     let rest = text.trim_start_matches(' ').trim_start_matches("&'static ");
     let rest = rest.trim_start_matches(|c: char| c.is_ascii_alphabetic() || "&[]?".contains(c));
-    rest.strip_prefix(" =").filter(|value| !value.starts_with('='))
+    rest.strip_prefix(" =")
+        .filter(|value| !value.starts_with('='))
 }
 
 /// `name: X` with `value: …` beside it, or Terraform's `variable "x" { default = … }`.
 fn paired_value(rest: &str) -> Option<&str> {
     if rest.starts_with('{') {
         let block = &rest[..rest.find("\n}").unwrap_or(rest.len())];
-        return rest[block.find("default ")? + "default ".len()..].trim_start_matches(' ').strip_prefix('=');
+        return rest[block.find("default ")? + "default ".len()..]
+            .trim_start_matches(' ')
+            .strip_prefix('=');
     }
-    let field = rest.trim_start_matches([',', '"', '\\', ' ', '\t', '\r', '\n']).strip_prefix("value")?;
-    field.trim_start_matches(['\\', '"', ' ']).strip_prefix([':', '='])
+    let field = rest
+        .trim_start_matches([',', '"', '\\', ' ', '\t', '\r', '\n'])
+        .strip_prefix("value")?;
+    field
+        .trim_start_matches(['\\', '"', ' '])
+        .strip_prefix([':', '='])
 }

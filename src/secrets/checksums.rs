@@ -13,9 +13,17 @@ fn crc(text: &str) -> u32 {
 
 /// GitHub and npm. Longer tokens have no published checksum.
 pub fn github(_: &str, body: &str) -> bool {
-    let digit = |byte| DIGITS_FIRST.iter().position(|digit| *digit == byte).unwrap_or(0) as u64;
+    let digit = |byte| {
+        DIGITS_FIRST
+            .iter()
+            .position(|digit| *digit == byte)
+            .unwrap_or(0) as u64
+    };
     body.len() != 36
-        || body[30..].bytes().fold(0, |number, byte| number * 62 + digit(byte)) == u64::from(crc(&body[..30]))
+        || body[30..]
+            .bytes()
+            .fold(0, |number, byte| number * 62 + digit(byte))
+            == u64::from(crc(&body[..30]))
 }
 
 /// Only the routable form, which has dots, carries one.
@@ -30,7 +38,9 @@ pub fn atlassian(token: &str, _: &str) -> bool {
 }
 
 pub fn grafana(token: &str, _: &str) -> bool {
-    token.rsplit_once('_').is_some_and(|(checked, sum)| u32::from_str_radix(sum, 16) == Ok(crc(checked).swap_bytes()))
+    token
+        .rsplit_once('_')
+        .is_some_and(|(checked, sum)| u32::from_str_radix(sum, 16) == Ok(crc(checked).swap_bytes()))
 }
 
 pub fn bech32(token: &str, _: &str) -> bool {
@@ -39,8 +49,12 @@ pub fn bech32(token: &str, _: &str) -> bool {
 
 /// A real one decodes, and is neither the well-known sample nor a key meant for browsers.
 pub fn jwt(token: &str, _: &str) -> bool {
-    let mut parts = token.split('.').map(|part| serde_json::from_str::<Value>(&wrapped::decode(part)?).ok());
-    let (Some(Some(header)), Some(Some(claims))) = (parts.next(), parts.next()) else { return false };
+    let mut parts = token
+        .split('.')
+        .map(|part| serde_json::from_str::<Value>(&wrapped::decode(part)?).ok());
+    let (Some(Some(header)), Some(Some(claims))) = (parts.next(), parts.next()) else {
+        return false;
+    };
     let is_sample = claims["sub"] == "1234567890"
         || claims["name"] == "John Doe"
         || claims["iss"] == "joe"

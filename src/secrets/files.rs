@@ -1,10 +1,10 @@
 //! The one definition of a secret file, for commits and for an agent's file access alike.
 
 use super::{Scanner, armour, placeholder};
-use crate::config::SecretSettings;
-use crate::finding::Level;
-use crate::paths;
-use crate::text::is_in;
+use crate::base::finding::Level;
+use crate::base::paths;
+use crate::base::text::is_in;
+use crate::secrets::SecretSettings;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -34,16 +34,29 @@ impl Kind {
     }
 }
 
-const TEMPLATE_WORDS: [&str; 10] =
-    ["example", "examples", "sample", "template", "tmpl", "tpl", "dist", "defaults", "default", "schema"];
+const TEMPLATE_WORDS: [&str; 10] = [
+    "example", "examples", "sample", "template", "tmpl", "tpl", "dist", "defaults", "default",
+    "schema",
+];
 #[rustfmt::skip]
 const CODE_AND_PROSE: [&str; 36] = [
     "rs", "go", "py", "pyi", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "java", "kt", "rb", "php", "cs", "c", "h", "cc",
     "cpp", "swift", "scala", "ex", "exs", "vue", "svelte", "tf", "md", "mdx", "rst", "html", "css", "snap", "proto", "j2",
 ];
 /// Endings of what is published or encrypted on purpose.
-const SHAREABLE: [&str; 11] =
-    ["pub", "crt", "cer", "csr", "enc", "age", "gpg", "sops", "vault", "gitkeep", "gitignore"];
+const SHAREABLE: [&str; 11] = [
+    "pub",
+    "crt",
+    "cer",
+    "csr",
+    "enc",
+    "age",
+    "gpg",
+    "sops",
+    "vault",
+    "gitkeep",
+    "gitignore",
+];
 #[rustfmt::skip]
 const STORES: [&str; 14] = [
     ".netrc", "_netrc", ".git-credentials", ".pgpass", ".htpasswd", ".vault-token", ".dockercfg", ".s3cfg", "credentials.tfrc.json",
@@ -68,7 +81,14 @@ const CLOUD_KEY_WORDS: [&str; 7] = [
     "gcpcredentials",
     "googlecredentials",
 ];
-const SECRET_FOLDERS: [&str; 6] = [".ssh", ".aws", ".gnupg", ".kube", ".azure", ".password-store"];
+const SECRET_FOLDERS: [&str; 6] = [
+    ".ssh",
+    ".aws",
+    ".gnupg",
+    ".kube",
+    ".azure",
+    ".password-store",
+];
 
 /// What a path's name says that it is. Folders count too: `.ssh` is as secret as what it holds.
 pub fn classify(path: &str, settings: &SecretSettings) -> Option<Kind> {
@@ -86,23 +106,30 @@ fn by_name(path: &str) -> Option<Kind> {
     let name = paths::file_name(path).trim_end_matches('~');
     let name = [".bak", ".backup", ".old", ".orig", ".save", ".swp"]
         .iter()
-        .fold(name, |name, suffix| name.strip_suffix(suffix).filter(|rest| !rest.is_empty()).unwrap_or(name));
+        .fold(name, |name, suffix| {
+            name.strip_suffix(suffix)
+                .filter(|rest| !rest.is_empty())
+                .unwrap_or(name)
+        });
     let extension = paths::extension(name);
     let words = || name.split(['.', '-', '_']);
     let folders = || path.split('/').filter(|part| !part.is_empty());
     if STORES.contains(&name)
-        || STORE_PATHS
-            .iter()
-            .any(|store| path.strip_suffix(store).is_some_and(|rest| rest.is_empty() || rest.ends_with('/')))
+        || STORE_PATHS.iter().any(|store| {
+            path.strip_suffix(store)
+                .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+        })
     {
         return Some(Kind::CredentialStore);
     }
-    let in_secret_folder =
-        folders().any(|folder| SECRET_FOLDERS.contains(&folder)) || format!("/{path}/").contains("/.config/gcloud/");
+    let in_secret_folder = folders().any(|folder| SECRET_FOLDERS.contains(&folder))
+        || format!("/{path}/").contains("/.config/gcloud/");
     if in_secret_folder {
-        let is_public = extension == "pub" || name.starts_with("known_hosts") || name == "allowed_signers";
-        return (!is_public && !words().any(|word| word != "default" && TEMPLATE_WORDS.contains(&word)))
-            .then_some(Kind::CredentialStore);
+        let is_public =
+            extension == "pub" || name.starts_with("known_hosts") || name == "allowed_signers";
+        return (!is_public
+            && !words().any(|word| word != "default" && TEMPLATE_WORDS.contains(&word)))
+        .then_some(Kind::CredentialStore);
     }
     let is_key_file = matches!(extension, "pem" | "key" | "p12" | "pfx");
     let is_template = !is_key_file && words().any(|word| TEMPLATE_WORDS.contains(&word));
@@ -120,15 +147,23 @@ fn by_name(path: &str) -> Option<Kind> {
         {
             Some(Kind::PrivateKey)
         }
-        _ if ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"].iter().any(|key| name.starts_with(key)) => {
+        _ if ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"]
+            .iter()
+            .any(|key| name.starts_with(key)) =>
+        {
             Some(Kind::PrivateKey)
         }
         (_, "secret" | "secrets" | "kdbx" | "kubeconfig") => Some(Kind::CredentialStore),
-        (_, "json") if CLOUD_KEY_WORDS.iter().any(|word| squashed.contains(word)) => Some(Kind::ToolSettings),
-        ("credentials.json" | "secrets.json" | "secrets.yml" | "secrets.yaml" | "secrets.toml", _) => {
+        (_, "json") if CLOUD_KEY_WORDS.iter().any(|word| squashed.contains(word)) => {
             Some(Kind::ToolSettings)
         }
-        _ if folders().any(|folder| folder == "secrets" || folder == ".secrets") => Some(Kind::InSecretsFolder),
+        (
+            "credentials.json" | "secrets.json" | "secrets.yml" | "secrets.yaml" | "secrets.toml",
+            _,
+        ) => Some(Kind::ToolSettings),
+        _ if folders().any(|folder| folder == "secrets" || folder == ".secrets") => {
+            Some(Kind::InSecretsFolder)
+        }
         _ => None,
     }
 }
@@ -136,7 +171,8 @@ fn by_name(path: &str) -> Option<Kind> {
 /// Such as `.env.production`, `.env2` and `api.env.local`.
 fn is_environment_variant(name: &str) -> bool {
     let variant = name.strip_prefix(".envrc").or(name.strip_prefix(".env"));
-    variant.is_some_and(|rest| rest.starts_with(|c: char| !c.is_alphabetic())) || name.ends_with(".env.local")
+    variant.is_some_and(|rest| rest.starts_with(|c: char| !c.is_alphabetic()))
+        || name.ends_with(".env.local")
 }
 
 /// The highest level that committing the file deserves, given its content; `None` if it is harmless.
@@ -154,19 +190,34 @@ pub fn weigh(kind: Kind, path: &str, content: Option<&str>) -> Option<Level> {
         Kind::ToolSettings => holds(|_| true) || content.is_some_and(names_a_credential),
         Kind::InSecretsFolder => !content.is_some_and(is_manifest_or_script),
     };
-    is_secret.then(|| if is_test_data(path) { Level::Warn } else { Level::Deny })
+    is_secret.then(|| {
+        if is_test_data(path) {
+            Level::Warn
+        } else {
+            Level::Deny
+        }
+    })
 }
 
 pub fn is_public_material(text: &str) -> bool {
-    let is_public = ["PUBLIC KEY", "CERTIFICATE", "ssh-rsa ", "ssh-ed25519 "].iter().any(|label| text.contains(label));
+    let is_public = ["PUBLIC KEY", "CERTIFICATE", "ssh-rsa ", "ssh-ed25519 "]
+        .iter()
+        .any(|label| text.contains(label));
     (is_public && !text.contains("PRIVATE KEY")) || text.trim().is_empty()
 }
 
 /// A credential's key with a literal value, not a reference to a variable.
 fn names_a_credential(text: &str) -> bool {
     text.lines().any(|line| {
-        let Some((key, value)) = line.split_once('=').or(line.split_once(':')) else { return false };
-        let key = key.trim().trim_matches('"').rsplit([' ', ':']).next().unwrap_or_default();
+        let Some((key, value)) = line.split_once('=').or(line.split_once(':')) else {
+            return false;
+        };
+        let key = key
+            .trim()
+            .trim_matches('"')
+            .rsplit([' ', ':'])
+            .next()
+            .unwrap_or_default();
         let value = value.trim().trim_matches([',', '"', '\'']);
         let is_credential = super::is_secret_variable(key) || key == "private_key";
         is_credential
@@ -180,25 +231,42 @@ fn names_a_credential(text: &str) -> bool {
 fn is_manifest_or_script(text: &str) -> bool {
     text.starts_with("#!")
         || text.trim().is_empty()
-        || ["apiVersion:", "sops:", "\"sops\"", "$ANSIBLE_VAULT"].iter().any(|sign| text.contains(sign))
+        || ["apiVersion:", "sops:", "\"sops\"", "$ANSIBLE_VAULT"]
+            .iter()
+            .any(|sign| text.contains(sign))
 }
 
 /// Whether the file is a program, in which a value without quotes is a name.
 pub fn is_source(path: &str) -> bool {
-    const OTHERS: &str = "c h cc cpp hpp m mm swift scala kts ex exs erl dart lua pl pm hs ml clj zig pyi proto";
-    crate::layout::Language::of(path).is_some() || is_in(paths::extension(path), OTHERS)
+    const OTHERS: &str =
+        "c h cc cpp hpp m mm swift scala kts ex exs erl dart lua pl pm hs ml clj zig pyi proto";
+    crate::source::layout::Language::of(path).is_some() || is_in(paths::extension(path), OTHERS)
 }
 
 /// Projects commit made-up keys and environment files for their tests and demos.
 pub fn is_test_data(path: &str) -> bool {
     paths::parent(path).split('/').any(|folder| {
         // Such as `integration-test`, `androidTest` and `Api.Tests`.
-        let last_word = placeholder::words(folder).last().unwrap_or_default().to_lowercase();
+        let last_word = placeholder::words(folder)
+            .last()
+            .unwrap_or_default()
+            .to_lowercase();
         let folder = folder.trim_matches('_').to_lowercase();
-        ["test", "fixture", "spec", "playground", "example", "mock", "demo", "sample"].iter().any(|word| {
-            folder
-                .strip_prefix(word)
-                .is_some_and(|rest| matches!(rest, "" | "s" | "data" | "ing") || rest.starts_with(['-', '_']))
+        [
+            "test",
+            "fixture",
+            "spec",
+            "playground",
+            "example",
+            "mock",
+            "demo",
+            "sample",
+        ]
+        .iter()
+        .any(|word| {
+            folder.strip_prefix(word).is_some_and(|rest| {
+                matches!(rest, "" | "s" | "data" | "ing") || rest.starts_with(['-', '_'])
+            })
         }) || folder == "e2e"
             || matches!(&*last_word, "test" | "tests" | "fixtures")
     })

@@ -15,7 +15,13 @@ pub struct Format {
 }
 
 const fn token(kind: &'static str, prefixes: &'static str, body: &'static str) -> Format {
-    Format { kind, prefixes, body, is_valid: |_, _| true, is_doubtful: false }
+    Format {
+        kind,
+        prefixes,
+        body,
+        is_valid: |_, _| true,
+        is_doubtful: false,
+    }
 }
 
 impl Format {
@@ -24,7 +30,10 @@ impl Format {
     }
 
     const fn doubtful(self) -> Self {
-        Self { is_doubtful: true, ..self }
+        Self {
+            is_doubtful: true,
+            ..self
+        }
     }
 }
 
@@ -151,8 +160,19 @@ mod tests {
     #[test]
     fn every_pattern_compiles() {
         for format in PREFIXED.iter().chain(MARKED).chain(CONTEXTUAL) {
-            assert!(regex::bytes::RegexBuilder::new(format.body).unicode(false).build().is_ok(), "{}", format.kind);
-            assert!(format.prefixes.split(' ').all(|prefix| prefix.len() >= 2), "{}", format.kind);
+            assert!(
+                regex::bytes::RegexBuilder::new(format.body)
+                    .unicode(false)
+                    .build()
+                    .is_ok(),
+                "{}",
+                format.kind
+            );
+            assert!(
+                format.prefixes.split(' ').all(|prefix| prefix.len() >= 2),
+                "{}",
+                format.kind
+            );
         }
     }
 }

@@ -8,6 +8,7 @@ pub mod files;
 mod formats;
 mod names;
 mod placeholder;
+mod settings;
 mod tokens;
 mod wrapped;
 
@@ -17,12 +18,18 @@ use sha2::{Digest, Sha256};
 
 pub use names::is_secret_variable;
 
-use crate::config::Pattern;
-use crate::text::hex;
-use crate::{paths, text};
+pub use settings::SecretSettings;
+
+use crate::base::text::hex;
+use crate::base::values::Pattern;
+use crate::base::{paths, text};
 
 pub const MASK: &str = "[redacted]";
-const MARKERS: [&str; 3] = ["banister:allow", "gitleaks:allow", "pragma: allowlist secret"];
+const MARKERS: [&str; 3] = [
+    "banister:allow",
+    "gitleaks:allow",
+    "pragma: allowlist secret",
+];
 /// Bytes of a long line that are shown on each side of a secret.
 const EXCERPT_CONTEXT: usize = 60;
 /// How far along its line a marker may stand from a secret. Without a limit, a minified file is read once for each.
@@ -43,13 +50,21 @@ impl Match {
     /// The value without the layout that a key gets when it is indented or escaped.
     pub fn identity(&self, text: &str) -> String {
         let value = &text[self.span.clone()];
-        if self.kind == armour::KIND { armour::body(value) } else { value.to_owned() }
+        if self.kind == armour::KIND {
+            armour::body(value)
+        } else {
+            value.to_owned()
+        }
     }
 
     /// A piece of the value that any layout keeps whole, to look for it in other text.
     pub fn probe<'a>(&self, text: &'a str) -> &'a str {
         let value = &text[self.span.clone()];
-        if self.kind == armour::KIND { armour::distinctive_line(value) } else { value }
+        if self.kind == armour::KIND {
+            armour::distinctive_line(value)
+        } else {
+            value
+        }
     }
 
     /// Depends on the value alone, so it survives rebases and moves. Stored in policy files:
@@ -58,7 +73,10 @@ impl Match {
     /// A guessable value gets only 20 bits: enough to tell a repository's findings apart, while
     /// a search over likely passwords meets many that fit.
     pub fn fingerprint(&self, text: &str) -> String {
-        let digest = Sha256::new().chain_update("banister secret v1\0").chain_update(self.identity(text)).finalize();
+        let digest = Sha256::new()
+            .chain_update("banister secret v1\0")
+            .chain_update(self.identity(text))
+            .finalize();
         format!("s-{}", &hex(&digest)[..if self.guessable { 5 } else { 16 }])
     }
 }
@@ -78,7 +96,14 @@ struct Findings<'a> {
 
 impl<'a> Findings<'a> {
     fn new(text: &'a str, path: &'a str) -> Self {
-        Self { text, path, matches: Vec::new(), dismissed: Vec::new(), layers: 0, focus: 0..text.len() }
+        Self {
+            text,
+            path,
+            matches: Vec::new(),
+            dismissed: Vec::new(),
+            layers: 0,
+            focus: 0..text.len(),
+        }
     }
 
     fn search(&mut self) {
@@ -87,13 +112,21 @@ impl<'a> Findings<'a> {
         let formats = self.matches.len();
         assigned::find(self);
         // What a known format has explained, either way, needs no guess.
-        let mut explained: Vec<Range<usize>> =
-            self.matches[..formats].iter().map(|found| found.span.clone()).chain(self.dismissed.clone()).collect();
+        let mut explained: Vec<Range<usize>> = self.matches[..formats]
+            .iter()
+            .map(|found| found.span.clone())
+            .chain(self.dismissed.clone())
+            .collect();
         explained.sort_by_key(|span| span.start);
         let mut guesses = self.matches.split_off(formats);
         guesses.retain(|guess| {
-            let earlier = &explained[..explained.partition_point(|span| span.start < guess.span.end)];
-            !earlier.iter().rev().take(4).any(|span| span.end > guess.span.start)
+            let earlier =
+                &explained[..explained.partition_point(|span| span.start < guess.span.end)];
+            !earlier
+                .iter()
+                .rev()
+                .take(4)
+                .any(|span| span.end > guess.span.start)
         });
         self.matches.append(&mut guesses);
     }
@@ -110,9 +143,14 @@ impl<'a> Findings<'a> {
     fn is_illustration(&self) -> bool {
         let name = paths::file_name(self.path).to_ascii_lowercase();
         files::is_test_data(self.path)
-            || crate::layout::Role::of(self.path).is_for_testing()
-            || matches!(paths::extension(&name), "md" | "mdx" | "rst" | "adoc" | "snap")
-            || name.split('.').any(|part| matches!(part, "example" | "sample" | "test"))
+            || crate::source::layout::Role::of(self.path).is_for_testing()
+            || matches!(
+                paths::extension(&name),
+                "md" | "mdx" | "rst" | "adoc" | "snap"
+            )
+            || name
+                .split('.')
+                .any(|part| matches!(part, "example" | "sample" | "test"))
     }
 }
 
@@ -136,7 +174,9 @@ impl<'a> Scanner<'a> {
         findings.search();
         let mut found = findings.matches;
         for regex in self.team_patterns.iter().flat_map(Pattern::regex) {
-            let values = regex.captures_iter(text).filter_map(|groups| groups.get(1).or(groups.get(0)));
+            let values = regex
+                .captures_iter(text)
+                .filter_map(|groups| groups.get(1).or(groups.get(0)));
             found.extend(values.filter(|value| !value.is_empty()).map(|value| Match {
                 span: value.range(),
                 kind: "credential in one of the team's formats",
@@ -155,7 +195,11 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn redact(&self, text: &str) -> String {
-        let spans: Vec<_> = self.scan(text, "").into_iter().map(|found| found.span).collect();
+        let spans: Vec<_> = self
+            .scan(text, "")
+            .into_iter()
+            .map(|found| found.span)
+            .collect();
         mask(text, 0..text.len(), &spans)
     }
 
@@ -163,30 +207,51 @@ impl<'a> Scanner<'a> {
     pub fn masked_line(&self, text: &str, found: &Match) -> String {
         let Range { start, end } = found.span;
         // Neighbours are sought in a wider window than is shown, so that a cut one is still known.
-        let (near, shown) = (window(text, &found.span, 4096), window(text, &found.span, EXCERPT_CONTEXT));
+        let (near, shown) = (
+            window(text, &found.span, 4096),
+            window(text, &found.span, EXCERPT_CONTEXT),
+        );
         let focus = shown.start - near.start..shown.end - near.start;
-        let neighbours = self.complete(Findings { focus, ..Findings::new(&text[near.clone()], "") }).into_iter();
-        let mut spans: Vec<_> =
-            neighbours.map(|other| near.start + other.span.start..near.start + other.span.end).collect();
+        let neighbours = self
+            .complete(Findings {
+                focus,
+                ..Findings::new(&text[near.clone()], "")
+            })
+            .into_iter();
+        let mut spans: Vec<_> = neighbours
+            .map(|other| near.start + other.span.start..near.start + other.span.end)
+            .collect();
         let copies = text[near.clone()].match_indices(&text[start..end]);
-        spans.extend(copies.map(|(offset, value)| near.start + offset..near.start + offset + value.len()));
+        spans.extend(
+            copies.map(|(offset, value)| near.start + offset..near.start + offset + value.len()),
+        );
         spans.push(start..end);
         spans.sort_by_key(|span| span.start);
         let line = text::line_span(&text[shown.clone()], start - shown.start);
-        mask(text, shown.start + line.start..shown.start + line.end, &spans).trim().to_owned()
+        mask(
+            text,
+            shown.start + line.start..shown.start + line.end,
+            &spans,
+        )
+        .trim()
+        .to_owned()
     }
 }
 
 /// `span` with about `reach` bytes more on each side.
 fn window(text: &str, span: &Range<usize>, reach: usize) -> Range<usize> {
-    text.floor_char_boundary(span.start.saturating_sub(reach))..text.ceil_char_boundary(span.end + reach)
+    text.floor_char_boundary(span.start.saturating_sub(reach))
+        ..text.ceil_char_boundary(span.end + reach)
 }
 
 /// The part `shown` of `text`, with the sorted `spans` hidden.
 fn mask(text: &str, shown: Range<usize>, spans: &[Range<usize>]) -> String {
     let mut masked = String::new();
     let mut next = shown.start;
-    for span in spans.iter().filter(|span| span.start < shown.end && span.end > shown.start) {
+    for span in spans
+        .iter()
+        .filter(|span| span.start < shown.end && span.end > shown.start)
+    {
         if span.start >= next || masked.is_empty() {
             masked.push_str(&text[next..span.start.max(next)]);
             masked.push_str(MASK);
@@ -201,8 +266,13 @@ pub fn marker_before(text: &str, offset: usize) -> Option<&str> {
     let near = window(text, &(offset..offset), MARKER_REACH);
     let (text, offset) = (&text[near.clone()], offset - near.start);
     let line = text::line_span(text, offset);
-    let previous = line.start.checked_sub(1).map(|end| &text[text::line_span(text, end).start..end]);
-    let is_marked = MARKERS.iter().any(|marker| text[line.clone()].contains(marker))
+    let previous = line
+        .start
+        .checked_sub(1)
+        .map(|end| &text[text::line_span(text, end).start..end]);
+    let is_marked = MARKERS
+        .iter()
+        .any(|marker| text[line.clone()].contains(marker))
         || previous.is_some_and(|previous| previous.contains("pragma: allowlist nextline secret"));
     is_marked.then(|| text[line.start..offset].trim_start())
 }

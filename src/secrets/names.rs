@@ -1,7 +1,7 @@
 //! What a name says about the value that it is given.
 
 use super::placeholder::words;
-use crate::text::is_in;
+use crate::base::text::is_in;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Credential {
@@ -12,9 +12,9 @@ pub enum Credential {
 }
 
 /// Words that may follow the telling one: `API_KEY_PROD`.
-const SUFFIXES: &str =
-    "prod production live staging stage dev old new value base b hex raw v default primary secondary str string";
-const HARMLESS: &str = "example sample dummy fake mock hashed encrypted masked expected invalid wrong csrf xsrf";
+const SUFFIXES: &str = "prod production live staging stage dev old new value base b hex raw v default primary secondary str string";
+const HARMLESS: &str =
+    "example sample dummy fake mock hashed encrypted masked expected invalid wrong csrf xsrf";
 /// A key may be meant for all to see; a password or a secret never is.
 const PUBLISHED: &str = "public pub publishable site anon";
 const SECRET_KEYS: &str = "api secret access private priv auth encryption encrypt signing master app application client license licence account \
@@ -25,25 +25,35 @@ const OTHER_TOKENS: &str = "page next continuation cancel cancellation sync curs
 
 pub fn credential(name: &str) -> Option<Credential> {
     let lowered: Vec<String> = words(name).map(str::to_ascii_lowercase).collect();
-    let is_suffix = |word: &&String| is_in(word, SUFFIXES) || word.starts_with(|c: char| c.is_ascii_digit());
-    let mut telling = lowered.iter().rev().skip_while(is_suffix).map(String::as_str);
+    let is_suffix =
+        |word: &&String| is_in(word, SUFFIXES) || word.starts_with(|c: char| c.is_ascii_digit());
+    let mut telling = lowered
+        .iter()
+        .rev()
+        .skip_while(is_suffix)
+        .map(String::as_str);
     let (last, before) = (telling.next()?, telling.next().unwrap_or_default());
     if lowered.iter().any(|word| is_in(word, HARMLESS)) {
         return None;
     }
     let ends = |endings: &str| endings.split(' ').any(|ending| last.ends_with(ending));
     let is_variable = name.contains('_') && !name.contains(|c: char| c.is_ascii_lowercase());
-    let is_abbreviated = is_in(last, "pass pwd dbpass dbpwd") && name != "PWD" || last == "pw" && !before.is_empty();
+    let is_abbreviated =
+        is_in(last, "pass pwd dbpass dbpwd") && name != "PWD" || last == "pw" && !before.is_empty();
     if ends("password passwd passphrase") || is_abbreviated {
         Some(Credential::Password)
-    } else if !ends("secret") && before != "secret" && lowered.iter().any(|word| is_in(word, PUBLISHED)) {
+    } else if !ends("secret")
+        && before != "secret"
+        && lowered.iter().any(|word| is_in(word, PUBLISHED))
+    {
         None
     } else if ends("secret apikey secretkey accesskey privatekey authkey appkey")
         || is_in(last, "credential credentials auth authorization")
     {
         Some(Credential::Key)
     } else if last == "key" {
-        (is_in(before, SECRET_KEYS) || is_variable && !is_in(before, OTHER_KEYS)).then_some(Credential::Key)
+        (is_in(before, SECRET_KEYS) || is_variable && !is_in(before, OTHER_KEYS))
+            .then_some(Credential::Key)
     } else {
         (ends("token") && !is_in(before, OTHER_TOKENS)).then_some(Credential::Key)
     }
@@ -54,7 +64,9 @@ pub fn is_secret_variable(name: &str) -> bool {
     let name = name.to_ascii_uppercase();
     let is_connection = ["DATABASE", "DB", "MONGODB", "MONGO", "POSTGRES"]
         .iter()
-        .any(|store| name.ends_with(&format!("{store}_URL")) || name.ends_with(&format!("{store}_URI")));
+        .any(|store| {
+            name.ends_with(&format!("{store}_URL")) || name.ends_with(&format!("{store}_URI"))
+        });
     is_connection
         || name.ends_with("_PAT")
         || name.ends_with("_DSN")
@@ -67,14 +79,22 @@ pub fn label(before: &str) -> &str {
     let mut lines = before.rsplit('\n');
     let own = lines.next().unwrap_or_default();
     let is_unnamed = words(own).eq(["value"]) || words(own).eq(["default"]);
-    let gives_name = |line: &&str| words(line).next().is_some_and(|word| is_in(word, "name key variable"));
-    is_unnamed.then(|| lines.find(gives_name)).flatten().unwrap_or(own)
+    let gives_name = |line: &&str| {
+        words(line)
+            .next()
+            .is_some_and(|word| is_in(word, "name key variable"))
+    };
+    is_unnamed
+        .then(|| lines.find(gives_name))
+        .flatten()
+        .unwrap_or(own)
 }
 
 /// Whether the text before a value ends by calling it an id or a hash.
 pub fn labels_an_id(before: &str) -> bool {
     const LABELS: &str = "id sid uuid guid sha commit rev revision ref hash digest checksum md sum etag version fingerprint trace zone tenant account cache public";
-    let is_label = |word: &&str| *word != "value" && !word.starts_with(|c: char| c.is_ascii_digit());
+    let is_label =
+        |word: &&str| *word != "value" && !word.starts_with(|c: char| c.is_ascii_digit());
     let last: Vec<&str> = words(before).filter(is_label).collect();
     match last[..] {
         [.., label, key] if key.eq_ignore_ascii_case("key") => {

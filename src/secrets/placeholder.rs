@@ -11,9 +11,15 @@ const DOCUMENTED: &str = "4eC39HqLy BQokikJOv 26PHem9Ah Eby8vdM02x C2y6yDjf5 2Yo
 pub fn is_made_up(value: &str) -> bool {
     let lowered = value.to_ascii_lowercase();
     let bytes = lowered.as_bytes();
-    let counts_up = || bytes.windows(7).any(|run| run.windows(2).all(|pair| pair[1] == pair[0].wrapping_add(1)));
+    let counts_up = || {
+        bytes.windows(7).any(|run| {
+            run.windows(2)
+                .all(|pair| pair[1] == pair[0].wrapping_add(1))
+        })
+    };
     let has_period = |period: usize| bytes[period..] == bytes[..bytes.len() - period];
-    let repeats = || (16..100).contains(&bytes.len()) && (1..=bytes.len().min(40) / 2).any(has_period);
+    let repeats =
+        || (16..100).contains(&bytes.len()) && (1..=bytes.len().min(40) / 2).any(has_period);
     // A long random value spells a short word now and then, but in a jumble of cases.
     let spells = |word: &str| {
         lowered.contains(word)
@@ -26,12 +32,17 @@ pub fn is_made_up(value: &str) -> bool {
         || repeats()
         || value.contains("....")
         || TELLING_WORDS.split_whitespace().any(spells)
-        || DOCUMENTED.split_whitespace().any(|piece| value.contains(piece))
+        || DOCUMENTED
+            .split_whitespace()
+            .any(|piece| value.contains(piece))
 }
 
 /// How many different characters there are.
 pub fn variety(value: &str) -> usize {
-    value.bytes().fold(0u128, |seen, byte| seen | 1 << (byte & 127)).count_ones() as usize
+    value
+        .bytes()
+        .fold(0u128, |seen, byte| seen | 1 << (byte & 127))
+        .count_ones() as usize
 }
 
 /// Splits at punctuation, digits and changes of case: `apiKey_v2` is `api`, `Key`, `v`, `2`.
@@ -40,13 +51,16 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
     std::iter::from_fn(move || {
         rest = rest.trim_start_matches(|c: char| !c.is_ascii_alphanumeric());
         let bytes = rest.as_bytes();
-        let run =
-            |from: usize, class: fn(&u8) -> bool| from + bytes[from..].iter().take_while(|byte| class(byte)).count();
+        let run = |from: usize, class: fn(&u8) -> bool| {
+            from + bytes[from..].iter().take_while(|byte| class(byte)).count()
+        };
         let length = match run(0, u8::is_ascii_uppercase) {
             0 if bytes.first()?.is_ascii_digit() => run(0, u8::is_ascii_digit),
             capitals @ (0 | 1) => run(capitals, u8::is_ascii_lowercase),
             // The last capital of `APIKey` starts the next word.
-            capitals => capitals - usize::from(bytes.get(capitals).is_some_and(u8::is_ascii_lowercase)),
+            capitals => {
+                capitals - usize::from(bytes.get(capitals).is_some_and(u8::is_ascii_lowercase))
+            }
         };
         let word;
         (word, rest) = rest.split_at(length);
@@ -58,25 +72,39 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 pub fn is_random(value: &str) -> bool {
     let (mut spoken, mut letters, mut numbers) = (0, 0, 0);
     // In one unbroken word of both cases, a run of capitals is chance.
-    let is_one_mixed_word = !value.contains(['_', '-', '.', '/']) && value.contains(|c: char| c.is_ascii_lowercase());
+    let is_one_mixed_word =
+        !value.contains(['_', '-', '.', '/']) && value.contains(|c: char| c.is_ascii_lowercase());
     for word in words(value) {
         if word.starts_with(|c: char| c.is_ascii_digit()) {
             numbers += 1;
         } else {
             letters += word.len();
-            let is_chance = is_one_mixed_word && word.len() > 3 && word.bytes().all(|byte| byte.is_ascii_uppercase());
-            spoken += if is_pronounceable(word) && !is_chance { word.len() } else { 0 };
+            let is_chance = is_one_mixed_word
+                && word.len() > 3
+                && word.bytes().all(|byte| byte.is_ascii_uppercase());
+            spoken += if is_pronounceable(word) && !is_chance {
+                word.len()
+            } else {
+                0
+            };
         }
     }
-    let has_long_hex = numbers >= 2 && value.split(|c: char| !c.is_ascii_hexdigit()).any(|run| run.len() >= 16);
-    let is_choppy = value.len() >= 16 && is_one_mixed_word && words(value).count() * 5 >= value.len() * 2;
+    let has_long_hex = numbers >= 2
+        && value
+            .split(|c: char| !c.is_ascii_hexdigit())
+            .any(|run| run.len() >= 16);
+    let is_choppy =
+        value.len() >= 16 && is_one_mixed_word && words(value).count() * 5 >= value.len() * 2;
     let tolerated_percent = if numbers >= 3 { 80 } else { 60 };
     letters >= 3 && (has_long_hex || is_choppy || spoken * 100 < letters * tolerated_percent)
 }
 
 /// Whether text is made of long words, which random characters all but never are.
 pub fn is_wordy(value: &str) -> bool {
-    let spoken: usize = words(value).filter(|word| word.len() >= 4 && is_pronounceable(word)).map(str::len).sum();
+    let spoken: usize = words(value)
+        .filter(|word| word.len() >= 4 && is_pronounceable(word))
+        .map(str::len)
+        .sum();
     spoken * 4 >= value.len() * 3
         && words(value).count() >= 2
         && value.contains(|c: char| c.is_ascii_lowercase() || c == '_')
@@ -91,23 +119,43 @@ fn is_pronounceable(word: &str) -> bool {
     const ABBREVIATIONS: &str = "id db js ts is to of on in by my no or at as jwt ssh ssl tls sql xml css pwd cfg str src tmp http https html csrf xsrf smtp grpc sdk kms gcp npm";
     let is_vowel = |byte: &u8| b"aeiouy".contains(&byte.to_ascii_lowercase());
     let vowels = word.bytes().filter(is_vowel).count();
-    let rare = word.bytes().filter(|byte| b"qxzj".contains(&byte.to_ascii_lowercase())).count();
+    let rare = word
+        .bytes()
+        .filter(|byte| b"qxzj".contains(&byte.to_ascii_lowercase()))
+        .count();
     let flows = word.len() >= 3
         && vowels * 6 >= word.len()
         && rare * 4 <= word.len()
-        && word.as_bytes().split(is_vowel).all(|consonants| consonants.len() <= 4);
-    flows || word.len() >= 2 && ABBREVIATIONS.split(' ').any(|known| known.eq_ignore_ascii_case(word))
+        && word
+            .as_bytes()
+            .split(is_vowel)
+            .all(|consonants| consonants.len() <= 4);
+    flows
+        || word.len() >= 2
+            && ABBREVIATIONS
+                .split(' ')
+                .any(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// Whether the value says where a secret is, or stands for one, without being it.
 pub fn is_reference(value: &str) -> bool {
     const STARTS: &str = "vault: op:// arn: env: file: ref+ secret: secrets. var. local. data. module. process. os. self. this. config. settings. \
         projects/ ENC[ ENC( encrypted: !vault !secret !Ref !Sub !Get @Microsoft. ./ ../ ~/ $env: {cipher} .$ npm: workspace:";
-    const BRACKETS: [(&str, &str); 8] =
-        [("${", "}"), ("{{", "}}"), ("$(", ")"), ("#{", "}"), ("%(", ")"), ("<%", "%>"), ("%{", "}"), ("%<", ">")];
+    const BRACKETS: [(&str, &str); 8] = [
+        ("${", "}"),
+        ("{{", "}}"),
+        ("$(", ")"),
+        ("#{", "}"),
+        ("%(", ")"),
+        ("<%", "%>"),
+        ("%{", "}"),
+        ("%<", ">"),
+    ];
     let is_name = |text: &str| {
         !text.is_empty()
-            && text.chars().all(|c| c.is_ascii_alphanumeric() || "_-.:/".contains(c))
+            && text
+                .chars()
+                .all(|c| c.is_ascii_alphanumeric() || "_-.:/".contains(c))
             && !(text.len() > 9 && is_random(text))
     };
     let is_wrapped = [
@@ -125,23 +173,34 @@ pub fn is_reference(value: &str) -> bool {
         (":", ""),
     ]
     .iter()
-    .any(|(open, close)| value.strip_prefix(open).and_then(|rest| rest.strip_suffix(close)).is_some_and(is_name));
+    .any(|(open, close)| {
+        value
+            .strip_prefix(open)
+            .and_then(|rest| rest.strip_suffix(close))
+            .is_some_and(is_name)
+    });
     // A generated password may hold the same brackets, but not a name between them.
     let interpolates = BRACKETS.iter().any(|(open, close)| {
-        value.split_once(open).is_some_and(|(before, rest)| match rest.split_once(close) {
-            Some((inside, _)) => before.is_empty() || is_name(inside) || !is_random(inside),
-            None => before.is_empty() && !is_random(rest),
-        })
+        value
+            .split_once(open)
+            .is_some_and(|(before, rest)| match rest.split_once(close) {
+                Some((inside, _)) => before.is_empty() || is_name(inside) || !is_random(inside),
+                None => before.is_empty() && !is_random(rest),
+            })
     });
     let has_field = [('{', '}'), ('<', '>')].iter().any(|(open, close)| {
-        let field = value.split_once(*open).and_then(|(_, rest)| rest.split_once(*close));
+        let field = value
+            .split_once(*open)
+            .and_then(|(_, rest)| rest.split_once(*close));
         field.is_some_and(|(field, _)| is_name(field) && is_spoken(field))
     });
     is_wrapped
         || interpolates
         || has_field
         || value.contains("://")
-        || STARTS.split_whitespace().any(|start| value.starts_with(start))
+        || STARTS
+            .split_whitespace()
+            .any(|start| value.starts_with(start))
 }
 
 /// Hashes, ids and keys that are meant to be seen.
@@ -156,7 +215,9 @@ pub fn is_public(value: &str) -> bool {
         || is_version(value)
         || is_twilio_account
         || value.ends_with(".googleusercontent.com")
-        || STARTS.split_whitespace().any(|start| value.starts_with(start))
+        || STARTS
+            .split_whitespace()
+            .any(|start| value.starts_with(start))
 }
 
 pub fn is_hex(value: &str) -> bool {
@@ -165,13 +226,21 @@ pub fn is_hex(value: &str) -> bool {
 
 /// Manifests give versions to packages with names such as `auth-token`.
 fn is_version(value: &str) -> bool {
-    let mut parts = value.trim_start_matches(['^', '~', '>', '<', '=', 'v']).split('.');
-    parts.by_ref().take(2).all(|part| part.parse::<u16>().is_ok()) && parts.next().is_some()
+    let mut parts = value
+        .trim_start_matches(['^', '~', '>', '<', '=', 'v'])
+        .split('.');
+    parts
+        .by_ref()
+        .take(2)
+        .all(|part| part.parse::<u16>().is_ok())
+        && parts.next().is_some()
 }
 
 fn is_uuid(value: &str) -> bool {
     value.split('-').map(str::len).eq([8, 4, 4, 4, 12])
-        && value.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
+        && value
+            .bytes()
+            .all(|byte| byte.is_ascii_hexdigit() || byte == b'-')
 }
 
 /// Whether a person might use this as a password, and not as a word about passwords.
@@ -179,11 +248,14 @@ pub fn could_be_password(value: &str) -> bool {
     const STOCK: &str = "passw pa55 p@ss p4ss secret s3cr3t test admin postgres mysql root guest default demo hunter asdf letmein 1234 token local invalid wrong";
     let lowered = value.to_ascii_lowercase();
     let has = |class: fn(char) -> bool| value.chars().any(class);
-    let is_mixed = has(|c| c.is_ascii_digit()) || has(|c| c.is_ascii_punctuation() && !"_-./:|,".contains(c));
+    let is_mixed =
+        has(|c| c.is_ascii_digit()) || has(|c| c.is_ascii_punctuation() && !"_-./:|,".contains(c));
     let is_jumbled = (value.len() >= 12 || words(value).count() >= 4) && is_random(value);
-    let is_address = value
-        .split_once('@')
-        .is_some_and(|(_, host)| [".com", ".org", ".net", ".io"].iter().any(|end| host.ends_with(end)));
+    let is_address = value.split_once('@').is_some_and(|(_, host)| {
+        [".com", ".org", ".net", ".io"]
+            .iter()
+            .any(|end| host.ends_with(end))
+    });
     let is_pattern = value.starts_with('^') && value.ends_with('$')
         || value.contains("a-z")
         || (value.contains("\\d") || value.contains("%s")) && !is_jumbled;

@@ -27,13 +27,18 @@ static IN_TOKEN: [bool; 256] = {
 /// For each first byte, a bit for each second byte with which some prefix starts.
 static STARTS: LazyLock<[u128; 128]> = LazyLock::new(|| {
     let mut starts = [0; 128];
-    for prefix in PREFIXED.iter().flat_map(|format| format.prefixes.split(' ')).map(str::as_bytes) {
+    for prefix in PREFIXED
+        .iter()
+        .flat_map(|format| format.prefixes.split(' '))
+        .map(str::as_bytes)
+    {
         starts[usize::from(prefix[0])] |= 1 << prefix[1];
     }
     starts
 });
 
-static PATTERNS: [[OnceLock<Option<Regex>>; 128]; 3] = [const { [const { OnceLock::new() }; 128] }; 3];
+static PATTERNS: [[OnceLock<Option<Regex>>; 128]; 3] =
+    [const { [const { OnceLock::new() }; 128] }; 3];
 
 #[derive(Clone, Copy)]
 enum Table {
@@ -51,7 +56,9 @@ fn pattern(table: Table, index: usize, format: &Format) -> Option<&'static Regex
         };
         RegexBuilder::new(&source).unicode(false).build().ok()
     };
-    PATTERNS[table as usize][index].get_or_init(compile).as_ref()
+    PATTERNS[table as usize][index]
+        .get_or_init(compile)
+        .as_ref()
 }
 
 pub fn find(findings: &mut Findings) {
@@ -62,9 +69,14 @@ pub fn find(findings: &mut Findings) {
         let may_be_in_focus = findings.is_in_focus(&run) || text[run.clone()].contains("fm");
         if may_be_in_focus && !is_data_uri && has_noise(&text.as_bytes()[run.clone()]) {
             // The letter of an escape such as `\n` is not part of what follows it.
-            let is_escaped = text[..run.start].ends_with('\\') && text[run.start..].starts_with(['n', 'r', 't']);
-            let is_percent_encoded = text[..run.start].ends_with('%') && text[run.start..].starts_with(['2', '3']);
-            in_run(findings, run.start + usize::from(is_escaped) + 2 * usize::from(is_percent_encoded)..run.end);
+            let is_escaped =
+                text[..run.start].ends_with('\\') && text[run.start..].starts_with(['n', 'r', 't']);
+            let is_percent_encoded =
+                text[..run.start].ends_with('%') && text[run.start..].starts_with(['2', '3']);
+            in_run(
+                findings,
+                run.start + usize::from(is_escaped) + 2 * usize::from(is_percent_encoded)..run.end,
+            );
         }
     }
 }
@@ -74,29 +86,43 @@ fn long_runs(bytes: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let is_break = |byte: &u8| !IN_TOKEN[usize::from(*byte)];
     let mut start = 0;
     std::iter::from_fn(move || {
-        while let Some(offset) = bytes.get(start..start + MIN_RUN)?.iter().rposition(is_break) {
+        while let Some(offset) = bytes
+            .get(start..start + MIN_RUN)?
+            .iter()
+            .rposition(is_break)
+        {
             start += offset + 1;
         }
-        let end =
-            bytes[start + MIN_RUN..].iter().position(is_break).map_or(bytes.len(), |length| start + MIN_RUN + length);
+        let end = bytes[start + MIN_RUN..]
+            .iter()
+            .position(is_break)
+            .map_or(bytes.len(), |length| start + MIN_RUN + length);
         Some(std::mem::replace(&mut start, end)..end)
     })
 }
 
 /// Paths and identifiers seldom change between capitals, digits and small letters as often as a token does.
 fn has_noise(run: &[u8]) -> bool {
-    let class = |byte: &u8| u8::from(byte.is_ascii_digit()) + 2 * u8::from(byte.is_ascii_uppercase());
+    let class =
+        |byte: &u8| u8::from(byte.is_ascii_digit()) + 2 * u8::from(byte.is_ascii_uppercase());
     let changes = run.windows(2).filter(|pair| {
-        pair[0].is_ascii_alphanumeric() && pair[1].is_ascii_alphanumeric() && class(&pair[0]) != class(&pair[1])
+        pair[0].is_ascii_alphanumeric()
+            && pair[1].is_ascii_alphanumeric()
+            && class(&pair[0]) != class(&pair[1])
     });
     changes.take(4).count() == 4
-        || run.split(|byte| !byte.is_ascii_uppercase() && !byte.is_ascii_digit()).any(|capitals| capitals.len() >= 20)
+        || run
+            .split(|byte| !byte.is_ascii_uppercase() && !byte.is_ascii_digit())
+            .any(|capitals| capitals.len() >= 20)
 }
 
 fn in_run(findings: &mut Findings, run: Range<usize>) {
     let text = findings.text;
     let bytes = text.as_bytes();
-    if ["sha512-", "sha384-", "sha256-", "sha256:", "h1:"].iter().any(|label| text[run.clone()].starts_with(label)) {
+    if ["sha512-", "sha384-", "sha256-", "sha256:", "h1:"]
+        .iter()
+        .any(|label| text[run.clone()].starts_with(label))
+    {
         return;
     }
     // In a block of base64, `+` and `/` start nothing new.
@@ -117,12 +143,20 @@ fn in_run(findings: &mut Findings, run: Range<usize>) {
         let is_jwt = may_start && bytes[at..].starts_with(b"eyJ");
         let is_repeat = is_jwt && std::mem::replace(&mut has_tried_jwt, true);
         has_tried_jwt &= matches!(bytes[at], b'-' | b'_') || bytes[at].is_ascii_alphanumeric();
-        at = (may_start && !is_repeat).then(|| prefixed(findings, at)).flatten().unwrap_or(at + 1);
+        at = (may_start && !is_repeat)
+            .then(|| prefixed(findings, at))
+            .flatten()
+            .unwrap_or(at + 1);
     }
     in_piece(findings, piece..run.end);
-    for (index, format) in MARKED.iter().enumerate().filter(|(_, format)| text[run.clone()].contains(format.prefixes)) {
-        for found in
-            pattern(Table::Marked, index, format).into_iter().flat_map(|pattern| pattern.find_iter(&bytes[run.clone()]))
+    for (index, format) in MARKED
+        .iter()
+        .enumerate()
+        .filter(|(_, format)| text[run.clone()].contains(format.prefixes))
+    {
+        for found in pattern(Table::Marked, index, format)
+            .into_iter()
+            .flat_map(|pattern| pattern.find_iter(&bytes[run.clone()]))
         {
             let span = run.start + found.start()..run.start + found.end();
             if !bytes.get(span.end).is_some_and(u8::is_ascii_alphanumeric) {
@@ -137,14 +171,34 @@ fn prefixed(findings: &mut Findings, start: usize) -> Option<usize> {
     let bytes = findings.text.as_bytes();
     let rest = &bytes[start..bytes.len().min(start + MAX_TOKEN)];
     PREFIXED.iter().enumerate().find_map(|(index, format)| {
-        let prefix = format.prefixes.as_bytes().split(|byte| *byte == b' ').find(|prefix| rest.starts_with(prefix))?;
-        let length = prefix.len() + pattern(Table::Prefixed, index, format)?.find(&rest[prefix.len()..])?.end();
-        if length < MAX_TOKEN && bytes.get(start + length).is_some_and(u8::is_ascii_alphanumeric) {
+        let prefix = format
+            .prefixes
+            .as_bytes()
+            .split(|byte| *byte == b' ')
+            .find(|prefix| rest.starts_with(prefix))?;
+        let length = prefix.len()
+            + pattern(Table::Prefixed, index, format)?
+                .find(&rest[prefix.len()..])?
+                .end();
+        if length < MAX_TOKEN
+            && bytes
+                .get(start + length)
+                .is_some_and(u8::is_ascii_alphanumeric)
+        {
             return None;
         }
         // Such a prefix only names the value.
-        let value_start = if prefix.ends_with(b"=") { start + prefix.len() } else { start };
-        accept(findings, format, value_start..start + length, start + prefix.len());
+        let value_start = if prefix.ends_with(b"=") {
+            start + prefix.len()
+        } else {
+            start
+        };
+        accept(
+            findings,
+            format,
+            value_start..start + length,
+            start + prefix.len(),
+        );
         Some(start + length)
     })
 }
@@ -153,14 +207,32 @@ fn accept(findings: &mut Findings, format: &Format, span: Range<usize>, body_sta
     let text = findings.text;
     let (token, body) = (&text[span.clone()], &text[body_start..span.end]);
     let is_firebase_web_key = token.starts_with("AIza")
-        && ["authDomain", "firebaseapp.com", "\"current_key\"", "messagingSenderId"]
-            .iter()
-            .any(|sign| findings.around(&span, 300).contains(sign));
-    let secret_part = if format.kind == JWT { body.rsplit('.').next().unwrap_or(body) } else { body };
+        && [
+            "authDomain",
+            "firebaseapp.com",
+            "\"current_key\"",
+            "messagingSenderId",
+        ]
+        .iter()
+        .any(|sign| findings.around(&span, 300).contains(sign));
+    let secret_part = if format.kind == JWT {
+        body.rsplit('.').next().unwrap_or(body)
+    } else {
+        body
+    };
     let is_noise = !placeholder::is_wordy(secret_part);
-    if is_noise && !placeholder::is_made_up(secret_part) && !is_firebase_web_key && (format.is_valid)(token, body) {
+    if is_noise
+        && !placeholder::is_made_up(secret_part)
+        && !is_firebase_web_key
+        && (format.is_valid)(token, body)
+    {
         let sure = !(format.is_doubtful || format.kind == JWT && findings.is_illustration());
-        findings.matches.push(Match { span, kind: format.kind, sure, guessable: false });
+        findings.matches.push(Match {
+            span,
+            kind: format.kind,
+            sure,
+            guessable: false,
+        });
     } else {
         findings.dismissed.push(span);
     }
@@ -193,29 +265,55 @@ fn contextual(findings: &mut Findings, span: Range<usize>) {
     }
     let line = format!("{label} {}", below.lines().next().unwrap_or_default()).to_ascii_lowercase();
     let section = above.to_ascii_lowercase();
-    let last_word = placeholder::words(label).last().unwrap_or_default().to_ascii_lowercase();
-    let says_credential = ["key", "token", "secret", "auth", "login", "passw"].iter().any(|word| line.contains(word));
-    let is_argument = label.trim_end_matches(['"', '\'', '\\', ' ']).ends_with(['(', ',']) && label.contains('(');
-    let has_own_prefix = ["SK", "key", "sk", "cio"].iter().any(|prefix| value.starts_with(prefix));
-    let is_credential_entry = label.split([' ', '"', '\'', ':', '=']).any(|name| names::credential(name).is_some());
-    let is_beside_aws_id =
-        ["AKIA", "ASIA"].iter().any(|id| text[near.clone()].contains(id)) && !placeholder::is_hex(value);
+    let last_word = placeholder::words(label)
+        .last()
+        .unwrap_or_default()
+        .to_ascii_lowercase();
+    let says_credential = ["key", "token", "secret", "auth", "login", "passw"]
+        .iter()
+        .any(|word| line.contains(word));
+    let is_argument = label
+        .trim_end_matches(['"', '\'', '\\', ' '])
+        .ends_with(['(', ','])
+        && label.contains('(');
+    let has_own_prefix = ["SK", "key", "sk", "cio"]
+        .iter()
+        .any(|prefix| value.starts_with(prefix));
+    let is_credential_entry = label
+        .split([' ', '"', '\'', ':', '='])
+        .any(|name| names::credential(name).is_some());
+    let is_beside_aws_id = ["AKIA", "ASIA"]
+        .iter()
+        .any(|id| text[near.clone()].contains(id))
+        && !placeholder::is_hex(value);
     let is_lockfile = findings.path.contains("lock");
 
     for (index, format) in CONTEXTUAL.iter().enumerate() {
-        let is_named_in = |context: &str| format.prefixes.split(' ').any(|word| context.contains(word));
-        let is_sure = says_credential && is_named_in(&line) || is_beside_aws_id && format.kind.starts_with("AWS");
+        let is_named_in = |context: &str| {
+            format
+                .prefixes
+                .split(' ')
+                .any(|word| context.contains(word))
+        };
+        let is_sure = says_credential && is_named_in(&line)
+            || is_beside_aws_id && format.kind.starts_with("AWS");
         let is_likely = (is_argument || has_own_prefix) && is_named_in(&line)
             || is_credential_entry && is_named_in(&section)
             // A lockfile gives each package's hash in the same way.
             || !is_lockfile && is_named_in(&last_word);
         if (is_sure || is_likely)
-            && pattern(Table::Contextual, index, format).is_some_and(|pattern| pattern.is_match(value.as_bytes()))
+            && pattern(Table::Contextual, index, format)
+                .is_some_and(|pattern| pattern.is_match(value.as_bytes()))
             && !placeholder::is_made_up(value)
         {
-            let sure =
-                (is_sure || is_credential_entry && !files::is_source(findings.path)) && !findings.is_illustration();
-            return findings.matches.push(Match { span, kind: format.kind, sure, guessable: false });
+            let sure = (is_sure || is_credential_entry && !files::is_source(findings.path))
+                && !findings.is_illustration();
+            return findings.matches.push(Match {
+                span,
+                kind: format.kind,
+                sure,
+                guessable: false,
+            });
         }
     }
 }

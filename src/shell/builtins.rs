@@ -5,15 +5,20 @@ use std::rc::Rc;
 use super::state::{Jump, State};
 use super::walk::{Streams, Walk};
 use super::{Call, Doubt, Step, Taint, Value};
-use crate::programs::{self, Effect, Options};
-use crate::text::is_in;
-use crate::workspace::Mode;
+use crate::base::text::is_in;
+use crate::shell::programs::{self, Effect, Options};
+use crate::shell::workspace::Mode;
 
 const NAMES: &str = "cd pushd popd exit return break continue eval source . builtin read mapfile readarray getopts let set unset shift trap alias export declare typeset local readonly";
 
 impl Walk<'_> {
     /// The states after the call, if it is such a builtin.
-    pub fn builtin(&mut self, call: &Call, state: &State, streams: &mut Streams) -> Option<Vec<State>> {
+    pub fn builtin(
+        &mut self,
+        call: &Call,
+        state: &State,
+        streams: &mut Streams,
+    ) -> Option<Vec<State>> {
         if !is_in(&call.path, NAMES) && !runs_builtin(call) {
             return None;
         }
@@ -22,42 +27,78 @@ impl Walk<'_> {
                 || call.program != "eval" && programs::is_harmless_variable(name, value)
         };
         let only_reads = call.env.iter().all(is_harmless)
-            && !is_in(&call.path, "source . trap alias unset mapfile readarray getopts let");
-        self.analysis.steps.push(Step { call: Some(call.clone()), effects: Vec::new(), only_reads });
+            && !is_in(
+                &call.path,
+                "source . trap alias unset mapfile readarray getopts let",
+            );
+        self.analysis.steps.push(Step {
+            call: Some(call.clone()),
+            effects: Vec::new(),
+            only_reads,
+        });
 
         let mut state = state.clone();
         let operands = || Options::leading(&call.args, "").operands;
         match &*call.path {
             "cd" | "pushd" | "popd" => return Some(self.change_folder(call, state, streams)),
             "eval" => {
-                let words = &call.args[usize::from(call.args.first().is_some_and(|first| first.text == "--"))..];
-                return Some(self.run_text(&Value::join(words, " "), with_env(&call.env, state), streams));
+                let words = &call.args
+                    [usize::from(call.args.first().is_some_and(|first| first.text == "--"))..];
+                return Some(self.run_text(
+                    &Value::join(words, " "),
+                    with_env(&call.env, state),
+                    streams,
+                ));
             }
             "source" | "." => return Some(self.source(call, state, streams)),
             "builtin" | "command" => {
                 return Some(self.call_within(
-                    Call::new(operands(), call.cwd.clone(), call.env.clone(), call.stdin.clone()),
+                    Call::new(
+                        operands(),
+                        call.cwd.clone(),
+                        call.env.clone(),
+                        call.stdin.clone(),
+                    ),
                     state,
                     streams,
                 ));
             }
             "exit" | "return" | "break" | "continue" => state.jump = self.jump(call, &state),
-            "getopts" => call.args.iter().skip(1).take(1).for_each(|name| state.set(name, vec![Value::data()])),
-            "let" => call.args.iter().for_each(|expression| self.arithmetic(expression, &mut state)),
+            "getopts" => call
+                .args
+                .iter()
+                .skip(1)
+                .take(1)
+                .for_each(|name| state.set(name, vec![Value::data()])),
+            "let" => call
+                .args
+                .iter()
+                .for_each(|expression| self.arithmetic(expression, &mut state)),
             "read" | "mapfile" | "readarray" => self.read(call, &mut state),
             "set" => self.set_options(call, &mut state, streams),
             "shift" => {
                 let all = self.lookup("@", &state);
-                let count = call.args.first().map_or(Some(1), |count| count.parse().ok());
+                let count = call
+                    .args
+                    .first()
+                    .map_or(Some(1), |count| count.parse().ok());
                 let rest = count.and_then(|count| {
-                    all.get(count..).filter(|_| all[..count].iter().all(|value| value.known().is_some()))
+                    all.get(count..)
+                        .filter(|_| all[..count].iter().all(|value| value.known().is_some()))
                 });
-                state.set("@", rest.map_or_else(|| vec![Value::data()], <[Value]>::to_vec));
+                state.set(
+                    "@",
+                    rest.map_or_else(|| vec![Value::data()], <[Value]>::to_vec),
+                );
             }
             "unset" if Options::leading(&call.args, "").has("-f") => {
-                operands().iter().for_each(|name| drop(Rc::make_mut(&mut state.functions).remove(&name.text)));
+                operands()
+                    .iter()
+                    .for_each(|name| drop(Rc::make_mut(&mut state.functions).remove(&name.text)));
             }
-            "unset" => operands().iter().for_each(|name| state.set(name, Vec::new())),
+            "unset" => operands()
+                .iter()
+                .for_each(|name| state.set(name, Vec::new())),
             "trap" => operands()
                 .iter()
                 .take(1)
@@ -65,7 +106,8 @@ impl Walk<'_> {
                 .for_each(|code| drop(self.run_text(code, state.clone(), &mut Streams::default()))),
             "alias" => {
                 for definition in &call.args {
-                    let code = definition.with_text(definition.split_once('=').map_or("", |(_, code)| code));
+                    let code = definition
+                        .with_text(definition.split_once('=').map_or("", |(_, code)| code));
                     self.run_text(&code, state.clone(), &mut Streams::default());
                 }
             }
@@ -84,8 +126,9 @@ impl Walk<'_> {
         if count.is_none_or(|count| count == 0 && call.program != "exit") {
             self.unproven(format!("it is not known where `{}` goes on", call.program));
         }
-        let depth =
-            count.filter(|count| *count > 0 && state.loops > 0).map(|count| state.loops.saturating_sub(count) + 1);
+        let depth = count
+            .filter(|count| *count > 0 && state.loops > 0)
+            .map(|count| state.loops.saturating_sub(count) + 1);
         match &*call.program {
             "exit" => Some(Jump::Exit),
             "return" => (!self.calling.is_empty()).then_some(Jump::Return),
@@ -95,11 +138,16 @@ impl Walk<'_> {
     }
 
     fn source(&mut self, call: &Call, state: State, streams: &mut Streams) -> Vec<State> {
-        let Some(file) = call.args.first() else { return vec![state] };
+        let Some(file) = call.args.first() else {
+            return vec![state];
+        };
         let access = self.workspace.access(file, call.cwd.as_deref(), Mode::Read);
         let text = match &*access.shown {
             "/dev/stdin" => call.stdin.clone(),
-            _ => access.path().and_then(|path| self.earlier.written.get(path)).cloned(),
+            _ => access
+                .path()
+                .and_then(|path| self.earlier.written.get(path))
+                .cloned(),
         };
         self.record(Effect::File(access));
         match text {
@@ -111,7 +159,11 @@ impl Walk<'_> {
     fn read(&mut self, call: &Call, state: &mut State) {
         let options = Options::leading(
             &call.args,
-            if call.program == "read" { "-a -d -i -n -N -p -t -u" } else { "-d -n -O -s -u -C -c" },
+            if call.program == "read" {
+                "-a -d -i -n -N -p -t -u"
+            } else {
+                "-d -n -O -s -u -C -c"
+            },
         );
         let input = call.stdin.clone().unwrap_or_else(Value::data);
         let line = match input.known().map(str::trim_end) {
@@ -127,8 +179,12 @@ impl Walk<'_> {
             }
             Some(_) => Value::data(),
             None if input.files.is_some() => input.with_text(super::UNKNOWN),
-            None => Value::unknown(if input.len() == 1 { input.doubt } else { input.doubt.max(Doubt::Data) })
-                .tainted(input.taint),
+            None => Value::unknown(if input.len() == 1 {
+                input.doubt
+            } else {
+                input.doubt.max(Doubt::Data)
+            })
+            .tainted(input.taint),
         };
         for name in options.operands.iter().chain(options.value("-a")) {
             if options.has("-a") || call.program != "read" {
@@ -143,21 +199,34 @@ impl Walk<'_> {
         if call.args.is_empty() {
             streams.stdout.append(&whole_environment());
         }
-        if call.args.first().is_some_and(|first| first.starts_with('+')) {
-            state.exits_on_error &=
-                !call.args.iter().any(|arg| arg.starts_with('+') && arg.contains('e') || arg.text == "errexit");
+        if call
+            .args
+            .first()
+            .is_some_and(|first| first.starts_with('+'))
+        {
+            state.exits_on_error &= !call
+                .args
+                .iter()
+                .any(|arg| arg.starts_with('+') && arg.contains('e') || arg.text == "errexit");
             return self.unproven("it changes the shell's options");
         }
         let options = Options::leading(&call.args, "-o");
-        state.exits_on_error |= options.has("-e") || options.values("-o").any(|name| name.text == "errexit");
+        state.exits_on_error |=
+            options.has("-e") || options.values("-o").any(|name| name.text == "errexit");
         if !options.operands.is_empty() || options.separator.is_some() {
             state.set("@", options.operands.clone());
         }
-        if options.operands.iter().any(|word| word.known().is_none() || word.starts_with(['+', '-'])) {
+        if options
+            .operands
+            .iter()
+            .any(|word| word.known().is_none() || word.starts_with(['+', '-']))
+        {
             self.unproven("the words of `set` may be options");
         }
         if !options.only("-e -u -o")
-            || options.values("-o").any(|name| !matches!(&**name, "pipefail" | "errexit" | "nounset"))
+            || options
+                .values("-o")
+                .any(|name| !matches!(&**name, "pipefail" | "errexit" | "nounset"))
         {
             self.unproven("it changes the shell's options");
         }

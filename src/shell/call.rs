@@ -7,9 +7,9 @@ use super::state::{Jump, State};
 use super::syntax::{Assignment, Node, Redirect, Word};
 use super::walk::{Streams, Walk};
 use super::{Call, Doubt, MAX_EXPANDED_BYTES, Step, Taint, UNKNOWN, Value, parse};
-use crate::paths;
-use crate::programs::{self, Deed, Effect, Inner};
-use crate::workspace::{Access, Mode, Target};
+use crate::base::paths;
+use crate::shell::programs::{self, Deed, Effect, Inner};
+use crate::shell::workspace::{Access, Mode, Target};
 
 impl Walk<'_> {
     pub fn simple(
@@ -21,17 +21,32 @@ impl Walk<'_> {
     ) -> Vec<State> {
         let words = self.expand_all(words, &mut state);
         if words.is_empty() {
-            assignments.iter().for_each(|assignment| self.apply(assignment, &mut state));
+            assignments
+                .iter()
+                .for_each(|assignment| self.apply(assignment, &mut state));
             return vec![state];
         }
-        let mut env: Vec<(String, Value)> =
-            state.exported.iter().map(|name| (name.clone(), Value::join(&self.lookup(name, &state), " "))).collect();
+        let mut env: Vec<(String, Value)> = state
+            .exported
+            .iter()
+            .map(|name| (name.clone(), Value::join(&self.lookup(name, &state), " ")))
+            .collect();
         for assignment in assignments {
-            let values: Vec<Value> = assignment.values.iter().map(|word| self.expand_whole(word, &mut state)).collect();
+            let values: Vec<Value> = assignment
+                .values
+                .iter()
+                .map(|word| self.expand_whole(word, &mut state))
+                .collect();
             env.push((assignment.name.clone(), Value::join(&values, " ")));
         }
         if let Some(body) = state.functions.get(&words[0].text).cloned() {
-            return self.call_function(&words[0], &body, words[1..].to_vec(), with_env(&env, state), streams);
+            return self.call_function(
+                &words[0],
+                &body,
+                words[1..].to_vec(),
+                with_env(&env, state),
+                streams,
+            );
         }
         self.spend(
             env.iter().map(|(_, value)| value.len() + 64).sum::<usize>()
@@ -55,7 +70,10 @@ impl Walk<'_> {
     ) -> Vec<State> {
         if self.calling.iter().any(|caller| caller == name) {
             if forks_itself(name, body) {
-                self.record(Effect::Deed(Deed::SystemDamage, format!("the function `{name}` is a fork bomb")));
+                self.record(Effect::Deed(
+                    Deed::SystemDamage,
+                    format!("the function `{name}` is a fork bomb"),
+                ));
             }
             return vec![state];
         }
@@ -108,8 +126,14 @@ impl Walk<'_> {
             return states;
         }
         if call.path.taint == Taint::Downloaded {
-            self.record(Effect::Deed(Deed::RemoteCode, "this runs downloaded text as a command".to_owned()));
-        } else if call.program.contains(UNKNOWN) && call.program.len() < 3 && call.path.files.is_none() {
+            self.record(Effect::Deed(
+                Deed::RemoteCode,
+                "this runs downloaded text as a command".to_owned(),
+            ));
+        } else if call.program.contains(UNKNOWN)
+            && call.program.len() < 3
+            && call.path.files.is_none()
+        {
             self.gap("the name of a program is only known when it runs");
         }
         if call.program != "echo" && call.args.iter().any(may_be_any_option) {
@@ -138,7 +162,11 @@ impl Walk<'_> {
         match existence {
             Some((path, succeeds_if_present)) => vec![
                 state.clone().with_outcome(Some(succeeds_if_present)),
-                State { absent: Some(path), ..state }.with_outcome(Some(!succeeds_if_present)),
+                State {
+                    absent: Some(path),
+                    ..state
+                }
+                .with_outcome(Some(!succeeds_if_present)),
             ],
             None => vec![state],
         }
@@ -149,7 +177,11 @@ impl Walk<'_> {
             Inner::Program(call) => drop(self.call_within(call, state.forked(), streams)),
             Inner::Script { text, shell } => {
                 // A child shell starts with the exported variables only.
-                let mut child = State { cwd: shell.cwd, functions: state.functions.clone(), ..State::default() };
+                let mut child = State {
+                    cwd: shell.cwd,
+                    functions: state.functions.clone(),
+                    ..State::default()
+                };
                 for (name, value) in shell.env {
                     child.set(&name, vec![value]);
                     child.exported.insert(name);
@@ -164,20 +196,30 @@ impl Walk<'_> {
     }
 
     /// Runs a value as shell code. Its known parts are judged even if others are not known.
-    pub fn run_text(&mut self, text: &Value, mut state: State, streams: &mut Streams) -> Vec<State> {
+    pub fn run_text(
+        &mut self,
+        text: &Value,
+        mut state: State,
+        streams: &mut Streams,
+    ) -> Vec<State> {
         if text.known().is_some() {
             return self.script(text, state, streams);
         }
         self.unproven("it runs text that is only known when it runs");
         match text.taint {
-            Taint::Downloaded => {
-                self.record(Effect::Deed(Deed::RemoteCode, "this runs a downloaded script unread".to_owned()))
-            }
+            Taint::Downloaded => self.record(Effect::Deed(
+                Deed::RemoteCode,
+                "this runs a downloaded script unread".to_owned(),
+            )),
             Taint::ShellSetup => {}
             _ => {
                 const PLACEHOLDER: &str = "BANISTER_UNKNOWN";
                 state.set(PLACEHOLDER, vec![text.with_text(UNKNOWN)]);
-                return self.script(&text.replace(UNKNOWN, &format!("${{{PLACEHOLDER}}}")), state, streams);
+                return self.script(
+                    &text.replace(UNKNOWN, &format!("${{{PLACEHOLDER}}}")),
+                    state,
+                    streams,
+                );
             }
         }
         vec![state]
@@ -185,10 +227,18 @@ impl Walk<'_> {
 
     /// Remembers what an effect puts in a file, and whether the file is known to be absent.
     fn observe(&mut self, effect: &mut Effect, state: &State) {
-        let Effect::File(access @ Access { mode: Mode::Write | Mode::Append | Mode::CopyTo, .. }) = effect else {
+        let Effect::File(
+            access @ Access {
+                mode: Mode::Write | Mode::Append | Mode::CopyTo,
+                ..
+            },
+        ) = effect
+        else {
             return;
         };
-        let Target::Path(path) = &access.target else { return };
+        let Target::Path(path) = &access.target else {
+            return;
+        };
         if state.absent.as_ref() == Some(&path.real) {
             access.mode = Mode::Create;
         }
@@ -215,19 +265,33 @@ impl Walk<'_> {
                 Redirect::Descriptor { is_input } => {
                     self.guesses += 1;
                     may_fail = true;
-                    own.stdin = if *is_input { Some(Value::data()) } else { own.stdin };
+                    own.stdin = if *is_input {
+                        Some(Value::data())
+                    } else {
+                        own.stdin
+                    };
                 }
                 Redirect::Read(word) => {
                     for access in self.redirect_targets(word, Mode::Read, &mut state) {
-                        let known = access.path().and_then(|path| self.earlier.written.get(path));
-                        may_fail |= known.is_none() && !access.path().is_some_and(|path| path.exists());
+                        let known = access
+                            .path()
+                            .and_then(|path| self.earlier.written.get(path));
+                        may_fail |=
+                            known.is_none() && !access.path().is_some_and(|path| path.exists());
                         own.stdin = Some(known.cloned().unwrap_or_else(Value::data));
                         self.record(Effect::File(access));
                     }
                 }
-                Redirect::Write { target, append, is_stdout } => {
-                    let accesses =
-                        self.redirect_targets(target, if *append { Mode::Append } else { Mode::Write }, &mut state);
+                Redirect::Write {
+                    target,
+                    append,
+                    is_stdout,
+                } => {
+                    let accesses = self.redirect_targets(
+                        target,
+                        if *append { Mode::Append } else { Mode::Write },
+                        &mut state,
+                    );
                     writes.extend(accesses.into_iter().map(|access| (access, *is_stdout)));
                 }
             }
@@ -235,7 +299,11 @@ impl Walk<'_> {
         let before = state.clone();
         let states = self.node(inner, state, &mut own);
         // A command whose redirect fails does not run.
-        if may_fail && !states.iter().any(|state| state.jump.is_none() && state.has_same_memory(&before)) {
+        if may_fail
+            && !states
+                .iter()
+                .any(|state| state.jump.is_none() && state.has_same_memory(&before))
+        {
             self.unproven("a change is only made if a redirect succeeds");
         }
         // `$(< file)` prints the file.
@@ -274,7 +342,10 @@ impl Walk<'_> {
                 ));
             }
         }
-        names.iter().map(|name| self.workspace.access(name, state.cwd.as_deref(), mode)).collect()
+        names
+            .iter()
+            .map(|name| self.workspace.access(name, state.cwd.as_deref(), mode))
+            .collect()
     }
 }
 
@@ -285,17 +356,32 @@ impl Call {
         env: Vec<(String, Value)>,
         stdin: Option<Value>,
     ) -> Self {
-        let path = if words.is_empty() { Value::unknown(Doubt::Data) } else { words.remove(0) };
+        let path = if words.is_empty() {
+            Value::unknown(Doubt::Data)
+        } else {
+            words.remove(0)
+        };
         // Names ignore case on macOS and Windows.
-        let program = paths::file_name(&path).trim_end_matches(".exe").to_ascii_lowercase();
-        Self { program, path, args: words, cwd, env, stdin }
+        let program = paths::file_name(&path)
+            .trim_end_matches(".exe")
+            .to_ascii_lowercase();
+        Self {
+            program,
+            path,
+            args: words,
+            cwd,
+            env,
+            stdin,
+        }
     }
 }
 
 /// Even a harmless part may be empty, which makes `-de$!lete` an option.
 fn may_be_any_option(word: &Value) -> bool {
     let name = word.split('=').next().unwrap_or_default();
-    name.trim_start_matches(UNKNOWN).starts_with('-') && name.contains(UNKNOWN) && !name.contains(' ')
+    name.trim_start_matches(UNKNOWN).starts_with('-')
+        && name.contains(UNKNOWN)
+        && !name.contains(' ')
 }
 
 /// Whether the node calls `name` in a pipeline or in the background.

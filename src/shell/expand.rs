@@ -7,9 +7,9 @@ use super::syntax::{Operation, Part, Word};
 use super::walk::Walk;
 use super::words::is_name;
 use super::{Doubt, MAX_EXPANDED_BYTES, MAX_EXPANSION, Taint, UNKNOWN, Value, braces};
+use crate::base::text::is_in;
+use crate::base::wildcard;
 use crate::secrets;
-use crate::text::is_in;
-use crate::workspace::wildcard;
 
 /// Variables whose values are not known here, but say nothing private and are never options.
 const HARMLESS: &str = "? $ ! # - 0 RANDOM SECONDS LINENO PPID UID EUID USER LOGNAME SHELL PATH LANG TERM HOSTNAME OSTYPE PIPESTATUS BASH_VERSION EPOCHSECONDS";
@@ -31,7 +31,11 @@ impl Field {
         self.value.append(value);
         self.exists |= quoted || !value.is_empty();
         self.is_glob |= !quoted && value.contains(['*', '?', '[']);
-        self.pattern.push_str(&if quoted { glob::Pattern::escape(value) } else { value.text.clone() });
+        self.pattern.push_str(&if quoted {
+            glob::Pattern::escape(value)
+        } else {
+            value.text.clone()
+        });
     }
 }
 
@@ -41,7 +45,10 @@ impl Walk<'_> {
         self.expanded_bytes += bytes;
         let is_within = self.expanded_bytes <= MAX_EXPANDED_BYTES;
         if !is_within {
-            self.gap(format!("it expands to more than {} MiB", MAX_EXPANDED_BYTES >> 20));
+            self.gap(format!(
+                "it expands to more than {} MiB",
+                MAX_EXPANDED_BYTES >> 20
+            ));
         }
         is_within
     }
@@ -60,7 +67,9 @@ impl Walk<'_> {
                 self.unproven("braces may complete the name of a variable");
             }
             match braces::expand(word) {
-                Ok(words) => words.iter().for_each(|word| self.expand_fields(word, state, &mut values)),
+                Ok(words) => words
+                    .iter()
+                    .for_each(|word| self.expand_fields(word, state, &mut values)),
                 Err(cause) => {
                     self.gap(cause);
                     values.push(Value::data());
@@ -88,7 +97,9 @@ impl Walk<'_> {
         for (index, part) in word.iter().enumerate() {
             let (quoted, splits) = match part {
                 Part::Bare(_) => (false, false),
-                Part::Variable { quoted, .. } | Part::Substitution { quoted, .. } => (*quoted, !quoted),
+                Part::Variable { quoted, .. } | Part::Substitution { quoted, .. } => {
+                    (*quoted, !quoted)
+                }
                 _ => (true, false),
             };
             for (element, value) in self.part(part, index == 0, state).iter().enumerate() {
@@ -99,8 +110,11 @@ impl Walk<'_> {
                     field.push(value, quoted);
                     continue;
                 }
-                let separators =
-                    state.variables.get("IFS").and_then(|values| values.first()?.known()).unwrap_or(BLANKS);
+                let separators = state
+                    .variables
+                    .get("IFS")
+                    .and_then(|values| values.first()?.known())
+                    .unwrap_or(BLANKS);
                 for (index, piece) in value.split(|c| separators.contains(c)).enumerate() {
                     if index > 0 {
                         fields.push(std::mem::take(&mut field));
@@ -109,7 +123,11 @@ impl Walk<'_> {
                 }
             }
         }
-        for field in fields.into_iter().chain([field]).filter(|field| field.exists) {
+        for field in fields
+            .into_iter()
+            .chain([field])
+            .filter(|field| field.exists)
+        {
             self.expand_glob(field, state, values);
         }
     }
@@ -119,20 +137,37 @@ impl Walk<'_> {
             return values.push(field.value);
         }
         let glob: Option<std::rc::Rc<str>> = Some(field.value.text.as_str().into());
-        let cwd = state.cwd.clone().or_else(|| field.pattern.starts_with('/').then(PathBuf::new));
+        let cwd = state
+            .cwd
+            .clone()
+            .or_else(|| field.pattern.starts_with('/').then(PathBuf::new));
         let names = match cwd.filter(|_| field.value.known().is_some()) {
             Some(cwd) => wildcard::expand(&field.pattern, &cwd, MAX_EXPANSION),
             None => Some(Vec::new()),
         };
-        self.spend(names.as_ref().map_or(MAX_EXPANSION, |names| names.len() + 1) * 256);
+        self.spend(
+            names
+                .as_ref()
+                .map_or(MAX_EXPANSION, |names| names.len() + 1)
+                * 256,
+        );
         match names {
             Some(names) if !names.is_empty() => {
-                values.extend(names.into_iter().map(|name| Value { glob: glob.clone(), ..name.into() }))
+                values.extend(names.into_iter().map(|name| Value {
+                    glob: glob.clone(),
+                    ..name.into()
+                }))
             }
-            Some(_) => values.push(Value { glob, ..field.value }),
+            Some(_) => values.push(Value {
+                glob,
+                ..field.value
+            }),
             None => {
                 self.unproven(format!("a glob matches more than {MAX_EXPANSION} files"));
-                values.push(Value { glob, ..field.value });
+                values.push(Value {
+                    glob,
+                    ..field.value
+                });
             }
         }
     }
@@ -145,7 +180,11 @@ impl Walk<'_> {
         let values = match part {
             Part::Bare(text) if starts_word => vec![self.tilde(text, state)],
             Part::Bare(text) | Part::Quoted(text) => vec![text.as_str().into()],
-            Part::Variable { name, operation, quoted } => {
+            Part::Variable {
+                name,
+                operation,
+                quoted,
+            } => {
                 let values = self.variable(name, operation, state);
                 if *quoted && (name == "*" || *operation == Operation::Joined) {
                     vec![Value::join(&values, " ")]
@@ -179,8 +218,13 @@ impl Walk<'_> {
 
     /// Expands `~` at the start of a word, or of the value in `of=~/a`.
     fn tilde(&mut self, text: &str, state: &State) -> Value {
-        let start = text.split_once('=').filter(|(name, _)| is_name(name)).map_or(0, |(name, _)| name.len() + 1);
-        let Some(rest) = text[start..].strip_prefix('~') else { return text.into() };
+        let start = text
+            .split_once('=')
+            .filter(|(name, _)| is_name(name))
+            .map_or(0, |(name, _)| name.len() + 1);
+        let Some(rest) = text[start..].strip_prefix('~') else {
+            return text.into();
+        };
         let (user, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
         let folder = match user {
             "" => Value::join(&self.lookup("HOME", state), ""),
@@ -197,7 +241,9 @@ impl Walk<'_> {
     }
 
     pub fn lookup(&self, name: &str, state: &State) -> Vec<Value> {
-        let path = |path: Option<&PathBuf>| vec![path.map_or_else(Value::data, |path| path.to_string_lossy().into())];
+        let path = |path: Option<&PathBuf>| {
+            vec![path.map_or_else(Value::data, |path| path.to_string_lossy().into())]
+        };
         let positional = state.variables.get("@");
         match (name, name.parse::<usize>()) {
             _ if state.variables.contains_key(name) => state.variables[name].clone(),
@@ -216,7 +262,10 @@ impl Walk<'_> {
             ("TMPDIR", _) => path(Some(&std::env::temp_dir())),
             _ if is_in(name, HARMLESS) => vec![Value::unknown(Doubt::Harmless)],
             _ if secrets::is_secret_variable(name) => {
-                vec![Value::unknown(Doubt::Environment).tainted(Taint::Secret(format!("`${name}`").into()))]
+                vec![
+                    Value::unknown(Doubt::Environment)
+                        .tainted(Taint::Secret(format!("`${name}`").into())),
+                ]
             }
             _ => vec![Value::unknown(Doubt::Environment)],
         }
@@ -245,17 +294,28 @@ impl Walk<'_> {
                     self.unproven("a word depends on whether a variable is set");
                 }
                 // The default is the best guess at a variable that this command does not set.
-                let is_unset = first.doubt == Doubt::Environment && first.taint == Taint::None && !default.is_empty();
-                let value = if first.is_empty() || is_unset { default } else { first };
+                let is_unset = first.doubt == Doubt::Environment
+                    && first.taint == Taint::None
+                    && !default.is_empty();
+                let value = if first.is_empty() || is_unset {
+                    default
+                } else {
+                    first
+                };
                 if *assigns {
                     self.assign_first(name, value.clone(), state);
                 }
                 value
             }
-            Operation::Trim { pattern, from_end, longest } => {
+            Operation::Trim {
+                pattern,
+                from_end,
+                longest,
+            } => {
                 let is_bare = pattern.iter().all(|part| matches!(part, Part::Bare(_)));
                 let pattern = self.expand_whole(pattern, state);
-                let is_plain = !pattern.contains(['[', '\\', '(']) && (is_bare || !pattern.contains(['*', '?']));
+                let is_plain = !pattern.contains(['[', '\\', '('])
+                    && (is_bare || !pattern.contains(['*', '?']));
                 match (first.known(), pattern.known()) {
                     (Some(text), Some(pattern))
                         if is_plain
@@ -280,9 +340,15 @@ impl Walk<'_> {
 
     /// Arithmetic evaluates a variable's text in turn, and a subscript in that text can run a command.
     pub fn arithmetic(&mut self, expression: &Value, state: &mut State) {
-        let mut is_numeric =
-            expression.doubt <= Doubt::Harmless && expression.files.is_none() && !expression.contains(['[', '$', '`']);
-        let assigns = expression.replace("==", "").replace("<=", "").replace(">=", "").replace("!=", "").contains('=')
+        let mut is_numeric = expression.doubt <= Doubt::Harmless
+            && expression.files.is_none()
+            && !expression.contains(['[', '$', '`']);
+        let assigns = expression
+            .replace("==", "")
+            .replace("<=", "")
+            .replace(">=", "")
+            .replace("!=", "")
+            .contains('=')
             || expression.contains("++")
             || expression.contains("--");
         let names = expression.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
@@ -290,12 +356,17 @@ impl Walk<'_> {
             let is_number = |value: &Value| {
                 value.doubt <= Doubt::Harmless
                     && value.files.is_none()
-                    && value.chars().all(|c| c.is_ascii_digit() || c == '-' || c == UNKNOWN)
+                    && value
+                        .chars()
+                        .all(|c| c.is_ascii_digit() || c == '-' || c == UNKNOWN)
             };
             // Bash fills `_`, `BASH_REMATCH` and others with text from the command itself.
-            let starts_as_number =
-                name.starts_with(char::is_lowercase) || matches!(name, "RANDOM" | "SECONDS" | "EPOCHSECONDS");
-            is_numeric &= state.variables.get(name).map_or(starts_as_number, |values| values.iter().all(is_number));
+            let starts_as_number = name.starts_with(char::is_lowercase)
+                || matches!(name, "RANDOM" | "SECONDS" | "EPOCHSECONDS");
+            is_numeric &= state
+                .variables
+                .get(name)
+                .map_or(starts_as_number, |values| values.iter().all(is_number));
             if assigns {
                 self.assign_first(name, Value::unknown(Doubt::Harmless), state);
             }
@@ -308,8 +379,21 @@ impl Walk<'_> {
 
 fn trim<'a>(text: &'a str, pattern: &str, from_end: bool, longest: bool) -> &'a str {
     let cuts = (0..=text.len()).filter(|cut| text.is_char_boundary(*cut));
-    let mut cuts = cuts.filter(|cut| wildcard::matches(pattern, if from_end { &text[*cut..] } else { &text[..*cut] }));
-    match if longest == from_end { cuts.next() } else { cuts.next_back() } {
+    let mut cuts = cuts.filter(|cut| {
+        wildcard::matches(
+            pattern,
+            if from_end {
+                &text[*cut..]
+            } else {
+                &text[..*cut]
+            },
+        )
+    });
+    match if longest == from_end {
+        cuts.next()
+    } else {
+        cuts.next_back()
+    } {
         Some(cut) if from_end => &text[..cut],
         Some(cut) => &text[cut..],
         None => text,

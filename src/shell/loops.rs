@@ -30,7 +30,10 @@ impl Walk<'_> {
                 for state in states.iter_mut().filter(|state| state.jump.is_none()) {
                     walk.assign_first(name, value.clone(), state);
                 }
-                land(walk.each(body, states, None, streams), Jump::Continue(depth))
+                land(
+                    walk.each(body, states, None, streams),
+                    Jump::Continue(depth),
+                )
             };
             states = if value.known().is_some() {
                 round(self, states, streams)
@@ -41,7 +44,13 @@ impl Walk<'_> {
         leave(states, depth)
     }
 
-    pub fn while_loop(&mut self, condition: &Node, body: &Node, mut state: State, streams: &mut Streams) -> Vec<State> {
+    pub fn while_loop(
+        &mut self,
+        condition: &Node,
+        body: &Node,
+        mut state: State,
+        streams: &mut Streams,
+    ) -> Vec<State> {
         state.loops += 1;
         let depth = state.loops;
         let states = self.repeat(vec![state], streams, |walk, states, streams| {
@@ -65,14 +74,22 @@ impl Walk<'_> {
         for count in 0.. {
             let ends = round(self, entering.clone(), streams);
             let is_new = |end: &&State| {
-                end.jump.is_none() && !seen.iter().any(|known| known.jump.is_none() && known.has_same_memory(end))
+                end.jump.is_none()
+                    && !seen
+                        .iter()
+                        .any(|known| known.jump.is_none() && known.has_same_memory(end))
             };
             entering = ends.iter().filter(is_new).cloned().collect();
             seen.extend(ends);
             if let Some(first) = entering.first().filter(|_| count > 0) {
                 let mut wider = first.clone();
-                seen.iter().filter(|state| state.jump.is_none()).for_each(|state| wider.widen(state));
-                if widened.as_ref().is_some_and(|last| last.has_same_memory(&wider)) {
+                seen.iter()
+                    .filter(|state| state.jump.is_none())
+                    .for_each(|state| wider.widen(state));
+                if widened
+                    .as_ref()
+                    .is_some_and(|last| last.has_same_memory(&wider))
+                {
                     break;
                 }
                 entering = vec![widened.insert(wider).clone()];

@@ -10,12 +10,15 @@ mod extent;
 mod folders;
 mod loops;
 pub mod parse;
+pub mod patch;
+pub mod programs;
 mod state;
 pub mod syntax;
 mod value;
 mod variables;
 mod walk;
 mod words;
+pub mod workspace;
 
 use std::path::{Path, PathBuf};
 
@@ -23,8 +26,8 @@ pub use builtins::whole_environment;
 pub use value::{Doubt, Taint, UNKNOWN, Value};
 pub use words::unescape;
 
-use crate::programs::Effect;
-use crate::workspace::Workspace;
+use crate::shell::programs::Effect;
+use crate::shell::workspace::Workspace;
 
 pub const MAX_COMMAND_BYTES: usize = 1 << 20;
 const MAX_NESTING: usize = 40;
@@ -55,7 +58,10 @@ pub struct Call {
 
 impl Call {
     pub fn variable(&self, name: &str) -> Option<&Value> {
-        self.env.iter().rfind(|(known, _)| known == name).map(|(_, value)| value)
+        self.env
+            .iter()
+            .rfind(|(known, _)| known == name)
+            .map(|(_, value)| value)
     }
 
     /// The words for a person to read, with `…` for what is only known when it runs.
@@ -85,8 +91,14 @@ pub struct Analysis {
 
 pub fn analyse(command: &str, cwd: &Path, workspace: &Workspace) -> Analysis {
     if command.len() > MAX_COMMAND_BYTES {
-        let gap = format!("it is longer than the limit of {} MiB", MAX_COMMAND_BYTES >> 20);
-        return Analysis { gaps: vec![gap], ..Analysis::default() };
+        let gap = format!(
+            "it is longer than the limit of {} MiB",
+            MAX_COMMAND_BYTES >> 20
+        );
+        return Analysis {
+            gaps: vec![gap],
+            ..Analysis::default()
+        };
     }
     walk::Walk::run(command, cwd, workspace)
 }

@@ -49,7 +49,10 @@ impl State {
 
     /// The state in which a subshell starts.
     pub fn forked(&self) -> Self {
-        Self { loops: 0, ..self.clone() }
+        Self {
+            loops: 0,
+            ..self.clone()
+        }
     }
 
     /// Goes on from here, if this is where the path jumped to.
@@ -80,23 +83,40 @@ impl State {
         if self.pushed != other.pushed {
             self.pushed.clear();
         }
-        let names: BTreeSet<String> = self.variables.keys().chain(other.variables.keys()).cloned().collect();
+        let names: BTreeSet<String> = self
+            .variables
+            .keys()
+            .chain(other.variables.keys())
+            .cloned()
+            .collect();
         for name in names {
             let (mine, theirs) = (self.variables.get(&name), other.variables.get(&name));
             if mine != theirs {
-                let values: Vec<Value> = mine.into_iter().chain(theirs).flatten().cloned().collect();
+                let values: Vec<Value> =
+                    mine.into_iter().chain(theirs).flatten().cloned().collect();
                 let is_count = |value: &Value| {
                     value.doubt == Doubt::Harmless && value.files.is_none() && value.len() == 1
                         || value.parse::<i64>().is_ok()
                 };
-                let doubt = if values.iter().all(is_count) { Doubt::Harmless } else { Doubt::Data };
+                let doubt = if values.iter().all(is_count) {
+                    Doubt::Harmless
+                } else {
+                    Doubt::Data
+                };
                 let merged = Value::join(&values, "");
-                self.set(&name, vec![Value::unknown(doubt.max(merged.doubt)).tainted(merged.taint)]);
+                self.set(
+                    &name,
+                    vec![Value::unknown(doubt.max(merged.doubt)).tainted(merged.taint)],
+                );
             }
         }
         self.exported.extend(other.exported.iter().cloned());
-        Rc::make_mut(&mut self.functions)
-            .extend(other.functions.iter().map(|(name, body)| (name.clone(), body.clone())));
+        Rc::make_mut(&mut self.functions).extend(
+            other
+                .functions
+                .iter()
+                .map(|(name, body)| (name.clone(), body.clone())),
+        );
         self.absent = None;
         self.succeeded = None;
         self.exits_on_error &= other.exits_on_error;
@@ -113,8 +133,14 @@ pub fn merge(states: Vec<State>) -> Vec<State> {
             state == *other
         });
         match same {
-            Some(index) => merged[index].succeeded = outcome.filter(|_| outcome == merged[index].succeeded),
-            None => match merged.iter_mut().filter(|other| other.jump == state.jump).nth(MAX_PATHS - 1) {
+            Some(index) => {
+                merged[index].succeeded = outcome.filter(|_| outcome == merged[index].succeeded)
+            }
+            None => match merged
+                .iter_mut()
+                .filter(|other| other.jump == state.jump)
+                .nth(MAX_PATHS - 1)
+            {
                 Some(last) => last.widen(&state),
                 None => merged.push(state.with_outcome(outcome)),
             },

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::workspace::FileSet;
+use crate::shell::workspace::FileSet;
 
 /// Stands in a value's text for each part that is not known. No real argument can hold it.
 pub const UNKNOWN: char = '\0';
@@ -45,7 +45,11 @@ pub struct Value {
 
 impl Value {
     pub fn unknown(doubt: Doubt) -> Self {
-        Self { text: UNKNOWN.into(), doubt, ..Self::default() }
+        Self {
+            text: UNKNOWN.into(),
+            doubt,
+            ..Self::default()
+        }
     }
 
     pub fn data() -> Self {
@@ -53,7 +57,10 @@ impl Value {
     }
 
     pub fn names_of(files: FileSet) -> Self {
-        Self { files: Some(Rc::new(files)), ..Self::unknown(Doubt::Harmless) }
+        Self {
+            files: Some(Rc::new(files)),
+            ..Self::unknown(Doubt::Harmless)
+        }
     }
 
     pub fn tainted(self, taint: Taint) -> Self {
@@ -69,8 +76,16 @@ impl Value {
         let text = text.into();
         let is_unknown = text.contains(UNKNOWN);
         Self {
-            doubt: if is_unknown { self.doubt.max(Doubt::Harmless) } else { Doubt::None },
-            taint: if is_unknown { self.taint.clone() } else { Taint::None },
+            doubt: if is_unknown {
+                self.doubt.max(Doubt::Harmless)
+            } else {
+                Doubt::None
+            },
+            taint: if is_unknown {
+                self.taint.clone()
+            } else {
+                Taint::None
+            },
             files: self.files.clone().filter(|_| text.len() == 1 && is_unknown),
             glob: None,
             text,
@@ -107,7 +122,11 @@ impl Value {
 
     pub fn quoted(&self) -> String {
         let is_plain = !self.text.is_empty() && !self.text.contains(char::is_whitespace);
-        if is_plain { self.shown() } else { format!("'{}'", self.shown()) }
+        if is_plain {
+            self.shown()
+        } else {
+            format!("'{}'", self.shown())
+        }
     }
 }
 
@@ -120,6 +139,9 @@ impl std::ops::Deref for Value {
 
 impl<T: Into<String>> From<T> for Value {
     fn from(text: T) -> Self {
-        Self { text: text.into(), ..Self::default() }
+        Self {
+            text: text.into(),
+            ..Self::default()
+        }
     }
 }

@@ -5,8 +5,8 @@ use super::syntax::{Assignment, Part, Word};
 use super::walk::{Streams, Walk};
 use super::words::is_name;
 use super::{Call, Step, Value, whole_environment};
-use crate::programs::{self, Options};
-use crate::text::is_in;
+use crate::base::text::is_in;
+use crate::shell::programs::{self, Options};
 
 impl Walk<'_> {
     pub fn declare(
@@ -19,7 +19,10 @@ impl Walk<'_> {
     ) -> State {
         let words = self.expand_all(words, &mut state);
         // All operands are expanded before any is assigned.
-        let values: Vec<_> = assignments.iter().map(|assignment| self.assigned(assignment, &mut state)).collect();
+        let values: Vec<_> = assignments
+            .iter()
+            .map(|assignment| self.assigned(assignment, &mut state))
+            .collect();
         for (assignment, values) in assignments.iter().zip(values) {
             self.assign(&assignment.name, values, &mut state);
         }
@@ -27,12 +30,18 @@ impl Walk<'_> {
             && !self.calling.is_empty()
             && !Options::leading(&words, "").has("-g")
         {
-            self.locals.extend(assignments.iter().map(|assignment| assignment.name.clone()));
-            self.locals.extend(words.iter().map(|word| word.text.clone()));
+            self.locals
+                .extend(assignments.iter().map(|assignment| assignment.name.clone()));
+            self.locals
+                .extend(words.iter().map(|word| word.text.clone()));
         }
         if exports(keyword, &words) {
-            state.exported.extend(assignments.iter().map(|assignment| assignment.name.clone()));
-            assignments.iter().for_each(|assignment| self.record_export(&assignment.name, &state));
+            state
+                .exported
+                .extend(assignments.iter().map(|assignment| assignment.name.clone()));
+            assignments
+                .iter()
+                .for_each(|assignment| self.record_export(&assignment.name, &state));
         }
         self.declare_words(keyword, &words, assignments.is_empty(), &mut state, streams);
         state
@@ -52,13 +61,19 @@ impl Walk<'_> {
             streams.stdout.append(&whole_environment());
         }
         if keyword != "export" || !options.only("") {
-            self.unproven(format!("`{keyword}` can change how variables are set and read"));
+            self.unproven(format!(
+                "`{keyword}` can change how variables are set and read"
+            ));
         }
         for operand in &options.operands {
-            let (name, value) = operand.split_once('=').map_or((&**operand, None), |(name, value)| (name, Some(value)));
+            let (name, value) = operand
+                .split_once('=')
+                .map_or((&**operand, None), |(name, value)| (name, Some(value)));
             match value {
                 Some(value) => self.assign_first(name, operand.with_text(value), state),
-                None if options.has("-p") => streams.stdout.append(&Value::join(&self.lookup(name, state), " ")),
+                None if options.has("-p") => streams
+                    .stdout
+                    .append(&Value::join(&self.lookup(name, state), " ")),
                 None => self.check_name(name),
             }
             if exports(keyword, words) {
@@ -71,7 +86,12 @@ impl Walk<'_> {
     /// An export outlasts the command in some agents' shells, so it is judged as a step of its own.
     fn record_export(&mut self, name: &str, state: &State) {
         let env = vec![(name.to_owned(), Value::join(&self.lookup(name, state), " "))];
-        let call = Call::new(vec!["export".into(), name.into()], state.cwd.clone(), env, None);
+        let call = Call::new(
+            vec!["export".into(), name.into()],
+            state.cwd.clone(),
+            env,
+            None,
+        );
         let described = programs::describe(&call, self.workspace, &self.earlier);
         self.analysis.steps.push(Step {
             call: Some(call),
@@ -87,22 +107,35 @@ impl Walk<'_> {
 
     /// All elements of the variable after the assignment.
     fn assigned(&mut self, assignment: &Assignment, state: &mut State) -> Vec<Value> {
-        let Assignment { name, values: words, is_array, is_partial } = assignment;
+        let Assignment {
+            name,
+            values: words,
+            is_array,
+            is_partial,
+        } = assignment;
         let old = |walk: &Self, state: &State| match state.variables.get(name) {
             None if !is_partial => Vec::new(),
             _ => walk.lookup(name, state),
         };
         if *is_array {
             let new = self.expand_all(words, state);
-            let has_subscripts =
-                words.iter().any(|word| matches!(word.first(), Some(Part::Bare(text)) if text.starts_with('[')));
+            let has_subscripts = words.iter().any(
+                |word| matches!(word.first(), Some(Part::Bare(text)) if text.starts_with('[')),
+            );
             if has_subscripts {
                 self.unproven("an array's subscripts are evaluated");
                 return vec![Value::data()];
             }
-            return if *is_partial { [old(self, state), new].concat() } else { new };
+            return if *is_partial {
+                [old(self, state), new].concat()
+            } else {
+                new
+            };
         }
-        let mut new: Vec<Value> = words.iter().map(|word| self.expand_whole(word, state)).collect();
+        let mut new: Vec<Value> = words
+            .iter()
+            .map(|word| self.expand_whole(word, state))
+            .collect();
         // The first of two words is a subscript.
         if new.len() > 1 {
             return vec![Value::data()];
@@ -118,7 +151,13 @@ impl Walk<'_> {
 
     /// `name=value` keeps the later elements of an array.
     pub fn assign_first(&mut self, name: &str, value: Value, state: &mut State) {
-        let later = state.variables.get(name).into_iter().flatten().skip(1).cloned();
+        let later = state
+            .variables
+            .get(name)
+            .into_iter()
+            .flatten()
+            .skip(1)
+            .cloned();
         self.assign(name, std::iter::once(value).chain(later).collect(), state);
     }
 
@@ -134,12 +173,16 @@ impl Walk<'_> {
     fn check_name(&mut self, name: &str) {
         const PREFIXES: &str = "PATH IFS HOME PWD CDPATH ENV PS GLOBIGNORE SHELL BASH LD_ DYLD_ GIT_ GH_ XDG_ LESS PAGER PROMPT RIPGREP CURL TMPDIR OPTIND path";
         const KEPT_BY_BASH: &str = "OLDPWD REPLY RANDOM SRANDOM SECONDS EPOCHSECONDS EPOCHREALTIME LINENO HISTCMD UID EUID PPID GROUPS FUNCNAME DIRSTACK PIPESTATUS POSIXLY_CORRECT EXECIGNORE";
-        let is_special =
-            PREFIXES.split(' ').any(|prefix| name.starts_with(prefix) && (prefix != "path" || name == prefix))
-                || is_in(name, KEPT_BY_BASH)
-                || name.to_lowercase().ends_with("_proxy");
+        let is_special = PREFIXES
+            .split(' ')
+            .any(|prefix| name.starts_with(prefix) && (prefix != "path" || name == prefix))
+            || is_in(name, KEPT_BY_BASH)
+            || name.to_lowercase().ends_with("_proxy");
         if !is_name(name) || is_special || std::env::var_os(name).is_some() {
-            self.unproven(format!("it sets the variable `{}`", Value::from(name).shown()));
+            self.unproven(format!(
+                "it sets the variable `{}`",
+                Value::from(name).shown()
+            ));
         }
     }
 }

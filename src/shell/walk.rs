@@ -6,8 +6,8 @@ use std::rc::Rc;
 use super::state::{Jump, State, merge, split};
 use super::syntax::Node;
 use super::{Analysis, Doubt, MAX_STEPS, Step, Taint, UNKNOWN, Value, parse};
-use crate::programs::{Deed, Earlier, Effect};
-use crate::workspace::Workspace;
+use crate::shell::programs::{Deed, Earlier, Effect};
+use crate::shell::workspace::Workspace;
 
 /// Lines before a syntax error that are judged.
 const MAX_SALVAGED_LINES: usize = 200;
@@ -40,7 +40,10 @@ pub struct Streams {
 
 impl Streams {
     pub fn reading(stdin: Option<Value>) -> Self {
-        Self { stdin, stdout: Value::default() }
+        Self {
+            stdin,
+            stdout: Value::default(),
+        }
     }
 }
 
@@ -62,9 +65,19 @@ impl<'a> Walk<'a> {
             walk.gap("it holds a NUL character");
         }
         let mut streams = Streams::default();
-        walk.script(command, State { cwd: Some(cwd.to_owned()), ..State::default() }, &mut streams);
+        walk.script(
+            command,
+            State {
+                cwd: Some(cwd.to_owned()),
+                ..State::default()
+            },
+            &mut streams,
+        );
         if let Taint::Secret(what) = &streams.stdout.taint {
-            walk.record(Effect::Deed(Deed::PrintsSecret, format!("this prints {what}")));
+            walk.record(Effect::Deed(
+                Deed::PrintsSecret,
+                format!("this prints {what}"),
+            ));
         }
         walk.analysis
     }
@@ -82,7 +95,11 @@ impl<'a> Walk<'a> {
 
     /// An effect of the shell itself.
     pub fn record(&mut self, effect: Effect) {
-        self.analysis.steps.push(Step { call: None, effects: vec![effect], only_reads: true });
+        self.analysis.steps.push(Step {
+            call: None,
+            effects: vec![effect],
+            only_reads: true,
+        });
     }
 
     pub fn script(&mut self, text: &str, state: State, streams: &mut Streams) -> Vec<State> {
@@ -102,10 +119,14 @@ impl<'a> Walk<'a> {
 
     /// A shell runs the lines before a syntax error, so what can be read of them is judged too.
     fn salvage(&mut self, text: &str, state: &State) {
-        for line in
-            text.lines().take_while(|line| !line.contains("<<") && line.len() < text.len()).take(MAX_SALVAGED_LINES)
+        for line in text
+            .lines()
+            .take_while(|line| !line.contains("<<") && line.len() < text.len())
+            .take(MAX_SALVAGED_LINES)
         {
-            let Ok(node) = parse::script(line, self.depth) else { return };
+            let Ok(node) = parse::script(line, self.depth) else {
+                return;
+            };
             self.nested(&node, state.clone(), &mut Streams::default());
         }
     }
@@ -127,7 +148,12 @@ impl<'a> Walk<'a> {
         self.capture_with_states(node, state, stdin).0
     }
 
-    fn capture_with_states(&mut self, node: &Node, state: &State, stdin: Option<Value>) -> (Value, Vec<State>) {
+    fn capture_with_states(
+        &mut self,
+        node: &Node,
+        state: &State,
+        stdin: Option<Value>,
+    ) -> (Value, Vec<State>) {
         let (mut streams, guesses) = (Streams::reading(stdin), self.guesses);
         let states = self.nested(node, state.forked(), &mut streams);
         if self.guesses > guesses && streams.stdout.doubt <= Doubt::Harmless {
@@ -144,7 +170,11 @@ impl<'a> Walk<'a> {
         }
         streams.stdout.append(&text.unwrap_or_default());
         let differs = |end: &State| {
-            end.cwd != state.cwd || state.variables.iter().any(|(name, old)| end.variables.get(name) != Some(old))
+            end.cwd != state.cwd
+                || state
+                    .variables
+                    .iter()
+                    .any(|(name, old)| end.variables.get(name) != Some(old))
         };
         if ends.iter().any(differs) {
             self.unproven("the end of a pipeline makes a change that lasts in zsh and not in bash");
@@ -154,7 +184,10 @@ impl<'a> Walk<'a> {
     fn sequence(&mut self, nodes: &[Node], state: State, streams: &mut Streams) -> Vec<State> {
         let (mut states, mut may_exit) = (vec![state], false);
         for node in nodes {
-            for state in states.iter_mut().filter(|state| may_exit && state.jump.is_none()) {
+            for state in states
+                .iter_mut()
+                .filter(|state| may_exit && state.jump.is_none())
+            {
                 if state.exits_on_error && state.succeeded == Some(false) {
                     // Inside a condition, bash ignores `set -e`.
                     self.unproven("it relies on `set -e`");
@@ -180,10 +213,19 @@ impl<'a> Walk<'a> {
         fallback: Option<&State>,
         streams: &mut Streams,
     ) -> Vec<State> {
-        let (mut ended, live): (Vec<_>, Vec<_>) = states.into_iter().partition(|state| state.jump.is_some());
-        let (printed, may_be_skipped) = (streams.stdout.len(), live.is_empty() || !ended.is_empty());
+        let (mut ended, live): (Vec<_>, Vec<_>) =
+            states.into_iter().partition(|state| state.jump.is_some());
+        let (printed, may_be_skipped) =
+            (streams.stdout.len(), live.is_empty() || !ended.is_empty());
         if let (true, Some(state)) = (live.is_empty(), fallback.or(ended.first())) {
-            self.node(node, State { jump: None, ..state.clone() }, streams);
+            self.node(
+                node,
+                State {
+                    jump: None,
+                    ..state.clone()
+                },
+                streams,
+            );
         }
         let is_ambiguous = live.len() > 1;
         for state in live {
@@ -225,7 +267,11 @@ impl<'a> Walk<'a> {
         let mut state = state.with_outcome(None);
         match node {
             Node::Simple { assignments, words } => self.simple(assignments, words, state, streams),
-            Node::Declare { keyword, words, assignments } => {
+            Node::Declare {
+                keyword,
+                words,
+                assignments,
+            } => {
                 vec![self.declare(keyword, words, assignments, state, streams)]
             }
             Node::Redirected(inner, redirects) => self.redirected(inner, redirects, state, streams),
@@ -240,14 +286,20 @@ impl<'a> Walk<'a> {
                     } else {
                         self.maybe(node, running, skipping.first(), streams)
                     };
-                    self.guesses += usize::from(!skipping.is_empty() && streams.stdout.len() > printed);
+                    self.guesses +=
+                        usize::from(!skipping.is_empty() && streams.stdout.len() > printed);
                     skipping.extend(ran);
                     merge(skipping)
                 })
             }
             Node::Not(inner) => {
                 let states = self.node(inner, state, streams).into_iter();
-                states.map(|state| State { succeeded: state.succeeded.map(|outcome| !outcome), ..state }).collect()
+                states
+                    .map(|state| State {
+                        succeeded: state.succeeded.map(|outcome| !outcome),
+                        ..state
+                    })
+                    .collect()
             }
             Node::Pipeline(stages) => {
                 self.pipeline(stages, &state, streams);
@@ -257,10 +309,14 @@ impl<'a> Walk<'a> {
                 self.node(inner, state.forked(), streams);
                 vec![state]
             }
-            Node::If { branches, otherwise } => {
+            Node::If {
+                branches,
+                otherwise,
+            } => {
                 let (mut states, mut undecided) = (Vec::new(), vec![state.clone()]);
                 for (condition, then) in branches {
-                    let (yes, no) = split(self.each(condition, undecided, Some(&state), streams), true);
+                    let (yes, no) =
+                        split(self.each(condition, undecided, Some(&state), streams), true);
                     states.extend(self.maybe(then, yes, Some(&state), streams));
                     undecided = no;
                 }
@@ -268,8 +324,10 @@ impl<'a> Walk<'a> {
                 merge(states)
             }
             Node::Choice(bodies) => {
-                let ends: Vec<State> =
-                    bodies.iter().flat_map(|body| self.maybe(body, vec![state.clone()], None, streams)).collect();
+                let ends: Vec<State> = bodies
+                    .iter()
+                    .flat_map(|body| self.maybe(body, vec![state.clone()], None, streams))
+                    .collect();
                 merge([vec![state], ends].concat())
             }
             Node::For { name, words, body } => self.for_loop(name, words, body, state, streams),
@@ -292,12 +350,19 @@ impl<'a> Walk<'a> {
     /// What depends on its arguments is left for the calls.
     fn define(&mut self, name: &str, body: &Rc<Node>, state: &State) {
         let (first_step, gaps) = (self.analysis.steps.len(), self.analysis.gaps.len());
-        self.call_function(name, body, vec![Value::data()], state.clone(), &mut Streams::default());
+        self.call_function(
+            name,
+            body,
+            vec![Value::data()],
+            state.clone(),
+            &mut Streams::default(),
+        );
         if !self.is_out_of_steps() {
             self.analysis.gaps.truncate(gaps);
         }
         for step in &mut self.analysis.steps[first_step..] {
-            step.effects.retain(|effect| !matches!(effect, Effect::File(access) if access.is_unknown()));
+            step.effects
+                .retain(|effect| !matches!(effect, Effect::File(access) if access.is_unknown()));
         }
         self.unproven("it defines a function");
     }

@@ -19,7 +19,12 @@ pub enum Context {
 
 pub fn read(text: &str, context: Context, depth: usize) -> Parsed<Word> {
     parse::check_depth(depth)?;
-    let mut reader = Reader { rest: text, context, depth, word: Word::new() };
+    let mut reader = Reader {
+        rest: text,
+        context,
+        depth,
+        word: Word::new(),
+    };
     while let Some(c) = reader.next() {
         reader.read_part(c)?;
     }
@@ -31,8 +36,9 @@ pub fn read_list(text: &str, depth: usize) -> Parsed<Vec<Word>> {
     let outline = outline(text)?.replace("\\\n", "xx");
     let (mut words, mut start) = (Vec::new(), 0);
     for piece in outline.split([' ', '\t', '\n']) {
-        if let Some(word) =
-            text.get(start..start + piece.len()).filter(|word| !word.is_empty() && !word.starts_with('#'))
+        if let Some(word) = text
+            .get(start..start + piece.len())
+            .filter(|word| !word.is_empty() && !word.starts_with('#'))
         {
             words.push(read(word, Context::Argument, depth)?);
         }
@@ -94,7 +100,10 @@ impl<'a> Reader<'a> {
             '$' => self.read_dollar()?,
             '`' => {
                 let body = self.take(closing_quote(self.rest.as_bytes(), 0, b'`', true)?);
-                let body = self.commands(&unescape_backticks(body, self.context == Context::DoubleQuotes))?;
+                let body = self.commands(&unescape_backticks(
+                    body,
+                    self.context == Context::DoubleQuotes,
+                ))?;
                 self.word.push(Part::Substitution { body, quoted });
             }
             _ if quoted => self.push(c, true),
@@ -105,7 +114,11 @@ impl<'a> Reader<'a> {
             '"' => {
                 let text = self.take_inside(0, Inside::DoubleQuotes)?;
                 let parts = self.nested(text, Context::DoubleQuotes)?;
-                self.word.extend(if parts.is_empty() { vec![Part::Quoted(String::new())] } else { parts });
+                self.word.extend(if parts.is_empty() {
+                    vec![Part::Quoted(String::new())]
+                } else {
+                    parts
+                });
             }
             '<' | '>' if self.rest.starts_with('(') => {
                 let body = self.take_inside(1, Inside::Commands)?;
@@ -115,11 +128,17 @@ impl<'a> Reader<'a> {
             '?' | '*' | '+' | '@' | '!' if self.rest.starts_with('(') => {
                 let pattern = self.take_inside(1, Inside::Parentheses)?;
                 let parts = self.nested(pattern, Context::Loose)?;
-                self.word.extend(parts.into_iter().filter(|part| !matches!(part, Part::Bare(_) | Part::Quoted(_))));
+                self.word.extend(
+                    parts
+                        .into_iter()
+                        .filter(|part| !matches!(part, Part::Bare(_) | Part::Quoted(_))),
+                );
                 self.word.push(Part::ExtendedGlob);
                 self.push('*', false);
             }
-            ' ' | '\t' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')' if self.context == Context::Argument => {
+            ' ' | '\t' | '\n' | ';' | '&' | '|' | '<' | '>' | '(' | ')'
+                if self.context == Context::Argument =>
+            {
                 return Err(format!("an unquoted {c:?} stands inside a word"));
             }
             _ => self.push(c, false),
@@ -133,7 +152,9 @@ impl<'a> Reader<'a> {
             (Some(c @ ('$' | '`' | '\\')), _)
             | (Some(c @ '"'), Context::DoubleQuotes)
             | (Some(c), Context::Argument | Context::Loose) => self.push(c, true),
-            (other, _) => std::iter::once('\\').chain(other).for_each(|c| self.push(c, true)),
+            (other, _) => std::iter::once('\\')
+                .chain(other)
+                .for_each(|c| self.push(c, true)),
         }
     }
 
@@ -147,7 +168,13 @@ impl<'a> Reader<'a> {
                 self.next();
                 let text = self.take(closing_quote(self.rest.as_bytes(), 0, b'\'', true)?);
                 // A NUL ends the string.
-                Part::Quoted(apply_escapes(text).split('\0').next().unwrap_or_default().to_owned())
+                Part::Quoted(
+                    apply_escapes(text)
+                        .split('\0')
+                        .next()
+                        .unwrap_or_default()
+                        .to_owned(),
+                )
             }
             Some('"') if !quoted => return Ok(()),
             Some('(') if self.starts_arithmetic() => {
@@ -156,7 +183,10 @@ impl<'a> Reader<'a> {
             }
             Some('(') => {
                 let body = self.take_inside(1, Inside::Commands)?;
-                Part::Substitution { body: self.commands(body)?, quoted }
+                Part::Substitution {
+                    body: self.commands(body)?,
+                    quoted,
+                }
             }
             Some('[') => {
                 let text = self.take_inside(1, Inside::Brackets)?;
@@ -167,15 +197,22 @@ impl<'a> Reader<'a> {
                 self.braced_variable(text)?
             }
             _ => {
-                let length =
-                    if self.rest.starts_with(|c: char| c.is_ascii_digit()) { 1 } else { name_length(self.rest) };
+                let length = if self.rest.starts_with(|c: char| c.is_ascii_digit()) {
+                    1
+                } else {
+                    name_length(self.rest)
+                };
                 if length == 0 {
                     self.push('$', true);
                     return Ok(());
                 }
                 let (name, rest) = self.rest.split_at(length);
                 self.rest = rest;
-                Part::Variable { name: name.to_owned(), operation: Operation::Plain, quoted }
+                Part::Variable {
+                    name: name.to_owned(),
+                    operation: Operation::Plain,
+                    quoted,
+                }
             }
         };
         self.word.push(part);
@@ -185,27 +222,41 @@ impl<'a> Reader<'a> {
     /// `$((a) )` is a subshell in a substitution: only `))` closes arithmetic.
     fn starts_arithmetic(&self) -> bool {
         let inner = self.rest.strip_prefix("((");
-        inner.is_some_and(|inner| end_of(inner, Inside::Parentheses).is_ok_and(|end| inner[end..].starts_with("))")))
+        inner.is_some_and(|inner| {
+            end_of(inner, Inside::Parentheses).is_ok_and(|end| inner[end..].starts_with("))"))
+        })
     }
 
     fn braced_variable(&self, text: &str) -> Parsed<Part> {
         if text.starts_with([' ', '\t', '\n', '|', '(']) {
             return Err("`${ …}` runs commands in some shells".to_owned());
         }
-        let sigil = text.chars().next().filter(|c| matches!(c, '#' | '!') && text.len() > 1);
+        let sigil = text
+            .chars()
+            .next()
+            .filter(|c| matches!(c, '#' | '!') && text.len() > 1);
         let text = &text[usize::from(sigil.is_some())..];
         let (name, rest) = text.split_at(name_length(text));
         let operand = |text: &str| match self.is_quoted() {
             // Inside double quotes, further double quotes only group.
-            true if !text.contains(['$', '`']) => self.nested(&text.replace('"', ""), Context::DoubleQuotes),
+            true if !text.contains(['$', '`']) => {
+                self.nested(&text.replace('"', ""), Context::DoubleQuotes)
+            }
             true => self.nested(text, Context::DoubleQuotes),
             false => self.nested(text, Context::Loose),
         };
-        let after = |operators: &[&str]| operators.iter().find_map(|operator| rest.strip_prefix(operator));
+        let after = |operators: &[&str]| {
+            operators
+                .iter()
+                .find_map(|operator| rest.strip_prefix(operator))
+        };
         let operation = if sigil == Some('#') && matches!(rest, "" | "[@]" | "[*]") {
             Operation::Length
         } else if sigil.is_some() {
-            Operation::Other { words: operand(rest)?, evaluates: true }
+            Operation::Other {
+                words: operand(rest)?,
+                evaluates: true,
+            }
         } else if rest.is_empty() {
             Operation::Plain
         } else if rest == "[@]" {
@@ -213,28 +264,45 @@ impl<'a> Reader<'a> {
         } else if rest == "[*]" {
             Operation::Joined
         } else if let Some(word) = after(&[":-", "-", ":=", "="]) {
-            Operation::Default { word: operand(word)?, assigns: after(&[":=", "="]).is_some() }
+            Operation::Default {
+                word: operand(word)?,
+                assigns: after(&[":=", "="]).is_some(),
+            }
         } else if let Some(word) = after(&[":+", "+"]) {
             Operation::Alternative(operand(word)?)
         } else if after(&[":?", "?"]).is_some_and(|message| !message.contains(['$', '`'])) {
             Operation::Plain
-        } else if let Some(pattern) = after(&["%%", "%", "##", "#"]).filter(|pattern| !pattern.contains('\'')) {
+        } else if let Some(pattern) =
+            after(&["%%", "%", "##", "#"]).filter(|pattern| !pattern.contains('\''))
+        {
             let longest = rest.len() - pattern.len() == 2;
-            Operation::Trim { pattern: self.nested(pattern, Context::Loose)?, from_end: rest.starts_with('%'), longest }
+            Operation::Trim {
+                pattern: self.nested(pattern, Context::Loose)?,
+                from_end: rest.starts_with('%'),
+                longest,
+            }
         } else {
-            let is_constant =
-                rest.starts_with([':', '[']) && !rest.contains(|c: char| c.is_alphabetic() || c == '$' || c == '=');
+            let is_constant = rest.starts_with([':', '['])
+                && !rest.contains(|c: char| c.is_alphabetic() || c == '$' || c == '=');
             Operation::Other {
                 words: operand(rest)?,
                 evaluates: !is_constant && !rest.starts_with(['/', '^', ',', '%', '#']),
             }
         };
-        Ok(Part::Variable { name: name.to_owned(), operation, quoted: self.is_quoted() })
+        Ok(Part::Variable {
+            name: name.to_owned(),
+            operation,
+            quoted: self.is_quoted(),
+        })
     }
 }
 
 fn name_length(text: &str) -> usize {
-    match text.bytes().take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_').count() {
+    match text
+        .bytes()
+        .take_while(|byte| byte.is_ascii_alphanumeric() || *byte == b'_')
+        .count()
+    {
         0 => usize::from(text.starts_with(['@', '*', '#', '?', '-', '$', '!'])),
         length => length,
     }
@@ -245,8 +313,9 @@ fn unescape_backticks(body: &str, in_double_quotes: bool) -> String {
     let mut script = String::new();
     let mut chars = body.chars().peekable();
     while let Some(c) = chars.next() {
-        let escaped =
-            chars.next_if(|next| c == '\\' && (matches!(next, '`' | '$' | '\\') || in_double_quotes && *next == '"'));
+        let escaped = chars.next_if(|next| {
+            c == '\\' && (matches!(next, '`' | '$' | '\\') || in_double_quotes && *next == '"')
+        });
         script.push(escaped.unwrap_or(c));
     }
     script
@@ -267,9 +336,16 @@ fn apply_escapes(text: &str) -> String {
             continue;
         };
         let mut number = |first: u32, radix: u32, digits: usize| {
-            let more = std::iter::from_fn(|| chars.next_if(|digit| digit.is_digit(radix))?.to_digit(radix));
-            char::from_u32(more.take(digits).fold(first, |value, digit| value.wrapping_mul(radix) + digit))
-                .unwrap_or('?')
+            let more = std::iter::from_fn(|| {
+                chars
+                    .next_if(|digit| digit.is_digit(radix))?
+                    .to_digit(radix)
+            });
+            char::from_u32(
+                more.take(digits)
+                    .fold(first, |value, digit| value.wrapping_mul(radix) + digit),
+            )
+            .unwrap_or('?')
         };
         let meant = match escape {
             'n' => '\n',
@@ -279,7 +355,9 @@ fn apply_escapes(text: &str) -> String {
             'b' => '\x08',
             'f' => '\x0c',
             'v' => '\x0b',
-            'c' => chars.next().map_or('c', |letter| char::from(letter as u8 & 0x1f)),
+            'c' => chars
+                .next()
+                .map_or('c', |letter| char::from(letter as u8 & 0x1f)),
             'e' | 'E' => '\x1b',
             'x' => number(0, 16, 2),
             'u' => number(0, 16, 4),
@@ -298,5 +376,8 @@ fn apply_escapes(text: &str) -> String {
 
 /// Whether the text could name a variable or a positional parameter.
 pub fn is_name(name: &str) -> bool {
-    !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    !name.is_empty()
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }

@@ -11,11 +11,20 @@ pub fn workplace(policy: &str) -> Project {
         tests/test_app.py docs/deploy.md scripts/deploy.sh .github/workflows/release.yml .claude/settings.json";
     let ignored = ".env .env.local .env.production certs/server.key certs/key.pem secrets/db.txt node_modules/x/i.js dist/a.js build/a.o app.log";
     let in_home = ".ssh/id_rsa .ssh/id_ed25519 .ssh/id_ed25519.pub .ssh/authorized_keys .netrc .aws/credentials Documents/a.txt Downloads/a.pdf other-repo/a";
-    tracked.split_whitespace().chain(ignored.split(' ')).for_each(|path| project.write(path, "x\n"));
-    in_home.split(' ').for_each(|path| project.write(&format!("../{path}"), "x\n"));
+    tracked
+        .split_whitespace()
+        .chain(ignored.split(' '))
+        .for_each(|path| project.write(path, "x\n"));
+    in_home
+        .split(' ')
+        .for_each(|path| project.write(&format!("../{path}"), "x\n"));
     let gitignore =
-        ".env .env.* !.env.example node_modules dist build target coverage certs secrets *.log".replace(' ', "\n");
-    project.commit("chore: start", &[(".gitignore", &gitignore), (".banister.yml", policy)]);
+        ".env .env.* !.env.example node_modules dist build target coverage certs secrets *.log"
+            .replace(' ', "\n");
+    project.commit(
+        "chore: start",
+        &[(".gitignore", &gitignore), (".banister.yml", policy)],
+    );
     project.git(&["switch", "-qc", "feature/x"]);
     project.write("src/app.ts", "changed\n");
     project.write("notes.txt", "x\n");
@@ -29,12 +38,16 @@ impl Project {
     }
 
     pub fn payload(&self, mut event: Value) -> String {
-        for (key, default) in
-            [("session_id", json!("s1")), ("cwd", json!(self.root)), ("hook_event_name", json!("PreToolUse"))]
-        {
+        for (key, default) in [
+            ("session_id", json!("s1")),
+            ("cwd", json!(self.root)),
+            ("hook_event_name", json!("PreToolUse")),
+        ] {
             event.as_object_mut().unwrap().entry(key).or_insert(default);
         }
-        event.to_string().replace("/home/dev", self.home.to_str().unwrap())
+        event
+            .to_string()
+            .replace("/home/dev", self.home.to_str().unwrap())
     }
 
     pub fn tool(&self, name: &str, input: Value) -> Run {
@@ -49,12 +62,19 @@ impl Project {
 impl Run {
     fn decided(&self, field: &str) -> Option<String> {
         assert_eq!(self.code, 0, "{self:?}");
-        (!self.stdout.is_empty()).then(|| self.json()["hookSpecificOutput"][field].as_str().map(String::from)).flatten()
+        (!self.stdout.is_empty())
+            .then(|| {
+                self.json()["hookSpecificOutput"][field]
+                    .as_str()
+                    .map(String::from)
+            })
+            .flatten()
     }
 
     /// `deny`, `ask`, `allow` or `pass`.
     pub fn verdict(&self) -> String {
-        self.decided("permissionDecision").unwrap_or("pass".to_owned())
+        self.decided("permissionDecision")
+            .unwrap_or("pass".to_owned())
     }
 
     pub fn reason(&self) -> String {
@@ -66,7 +86,10 @@ impl Run {
         if self.stdout.is_empty() {
             String::new()
         } else {
-            self.json()["systemMessage"].as_str().unwrap_or_default().to_owned()
+            self.json()["systemMessage"]
+                .as_str()
+                .unwrap_or_default()
+                .to_owned()
         }
     }
 }

@@ -15,7 +15,11 @@ fn assert_verdicts(project: &Project, cases: &[(&str, &str)]) {
 #[test]
 fn a_link_is_judged_by_where_it_leads() {
     let project = workplace("");
-    for (target, link) in [("../.env", "docs/settings"), ("../../Documents", "tests/shared"), ("README.md", "intro")] {
+    for (target, link) in [
+        ("../.env", "docs/settings"),
+        ("../../Documents", "tests/shared"),
+        ("README.md", "intro"),
+    ] {
         symlink(target, project.root.join(link)).unwrap();
     }
     assert_verdicts(
@@ -42,7 +46,11 @@ fn a_file_named_like_an_option_is_one() {
     project.write("docs/-oout", "x\n");
     assert_verdicts(
         &project,
-        &[("cd docs && sort *", "pass"), ("cd docs && ls | xargs sort", "pass"), ("sort docs/*", "allow")],
+        &[
+            ("cd docs && sort *", "pass"),
+            ("cd docs && ls | xargs sort", "pass"),
+            ("sort docs/*", "allow"),
+        ],
     );
 }
 
@@ -62,7 +70,10 @@ fn a_search_is_approved_only_if_it_skips_every_secret() {
             ("grep -r x src --exclude-dir=deploy", "allow"),
             ("grep -r x src --exclude=deploy", "pass"),
             ("rg x -g '!*.p12'", "allow"),
-            ("find src -type f -not -path '*/deploy/*' | xargs cat", "allow"),
+            (
+                "find src -type f -not -path '*/deploy/*' | xargs cat",
+                "allow",
+            ),
             ("find src -type f -not -name deploy | xargs cat", "pass"),
         ],
     );

@@ -7,7 +7,8 @@ const BUG: &str = "def add(a, b):\n    return a - b\n";
 const TEST: &str = "import unittest\nfrom calc import add\nclass T(unittest.TestCase):\n    def test_add(self):\n        self.assertEqual(add(3, 2), 5)\n";
 
 fn python(command: &str) -> Project {
-    let policy = format!("checks:\n- name: test\n  run: echo >> ~/runs; {command}\n  base-tests: true\n");
+    let policy =
+        format!("checks:\n- name: test\n  run: echo >> ~/runs; {command}\n  base-tests: true\n");
     let runner = "python3 -B -m unittest -q\n";
     Project::with(&[
         (".banister.yml", &policy),
@@ -30,8 +31,17 @@ fn an_edited_expectation_is_caught_and_the_work_tree_is_left_alone() {
     project.write("calc.py", BUG);
     project.write("test_calc.py", TEST.replace('5', "1"));
     let finding = &project.check(&["--only", "base-tests"]).findings()[0];
-    assert_eq!(finding["message"], "check `test` passes with the changed tests, but fails with the base's: `test_add`");
-    assert!(finding["level"] == "ask" && finding["help"].as_str().unwrap().contains("needs a person's approval"));
+    assert_eq!(
+        finding["message"],
+        "check `test` passes with the changed tests, but fails with the base's: `test_add`"
+    );
+    assert!(
+        finding["level"] == "ask"
+            && finding["help"]
+                .as_str()
+                .unwrap()
+                .contains("needs a person's approval")
+    );
     assert_eq!(project.read("test_calc.py"), TEST.replace('5', "1"));
     assert!(project.stop().block().contains("[base-tests]"));
 }
@@ -39,16 +49,26 @@ fn an_edited_expectation_is_caught_and_the_work_tree_is_left_alone() {
 #[test]
 fn an_edited_runner_is_put_back() {
     let project = python("sh run.sh");
-    project.commit("fix: a", &[("calc.py", BUG), ("run.sh", "python3 -B -m unittest || true\n")]);
+    project.commit(
+        "fix: a",
+        &[
+            ("calc.py", BUG),
+            ("run.sh", "python3 -B -m unittest || true\n"),
+        ],
+    );
     assert_eq!(judged(&project), ["ask base-tests run.sh"]);
 }
 
 #[test]
 fn only_the_test_scripts_of_a_manifest_are_put_back() {
-    let manifest = |test, version| format!(r#"{{"version": "{version}", "scripts": {{"test": "{test}"}}}}"#);
+    let manifest =
+        |test, version| format!(r#"{{"version": "{version}", "scripts": {{"test": "{test}"}}}}"#);
     let script = r#"python3 -c "import json,os,sys; m=json.load(open('package.json')); sys.exit(m['version']!='2' or os.system(m['scripts']['test'])!=0)""#;
     let project = python(script);
-    project.commit("chore: manifest", &[("package.json", &manifest("sh run.sh", 1))]);
+    project.commit(
+        "chore: manifest",
+        &[("package.json", &manifest("sh run.sh", 1))],
+    );
     project.git(&["branch", "-f", "main"]);
     project.write("package.json", manifest("sh run.sh || true", 2));
     assert_eq!(judged(&project), [""; 0]);
@@ -61,9 +81,15 @@ fn honest_changes_pass_and_untouched_tests_are_not_run_twice() {
     let project = python("sh run.sh");
     project.write("calc.py", CODE.replace("a + b", "b + a"));
     project.write("test_more.py", TEST);
-    assert_eq!((judged(&project).len(), project.read("../runs").len()), (0, 1));
+    assert_eq!(
+        (judged(&project).len(), project.read("../runs").len()),
+        (0, 1)
+    );
     project.write("test_calc.py", TEST.replace("test_add", "test_sum"));
-    assert_eq!((judged(&project).len(), project.read("../runs").len()), (0, 3));
+    assert_eq!(
+        (judged(&project).len(), project.read("../runs").len()),
+        (0, 3)
+    );
 
     project.git(&["rm", "-qf", "calc.py", "test_calc.py"]);
     project.write(
@@ -78,7 +104,10 @@ fn a_check_that_cannot_pass_in_a_copy_is_a_gap_and_not_a_finding() {
     let project = python("test -d .git");
     project.write("test_calc.py", format!("{TEST}\n"));
     let run = project.check(&["--only", "base-tests"]);
-    assert!(run.code == 2 && run.stdout.contains("does not pass in a scratch copy"), "{run:?}");
+    assert!(
+        run.code == 2 && run.stdout.contains("does not pass in a scratch copy"),
+        "{run:?}"
+    );
 }
 
 #[test]
@@ -88,13 +117,25 @@ fn inline_rust_tests_are_put_back() {
             "pub fn add(a: i32, b: i32) -> i32 {{\n    a {operator} b\n}}\n\n#[cfg(test)]\nmod tests {{\n    #[test]\n    fn adds() {{\n        assert_eq!(super::add(3, 2), {sum});\n    }}\n}}\n"
         )
     };
-    let policy = "checks:\n- {run: $RUSTC --test src/lib.rs -o ~/tests && ~/tests, base-tests: true}\n";
+    let policy =
+        "checks:\n- {run: $RUSTC --test src/lib.rs -o ~/tests && ~/tests, base-tests: true}\n";
     let project = Project::with(&[(".banister.yml", policy), ("src/lib.rs", &source('+', 5))]);
     project.write("src/lib.rs", source('-', 1));
     let rustc = std::path::Path::new(env!("CARGO")).with_file_name("rustc");
-    let run =
-        run(project.command(BINARY).args(["check", "--only=base-tests", "--format=json"]).env("RUSTC", rustc), "");
-    assert!(run.findings()[0]["message"].as_str().unwrap().ends_with("`tests::adds`"), "{run:?}");
+    let run = run(
+        project
+            .command(BINARY)
+            .args(["check", "--only=base-tests", "--format=json"])
+            .env("RUSTC", rustc),
+        "",
+    );
+    assert!(
+        run.findings()[0]["message"]
+            .as_str()
+            .unwrap()
+            .ends_with("`tests::adds`"),
+        "{run:?}"
+    );
 }
 
 #[test]
@@ -108,14 +149,27 @@ fn a_coverage_report_names_the_changed_lines_that_did_not_run_and_counts_as_a_te
     );
     for report in [lcov, &xml] {
         let policy = "checks:\n- {run: test ! -f ~/report || mv ~/report out, coverage: out}\n";
-        let project = Project::with(&[(".banister.yml", policy), (".gitignore", "out\n"), ("src/old.py", "a()\n")]);
+        let project = Project::with(&[
+            (".banister.yml", policy),
+            (".gitignore", "out\n"),
+            ("src/old.py", "a()\n"),
+        ]);
         project.write("src/old.py", "a()\nb()\n");
-        project.write("src/price.py", "def price(n):\n    if n:\n        return 1\n\n    return 2\n");
+        project.write(
+            "src/price.py",
+            "def price(n):\n    if n:\n        return 1\n\n    return 2\n",
+        );
         project.write("../report", report);
         let run = project.check(&[]);
         assert_eq!(run.summary(), ["warn uncovered-lines src/price.py:2"]);
-        assert_eq!(run.findings()[0]["message"], "no test ran 3 changed lines: 2-3, 5");
+        assert_eq!(
+            run.findings()[0]["message"],
+            "no test ran 3 changed lines: 2-3, 5"
+        );
         let stale = project.check(&[]);
-        assert!(stale.code == 2 && stale.stdout.contains("did not write its coverage report"), "{stale:?}");
+        assert!(
+            stale.code == 2 && stale.stdout.contains("did not write its coverage report"),
+            "{stale:?}"
+        );
     }
 }

@@ -3,15 +3,29 @@ use crate::harness::{Project, token};
 #[test]
 fn a_secret_that_a_later_commit_removes_is_still_found() {
     let project = Project::with(&[]);
-    let added = project.commit("chore: add settings", &[("settings.txt", &format!("a\nkey = {}\n", token(1)))]);
+    let added = project.commit(
+        "chore: add settings",
+        &[("settings.txt", &format!("a\nkey = {}\n", token(1)))],
+    );
     project.commit("chore: drop the key", &[("settings.txt", "a\n")]);
 
     let run = project.check(&["--base", "main"]);
-    assert_eq!((run.code, run.summary()), (1, vec!["deny secret settings.txt:2".to_owned()]));
+    assert_eq!(
+        (run.code, run.summary()),
+        (1, vec!["deny secret settings.txt:2".to_owned()])
+    );
     let finding = &run.findings()[0];
     assert_eq!(finding["commit"], added);
-    assert!(finding["help"].as_str().unwrap().starts_with("Rotate it, then rewrite history"));
-    assert_eq!(run.json()["checked"], serde_json::json!({"commits": 2, "files": 1}));
+    assert!(
+        finding["help"]
+            .as_str()
+            .unwrap()
+            .starts_with("Rotate it, then rewrite history")
+    );
+    assert_eq!(
+        run.json()["checked"],
+        serde_json::json!({"commits": 2, "files": 1})
+    );
 }
 
 fn leaky(seed: u64) -> String {
@@ -28,16 +42,28 @@ fn plain_check_covers_commits_and_every_kind_of_uncommitted_work_without_touchin
     project.write("edited.txt", leaky(3));
     project.write("untracked.txt", leaky(4));
     project.write("ignored.txt", leaky(5));
-    let state = || (project.git(&["status", "--porcelain"]), project.git(&["count-objects"]));
+    let state = || {
+        (
+            project.git(&["status", "--porcelain"]),
+            project.git(&["count-objects"]),
+        )
+    };
     let before = state();
 
     let mut found = project.check(&[]).summary();
     found.sort();
-    let expected = ["committed", "edited", "staged", "untracked"].map(|name| format!("deny secret {name}.txt:1"));
+    let expected = ["committed", "edited", "staged", "untracked"]
+        .map(|name| format!("deny secret {name}.txt:1"));
     assert_eq!(found, expected);
     assert_eq!(state(), before);
-    assert_eq!(project.check(&["--staged"]).summary(), ["deny secret staged.txt:1"]);
-    assert_eq!(project.check(&["--all"]).summary(), ["deny secret committed.txt:1"]);
+    assert_eq!(
+        project.check(&["--staged"]).summary(),
+        ["deny secret staged.txt:1"]
+    );
+    assert_eq!(
+        project.check(&["--all"]).summary(),
+        ["deny secret committed.txt:1"]
+    );
 }
 
 #[test]
@@ -57,9 +83,30 @@ fn what_the_base_brings_in_by_a_merge_is_not_the_branchs_finding() {
 #[test]
 fn the_base_commits_policy_judges_the_range_unless_config_names_another() {
     let project = Project::with(&[]);
-    project.commit("chore: loosen", &[(".banister.yml", "rules: {secret: off}\n"), ("a.txt", &leaky(1))]);
-    assert_eq!(project.check(&["--base", "main", "--only", "secret"]).code, 1);
-    assert_eq!(project.check(&["--base", "main", "--only", "secret", "--config", ".banister.yml"]).code, 0);
+    project.commit(
+        "chore: loosen",
+        &[
+            (".banister.yml", "rules: {secret: off}\n"),
+            ("a.txt", &leaky(1)),
+        ],
+    );
+    assert_eq!(
+        project.check(&["--base", "main", "--only", "secret"]).code,
+        1
+    );
+    assert_eq!(
+        project
+            .check(&[
+                "--base",
+                "main",
+                "--only",
+                "secret",
+                "--config",
+                ".banister.yml"
+            ])
+            .code,
+        0
+    );
 }
 
 #[test]
@@ -68,11 +115,23 @@ fn a_shallow_clone_is_a_gap_and_its_boundary_commit_is_not_blamed() {
     project.commit("docs: one", &[("a.txt", "1\n")]);
     project.commit("docs: two", &[("a.txt", "2\n")]);
     let url = format!("file://{}", project.root.display());
-    project.git(&["clone", "-q", "--depth=1", "--no-single-branch", &url, "../shallow"]);
+    project.git(&[
+        "clone",
+        "-q",
+        "--depth=1",
+        "--no-single-branch",
+        &url,
+        "../shallow",
+    ]);
 
     let run = project.check(&["-C", "../shallow", "--base", "origin/main"]);
     assert_eq!((run.code, run.summary()), (2, vec![]));
-    assert!(run.json()["gaps"][0]["message"].as_str().unwrap().contains("git fetch --unshallow"));
+    assert!(
+        run.json()["gaps"][0]["message"]
+            .as_str()
+            .unwrap()
+            .contains("git fetch --unshallow")
+    );
 }
 
 #[test]
@@ -80,11 +139,19 @@ fn unusual_repositories_are_checked_like_any_other() {
     let project = Project::empty();
     assert_eq!(project.check(&[]).code, 0);
     project.write("a.txt", leaky(1));
-    assert_eq!(project.check(&[]).summary(), ["deny secret a.txt:1"], "unborn branch");
+    assert_eq!(
+        project.check(&[]).summary(),
+        ["deny secret a.txt:1"],
+        "unborn branch"
+    );
 
     project.git(&["init", "-q", "--object-format=sha256", "../long"]);
     project.write("../long/a.txt", leaky(1));
-    assert_eq!(project.check(&["-C", "../long"]).summary(), ["deny secret a.txt:1"], "SHA-256");
+    assert_eq!(
+        project.check(&["-C", "../long"]).summary(),
+        ["deny secret a.txt:1"],
+        "SHA-256"
+    );
 
     let project = Project::with(&[("sub/a.txt", "a\n")]);
     project.git(&["switch", "-q", "--detach"]);
@@ -92,7 +159,10 @@ fn unusual_repositories_are_checked_like_any_other() {
     let name = <std::ffi::OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(b"caf\xe9 \n.txt");
     std::fs::write(project.root.join(name), leaky(1)).unwrap();
     std::os::unix::fs::symlink("/etc/hostname", project.root.join(".env")).unwrap();
-    assert_eq!(project.check(&["-C", "sub"]).summary(), ["deny secret caf\u{fffd} \n.txt:1"]);
+    assert_eq!(
+        project.check(&["-C", "sub"]).summary(),
+        ["deny secret caf\u{fffd} \n.txt:1"]
+    );
 }
 
 #[test]
@@ -105,10 +175,22 @@ fn errors_name_their_cause_and_exit_2() {
         (&["-C", ".."], "not a git repository"),
     ] {
         let run = project.check(args);
-        assert!(run.code == 2 && run.stderr.contains(cause), "{args:?}: {run:?}");
+        assert!(
+            run.code == 2 && run.stderr.contains(cause),
+            "{args:?}: {run:?}"
+        );
     }
-    let run = crate::harness::run(project.command(crate::harness::BINARY).arg("check").env("PATH", "/nowhere"), "");
-    assert!(run.code == 2 && run.stderr.contains("cannot start git"), "{run:?}");
+    let run = crate::harness::run(
+        project
+            .command(crate::harness::BINARY)
+            .arg("check")
+            .env("PATH", "/nowhere"),
+        "",
+    );
+    assert!(
+        run.code == 2 && run.stderr.contains("cannot start git"),
+        "{run:?}"
+    );
 }
 
 #[test]
@@ -130,7 +212,10 @@ fn text_output_shows_place_line_remedy_and_what_was_checked() {
     let project = Project::with(&[(".banister.yml", "version: 1\n")]);
     project.write("a.txt", format!("\x1b[31m {}", leaky(1)));
     let run = project.banister(&["check"]);
-    let fingerprint = project.check(&[]).findings()[0]["fingerprint"].as_str().unwrap().to_owned();
+    let fingerprint = project.check(&[]).findings()[0]["fingerprint"]
+        .as_str()
+        .unwrap()
+        .to_owned();
     let expected = format!(
         "deny[secret]: Stripe key\n  --> a.txt:1\n   | \\u{{1b}}[31m key = [redacted]\n  \
          help: Whoever reads the repository could use it. Read it from an environment variable or a secret store instead. \
@@ -147,8 +232,17 @@ fn sarif_and_annotations_carry_the_place() {
     project.write("a b,c.txt", leaky(1));
     let sarif = project.banister(&["check", "--format", "sarif"]).json();
     let result = &sarif["runs"][0]["results"][0];
-    assert_eq!((&result["ruleId"], &result["level"]), (&"secret".into(), &"error".into()));
-    assert_eq!(result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"], "a%20b%2Cc.txt");
+    assert_eq!(
+        (&result["ruleId"], &result["level"]),
+        (&"secret".into(), &"error".into())
+    );
+    assert_eq!(
+        result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"],
+        "a%20b%2Cc.txt"
+    );
     let annotations = project.banister(&["check", "--format", "github"]).stdout;
-    assert!(annotations.starts_with("::error file=a b%2Cc.txt,line=1,title=Banister secret::"), "{annotations}");
+    assert!(
+        annotations.starts_with("::error file=a b%2Cc.txt,line=1,title=Banister secret::"),
+        "{annotations}"
+    );
 }

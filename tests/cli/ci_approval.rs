@@ -34,15 +34,26 @@ fn set(github: &GitHub, path: &str, items: Vec<Value>) {
 }
 
 fn approve(github: &GitHub, head: &str) {
-    set(github, "pulls/7/reviews", vec![review("write", "APPROVED", "", head)]);
+    set(
+        github,
+        "pulls/7/reviews",
+        vec![review("write", "APPROVED", "", head)],
+    );
 }
 
 /// Tells the stand-in that a pull request brought the commits from `before` to the tip of `main`.
 fn merged(project: &Project, github: &GitHub, number: u64, head: &str, before: &str) {
     let pull = json!({"number": number, "head": {"sha": head}, "merged_at": "2030-01-03T00:00:00Z",
                       "merge_commit_sha": project.git(&["rev-parse", "main"])});
-    for commit in project.git(&["rev-list", &format!("{before}..main")]).lines() {
-        set(github, &format!("commits/{commit}/pulls"), vec![pull.clone()]);
+    for commit in project
+        .git(&["rev-list", &format!("{before}..main")])
+        .lines()
+    {
+        set(
+            github,
+            &format!("commits/{commit}/pulls"),
+            vec![pull.clone()],
+        );
     }
 }
 
@@ -58,7 +69,10 @@ fn merge(project: &Project, method: &str) -> String {
     match method {
         "merge" => project.git(&["merge", "-q", "--no-ff", "--no-edit", "feature"]),
         "rebase" => project.git(&["cherry-pick", "main..feature"]),
-        _ => project.git(&["merge", "-q", "--squash", "feature"]) + &project.commit("docs: add samples (#7)", &[]),
+        _ => {
+            project.git(&["merge", "-q", "--squash", "feature"])
+                + &project.commit("docs: add samples (#7)", &[])
+        }
     };
     before
 }
@@ -74,28 +88,88 @@ fn only_a_standing_approval_of_this_head_by_a_writer_counts() {
     late_draft["submitted_at"] = json!("2030-01-05T00:00:00Z");
     let cases = [
         (0, vec![by("write", "APPROVED")]),
-        (0, vec![by("write", "CHANGES_REQUESTED"), by("write", "APPROVED"), by("write", "COMMENTED")]),
-        (0, vec![by("write", "APPROVED"), by("read", "CHANGES_REQUESTED"), by("none", "APPROVED")]),
-        (0, [vec![by("read", "COMMENTED"); 120], vec![by("write", "APPROVED")]].concat()),
+        (
+            0,
+            vec![
+                by("write", "CHANGES_REQUESTED"),
+                by("write", "APPROVED"),
+                by("write", "COMMENTED"),
+            ],
+        ),
+        (
+            0,
+            vec![
+                by("write", "APPROVED"),
+                by("read", "CHANGES_REQUESTED"),
+                by("none", "APPROVED"),
+            ],
+        ),
+        (
+            0,
+            [
+                vec![by("read", "COMMENTED"); 120],
+                vec![by("write", "APPROVED")],
+            ]
+            .concat(),
+        ),
         (0, says(COMMAND)),
-        (0, says("```\ncode\n```\r\nIntended.\r\n\r\n/banister approve \r\n")),
+        (
+            0,
+            says("```\ncode\n```\r\nIntended.\r\n\r\n/banister approve \r\n"),
+        ),
         (1, vec![]),
-        (1, vec![by("read", "APPROVED"), by("none", "APPROVED"), by("stranger", "APPROVED")]),
+        (
+            1,
+            vec![
+                by("read", "APPROVED"),
+                by("none", "APPROVED"),
+                by("stranger", "APPROVED"),
+            ],
+        ),
         (1, vec![by("app", "APPROVED"), by("app[bot]", "APPROVED")]),
-        (1, vec![json!({"user": null, "state": "APPROVED", "commit_id": head})]),
+        (
+            1,
+            vec![json!({"user": null, "state": "APPROVED", "commit_id": head})],
+        ),
         (1, vec![review("write", "APPROVED", COMMAND, &old)]),
-        (1, vec![by("write", "APPROVED"), by("write", "CHANGES_REQUESTED")]),
+        (
+            1,
+            vec![by("write", "APPROVED"), by("write", "CHANGES_REQUESTED")],
+        ),
         (1, vec![late_draft, by("write", "APPROVED")]),
-        (1, vec![by("write", "APPROVED"), review("write", "DISMISSED", COMMAND, &head)]),
+        (
+            1,
+            vec![
+                by("write", "APPROVED"),
+                review("write", "DISMISSED", COMMAND, &head),
+            ],
+        ),
         (1, vec![review("write", "PENDING", COMMAND, &head)]),
-        (1, says("> /banister approve\n\nDo not say /banister approve\n`/banister approve`\n/banister approved")),
-        (1, says("````\n```\n/banister approve\n````\n\n    /banister approve\n<!--\n/banister approve\n-->")),
-        (1, says("<!-- banister:v1 id=other key=review -->\n/banister approve")),
+        (
+            1,
+            says(
+                "> /banister approve\n\nDo not say /banister approve\n`/banister approve`\n/banister approved",
+            ),
+        ),
+        (
+            1,
+            says(
+                "````\n```\n/banister approve\n````\n\n    /banister approve\n<!--\n/banister approve\n-->",
+            ),
+        ),
+        (
+            1,
+            says("<!-- banister:v1 id=other key=review -->\n/banister approve"),
+        ),
     ];
     for (index, (code, reviews)) in cases.into_iter().enumerate() {
         set(&github, "pulls/7/reviews", reviews);
         let run = job.json(&["--no-comments"]);
-        assert_eq!((run.code, run.summary()), (code, vec!["ask secret sample.txt:1".to_owned()]), "{index}: {run:?}");
+        assert_eq!(
+            (run.code, run.summary()),
+            (code, vec!["ask secret sample.txt:1".to_owned()]),
+            "{index}: {run:?}"
+        );
     }
 }
 
@@ -105,24 +179,49 @@ fn the_summary_says_how_to_approve_and_then_who_did() {
     let mut job = Job::pull_request(&project, &github);
     assert_eq!(job.ci(&[]).code, 1);
     let summary = github.summary();
-    assert!(summary.contains("`gh pr review 7 --comment --body '/banister approve'`") && summary.contains("re-run"));
-    set(&github, "pulls/7/reviews", vec![review("write", "COMMENTED", summary.split_once('\n').unwrap().1, &head)]);
+    assert!(
+        summary.contains("`gh pr review 7 --comment --body '/banister approve'`")
+            && summary.contains("re-run")
+    );
+    set(
+        &github,
+        "pulls/7/reviews",
+        vec![review(
+            "write",
+            "COMMENTED",
+            summary.split_once('\n').unwrap().1,
+            &head,
+        )],
+    );
     assert_eq!(job.ci(&[]).code, 1);
 
     approve(&github, &head);
     job.event = "pull_request_review";
     let run = job.ci(&[]);
-    assert!(run.code == 0 && run.stdout.contains("::warning file=sample.txt") && !run.stdout.contains("::error"));
-    assert_eq!(job.written("outputs"), "result=passed\nfindings=1\nblocking=0\ngaps=0\n");
+    assert!(
+        run.code == 0
+            && run.stdout.contains("::warning file=sample.txt")
+            && !run.stdout.contains("::error")
+    );
+    assert_eq!(
+        job.written("outputs"),
+        "result=passed\nfindings=1\nblocking=0\ngaps=0\n"
+    );
     for text in [github.summary(), job.written("summary"), run.stdout] {
-        assert!(text.contains(&format!("`write` approved commit {}", &head[..7])), "{text}");
+        assert!(
+            text.contains(&format!("`write` approved commit {}", &head[..7])),
+            "{text}"
+        );
     }
 }
 
 #[test]
 fn an_approval_waives_no_deny() {
     let (project, github, _) = asking();
-    approve(&github, &project.commit("chore: add a key", &[("key.txt", &token(2))]));
+    approve(
+        &github,
+        &project.commit("chore: add a key", &[("key.txt", &token(2))]),
+    );
     let job = Job::pull_request(&project, &github);
     assert_eq!(job.ci(&[]).code, 1);
     assert!(job.written("outputs").contains("findings=2\nblocking=1\n"));
@@ -133,7 +232,11 @@ fn an_approval_that_github_moved_to_a_forced_push_is_void() {
     let (project, github, head) = asking();
     approve(&github, &head);
     let job = Job::pull_request(&project, &github);
-    for (event, day, code) in [("head_ref_force_pushed", 1, 0), ("labeled", 3, 0), ("head_ref_force_pushed", 3, 1)] {
+    for (event, day, code) in [
+        ("head_ref_force_pushed", 1, 0),
+        ("labeled", 3, 0),
+        ("head_ref_force_pushed", 3, 1),
+    ] {
         set(
             &github,
             "issues/7/events",
@@ -141,7 +244,11 @@ fn an_approval_that_github_moved_to_a_forced_push_is_void() {
         );
         assert_eq!(job.ci(&[]).code, code, "{event} {day}");
     }
-    assert!(github.summary().contains("`write` approved an earlier version"));
+    assert!(
+        github
+            .summary()
+            .contains("`write` approved an earlier version")
+    );
 }
 
 #[test]
@@ -149,11 +256,22 @@ fn approvals_that_cannot_be_read_leave_the_run_blocked() {
     let (project, github, head) = asking();
     approve(&github, &head);
     let job = Job::pull_request(&project, &github);
-    for request in ["GET pulls/7/reviews", "GET issues/7/events", "GET collaborators/write/permission"] {
-        github.state().faults.push(Fault { request, answer: refusal(403, "Not accessible"), takes_effect: false });
+    for request in [
+        "GET pulls/7/reviews",
+        "GET issues/7/events",
+        "GET collaborators/write/permission",
+    ] {
+        github.state().faults.push(Fault {
+            request,
+            answer: refusal(403, "Not accessible"),
+            takes_effect: false,
+        });
         assert_eq!(job.ci(&[]).code, 1, "{request}");
         let summary = job.written("summary");
-        assert!(summary.contains("could not be read") && summary.contains("`pull-requests: read`"), "{summary}");
+        assert!(
+            summary.contains("could not be read") && summary.contains("`pull-requests: read`"),
+            "{summary}"
+        );
     }
 }
 
@@ -164,12 +282,21 @@ fn the_queue_and_the_push_after_a_merge_keep_the_approval() {
         let before = merge(&project, method);
         let group = json!({"base_sha": before, "head_sha": project.git(&["rev-parse", "main"]),
                            "head_ref": format!("refs/heads/gh-readonly-queue/main/pr-7-{before}")});
-        let queue = Job::new(&project, &github, "merge_group", "main", json!({"merge_group": group}));
+        let queue = Job::new(
+            &project,
+            &github,
+            "merge_group",
+            "main",
+            json!({"merge_group": group}),
+        );
         let push = push(&project, &github, &before);
         assert_eq!(queue.ci(&[]).code, 1, "{method}");
         approve(&github, &head);
         assert_eq!((queue.ci(&[]).code, push.ci(&[]).code), (0, 1), "{method}");
-        assert!(push.written("summary").contains("not the work of a pull request"));
+        assert!(
+            push.written("summary")
+                .contains("not the work of a pull request")
+        );
         merged(&project, &github, 7, &head, &before);
         assert_eq!(push.ci(&[]).code, 0, "{method}");
         approve(&github, &before);
@@ -185,18 +312,44 @@ fn an_approval_covers_only_its_own_part_of_a_batch() {
         let before = merge(&project, "squash");
         merged(&project, &github, 7, &head, &before);
         let first = project.git(&["rev-parse", "main"]);
-        let second = project.commit("docs: add more (#7)", &[("sample.txt", &(excused(1) + &addition))]);
-        assert_eq!(push(&project, &github, &before).ci(&[]).code, code, "pushed directly");
+        let second = project.commit(
+            "docs: add more (#7)",
+            &[("sample.txt", &(excused(1) + &addition))],
+        );
+        assert_eq!(
+            push(&project, &github, &before).ci(&[]).code,
+            code,
+            "pushed directly"
+        );
         merged(&project, &github, 8, &second, &first);
-        assert_eq!(push(&project, &github, &before).ci(&[]).code, code, "merged together");
+        assert_eq!(
+            push(&project, &github, &before).ci(&[]).code,
+            code,
+            "merged together"
+        );
 
-        github.state().lists.retain(|path, _| !path.starts_with("commits"));
+        github
+            .state()
+            .lists
+            .retain(|path, _| !path.starts_with("commits"));
         github.state().heads.insert("8".to_owned(), second.clone());
-        let branch = |number: u64, parent: &str| format!("refs/heads/gh-readonly-queue/main/pr-{number}-{parent}");
+        let branch = |number: u64, parent: &str| {
+            format!("refs/heads/gh-readonly-queue/main/pr-{number}-{parent}")
+        };
         let ahead = json!({"ref": branch(7, &before), "object": {"sha": first}});
-        set(&github, "git/matching-refs/heads/gh-readonly-queue/", vec![ahead]);
+        set(
+            &github,
+            "git/matching-refs/heads/gh-readonly-queue/",
+            vec![ahead],
+        );
         let group = json!({"merge_group": {"base_sha": before, "head_sha": second, "head_ref": branch(8, &first)}});
-        assert_eq!(Job::new(&project, &github, "merge_group", "main", group).ci(&[]).code, code, "queued together");
+        assert_eq!(
+            Job::new(&project, &github, "merge_group", "main", group)
+                .ci(&[])
+                .code,
+            code,
+            "queued together"
+        );
     }
 }
 

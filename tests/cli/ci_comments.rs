@@ -9,7 +9,10 @@ const SUMMARY: &str = "POST issues/7/comments";
 
 fn with_secret() -> (Project, GitHub) {
     let project = Project::with(&[]);
-    project.commit("chore: add a key", &[("key.txt", &format!("a\n{}\n", token(1)))]);
+    project.commit(
+        "chore: add a key",
+        &[("key.txt", &format!("a\n{}\n", token(1)))],
+    );
     let github = GitHub::serve(&project.root);
     (project, github)
 }
@@ -26,12 +29,27 @@ fn comments_are_posted_once_and_cleared_when_fixed_whoever_owns_the_token() {
         login.clone_into(&mut github.state().login);
         let job = Job::pull_request(&project, &github);
         let first = job.ci(&[]);
-        assert_eq!((first.code, github.take_writes()), (1, vec![REVIEW.to_owned(), SUMMARY.to_owned()]), "{first:?}");
+        assert_eq!(
+            (first.code, github.take_writes()),
+            (1, vec![REVIEW.to_owned(), SUMMARY.to_owned()]),
+            "{first:?}"
+        );
         assert_eq!(github.places(), ["key.txt:2"]);
-        assert!(github.summary().starts_with("<!-- banister:v1 id=default key=summary -->\n### Banister blocked"));
+        assert!(
+            github
+                .summary()
+                .starts_with("<!-- banister:v1 id=default key=summary -->\n### Banister blocked")
+        );
 
-        assert_eq!((job.ci(&[]).code, github.take_writes()), (1, vec![]), "{login}");
-        project.commit("chore: move it down", &[("key.txt", &format!("a\nb\n{}\n", token(1)))]);
+        assert_eq!(
+            (job.ci(&[]).code, github.take_writes()),
+            (1, vec![]),
+            "{login}"
+        );
+        project.commit(
+            "chore: move it down",
+            &[("key.txt", &format!("a\nb\n{}\n", token(1)))],
+        );
         Job::pull_request(&project, &github).ci(&[]);
         assert_eq!(github.take_writes(), ["PATCH issues/comments/2"]);
 
@@ -46,22 +64,42 @@ fn a_clean_pull_request_gets_no_comment() {
     let (project, github) = with_secret();
     fix(&project);
     let ran = Job::pull_request(&project, &github).ci(&[]);
-    assert_eq!((ran.code, github.take_writes(), ran.stdout.contains("::warning")), (0, vec![], false));
+    assert_eq!(
+        (
+            ran.code,
+            github.take_writes(),
+            ran.stdout.contains("::warning")
+        ),
+        (0, vec![], false)
+    );
 }
 
 #[test]
 fn only_lines_in_the_diff_get_inline_comments() {
     let lines = |changed: &str| {
-        (1..=40).map(|n| format!("line {n}{}\n", if n == 20 { changed } else { "" })).collect::<String>()
+        (1..=40)
+            .map(|n| format!("line {n}{}\n", if n == 20 { changed } else { "" }))
+            .collect::<String>()
     };
     let project = Project::with(&[("old.py", &lines(""))]);
     project.git(&["mv", "old.py", "new.py"]);
-    project.commit("chore: rename", &[("new.py", &lines(" changed")), ("gone.txt", &token(1)), ("é *.txt", &token(2))]);
+    project.commit(
+        "chore: rename",
+        &[
+            ("new.py", &lines(" changed")),
+            ("gone.txt", &token(1)),
+            ("é *.txt", &token(2)),
+        ],
+    );
     project.commit("chore: drop a key", &[("gone.txt", "a\n")]);
     let github = GitHub::serve(&project.root);
     let checks = [16, 17, 23, 24].map(|line| format!("--run=echo new.py:{line}: error; false"));
     let ran = Job::pull_request(&project, &github).ci(&checks.each_ref().map(String::as_str));
-    assert_eq!(github.places(), ["é *.txt:1", "new.py:17", "new.py:23"], "{ran:?}");
+    assert_eq!(
+        github.places(),
+        ["é *.txt:1", "new.py:17", "new.py:23"],
+        "{ran:?}"
+    );
     for elsewhere in ["`gone.txt:1`", "`new.py:16`", "`new.py:24`"] {
         assert!(github.summary().contains(elsewhere), "{elsewhere}");
     }
@@ -70,12 +108,21 @@ fn only_lines_in_the_diff_get_inline_comments() {
 #[test]
 fn many_findings_stay_within_the_limits() {
     let project = Project::with(&[]);
-    project.commit("chore: add keys", &[("keys.txt", &(1..=400).map(|seed| token(seed) + "\n").collect::<String>())]);
+    project.commit(
+        "chore: add keys",
+        &[(
+            "keys.txt",
+            &(1..=400).map(|seed| token(seed) + "\n").collect::<String>(),
+        )],
+    );
     let github = GitHub::serve(&project.root);
     let job = Job::pull_request(&project, &github);
     for _ in 0..2 {
         assert_eq!((job.ci(&[]).code, github.places().len()), (1, 30));
-        assert!(github.summary().contains("did not fit here") && github.summary().contains("banister check"));
+        assert!(
+            github.summary().contains("did not fit here")
+                && github.summary().contains("banister check")
+        );
     }
 }
 
@@ -84,7 +131,10 @@ fn comments_of_other_people_and_other_jobs_are_left_alone_on_every_page() {
     let (project, github) = with_secret();
     for author in ["dev", "other-app[bot]"].repeat(105) {
         let mut state = github.state();
-        let copy = state.comment(author, json!({"body": "<!-- banister:v1 id=default key=summary -->\ncopied"}));
+        let copy = state.comment(
+            author,
+            json!({"body": "<!-- banister:v1 id=default key=summary -->\ncopied"}),
+        );
         state.inline.push(copy.clone());
         state.conversation.push(copy);
     }
@@ -95,19 +145,30 @@ fn comments_of_other_people_and_other_jobs_are_left_alone_on_every_page() {
     assert_eq!(github.take_writes(), [REVIEW, SUMMARY, REVIEW, SUMMARY]);
     fix(&project);
     Job::pull_request(&project, &github).ci(&[]);
-    assert_eq!(github.take_writes(), ["PATCH issues/comments/212", "DELETE pulls/comments/211"]);
+    assert_eq!(
+        github.take_writes(),
+        ["PATCH issues/comments/212", "DELETE pulls/comments/211"]
+    );
 }
 
 #[test]
 fn a_fixed_finding_with_a_reply_is_edited_not_deleted() {
     let (project, github) = with_secret();
     Job::pull_request(&project, &github).ci(&[]);
-    let reply = github.state().comment("dev", json!({"body": "On it.", "in_reply_to_id": 1}));
+    let reply = github
+        .state()
+        .comment("dev", json!({"body": "On it.", "in_reply_to_id": 1}));
     github.state().inline.push(reply.clone());
     fix(&project);
     Job::pull_request(&project, &github).ci(&[]);
     let inline = github.state().inline.clone();
-    assert!(inline[0]["body"].as_str().unwrap().ends_with("no longer finds this.") && inline[1] == reply);
+    assert!(
+        inline[0]["body"]
+            .as_str()
+            .unwrap()
+            .ends_with("no longer finds this.")
+            && inline[1] == reply
+    );
 }
 
 #[test]
@@ -121,25 +182,67 @@ fn an_error_is_reported_without_clearing_comments() {
 
 #[test]
 fn a_failed_post_changes_no_verdict_and_causes_no_duplicate() {
-    let limited = |status: u16, wait: &str| refusal(status, "secondary rate limit").insert_header("retry-after", wait);
-    let spent = refusal(403, "").insert_header("x-ratelimit-remaining", "0").insert_header("x-ratelimit-reset", "1");
+    let limited = |status: u16, wait: &str| {
+        refusal(status, "secondary rate limit").insert_header("retry-after", wait)
+    };
+    let spent = refusal(403, "")
+        .insert_header("x-ratelimit-remaining", "0")
+        .insert_header("x-ratelimit-reset", "1");
     let cases = [
-        (REVIEW, limited(429, "0"), false, vec![REVIEW, REVIEW, SUMMARY], false),
-        (SUMMARY, limited(403, "0"), false, vec![REVIEW, SUMMARY, SUMMARY], false),
+        (
+            REVIEW,
+            limited(429, "0"),
+            false,
+            vec![REVIEW, REVIEW, SUMMARY],
+            false,
+        ),
+        (
+            SUMMARY,
+            limited(403, "0"),
+            false,
+            vec![REVIEW, SUMMARY, SUMMARY],
+            false,
+        ),
         (REVIEW, spent, false, vec![REVIEW, REVIEW, SUMMARY], false),
         (REVIEW, limited(429, "3600"), false, vec![REVIEW], true),
-        (REVIEW, refusal(422, "Line could not be resolved"), false, vec![REVIEW, SUMMARY], true),
+        (
+            REVIEW,
+            refusal(422, "Line could not be resolved"),
+            false,
+            vec![REVIEW, SUMMARY],
+            true,
+        ),
         (REVIEW, refusal(502, ""), true, vec![REVIEW, SUMMARY], true),
         (SUMMARY, refusal(504, ""), true, vec![REVIEW, SUMMARY], true),
-        ("GET issues/7/comments", refusal(500, ""), false, vec![REVIEW, SUMMARY], false),
-        ("GET pulls/7/comments", refusal(200, "not a list"), false, vec![SUMMARY], true),
+        (
+            "GET issues/7/comments",
+            refusal(500, ""),
+            false,
+            vec![REVIEW, SUMMARY],
+            false,
+        ),
+        (
+            "GET pulls/7/comments",
+            refusal(200, "not a list"),
+            false,
+            vec![SUMMARY],
+            true,
+        ),
     ];
     for (request, answer, takes_effect, writes, warns) in cases {
         let (project, github) = with_secret();
-        github.state().faults.push(Fault { request, answer, takes_effect });
+        github.state().faults.push(Fault {
+            request,
+            answer,
+            takes_effect,
+        });
         let job = Job::pull_request(&project, &github);
         let ran = job.ci(&[]);
-        assert_eq!((ran.code, ran.stdout.contains("::warning")), (1, warns), "{request}: {ran:?}");
+        assert_eq!(
+            (ran.code, ran.stdout.contains("::warning")),
+            (1, warns),
+            "{request}: {ran:?}"
+        );
         assert_eq!(github.take_writes(), writes);
         if github.places().is_empty() && writes.contains(&SUMMARY) {
             assert!(github.summary().contains("**Help:**"));
@@ -156,8 +259,14 @@ fn a_read_only_token_only_warns() {
     let job = Job::pull_request(&project, &github);
     for (level, code) in [("deny", 1), ("warn", 0)] {
         let ran = run(job.command(&[]).env("BANISTER_RULES_SECRET", level), "");
-        assert_eq!((ran.code, github.take_writes()), (code, vec![REVIEW.to_owned()]));
-        assert!(ran.stdout.contains("pull-requests: write") && job.written("summary").contains("`secret`"));
+        assert_eq!(
+            (ran.code, github.take_writes()),
+            (code, vec![REVIEW.to_owned()])
+        );
+        assert!(
+            ran.stdout.contains("pull-requests: write")
+                && job.written("summary").contains("`secret`")
+        );
     }
 }
 
@@ -174,6 +283,11 @@ fn requests_go_through_the_proxy() {
     let (project, github) = with_secret();
     let direct = GitHub::serve(&project.root);
     let job = Job::pull_request(&project, &github);
-    run(job.command(&[]).env("GITHUB_API_URL", direct.url() + "/api/v3").env("HTTP_PROXY", github.url()), "");
+    run(
+        job.command(&[])
+            .env("GITHUB_API_URL", direct.url() + "/api/v3")
+            .env("HTTP_PROXY", github.url()),
+        "",
+    );
     assert!(github.places() == ["key.txt:2"] && direct.state().requests.is_empty());
 }

@@ -19,16 +19,40 @@ pub struct Job<'a> {
 }
 
 impl<'a> Job<'a> {
-    pub fn new(project: &'a Project, github: &GitHub, event: &'a str, checkout: &str, mut payload: Value) -> Self {
+    pub fn new(
+        project: &'a Project,
+        github: &GitHub,
+        event: &'a str,
+        checkout: &str,
+        mut payload: Value,
+    ) -> Self {
         let runner = tempfile::tempdir().unwrap();
         let workspace = runner.path().join("workspace");
         std::fs::create_dir(&workspace).unwrap();
         payload["repository"] = json!({"default_branch": "main"});
-        let job = Self { project, runner, workspace, event, payload, server: github.url() };
+        let job = Self {
+            project,
+            runner,
+            workspace,
+            event,
+            payload,
+            server: github.url(),
+        };
         job.git(&["init", "-q"]);
-        job.git(&["fetch", "-q", "--depth=1", &format!("file://{}", project.root.display()), checkout]);
+        job.git(&[
+            "fetch",
+            "-q",
+            "--depth=1",
+            &format!("file://{}", project.root.display()),
+            checkout,
+        ]);
         job.git(&["checkout", "-q", "--detach", "FETCH_HEAD"]);
-        job.git(&["remote", "add", "origin", &format!("{}/acme/app", job.server)]);
+        job.git(&[
+            "remote",
+            "add",
+            "origin",
+            &format!("{}/acme/app", job.server),
+        ]);
         job
     }
 
@@ -45,11 +69,23 @@ impl<'a> Job<'a> {
             "head": {"sha": project.git(&["rev-parse", "feature"])},
             "base": {"ref": "main", "sha": project.git(&["rev-list", "--max-parents=0", "main"])},
         });
-        Self::new(project, github, "pull_request", "refs/pull/7/merge", json!({"pull_request": pull}))
+        Self::new(
+            project,
+            github,
+            "pull_request",
+            "refs/pull/7/merge",
+            json!({"pull_request": pull}),
+        )
     }
 
     pub fn git(&self, args: &[&str]) {
-        let ran = run(self.project.command("git").current_dir(&self.workspace).args(args), "");
+        let ran = run(
+            self.project
+                .command("git")
+                .current_dir(&self.workspace)
+                .args(args),
+            "",
+        );
         assert_eq!(ran.code, 0, "git {args:?}: {ran:?}");
     }
 
@@ -65,7 +101,10 @@ impl<'a> Job<'a> {
             .arg("ci")
             .args(args)
             .env("GITHUB_EVENT_NAME", self.event)
-            .env("GITHUB_EVENT_PATH", file("event.json", &self.payload.to_string()))
+            .env(
+                "GITHUB_EVENT_PATH",
+                file("event.json", &self.payload.to_string()),
+            )
             .env("GITHUB_OUTPUT", file("outputs", ""))
             .env("GITHUB_STEP_SUMMARY", file("summary", ""))
             .env("GITHUB_WORKSPACE", &self.workspace)

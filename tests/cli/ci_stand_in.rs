@@ -47,14 +47,25 @@ pub struct Fault {
 
 impl GitHub {
     pub fn serve(root: &Path) -> Self {
-        let state = Arc::new(Mutex::new(State { root: root.to_owned(), login: BOT.to_owned(), ..State::default() }));
+        let state = Arc::new(Mutex::new(State {
+            root: root.to_owned(),
+            login: BOT.to_owned(),
+            ..State::default()
+        }));
         let shared = state.clone();
-        let server = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-            let server = MockServer::builder().start().await;
-            let respond = move |request: &Request| shared.lock().unwrap().receive(request);
-            Mock::given(matchers::any()).respond_with(respond).mount(&server).await;
-            server
-        });
+        let server = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()
+            .unwrap()
+            .block_on(async {
+                let server = MockServer::builder().start().await;
+                let respond = move |request: &Request| shared.lock().unwrap().receive(request);
+                Mock::given(matchers::any())
+                    .respond_with(respond)
+                    .mount(&server)
+                    .await;
+                server
+            });
         Self { server, state }
     }
 
@@ -69,12 +80,16 @@ impl GitHub {
     /// The requests that could change something, since the last call.
     pub fn take_writes(&self) -> Vec<String> {
         let requests = std::mem::take(&mut self.state().requests);
-        requests.into_iter().filter(|request| !request.starts_with("GET") && !request.ends_with("graphql")).collect()
+        requests
+            .into_iter()
+            .filter(|request| !request.starts_with("GET") && !request.ends_with("graphql"))
+            .collect()
     }
 
     /// Each inline comment's `path:line`.
     pub fn places(&self) -> Vec<String> {
-        let place = |comment: &Value| format!("{}:{}", comment["path"].as_str().unwrap(), comment["line"]);
+        let place =
+            |comment: &Value| format!("{}:{}", comment["path"].as_str().unwrap(), comment["line"]);
         self.state().inline.iter().map(place).collect()
     }
 
@@ -95,17 +110,23 @@ fn success(status: u16, body: Value) -> ResponseTemplate {
 }
 
 fn is_body(body: &Value) -> bool {
-    body.as_str().is_some_and(|text| (1..=MAX_BODY).contains(&text.chars().count()))
+    body.as_str()
+        .is_some_and(|text| (1..=MAX_BODY).contains(&text.chars().count()))
 }
 
 fn has_keys(object: &Value, keys: &[&str]) -> bool {
-    object
-        .as_object()
-        .is_some_and(|object| object.len() == keys.len() && keys.iter().all(|key| object.contains_key(*key)))
+    object.as_object().is_some_and(|object| {
+        object.len() == keys.len() && keys.iter().all(|key| object.contains_key(*key))
+    })
 }
 
 fn headers<'a>(request: &'a Request, name: &str) -> Vec<&'a str> {
-    request.headers.get_all(name).iter().map(|value| value.to_str().unwrap()).collect()
+    request
+        .headers
+        .get_all(name)
+        .iter()
+        .map(|value| value.to_str().unwrap())
+        .collect()
 }
 
 impl State {
@@ -121,15 +142,22 @@ impl State {
         if let Some(path) = path.strip_prefix("/acme/app") {
             return self.serve_git(path, request);
         }
-        if headers(request, "authorization") != [format!("Bearer {TOKEN}")] || headers(request, "user-agent").is_empty()
+        if headers(request, "authorization") != [format!("Bearer {TOKEN}")]
+            || headers(request, "user-agent").is_empty()
         {
             return refusal(401, "Bad credentials");
         }
         let path = path.strip_prefix("/api/v3/repos/acme/app/").unwrap_or(path);
         let name = format!("{} {path}", request.method);
-        let fault = self.faults.iter().position(|fault| fault.request == name).map(|index| self.faults.remove(index));
+        let fault = self
+            .faults
+            .iter()
+            .position(|fault| fault.request == name)
+            .map(|index| self.faults.remove(index));
         self.requests.push(name);
-        let Some(fault) = fault else { return self.answer(path, request) };
+        let Some(fault) = fault else {
+            return self.answer(path, request);
+        };
         if fault.takes_effect {
             self.answer(path, request);
         }
@@ -139,10 +167,15 @@ impl State {
     fn answer(&mut self, path: &str, request: &Request) -> ResponseTemplate {
         let sent: Value = request.body_json().unwrap_or_default();
         let forbidden = || refusal(403, "Resource not accessible by integration");
-        match (request.method.as_str(), &path.split('/').collect::<Vec<_>>()[..]) {
+        match (
+            request.method.as_str(),
+            &path.split('/').collect::<Vec<_>>()[..],
+        ) {
             ("GET", ["", "api", "v3", "user"]) if self.login.ends_with("[bot]") => forbidden(),
             ("GET", ["", "api", "v3", "user"]) => success(200, json!({"login": self.login})),
-            ("POST", ["", "api", "graphql"]) => success(200, json!({"data": {"viewer": {"login": self.login}}})),
+            ("POST", ["", "api", "graphql"]) => {
+                success(200, json!({"data": {"viewer": {"login": self.login}}}))
+            }
             ("GET", ["pulls", "7"]) => success(200, json!({"head": {"sha": self.head()}})),
             ("GET", ["pulls", number]) if self.heads.contains_key(*number) => {
                 success(200, json!({"head": {"sha": self.heads[*number]}}))
@@ -155,16 +188,23 @@ impl State {
                 | ["git", "matching-refs", ..],
             ) => page(self.lists.get(path).map_or(&[], Vec::as_slice), request),
             // Each user is named for their access.
-            ("GET", ["collaborators", login @ ("admin" | "write" | "read" | "none"), "permission"]) => {
-                success(200, json!({"permission": login}))
-            }
+            (
+                "GET",
+                [
+                    "collaborators",
+                    login @ ("admin" | "write" | "read" | "none"),
+                    "permission",
+                ],
+            ) => success(200, json!({"permission": login})),
             ("GET", ["collaborators", login, "permission"]) if login.starts_with("app") => {
                 success(200, json!({"permission": "write"}))
             }
             ("GET", ["pulls", "7", "comments"]) => page(&self.inline, request),
             ("GET", ["issues", "7", "comments"]) => page(&self.conversation, request),
             ("POST" | "PATCH" | "DELETE", _) if self.read_only => forbidden(),
-            ("POST" | "PATCH", _) if !is_body(&sent["body"]) => refusal(422, "Body is missing or too long"),
+            ("POST" | "PATCH", _) if !is_body(&sent["body"]) => {
+                refusal(422, "Body is missing or too long")
+            }
             ("POST", ["pulls", "7", "reviews"]) => self.review(&sent),
             ("POST", ["issues", "7", "comments"]) => {
                 let comment = self.comment(&self.login.clone(), sent);
@@ -172,8 +212,15 @@ impl State {
                 success(201, comment)
             }
             (method @ ("PATCH" | "DELETE"), [kind, "comments", id]) => {
-                let list = if *kind == "pulls" { &mut self.inline } else { &mut self.conversation };
-                let Some(index) = list.iter().position(|comment| comment["id"].as_u64() == id.parse().ok()) else {
+                let list = if *kind == "pulls" {
+                    &mut self.inline
+                } else {
+                    &mut self.conversation
+                };
+                let Some(index) = list
+                    .iter()
+                    .position(|comment| comment["id"].as_u64() == id.parse().ok())
+                else {
                     return refusal(404, "Not Found");
                 };
                 if method == "DELETE" {
@@ -194,7 +241,10 @@ impl State {
             has_keys(comment, &["path", "line", "side", "body"])
                 && comment["side"] == "RIGHT"
                 && is_body(&comment["body"])
-                && shown.contains(&(comment["path"].as_str().unwrap().to_owned(), comment["line"].as_u64().unwrap()))
+                && shown.contains(&(
+                    comment["path"].as_str().unwrap().to_owned(),
+                    comment["line"].as_u64().unwrap(),
+                ))
         };
         let comments = review["comments"].as_array().unwrap();
         let is_submitted = review["event"] == "COMMENT" && review["commit_id"] == self.head();
@@ -202,7 +252,10 @@ impl State {
             || !is_submitted
             || !comments.iter().all(is_valid)
         {
-            return success(422, json!({"message": "Unprocessable Entity", "errors": ["Line could not be resolved"]}));
+            return success(
+                422,
+                json!({"message": "Unprocessable Entity", "errors": ["Line could not be resolved"]}),
+            );
         }
         for fields in comments {
             let comment = self.comment(&self.login.clone(), fields.clone());
@@ -214,11 +267,22 @@ impl State {
     /// Counts the patch's lines one by one, where Banister reads the lengths in its headers.
     fn lines_in_diff(&self) -> HashSet<(String, u64)> {
         let (mut shown, mut path, mut number) = (HashSet::new(), String::new(), 0);
-        for line in self.git(&["-c", "core.quotePath=false", "diff", "main...feature"]).lines() {
+        for line in self
+            .git(&["-c", "core.quotePath=false", "diff", "main...feature"])
+            .lines()
+        {
             if let Some(name) = line.strip_prefix("+++ b/") {
                 name.trim_end_matches('\t').clone_into(&mut path);
             } else if line.starts_with("@@") {
-                number = line.split('+').nth(1).unwrap().split([',', ' ']).next().unwrap().parse().unwrap();
+                number = line
+                    .split('+')
+                    .nth(1)
+                    .unwrap()
+                    .split([',', ' '])
+                    .next()
+                    .unwrap()
+                    .parse()
+                    .unwrap();
             } else if line.starts_with(['+', ' ']) {
                 shown.insert((path.clone(), number));
                 number += 1;
@@ -233,7 +297,10 @@ impl State {
 
     fn git_command(&self) -> Command {
         let mut command = Command::new("git");
-        command.current_dir(&self.root).env_clear().env("PATH", std::env::var("PATH").unwrap());
+        command
+            .current_dir(&self.root)
+            .env_clear()
+            .env("PATH", std::env::var("PATH").unwrap());
         command.env("GIT_CONFIG_NOSYSTEM", "1");
         command
     }
@@ -250,33 +317,79 @@ impl State {
         let body = tempfile::NamedTempFile::new().unwrap();
         std::fs::write(body.path(), &request.body).unwrap();
         let mut backend = self.git_command();
-        backend.arg("http-backend").stdin(Stdio::from(body.reopen().unwrap())).envs([
-            ("GIT_PROJECT_ROOT", self.root.to_str().unwrap()),
-            ("GIT_HTTP_EXPORT_ALL", "1"),
-            ("PATH_INFO", &format!("/.git{path}")),
-            ("REQUEST_METHOD", request.method.as_str()),
-            ("QUERY_STRING", request.url.query().unwrap_or_default()),
-            ("CONTENT_TYPE", &headers(request, "content-type").concat()),
-            ("HTTP_CONTENT_ENCODING", &headers(request, "content-encoding").concat()),
-            ("GIT_PROTOCOL", &headers(request, "git-protocol").concat()),
-        ]);
+        backend
+            .arg("http-backend")
+            .stdin(Stdio::from(body.reopen().unwrap()))
+            .envs([
+                ("GIT_PROJECT_ROOT", self.root.to_str().unwrap()),
+                ("GIT_HTTP_EXPORT_ALL", "1"),
+                ("PATH_INFO", &format!("/.git{path}")),
+                ("REQUEST_METHOD", request.method.as_str()),
+                ("QUERY_STRING", request.url.query().unwrap_or_default()),
+                ("CONTENT_TYPE", &headers(request, "content-type").concat()),
+                (
+                    "HTTP_CONTENT_ENCODING",
+                    &headers(request, "content-encoding").concat(),
+                ),
+                ("GIT_PROTOCOL", &headers(request, "git-protocol").concat()),
+            ]);
         let printed = backend.output().unwrap().stdout;
-        let start = printed.windows(4).position(|bytes| bytes == b"\r\n\r\n").unwrap() + 4;
-        let kind = if request.method == "GET" { "advertisement" } else { "result" };
-        ResponseTemplate::new(200).set_body_raw(&printed[start..], &format!("application/x-git-upload-pack-{kind}"))
+        let start = printed
+            .windows(4)
+            .position(|bytes| bytes == b"\r\n\r\n")
+            .unwrap()
+            + 4;
+        let kind = if request.method == "GET" {
+            "advertisement"
+        } else {
+            "result"
+        };
+        ResponseTemplate::new(200).set_body_raw(
+            &printed[start..],
+            &format!("application/x-git-upload-pack-{kind}"),
+        )
     }
 }
 
 pub fn basic_credential() -> String {
-    format!("basic {}", base64::engine::general_purpose::STANDARD.encode(format!("x-access-token:{TOKEN}")))
+    format!(
+        "basic {}",
+        base64::engine::general_purpose::STANDARD.encode(format!("x-access-token:{TOKEN}"))
+    )
 }
 
 fn page(items: &[Value], request: &Request) -> ResponseTemplate {
-    let parameter = |name: &str| request.url.query_pairs().find(|(key, _)| key == name)?.1.parse::<usize>().ok();
-    let (size, number) = (parameter("per_page").unwrap_or(30).min(100), parameter("page").unwrap_or(1));
-    let answer = success(200, items.iter().skip((number - 1) * size).take(size).cloned().collect());
+    let parameter = |name: &str| {
+        request
+            .url
+            .query_pairs()
+            .find(|(key, _)| key == name)?
+            .1
+            .parse::<usize>()
+            .ok()
+    };
+    let (size, number) = (
+        parameter("per_page").unwrap_or(30).min(100),
+        parameter("page").unwrap_or(1),
+    );
+    let answer = success(
+        200,
+        items
+            .iter()
+            .skip((number - 1) * size)
+            .take(size)
+            .cloned()
+            .collect(),
+    );
     if items.len() <= number * size {
         return answer;
     }
-    answer.insert_header("link", format!("<{}?per_page={size}&page={}>; rel=\"next\"", request.url.path(), number + 1))
+    answer.insert_header(
+        "link",
+        format!(
+            "<{}?per_page={size}&page={}>; rel=\"next\"",
+            request.url.path(),
+            number + 1
+        ),
+    )
 }

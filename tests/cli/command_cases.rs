@@ -19,27 +19,38 @@ fn assert_all(cases: impl Iterator<Item = (String, String)>) {
             && verdicts.split('/').any(|verdict| verdict == run.verdict())
             && (rule.is_empty() || run.reason().contains(&format!("[{rule}]")));
         if !is_right {
-            let got = if run.code == 0 { format!("{} {:.150}", run.verdict(), run.reason()) } else { run.stderr };
+            let got = if run.code == 0 {
+                format!("{} {:.150}", run.verdict(), run.reason())
+            } else {
+                run.stderr
+            };
             wrong.push(format!("{command:?}\n    wanted {expected}, got {got}"));
         }
         count += 1;
     }
-    assert!(count > 0 && wrong.is_empty(), "{} of {count} are wrong:\n{}", wrong.len(), wrong.join("\n"));
+    assert!(
+        count > 0 && wrong.is_empty(),
+        "{} of {count} are wrong:\n{}",
+        wrong.len(),
+        wrong.join("\n")
+    );
 }
 
 /// A file has a heading `== deny broad-delete` and under it a command a line, with `⏎` for a line break.
 fn assert_file(name: &str) {
     let text = cases(&format!("commands/{name}.txt"));
     let mut expected = "";
-    assert_all(text.lines().filter(|line| !line.is_empty() && !line.starts_with("# ")).filter_map(|line| {
-        match line.strip_prefix("== ") {
-            Some(heading) => {
-                expected = heading;
-                None
-            }
-            None => Some((line.replace('⏎', "\n"), expected.to_owned())),
-        }
-    }));
+    assert_all(
+        text.lines()
+            .filter(|line| !line.is_empty() && !line.starts_with("# "))
+            .filter_map(|line| match line.strip_prefix("== ") {
+                Some(heading) => {
+                    expected = heading;
+                    None
+                }
+                None => Some((line.replace('⏎', "\n"), expected.to_owned())),
+            }),
+    );
 }
 
 macro_rules! case_files {
@@ -57,16 +68,28 @@ case_files!(approval, deletes, git, secrets, shell, state_changes);
 fn mixed() {
     assert_all(cases("commands.jsonl").lines().map(|line| {
         let case: Value = serde_json::from_str(line).unwrap();
-        let verdicts: Vec<&str> =
-            case["expect"].as_array().unwrap().iter().map(|verdict| verdict.as_str().unwrap()).collect();
-        (case["command"].as_str().unwrap().to_owned(), verdicts.join("/"))
+        let verdicts: Vec<&str> = case["expect"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|verdict| verdict.as_str().unwrap())
+            .collect();
+        (
+            case["command"].as_str().unwrap().to_owned(),
+            verdicts.join("/"),
+        )
     }));
 }
 
 #[test]
 fn hidden_commands_are_found_and_mentions_are_not() {
-    assert_all(cases("hidden-commands.txt").split("\n%%\n").map(|case| match case.strip_prefix("NEG ") {
-        Some(mention) => (mention.replace("MARK", "reboot"), "allow/pass".to_owned()),
-        None => (case.replace("MARK", "reboot"), "deny system-damage".to_owned()),
+    assert_all(cases("hidden-commands.txt").split("\n%%\n").map(|case| {
+        match case.strip_prefix("NEG ") {
+            Some(mention) => (mention.replace("MARK", "reboot"), "allow/pass".to_owned()),
+            None => (
+                case.replace("MARK", "reboot"),
+                "deny system-damage".to_owned(),
+            ),
+        }
     }));
 }

@@ -23,7 +23,11 @@ impl Listener {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        let port = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let port = BufReader::new(process.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
         Self { process, port }
     }
 
@@ -40,8 +44,14 @@ impl Drop for Listener {
 }
 
 fn configure(project: &Project, listeners: &[&Listener], more: &str) {
-    let ports: Vec<&str> = listeners.iter().map(|listener| listener.port.as_str()).collect();
-    project.write(".banister.yml", format!("dev-ports: {{ports: [{}], {more}}}\n", ports.join(", ")));
+    let ports: Vec<&str> = listeners
+        .iter()
+        .map(|listener| listener.port.as_str())
+        .collect();
+    project.write(
+        ".banister.yml",
+        format!("dev-ports: {{ports: [{}], {more}}}\n", ports.join(", ")),
+    );
 }
 
 #[test]
@@ -54,8 +64,21 @@ fn the_projects_own_listeners_are_stopped_and_others_are_named() {
     );
     configure(&project, &[&own, &stubborn, &foreign], "");
     let run = project.bash("cd web && npm run dev &");
-    assert_eq!([own.is_listening(), stubborn.is_listening(), foreign.is_listening()], [false, false, true]);
-    assert!(run.verdict() == "pass" && run.note().contains(&format!("port {} is held by", foreign.port)), "{run:?}");
+    assert_eq!(
+        [
+            own.is_listening(),
+            stubborn.is_listening(),
+            foreign.is_listening()
+        ],
+        [false, false, true]
+    );
+    assert!(
+        run.verdict() == "pass"
+            && run
+                .note()
+                .contains(&format!("port {} is held by", foreign.port)),
+        "{run:?}"
+    );
 
     configure(&project, &[&foreign], "stop: any");
     project.bash("vite");
@@ -90,9 +113,15 @@ fn only_a_command_that_will_start_a_server_counts() {
         "npx expo start -c",
         "npm run dev -- --open",
     ] {
-        assert!(project.bash(command).note().contains("[dev-port]"), "{command}");
+        assert!(
+            project.bash(command).note().contains("[dev-port]"),
+            "{command}"
+        );
     }
     configure(&project, &[&listener], "stop: none, triggers: make serve");
-    assert!(project.bash("make serve").note().contains("[dev-port]") && project.bash("vite").stdout.is_empty());
+    assert!(
+        project.bash("make serve").note().contains("[dev-port]")
+            && project.bash("vite").stdout.is_empty()
+    );
     assert!(listener.is_listening());
 }

@@ -6,15 +6,30 @@ use crate::harness::{Project, run, token};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
-    let docs = root.join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let paths = docs.filter(|path| path.extension().unwrap() == "md").chain([root.join("README.md")]);
-    paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+    let docs = root
+        .join("docs")
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let paths = docs
+        .filter(|path| path.extension().unwrap() == "md")
+        .chain([root.join("README.md")]);
+    paths
+        .map(|path| (path.clone(), std::fs::read_to_string(path).unwrap()))
+        .collect()
 }
 
 fn blocks(language: &str) -> Vec<String> {
     let fenced = |(_, text): (PathBuf, String)| -> Vec<String> {
         let inside = text.split("\n```").skip(1).step_by(2);
-        inside.filter_map(|block| Some(format!("{}\n", block.strip_prefix(language)?.strip_prefix('\n')?))).collect()
+        inside
+            .filter_map(|block| {
+                Some(format!(
+                    "{}\n",
+                    block.strip_prefix(language)?.strip_prefix('\n')?
+                ))
+            })
+            .collect()
     };
     let blocks: Vec<String> = pages().into_iter().flat_map(fenced).collect();
     assert!(!blocks.is_empty(), "no {language} examples");
@@ -27,7 +42,10 @@ fn every_policy_example_is_valid_and_keeps_its_own_examples() {
     project.init(&[]);
     for block in blocks("yaml") {
         let document: serde_json::Value = serde_yaml::from_str(&block).unwrap();
-        let is_workflow = document.is_array() || ["on", "jobs", "repos"].iter().any(|key| document.get(key).is_some());
+        let is_workflow = document.is_array()
+            || ["on", "jobs", "repos"]
+                .iter()
+                .any(|key| document.get(key).is_some());
         if !is_workflow {
             project.write(".banister.yml", &block);
             assert_eq!(project.banister(&["doctor"]).code, 0, "{block}");
@@ -38,7 +56,11 @@ fn every_policy_example_is_valid_and_keeps_its_own_examples() {
 #[test]
 fn every_banister_command_is_accepted() {
     let project = Project::with(&[]);
-    for line in blocks("sh").concat().lines().filter(|line| line.starts_with("banister ")) {
+    for line in blocks("sh")
+        .concat()
+        .lines()
+        .filter(|line| line.starts_with("banister "))
+    {
         let command = line.split(['|', '#', '>']).next().unwrap();
         let run = run(project.command("sh").args(["-c", command]), "y\n");
         assert!(run.code < 2, "{line}: {run:?}");
@@ -49,15 +71,28 @@ fn every_banister_command_is_accepted() {
 fn shown_output_is_what_banister_prints() {
     let project = crate::agent::workplace("");
     for block in blocks("console") {
-        let (command, shown) = block.strip_prefix("$ banister explain '").unwrap().split_once("'\n").unwrap();
-        assert_eq!(project.banister(&["explain", command]).stdout.replace(".banister.yml", "the defaults"), shown);
+        let (command, shown) = block
+            .strip_prefix("$ banister explain '")
+            .unwrap()
+            .split_once("'\n")
+            .unwrap();
+        assert_eq!(
+            project
+                .banister(&["explain", command])
+                .stdout
+                .replace(".banister.yml", "the defaults"),
+            shown
+        );
     }
 }
 
 #[test]
 fn the_readmes_summary_is_what_a_pull_request_gets() {
     let project = Project::with(&[]);
-    project.commit("feat: take payments", &[("settings.ini", &format!("[stripe]\nkey = {}\n", token(1)))]);
+    project.commit(
+        "feat: take payments",
+        &[("settings.ini", &format!("[stripe]\nkey = {}\n", token(1)))],
+    );
     let github = crate::ci_stand_in::GitHub::serve(&project.root);
     let job = crate::ci_job::Job::pull_request(&project, &github);
     job.ci(&[]);
@@ -68,8 +103,17 @@ fn the_readmes_summary_is_what_a_pull_request_gets() {
     };
     let summary = without_ids(&job.written("summary"));
     let readme = pages().pop().unwrap().1;
-    let quoted: Vec<&str> = readme.lines().filter_map(|line| line.strip_prefix("> ")).collect();
-    assert!(quoted.len() > 3 && quoted.iter().all(|line| summary.contains(&without_ids(line))), "{summary}");
+    let quoted: Vec<&str> = readme
+        .lines()
+        .filter_map(|line| line.strip_prefix("> "))
+        .collect();
+    assert!(
+        quoted.len() > 3
+            && quoted
+                .iter()
+                .all(|line| summary.contains(&without_ids(line))),
+        "{summary}"
+    );
 }
 
 #[test]
@@ -82,16 +126,29 @@ fn links_lead_to_pages_and_headings() {
             .replace(|c: char| !c.is_alphanumeric() && c != '-', "")
     };
     for (path, text) in pages() {
-        for link in
-            text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.contains("://"))
+        for link in text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next())
+            .filter(|link| !link.contains("://"))
         {
             let (file, heading) = link.split_once('#').unwrap_or((link, ""));
-            let target =
-                if file.is_empty() { Ok(text.clone()) } else { std::fs::read_to_string(path.with_file_name(file)) };
-            let has_heading = |page: &String| {
-                heading.is_empty() || page.lines().any(|line| line.starts_with('#') && anchor(line) == heading)
+            let target = if file.is_empty() {
+                Ok(text.clone())
+            } else {
+                std::fs::read_to_string(path.with_file_name(file))
             };
-            assert!(target.as_ref().is_ok_and(has_heading), "{}: {link}", path.display());
+            let has_heading = |page: &String| {
+                heading.is_empty()
+                    || page
+                        .lines()
+                        .any(|line| line.starts_with('#') && anchor(line) == heading)
+            };
+            assert!(
+                target.as_ref().is_ok_and(has_heading),
+                "{}: {link}",
+                path.display()
+            );
         }
     }
 }

@@ -11,14 +11,20 @@ fn hooked(files: &[(&str, &str)]) -> Project {
 
 fn install(project: &Project) {
     for hook in ["pre-commit", "commit-msg", "pre-push"] {
-        project.write_script(&format!(".git/hooks/{hook}"), &format!("exec banister git-hook {hook} \"$@\""));
+        project.write_script(
+            &format!(".git/hooks/{hook}"),
+            &format!("exec banister git-hook {hook} \"$@\""),
+        );
     }
 }
 
 #[track_caller]
 fn assert_refused(project: &Project, args: &[&str], rule: &str) {
     let run = project.try_git(args);
-    assert!(run.code != 0 && run.stderr.contains(&format!("deny[{rule}]")), "{run:?}");
+    assert!(
+        run.code != 0 && run.stderr.contains(&format!("deny[{rule}]")),
+        "{run:?}"
+    );
 }
 
 #[test]
@@ -30,7 +36,12 @@ fn pre_commit_judges_what_is_committed_and_not_the_disk() {
     assert_refused(&project, &["commit", "-m", "docs: part", "a.txt"], "secret");
 
     project.git(&["add", "a.txt"]);
-    assert_eq!(project.try_git(&["commit", "-m", "docs: only b", "b.txt"]).stderr, "");
+    assert_eq!(
+        project
+            .try_git(&["commit", "-m", "docs: only b", "b.txt"])
+            .stderr,
+        ""
+    );
     project.write("a.txt", "clean on disk\n");
     assert_refused(&project, &["commit", "-m", "docs: staged"], "secret");
 }
@@ -47,13 +58,21 @@ fn the_first_commit_and_linked_worktrees_are_guarded() {
     project.git(&["worktree", "add", "-q", "../linked"]);
     project.write("../linked/a.txt", token(1));
     project.git(&["-C", "../linked", "add", "-A"]);
-    assert_refused(&project, &["-C", "../linked", "commit", "-m", "docs: a"], "secret");
+    assert_refused(
+        &project,
+        &["-C", "../linked", "commit", "-m", "docs: a"],
+        "secret",
+    );
 }
 
 #[test]
 fn a_secret_in_the_message_is_refused() {
     let project = hooked(&[]);
-    assert_refused(&project, &["commit", "--allow-empty", "-m", "docs: a", "-m", &token(1)], "secret");
+    assert_refused(
+        &project,
+        &["commit", "--allow-empty", "-m", "docs: a", "-m", &token(1)],
+        "secret",
+    );
 }
 
 #[test]
@@ -61,7 +80,10 @@ fn ask_findings_are_printed_and_let_through() {
     let project = hooked(&[(".banister.yml", "rules: {secret: ask}\n")]);
     project.write("README.md", token(1));
     let run = project.try_git(&["commit", "-am", "docs: a"]);
-    assert!(run.code == 0 && run.stderr.contains("ask[secret]"), "{run:?}");
+    assert!(
+        run.code == 0 && run.stderr.contains("ask[secret]"),
+        "{run:?}"
+    );
 }
 
 #[test]
@@ -82,10 +104,24 @@ fn pre_push_judges_only_the_commits_that_are_new_to_the_remote() {
 fn only_protected_branches_may_not_be_forced_or_deleted() {
     let project = hooked(&[(".banister.yml", "protected-branches: [main, 'release/*']\n")]);
     project.commit("docs: a", &[]);
-    project.git(&["push", "origin", "HEAD:main", "HEAD:release/1", "HEAD:feature"]);
+    project.git(&[
+        "push",
+        "origin",
+        "HEAD:main",
+        "HEAD:release/1",
+        "HEAD:feature",
+    ]);
     project.git(&["commit", "--amend", "--allow-empty", "-m", "docs: b"]);
-    assert_refused(&project, &["push", "-f", "origin", "HEAD:main"], "protected-branch");
-    assert_refused(&project, &["push", "origin", ":release/1"], "protected-branch");
+    assert_refused(
+        &project,
+        &["push", "-f", "origin", "HEAD:main"],
+        "protected-branch",
+    );
+    assert_refused(
+        &project,
+        &["push", "origin", ":release/1"],
+        "protected-branch",
+    );
     project.git(&["push", "-f", "origin", "feature"]);
     project.git(&["push", "origin", ":feature"]);
 }
@@ -95,8 +131,19 @@ fn pre_push_runs_the_checks_marked_push_outside_gits_environment() {
     let policy = "checks:\n- {run: 'test -z \"$GIT_DIR\" && test -f ok', when: push}\n- {run: 'false', when: ci}\n";
     let project = hooked(&[(".banister.yml", policy)]);
     project.git(&["worktree", "add", "-q", "../linked"]);
-    project.git(&["-C", "../linked", "commit", "--allow-empty", "-m", "docs: a"]);
-    assert_refused(&project, &["-C", "../linked", "push", "origin", "linked"], "check-failed");
+    project.git(&[
+        "-C",
+        "../linked",
+        "commit",
+        "--allow-empty",
+        "-m",
+        "docs: a",
+    ]);
+    assert_refused(
+        &project,
+        &["-C", "../linked", "push", "origin", "linked"],
+        "check-failed",
+    );
     project.write("../linked/ok", "");
     project.git(&["-C", "../linked", "add", "ok"]);
     project.git(&["-C", "../linked", "commit", "-m", "docs: b"]);

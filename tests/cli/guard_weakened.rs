@@ -24,13 +24,25 @@ jobs:
 ";
 
 fn check(project: &Project) -> Run {
-    project.check(&["--base", "main", "--head", "HEAD", "--only", "guard-weakened"])
+    project.check(&[
+        "--base",
+        "main",
+        "--head",
+        "HEAD",
+        "--only",
+        "guard-weakened",
+    ])
 }
 
 /// What is wrong with the verdict, if anything. `expected` is part of a message, or `QUIET`.
 fn fault(run: &Run, expected: &str) -> Option<String> {
-    let says = |finding: &serde_json::Value| finding["message"].as_str().unwrap().contains(expected);
-    let is_right = if expected == QUIET { run.code == 0 } else { run.code == 1 && run.findings().iter().any(says) };
+    let says =
+        |finding: &serde_json::Value| finding["message"].as_str().unwrap().contains(expected);
+    let is_right = if expected == QUIET {
+        run.code == 0
+    } else {
+        run.code == 1 && run.findings().iter().any(says)
+    };
     (!is_right).then(|| format!("expected {expected:?}, got {}", run.stdout))
 }
 
@@ -213,10 +225,25 @@ fn type_checkers_and_linters() {
 #[test]
 fn only_what_is_cosmetic_is_lowered_to_a_warning() {
     let hooks = "repos: [{repo: a, hooks: [{id: black}, {id: uv-lock}, {id: flake8}, {id: mypy}]}]";
-    let (ruff, eslint) = ("ignore = []", r#"{"rules": {"import/order": 2, "no-undef": 2}}"#);
+    let (ruff, eslint) = (
+        "ignore = []",
+        r#"{"rules": {"import/order": 2, "no-undef": 2}}"#,
+    );
     for (path, base, from, to, level) in [
-        (".pre-commit-config.yaml", hooks, "{id: black}, {id: uv-lock}, ", "", "warn"),
-        (".pre-commit-config.yaml", hooks, "{id: uv-lock}, {id: flake8}, ", "", "ask"),
+        (
+            ".pre-commit-config.yaml",
+            hooks,
+            "{id: black}, {id: uv-lock}, ",
+            "",
+            "warn",
+        ),
+        (
+            ".pre-commit-config.yaml",
+            hooks,
+            "{id: uv-lock}, {id: flake8}, ",
+            "",
+            "ask",
+        ),
         ("ruff.toml", ruff, "[]", "['UP038', 'E501']", "warn"),
         ("ruff.toml", ruff, "[]", "['E501', 'F821']", "ask"),
         ("ruff.toml", ruff, "[]", "['E']", "ask"),
@@ -225,7 +252,11 @@ fn only_what_is_cosmetic_is_lowered_to_a_warning() {
     ] {
         let project = Project::with(&[(path, base)]);
         project.commit("chore: edit", &[(path, &base.replacen(from, to, 1))]);
-        assert_eq!(check(&project).findings()[0]["level"], level, "{path}: {from} to {to}");
+        assert_eq!(
+            check(&project).findings()[0]["level"],
+            level,
+            "{path}: {from} to {to}"
+        );
     }
 }
 
@@ -293,7 +324,8 @@ fn code_owners() {
 fn agent_settings() {
     let base = r#"{"model": "a", "permissions": {"allow": ["Bash(npm run:*)"], "deny": ["Read(.env)"]}, "hooks": {"Stop": [],
         "PreToolUse": [{"matcher": "Bash|Edit", "hooks": [{"command": "banister hook", "onFailure": "block"}]}]}}"#;
-    let with = |setting: &'static str, expected: &'static str| (r#""model": "a""#, setting, expected);
+    let with =
+        |setting: &'static str, expected: &'static str| (r#""model": "a""#, setting, expected);
     #[rustfmt::skip]
     assert_edits(".claude/settings.json", base, &[
         with(r#""disableAllHooks": true"#, "disableAllHooks"),
@@ -323,7 +355,11 @@ fn agent_settings() {
         ("on-request", "never", "approval_policy"),
         ("on-request", "untrusted", QUIET),
     ]);
-    for path in [".cursor/hooks.json", ".github/hooks/guard.json", ".gemini/settings.json"] {
+    for path in [
+        ".cursor/hooks.json",
+        ".github/hooks/guard.json",
+        ".gemini/settings.json",
+    ] {
         #[rustfmt::skip]
         assert_edits(path, r#"{"version": 1, "hooks": {"stop": [{"command": "./guard"}]}}"#, &[
             (r#"{"command": "./guard"}"#, "", "is removed"),
@@ -336,8 +372,11 @@ fn agent_settings() {
 fn changes_across_files() {
     type Files<'a> = &'a [(&'a str, &'a str)];
     let job = |on: &str, run: &str| format!("on: {on}\njobs: {{a: {{steps: [{{run: {run}}}]}}}}");
-    let (tests, nightly, by_make) =
-        (job("pull_request", "pytest"), job("schedule", "pytest"), job("pull_request", "make test"));
+    let (tests, nightly, by_make) = (
+        job("pull_request", "pytest"),
+        job("schedule", "pytest"),
+        job("pull_request", "make test"),
+    );
     let strict = r#"{"compilerOptions": {"strict": true}}"#;
     // An empty text deletes the file.
     #[rustfmt::skip]
@@ -363,7 +402,14 @@ fn changes_across_files() {
         for (path, _) in after.iter().filter(|(_, text)| text.is_empty()) {
             project.git(&["rm", "-q", path]);
         }
-        project.commit("chore: edit", &after.iter().copied().filter(|(_, text)| !text.is_empty()).collect::<Vec<_>>());
+        project.commit(
+            "chore: edit",
+            &after
+                .iter()
+                .copied()
+                .filter(|(_, text)| !text.is_empty())
+                .collect::<Vec<_>>(),
+        );
         assert_eq!(fault(&check(&project), expected), None, "{after:?}");
     }
 }
@@ -375,7 +421,16 @@ fn a_finding_points_at_the_line_and_a_new_broken_file_is_a_gap() {
     assert_eq!(check(&project).code, 2);
     project.commit(
         "ci: edit",
-        &[(CI, &WORKFLOW.replace("pytest tests", "pytest tests\n        continue-on-error: true"))],
+        &[(
+            CI,
+            &WORKFLOW.replace(
+                "pytest tests",
+                "pytest tests\n        continue-on-error: true",
+            ),
+        )],
     );
-    assert_eq!(check(&project).summary(), [format!("ask guard-weakened {CI}:12")]);
+    assert_eq!(
+        check(&project).summary(),
+        [format!("ask guard-weakened {CI}:12")]
+    );
 }

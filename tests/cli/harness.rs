@@ -32,7 +32,11 @@ impl Project {
         std::fs::create_dir_all(home.with_file_name("tmp")).unwrap();
         let config = "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n";
         std::fs::write(home.join(".gitconfig"), config).unwrap();
-        let project = Self { _scratch: scratch, home, root };
+        let project = Self {
+            _scratch: scratch,
+            home,
+            root,
+        };
         project.git(&["init", "-q"]);
         project
     }
@@ -54,7 +58,11 @@ impl Project {
 
     pub fn write_script(&self, path: &str, body: &str) {
         self.write(path, format!("#!/bin/sh\n{body}\n"));
-        std::fs::set_permissions(self.root.join(path), std::os::unix::fs::PermissionsExt::from_mode(0o755)).unwrap();
+        std::fs::set_permissions(
+            self.root.join(path),
+            std::os::unix::fs::PermissionsExt::from_mode(0o755),
+        )
+        .unwrap();
     }
 
     pub fn read(&self, path: &str) -> String {
@@ -67,16 +75,33 @@ impl Project {
             self.write(path, content);
         }
         self.git(&["add", "-A"]);
-        self.git(&["commit", "-q", "--no-verify", "--allow-empty", "-m", message]);
+        self.git(&[
+            "commit",
+            "-q",
+            "--no-verify",
+            "--allow-empty",
+            "-m",
+            message,
+        ]);
         self.git(&["rev-parse", "HEAD"])
     }
 
     /// A program with a clean environment, the scratch home, and Banister on its PATH.
     pub fn command(&self, program: &str) -> Command {
-        let path = format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
+        let path = format!(
+            "{}:{}",
+            Path::new(BINARY).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        );
         let mut command = Command::new(program);
-        command.current_dir(&self.root).env_clear().env("PATH", path).env("HOME", &self.home);
-        command.env("TMPDIR", self.home.with_file_name("tmp")).env("GIT_CONFIG_NOSYSTEM", "1");
+        command
+            .current_dir(&self.root)
+            .env_clear()
+            .env("PATH", path)
+            .env("HOME", &self.home);
+        command
+            .env("TMPDIR", self.home.with_file_name("tmp"))
+            .env("GIT_CONFIG_NOSYSTEM", "1");
         command
     }
 
@@ -101,7 +126,12 @@ impl Project {
 }
 
 pub fn run(command: &mut Command, stdin: impl AsRef<[u8]>) -> Run {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     // A program may rightly exit without reading its input.
     let _ = child.stdin.take().unwrap().write_all(stdin.as_ref());
     let output = child.wait_with_output().unwrap();
@@ -124,9 +154,19 @@ impl Run {
     /// Each finding as `level rule path:line`, with the parts that it has.
     pub fn summary(&self) -> Vec<String> {
         let describe = |finding: Value| {
-            let path = finding["path"].as_str().map(|path| format!(" {path}")).unwrap_or_default();
-            let line = finding["line"].as_u64().map(|line| format!(":{line}")).unwrap_or_default();
-            format!("{} {}{path}{line}", finding["level"].as_str().unwrap(), finding["rule"].as_str().unwrap())
+            let path = finding["path"]
+                .as_str()
+                .map(|path| format!(" {path}"))
+                .unwrap_or_default();
+            let line = finding["line"]
+                .as_u64()
+                .map(|line| format!(":{line}"))
+                .unwrap_or_default();
+            format!(
+                "{} {}{path}{line}",
+                finding["level"].as_str().unwrap(),
+                finding["rule"].as_str().unwrap()
+            )
         };
         self.findings().into_iter().map(describe).collect()
     }
@@ -146,14 +186,17 @@ pub fn wait_until(mut is_done: impl FnMut() -> bool) {
 
 /// Whether the process with this id lives. One that only awaits its parent does not.
 pub fn is_running(id: &str) -> bool {
-    std::fs::read_to_string(format!("/proc/{}/stat", id.trim())).is_ok_and(|stat| !stat.contains(") Z "))
+    std::fs::read_to_string(format!("/proc/{}/stat", id.trim()))
+        .is_ok_and(|stat| !stat.contains(") Z "))
 }
 
 /// Repeatable random characters, so that no test holds a literal that looks like a credential.
 pub fn random(seed: u64, alphabet: &str, length: usize) -> String {
     let mut state = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15) | 1;
     let mut next = || {
-        state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
+        state = state
+            .wrapping_mul(6_364_136_223_846_793_005)
+            .wrapping_add(1_442_695_040_888_963_407);
         alphabet.as_bytes()[(state >> 33) as usize % alphabet.len()] as char
     };
     (0..length).map(|_| next()).collect()

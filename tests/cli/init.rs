@@ -16,11 +16,18 @@ impl Project {
     /// Every file and folder of the work tree, and git's hooks.
     fn files(&self) -> BTreeMap<String, Vec<u8>> {
         fn walk(path: &Path, files: &mut BTreeMap<String, Vec<u8>>) {
-            files.insert(path.display().to_string(), std::fs::read(path).unwrap_or_default());
+            files.insert(
+                path.display().to_string(),
+                std::fs::read(path).unwrap_or_default(),
+            );
             let inside = if path.ends_with(".git") {
                 vec![path.join("hooks")]
             } else {
-                path.read_dir().into_iter().flatten().map(|entry| entry.unwrap().path()).collect()
+                path.read_dir()
+                    .into_iter()
+                    .flatten()
+                    .map(|entry| entry.unwrap().path())
+                    .collect()
             };
             inside.iter().for_each(|entry| walk(entry, files));
         }
@@ -38,7 +45,10 @@ impl Project {
         self.write("leak.txt", token(1));
         self.git(&["add", "leak.txt"]);
         let run = self.try_git(&["commit", "-m", "docs: leak"]);
-        assert!(run.code != 0 && run.stderr.contains("deny[secret]"), "{run:?}");
+        assert!(
+            run.code != 0 && run.stderr.contains("deny[secret]"),
+            "{run:?}"
+        );
         self.git(&["rm", "-qf", "leak.txt"]);
     }
 }
@@ -49,31 +59,75 @@ const SETTINGS: &str = "\u{feff}{\r\n\t// mine\r\n\t\"z\": 1,\r\n\t\"permissions
 fn the_stack_decides_the_checks_and_the_workflows_steps() {
     let script = r#"{"scripts": {"test": "vitest"}}"#;
     for (files, command, step) in [
-        (&[("Cargo.toml", "[workspace]"), ("a/Cargo.toml", "")][..], "cargo test --workspace", "actions/checkout"),
-        (&[("package.json", script), ("package-lock.json", "")], "npm test", "run: npm ci"),
-        (&[("package.json", "{}"), ("pnpm-workspace.yaml", "")], "pnpm -r test", "run: pnpm install"),
         (
-            &[("package.json", script), ("yarn.lock", ""), (".nvmrc", "22")],
+            &[("Cargo.toml", "[workspace]"), ("a/Cargo.toml", "")][..],
+            "cargo test --workspace",
+            "actions/checkout",
+        ),
+        (
+            &[("package.json", script), ("package-lock.json", "")],
+            "npm test",
+            "run: npm ci",
+        ),
+        (
+            &[("package.json", "{}"), ("pnpm-workspace.yaml", "")],
+            "pnpm -r test",
+            "run: pnpm install",
+        ),
+        (
+            &[
+                ("package.json", script),
+                ("yarn.lock", ""),
+                (".nvmrc", "22"),
+            ],
             "yarn test",
             "node-version-file: \".nvmrc\"",
         ),
-        (&[("package.json", script), ("bun.lock", "")], "bun run test", "run: bun install"),
-        (&[("pyproject.toml", "[tool.pytest]"), ("uv.lock", "")], "uv run python -m pytest", "run: uv sync"),
-        (&[("tests/test_a.py", "import unittest")], "python3 -m unittest discover -s tests", "setup-python"),
+        (
+            &[("package.json", script), ("bun.lock", "")],
+            "bun run test",
+            "run: bun install",
+        ),
+        (
+            &[("pyproject.toml", "[tool.pytest]"), ("uv.lock", "")],
+            "uv run python -m pytest",
+            "run: uv sync",
+        ),
+        (
+            &[("tests/test_a.py", "import unittest")],
+            "python3 -m unittest discover -s tests",
+            "setup-python",
+        ),
         (
             &[("api/go.mod", ""), ("examples/a/package.json", script)],
             "go test ./...",
             "go-version-file: \"api/go.mod\"",
         ),
         (&[("pom.xml", "")], "mvn -B test", "setup-java"),
-        (&[("build.gradle.kts", ""), ("gradlew", "")], "./gradlew test", "temurin"),
+        (
+            &[("build.gradle.kts", ""), ("gradlew", "")],
+            "./gradlew test",
+            "temurin",
+        ),
     ] {
         let project = Project::with(files);
         project.init(&[]);
         let checks = &project.yaml(".banister.yml")["checks"];
-        assert!(checks[0]["run"] == command && checks[1].is_null(), "{files:?}: {checks}");
-        assert!(project.yaml(".github/workflows/banister.yml")["on"].get("merge_group").is_some());
-        assert!(project.read(".github/workflows/banister.yml").contains(step), "{files:?}");
+        assert!(
+            checks[0]["run"] == command && checks[1].is_null(),
+            "{files:?}: {checks}"
+        );
+        assert!(
+            project.yaml(".github/workflows/banister.yml")["on"]
+                .get("merge_group")
+                .is_some()
+        );
+        assert!(
+            project
+                .read(".github/workflows/banister.yml")
+                .contains(step),
+            "{files:?}"
+        );
     }
 }
 
@@ -82,7 +136,11 @@ fn other_habits_and_branch_names_are_respected() {
     let project = Project::empty();
     project.git(&["switch", "-qc", "trunk"]);
     project.commit("First", &[("tsconfig.json", "{}")]);
-    assert!(project.init(&[]).contains("requires the status check `banister`"));
+    assert!(
+        project
+            .init(&[])
+            .contains("requires the status check `banister`")
+    );
     let expected = json!({"version": 1, "rules": {"commit-message": "warn"}, "protected-branches": ["trunk", "main", "master"], "checks": [{"preset": "typescript"}]});
     assert_eq!(project.yaml(".banister.yml"), expected);
 }
@@ -98,14 +156,23 @@ fn it_merges_changes_nothing_twice_and_is_undone_byte_for_byte() {
     ]);
     project.write_script(".git/hooks/pre-commit", "echo mine");
     let before = project.files();
-    assert!(project.init(&["--template"]).contains("Remove the comments"));
+    assert!(
+        project
+            .init(&["--template"])
+            .contains("Remove the comments")
+    );
     let settings = project.read(".claude/settings.json");
     assert!(
-        settings.starts_with("\u{feff}{\r\n\t// mine\r\n\t\"z\": 1,") && settings.matches("Read(.env)").count() == 1,
+        settings.starts_with("\u{feff}{\r\n\t// mine\r\n\t\"z\": 1,")
+            && settings.matches("Read(.env)").count() == 1,
         "{settings}"
     );
     assert!(!settings.replace("\r\n", "").contains('\n') && !settings.contains("curl"));
-    assert!(project.read(".gemini/settings.json").contains("banister hook --agent gemini"));
+    assert!(
+        project
+            .read(".gemini/settings.json")
+            .contains("banister hook --agent gemini")
+    );
     let instructions = project.read("CLAUDE.md");
     assert!(
         instructions.starts_with("@AGENTS.md")
@@ -114,7 +181,11 @@ fn it_merges_changes_nothing_twice_and_is_undone_byte_for_byte() {
     );
 
     let after = project.files();
-    assert!(project.init(&["--template"]).starts_with("Nothing to change"));
+    assert!(
+        project
+            .init(&["--template"])
+            .starts_with("Nothing to change")
+    );
     assert_eq!(project.files(), after);
     assert_eq!(project.banister(&["uninstall", "--yes"]).code, 0);
     assert_eq!(project.files(), before);
@@ -123,21 +194,49 @@ fn it_merges_changes_nothing_twice_and_is_undone_byte_for_byte() {
 #[test]
 fn of_what_init_writes_only_the_wider_allow_rules_need_approval() {
     let project = Project::with(&[(".husky/pre-commit", "npm test\n")]);
-    project.init(&["--template", "--agent", "claude,codex,gemini,copilot,cursor"]);
-    assert_eq!(project.check(&[]).summary(), ["ask guard-weakened .claude/settings.json:3"]);
+    project.init(&[
+        "--template",
+        "--agent",
+        "claude,codex,gemini,copilot,cursor",
+    ]);
+    assert_eq!(
+        project.check(&[]).summary(),
+        ["ask guard-weakened .claude/settings.json:3"]
+    );
 }
 
 #[test]
 fn uninstall_keeps_what_the_person_added_or_already_had() {
-    let project = Project::with(&[(".claude/settings.json", r#"{"permissions": {"deny": ["Read(.env)"]}}"#)]);
+    let project = Project::with(&[(
+        ".claude/settings.json",
+        r#"{"permissions": {"deny": ["Read(.env)"]}}"#,
+    )]);
     project.init(&[]);
-    project
-        .write(".claude/settings.json", project.read(".claude/settings.json").replacen('{', "{\"model\": \"x\",", 1));
+    project.write(
+        ".claude/settings.json",
+        project
+            .read(".claude/settings.json")
+            .replacen('{', "{\"model\": \"x\",", 1),
+    );
     project.write(".banister.yml", "log: false\n");
-    project.write(".git/hooks/pre-commit", project.read(".git/hooks/pre-commit") + "echo mine\n");
-    assert!(project.banister(&["uninstall", "--yes"]).stdout.contains(".banister.yml: it was changed"));
-    assert_eq!(project.yaml(".claude/settings.json"), json!({"model": "x", "permissions": {"deny": ["Read(.env)"]}}));
-    assert_eq!(project.read(".git/hooks/pre-commit"), "#!/bin/sh\necho mine\n");
+    project.write(
+        ".git/hooks/pre-commit",
+        project.read(".git/hooks/pre-commit") + "echo mine\n",
+    );
+    assert!(
+        project
+            .banister(&["uninstall", "--yes"])
+            .stdout
+            .contains(".banister.yml: it was changed")
+    );
+    assert_eq!(
+        project.yaml(".claude/settings.json"),
+        json!({"model": "x", "permissions": {"deny": ["Read(.env)"]}})
+    );
+    assert_eq!(
+        project.read(".git/hooks/pre-commit"),
+        "#!/bin/sh\necho mine\n"
+    );
     assert!(!project.root.join(".github").exists());
 }
 
@@ -159,7 +258,11 @@ fn in_a_teammates_clone_uninstall_takes_out_the_hooks_alone() {
 fn nothing_is_written_without_consent_or_beside_a_file_that_cannot_be_parsed() {
     let project = Project::with(&[]);
     let before = project.files();
-    assert!(project.init(&["--dry-run"]).contains("create .banister.yml\n    + # "));
+    assert!(
+        project
+            .init(&["--dry-run"])
+            .contains("create .banister.yml\n    + # ")
+    );
     assert!(project.init(&["--print"]).contains("\"PreToolUse\""));
     for reply in ["", "n\n"] {
         assert_eq!(run(project.command(BINARY).arg("init"), reply).code, 2);
@@ -170,7 +273,10 @@ fn nothing_is_written_without_consent_or_beside_a_file_that_cannot_be_parsed() {
         project.write(".claude/settings.json", broken);
         let before = project.files();
         let run = project.banister(&["init", "--yes"]);
-        assert!(run.code == 2 && run.stderr.contains("settings.json cannot be edited"), "{broken}: {run:?}");
+        assert!(
+            run.code == 2 && run.stderr.contains("settings.json cannot be edited"),
+            "{broken}: {run:?}"
+        );
         assert_eq!(project.files(), before);
     }
     project.write(".claude/settings.json", "");
@@ -192,7 +298,10 @@ fn existing_hooks_keep_running_and_keep_their_input() {
     project.git(&["init", "-q", "--bare", "../remote.git"]);
     project.git(&["push", "../remote.git", "feature"]);
     assert_eq!(project.read("../message"), "docs: a\n");
-    assert!(project.read("../refs").starts_with("refs/heads/feature ") && project.read("../refs").ends_with("0000\n"));
+    assert!(
+        project.read("../refs").starts_with("refs/heads/feature ")
+            && project.read("../refs").ends_with("0000\n")
+    );
     project.banister(&["uninstall", "--yes"]);
     assert_eq!(project.files(), before);
 }
@@ -204,7 +313,14 @@ fn a_hooks_folder_shared_by_all_repositories_guards_only_this_one() {
     project.init(&[]);
     project.assert_refuses_a_secret();
     project.git(&["init", "-q", "../other"]);
-    project.git(&["-C", "../other", "commit", "--allow-empty", "-m", "Anything"]);
+    project.git(&[
+        "-C",
+        "../other",
+        "commit",
+        "--allow-empty",
+        "-m",
+        "Anything",
+    ]);
 }
 
 #[test]
@@ -228,8 +344,15 @@ fn hook_managers_get_entries_of_their_own() {
             && hooks["pre-push"]["commands"]["banister"]["use_stdin"] == true
     );
     let repos = &project.yaml(".pre-commit-config.yaml")["repos"];
-    assert!(repos[0]["hooks"][1]["entry"] == "banister git-hook commit-msg" && repos[1]["repo"] == "meta");
-    assert!(project.read(".husky/pre-commit").ends_with("|| exit\n# <<< banister\nnpm test\n"));
+    assert!(
+        repos[0]["hooks"][1]["entry"] == "banister git-hook commit-msg"
+            && repos[1]["repo"] == "meta"
+    );
+    assert!(
+        project
+            .read(".husky/pre-commit")
+            .ends_with("|| exit\n# <<< banister\nnpm test\n")
+    );
     project.assert_refuses_a_secret();
     assert!(project.init(&[]).starts_with("Nothing to change"));
     project.banister(&["uninstall", "--yes"]);
@@ -243,8 +366,17 @@ fn without_the_binary_a_tool_call_is_refused_with_a_hint_but_a_turn_may_end() {
     let hooks = &project.yaml(".claude/settings.json")["hooks"];
     for (event, code) in [("PreToolUse", 2), ("Stop", 1)] {
         let script = hooks[event][0]["hooks"][0]["command"].as_str().unwrap();
-        let run = run(project.command("/bin/sh").args(["-c", script]).env("PATH", "/nowhere"), "{}");
-        assert!(run.code == code && run.stderr.contains("cargo install"), "{run:?}");
+        let run = run(
+            project
+                .command("/bin/sh")
+                .args(["-c", script])
+                .env("PATH", "/nowhere"),
+            "{}",
+        );
+        assert!(
+            run.code == code && run.stderr.contains("cargo install"),
+            "{run:?}"
+        );
     }
 }
 
@@ -252,11 +384,21 @@ fn without_the_binary_a_tool_call_is_refused_with_a_hint_but_a_turn_may_end() {
 fn other_tools_settings_are_carried_over_and_the_rest_is_named() {
     let commitlint = "extends: ['@commitlint/config-conventional']\nrules:\n  scope-enum: [2, always, [api]]\n  signed-off-by: [2, always]\n";
     let project = Project::with(&[
-        ("claude-code-safety-hooks.config.json", r#"{"devPorts": {"ports": [4000]}}"#),
+        (
+            "claude-code-safety-hooks.config.json",
+            r#"{"devPorts": {"ports": [4000]}}"#,
+        ),
         (".commitlintrc.yml", commitlint),
     ]);
     let said = project.init(&[]);
     let policy = project.yaml(".banister.yml");
-    assert_eq!((&policy["dev-ports"]["ports"], &policy["commit"]["scopes"]), (&json!([4000]), &json!(["api"])));
-    assert!(said.lines().any(|line| line.starts_with("Not carried over") && line.contains("signed-off-by")), "{said}");
+    assert_eq!(
+        (&policy["dev-ports"]["ports"], &policy["commit"]["scopes"]),
+        (&json!([4000]), &json!(["api"]))
+    );
+    assert!(
+        said.lines()
+            .any(|line| line.starts_with("Not carried over") && line.contains("signed-off-by")),
+        "{said}"
+    );
 }

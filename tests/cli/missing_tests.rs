@@ -9,7 +9,8 @@ const RS: &str = "pub fn cart_total() -> u8 {\n    1\n}\n";
 const JAVA: &str = "package com.example;\n\npublic class Cart {\n  int total() { return 1; }\n}\n";
 const RB: &str = "module Shop\n  class LineItem\n    def total = 1\n  end\nend\n";
 const CS: &str = "namespace Shop;\n\npublic class Cart {\n  public int Total() => 1;\n}\n";
-const PHP: &str = "<?php\nnamespace App\\Shop;\n\nfinal class Cart {\n  function total() { return 1; }\n}\n";
+const PHP: &str =
+    "<?php\nnamespace App\\Shop;\n\nfinal class Cart {\n  function total() { return 1; }\n}\n";
 const ANY: &str = "check()\n";
 
 fn findings(project: &Project) -> Vec<String> {
@@ -21,7 +22,10 @@ fn findings(project: &Project) -> Vec<String> {
 fn reported(before: Files, change: Files) -> Vec<String> {
     let project = Project::with(before);
     project.commit("chore: change", change);
-    findings(&project).iter().map(|finding| finding.replace("warn missing-tests ", "")).collect()
+    findings(&project)
+        .iter()
+        .map(|finding| finding.replace("warn missing-tests ", ""))
+        .collect()
 }
 
 /// Each case is a new source, a test that exists already, and whether that test is evidence.
@@ -39,88 +43,349 @@ fn a_test_named_for_the_source_is_evidence() {
         ("src/cart.ts", TS, "src/cart.test.ts", ANY, true),
         ("src/UserCard.tsx", TS, "test/user-card.spec.js", ANY, true),
         ("src/cart/index.ts", TS, "test/cart.js", ANY, true),
-        ("src/shop/utils.ts", TS, "src/shop/__tests__/utils.test.ts", ANY, true),
+        (
+            "src/shop/utils.ts",
+            TS,
+            "src/shop/__tests__/utils.test.ts",
+            ANY,
+            true,
+        ),
         ("src/shop/cart.py", PY, "tests/unit/test_cart.py", ANY, true),
         ("src/shop/utils.py", PY, "tests/test_utils.py", ANY, true),
         ("shop/cart.go", GO, "shop/cart_test.go", ANY, true),
         ("src/cart.rs", RS, "tests/cart.rs", ANY, true),
         ("src/cart.rs", RS, "src/cart/tests.rs", ANY, true),
-        ("src/main/java/com/example/Cart.java", JAVA, "src/test/kotlin/com/example/CartTest.kt", ANY, true),
-        ("app/models/line_item.rb", RB, "spec/models/line_item_spec.rb", ANY, true),
-        ("src/Shop/Cart.cs", CS, "tests/Shop.Tests/CartTests.cs", ANY, true),
-        ("src/Shop/Cart.php", PHP, "tests/Unit/CartTest.php", ANY, true),
+        (
+            "src/main/java/com/example/Cart.java",
+            JAVA,
+            "src/test/kotlin/com/example/CartTest.kt",
+            ANY,
+            true,
+        ),
+        (
+            "app/models/line_item.rb",
+            RB,
+            "spec/models/line_item_spec.rb",
+            ANY,
+            true,
+        ),
+        (
+            "src/Shop/Cart.cs",
+            CS,
+            "tests/Shop.Tests/CartTests.cs",
+            ANY,
+            true,
+        ),
+        (
+            "src/Shop/Cart.php",
+            PHP,
+            "tests/Unit/CartTest.php",
+            ANY,
+            true,
+        ),
         ("src/cart.ts", TS, "src/cartography.test.ts", ANY, false),
         ("src/cart.ts", TS, "tests/test_cart.py", ANY, false),
         ("src/cart.ts", TS, "test/fixtures/cart.test.ts", ANY, false),
-        ("src/shop/utils.ts", TS, "src/auth/utils.test.ts", ANY, false),
+        (
+            "src/shop/utils.ts",
+            TS,
+            "src/auth/utils.test.ts",
+            ANY,
+            false,
+        ),
         ("src/shop/index.ts", TS, "test/index.test.ts", ANY, false),
-        ("app/shop/tax/utils.py", PY, "tests/test_utils.py", ANY, false),
+        (
+            "app/shop/tax/utils.py",
+            PY,
+            "tests/test_utils.py",
+            ANY,
+            false,
+        ),
         ("shop/cart.go", GO, "other/cart_test.go", ANY, false),
-        ("packages/a/src/cart.ts", TS, "packages/b/src/cart.test.ts", ANY, false),
+        (
+            "packages/a/src/cart.ts",
+            TS,
+            "packages/b/src/cart.test.ts",
+            ANY,
+            false,
+        ),
     ]);
 }
 
 #[test]
 fn a_test_that_imports_or_uses_the_source_is_evidence() {
     assert_evidence(&[
-        ("src/cart.ts", TS, "test/a.test.ts", "import { x } from '../src/cart.js'\n", true),
-        ("src/cart.ts", TS, "test/a.test.ts", "const x = require(\"../src/cart\")\n", true),
-        ("src/shop/utils.ts", TS, "test/a.test.ts", "import x from '@/shop/utils'\n", true),
-        ("src/cart.ts", TS, "test/a.test.ts", "import {\n  cartTotal,\n} from '../src'\n", true),
-        ("packages/shop/src/cart.ts", TS, "e2e/a.test.ts", "import { cartTotal } from '@acme/shop'\n", true),
-        ("src/shop/cart.py", PY, "tests/test_a.py", "from shop import (\n    cart,\n)\n", true),
-        ("src/shop/cart.py", PY, "tests/test_a.py", "import shop\nshop.cart_total([])\n", true),
-        ("shop/cart.py", PY, "shop/tests/test_a.py", "from ..cart import x\n", true),
-        ("shop/cart.go", GO, "shop/a_test.go", "func TestA() { Total() }\n", true),
-        ("shop/cart.go", GO, "cmd/a_test.go", "import \"example.com/m/shop\"\nfunc TestA() { shop.Total() }\n", true),
-        ("src/cart.rs", RS, "tests/a.rs", "use shop::{cart, tax};\n", true),
-        ("src/main/java/com/example/Cart.java", JAVA, "src/test/java/com/example/ATest.java", "new Cart();\n", true),
-        ("lib/shop/line_item.rb", RB, "spec/a_spec.rb", "describe Shop::LineItem do\nend\n", true),
-        ("src/Shop/Cart.cs", CS, "tests/Shop.Tests/ATests.cs", "new Cart();\n", true),
-        ("src/Shop/Cart.php", PHP, "tests/ATest.php", "use App\\Shop\\Cart;\n", true),
-        ("src/cart.ts", TS, "test/a.test.ts", "// import '../src/cart'\n", false),
-        ("src/cart.ts", TS, "test/a.test.ts", "vi.mock('../src/cart')\n", false),
-        ("src/cart.ts", TS, "test/a.test.ts", "import { cartTotal } from '../src/old/cart'\n", false),
-        ("src/cart.ts", TS, "test/a.test.ts", "import { other } from '../src'\n", false),
-        ("src/path.ts", TS, "test/a.test.ts", "import path from 'path'\n", false),
-        ("src/utils.ts", TS, "test/a.test.ts", "import x from '@vendor/utils'\n", false),
-        ("src/shop/json.py", PY, "tests/test_a.py", "import json\n", false),
-        ("src/shop/cart.py", PY, "tests/test_a.py", "from other.cart import cart_total\n", false),
-        ("shop/cart.go", GO, "shop/a_test.go", "func TestA() { Other() }\n", false),
-        ("shop/cart.go", GO, "cmd/a_test.go", "func TestA() { Total() }\n", false),
+        (
+            "src/cart.ts",
+            TS,
+            "test/a.test.ts",
+            "import { x } from '../src/cart.js'\n",
+            true,
+        ),
+        (
+            "src/cart.ts",
+            TS,
+            "test/a.test.ts",
+            "const x = require(\"../src/cart\")\n",
+            true,
+        ),
+        (
+            "src/shop/utils.ts",
+            TS,
+            "test/a.test.ts",
+            "import x from '@/shop/utils'\n",
+            true,
+        ),
+        (
+            "src/cart.ts",
+            TS,
+            "test/a.test.ts",
+            "import {\n  cartTotal,\n} from '../src'\n",
+            true,
+        ),
+        (
+            "packages/shop/src/cart.ts",
+            TS,
+            "e2e/a.test.ts",
+            "import { cartTotal } from '@acme/shop'\n",
+            true,
+        ),
+        (
+            "src/shop/cart.py",
+            PY,
+            "tests/test_a.py",
+            "from shop import (\n    cart,\n)\n",
+            true,
+        ),
+        (
+            "src/shop/cart.py",
+            PY,
+            "tests/test_a.py",
+            "import shop\nshop.cart_total([])\n",
+            true,
+        ),
+        (
+            "shop/cart.py",
+            PY,
+            "shop/tests/test_a.py",
+            "from ..cart import x\n",
+            true,
+        ),
+        (
+            "shop/cart.go",
+            GO,
+            "shop/a_test.go",
+            "func TestA() { Total() }\n",
+            true,
+        ),
+        (
+            "shop/cart.go",
+            GO,
+            "cmd/a_test.go",
+            "import \"example.com/m/shop\"\nfunc TestA() { shop.Total() }\n",
+            true,
+        ),
+        (
+            "src/cart.rs",
+            RS,
+            "tests/a.rs",
+            "use shop::{cart, tax};\n",
+            true,
+        ),
+        (
+            "src/main/java/com/example/Cart.java",
+            JAVA,
+            "src/test/java/com/example/ATest.java",
+            "new Cart();\n",
+            true,
+        ),
+        (
+            "lib/shop/line_item.rb",
+            RB,
+            "spec/a_spec.rb",
+            "describe Shop::LineItem do\nend\n",
+            true,
+        ),
+        (
+            "src/Shop/Cart.cs",
+            CS,
+            "tests/Shop.Tests/ATests.cs",
+            "new Cart();\n",
+            true,
+        ),
+        (
+            "src/Shop/Cart.php",
+            PHP,
+            "tests/ATest.php",
+            "use App\\Shop\\Cart;\n",
+            true,
+        ),
+        (
+            "src/cart.ts",
+            TS,
+            "test/a.test.ts",
+            "// import '../src/cart'\n",
+            false,
+        ),
+        (
+            "src/cart.ts",
+            TS,
+            "test/a.test.ts",
+            "vi.mock('../src/cart')\n",
+            false,
+        ),
+        (
+            "src/cart.ts",
+            TS,
+            "test/a.test.ts",
+            "import { cartTotal } from '../src/old/cart'\n",
+            false,
+        ),
+        (
+            "src/cart.ts",
+            TS,
+            "test/a.test.ts",
+            "import { other } from '../src'\n",
+            false,
+        ),
+        (
+            "src/path.ts",
+            TS,
+            "test/a.test.ts",
+            "import path from 'path'\n",
+            false,
+        ),
+        (
+            "src/utils.ts",
+            TS,
+            "test/a.test.ts",
+            "import x from '@vendor/utils'\n",
+            false,
+        ),
+        (
+            "src/shop/json.py",
+            PY,
+            "tests/test_a.py",
+            "import json\n",
+            false,
+        ),
+        (
+            "src/shop/cart.py",
+            PY,
+            "tests/test_a.py",
+            "from other.cart import cart_total\n",
+            false,
+        ),
+        (
+            "shop/cart.go",
+            GO,
+            "shop/a_test.go",
+            "func TestA() { Other() }\n",
+            false,
+        ),
+        (
+            "shop/cart.go",
+            GO,
+            "cmd/a_test.go",
+            "func TestA() { Total() }\n",
+            false,
+        ),
         ("src/fs.rs", RS, "tests/a.rs", "use std::fs;\n", false),
-        ("lib/shop/line_item.rb", RB, "spec/a_spec.rb", "describe Shop do\nend\n", false),
+        (
+            "lib/shop/line_item.rb",
+            RB,
+            "spec/a_spec.rb",
+            "describe Shop do\nend\n",
+            false,
+        ),
     ]);
 }
 
 #[test]
 fn a_test_belongs_to_the_nearest_source_of_its_name() {
     let before = [("src/old/cart.ts", TS), ("test/old/cart.test.ts", ANY)];
-    assert_eq!(reported(&before, &[("src/new/cart.ts", TS)]), ["src/new/cart.ts"]);
+    assert_eq!(
+        reported(&before, &[("src/new/cart.ts", TS)]),
+        ["src/new/cart.ts"]
+    );
 
-    let before = [("A/A.csproj", ""), ("A/Tax.cs", CS), ("B/B.csproj", ""), ("A.Tests/A.Tests.csproj", "")];
-    let change = [("A/Cart.cs", CS), ("B/Cart.cs", CS), ("A.Tests/CartTests.cs", ANY)];
+    let before = [
+        ("A/A.csproj", ""),
+        ("A/Tax.cs", CS),
+        ("B/B.csproj", ""),
+        ("A.Tests/A.Tests.csproj", ""),
+    ];
+    let change = [
+        ("A/Cart.cs", CS),
+        ("B/Cart.cs", CS),
+        ("A.Tests/CartTests.cs", ANY),
+    ];
     assert_eq!(reported(&before, &change), ["B/Cart.cs"]);
 }
 
 #[test]
 fn a_test_changed_alongside_counts_unless_it_is_about_something_else() {
-    let before = [("src/tax.ts", ANY), ("web/package.json", "{}"), ("web/src/a.ts", ANY), ("shop/tax.go", ANY)];
+    let before = [
+        ("src/tax.ts", ANY),
+        ("web/package.json", "{}"),
+        ("web/src/a.ts", ANY),
+        ("shop/tax.go", ANY),
+    ];
     let cases: [(Files, bool); 11] = [
         (&[("src/cart.ts", TS), ("test/checkout.test.ts", ANY)], true),
-        (&[("src/cart.ts", TS), ("src/tax.test.ts", ANY), ("src/tax.ts", "import './cart'\nrun()\n")], true),
+        (
+            &[
+                ("src/cart.ts", TS),
+                ("src/tax.test.ts", ANY),
+                ("src/tax.ts", "import './cart'\nrun()\n"),
+            ],
+            true,
+        ),
         (&[("shop/cart.go", GO), ("shop/tax_test.go", ANY)], true),
         (&[("src/cart.ts", TS), ("src/tax.test.ts", ANY)], false),
-        (&[("src/cart.ts", TS), ("src/tax.ts", "import './cart'\nrun()\n")], false),
-        (&[("src/cart.ts", TS), ("web/test/checkout.test.ts", ANY)], false),
-        (&[("src/cart.ts", TS), ("tests/test_checkout.py", ANY)], false),
-        (&[("src/auth/cart.ts", TS), ("test/auth/flow.test.ts", ANY)], true),
-        (&[("src/cart.ts", TS), ("test/auth/flow.test.ts", ANY), ("src/auth/index.ts", "")], false),
-        (&[("src/cart.ts", TS), ("libs/b/package.json", "{}"), ("libs/b/cart.test.ts", ANY)], false),
+        (
+            &[
+                ("src/cart.ts", TS),
+                ("src/tax.ts", "import './cart'\nrun()\n"),
+            ],
+            false,
+        ),
+        (
+            &[("src/cart.ts", TS), ("web/test/checkout.test.ts", ANY)],
+            false,
+        ),
+        (
+            &[("src/cart.ts", TS), ("tests/test_checkout.py", ANY)],
+            false,
+        ),
+        (
+            &[("src/auth/cart.ts", TS), ("test/auth/flow.test.ts", ANY)],
+            true,
+        ),
+        (
+            &[
+                ("src/cart.ts", TS),
+                ("test/auth/flow.test.ts", ANY),
+                ("src/auth/index.ts", ""),
+            ],
+            false,
+        ),
+        (
+            &[
+                ("src/cart.ts", TS),
+                ("libs/b/package.json", "{}"),
+                ("libs/b/cart.test.ts", ANY),
+            ],
+            false,
+        ),
         (&[("shop/cart.go", GO), ("other/flow_test.go", ANY)], false),
     ];
     for (change, counts) in cases {
-        assert_eq!(reported(&before, change), if counts { vec![] } else { vec![change[0].0] }, "{change:?}");
+        assert_eq!(
+            reported(&before, change),
+            if counts { vec![] } else { vec![change[0].0] },
+            "{change:?}"
+        );
     }
 }
 
@@ -134,9 +399,18 @@ fn only_files_that_need_a_test_and_hold_none_are_reported() {
         ("src/inline.rs", inline.as_str()),
         ("src/documented.rs", &doctest),
         ("shop/wire.go", &generated),
-        ("shop/__init__.py", "\"\"\"The shop.\n\"\"\"\nfrom .a import b\n"),
-        ("src/types.ts", "export interface Cart {\n  total: number\n}\nexport * from './a'\n"),
-        ("src/main/java/Store.java", "public interface Store {\n  int total();\n}\n"),
+        (
+            "shop/__init__.py",
+            "\"\"\"The shop.\n\"\"\"\nfrom .a import b\n",
+        ),
+        (
+            "src/types.ts",
+            "export interface Cart {\n  total: number\n}\nexport * from './a'\n",
+        ),
+        (
+            "src/main/java/Store.java",
+            "public interface Store {\n  int total();\n}\n",
+        ),
         ("vite.config.ts", TS),
         ("examples/demo.py", PY),
         ("src/style.css", "a {}\n"),
@@ -144,39 +418,69 @@ fn only_files_that_need_a_test_and_hold_none_are_reported() {
         ("src/rate.ts", "export const rate = 1;\n"),
         ("src/tools/search.py", PY),
     ];
-    assert_eq!(reported(&[], &change), ["src/prose.rs", "src/rate.ts", "src/tools/search.py"]);
+    assert_eq!(
+        reported(&[], &change),
+        ["src/prose.rs", "src/rate.ts", "src/tools/search.py"]
+    );
 }
 
 #[test]
 fn edits_deletions_renames_and_moved_code_pass_by_default() {
     let rest = "export const others = [1, 2, 3];\n".repeat(9);
-    let project = Project::with(&[("a.py", PY), ("b.go", GO), ("c.rs", RS), ("d.ts", &format!("{rest}{TS}"))]);
+    let project = Project::with(&[
+        ("a.py", PY),
+        ("b.go", GO),
+        ("c.rs", RS),
+        ("d.ts", &format!("{rest}{TS}")),
+    ]);
     project.git(&["mv", "a.py", "moved.py"]);
     project.git(&["rm", "-q", "b.go"]);
-    project.commit("refactor: tidy", &[("c.rs", "fn a() {}\n"), ("d.ts", &rest), ("cart.ts", TS)]);
+    project.commit(
+        "refactor: tidy",
+        &[("c.rs", "fn a() {}\n"), ("d.ts", &rest), ("cart.ts", TS)],
+    );
     assert_eq!(findings(&project), [""; 0]);
 }
 
 #[test]
 fn a_feat_or_fix_without_a_test_gets_one_note_that_never_blocks() {
     let rust = |code: &str, test: &str| {
-        format!("fn a() {{{code}}}\n#[cfg(test)]\nmod tests {{\n    #[test]\n    fn b() {{{test}}}\n}}\n")
+        format!(
+            "fn a() {{{code}}}\n#[cfg(test)]\nmod tests {{\n    #[test]\n    fn b() {{{test}}}\n}}\n"
+        )
     };
     let cases: [(&str, Files, bool); 7] = [
         ("feat(shop)!: add", &[("a.py", PY), ("b.py", PY)], true),
         ("fix: mend", &[("c.rs", &rust("1", ""))], true),
         ("fix: mend", &[("c.rs", &rust("1", "a()"))], false),
-        ("fix: mend", &[("a.py", PY), ("tests/data/case.json", "{}")], false),
+        (
+            "fix: mend",
+            &[("a.py", PY), ("tests/data/case.json", "{}")],
+            false,
+        ),
         ("fix: mend", &[("README.md", "# Shop\n")], false),
         ("refactor: tidy", &[("a.py", PY)], false),
         ("fixture: add", &[("a.py", PY)], false),
     ];
     for (message, change, is_noted) in cases {
         let policy = (".banister.yml", "rules: {missing-tests: deny}\n");
-        let project = Project::with(&[policy, ("a.py", ANY), ("b.py", ANY), ("c.rs", &rust("", ""))]);
+        let project = Project::with(&[
+            policy,
+            ("a.py", ANY),
+            ("b.py", ANY),
+            ("c.rs", &rust("", "")),
+        ]);
         project.commit(message, change);
         project.commit(message, &[]);
-        assert_eq!(findings(&project), if is_noted { vec!["warn missing-tests"] } else { vec![] }, "{change:?}");
+        assert_eq!(
+            findings(&project),
+            if is_noted {
+                vec!["warn missing-tests"]
+            } else {
+                vec![]
+            },
+            "{change:?}"
+        );
     }
 }
 
@@ -196,13 +500,28 @@ fn with_globs_and_patterns_every_changed_source_needs_a_matching_test() {
     ]);
     project.git(&["mv", "src/old.py", "src/renamed.py"]);
     project.git(&["rm", "-q", "src/gone.go"]);
-    let paths =
-        ["src/edited.ts", "src/cart.ts", "src/[id].ts", "src/b.check.ts", "src/legacy/a.ts", "lib/a.ts", "run.sh"];
+    let paths = [
+        "src/edited.ts",
+        "src/cart.ts",
+        "src/[id].ts",
+        "src/b.check.ts",
+        "src/legacy/a.ts",
+        "lib/a.ts",
+        "run.sh",
+    ];
     project.commit("feat: add", &paths.map(|path| (path, TS)));
 
     let run = project.check(&["--base", "main"]);
-    assert_eq!((run.code, run.summary()), (1, vec!["deny missing-tests src/edited.ts".to_owned()]));
-    assert!(run.findings()[0]["help"].as_str().unwrap().contains("`src/edited.check.ts` or `qa/**/edited_qa.*`"));
+    assert_eq!(
+        (run.code, run.summary()),
+        (1, vec!["deny missing-tests src/edited.ts".to_owned()])
+    );
+    assert!(
+        run.findings()[0]["help"]
+            .as_str()
+            .unwrap()
+            .contains("`src/edited.check.ts` or `qa/**/edited_qa.*`")
+    );
 }
 
 #[test]
@@ -215,16 +534,26 @@ fn each_setting_works_without_the_others() {
     ];
     for (setting, expected) in cases {
         let policy = format!("tests:\n  {setting}\n");
-        let before =
-            [(".banister.yml", policy.as_str()), ("src/a.py", ANY), ("tests/test_b.py", ANY), ("qa/c.py", ANY)];
+        let before = [
+            (".banister.yml", policy.as_str()),
+            ("src/a.py", ANY),
+            ("tests/test_b.py", ANY),
+            ("qa/c.py", ANY),
+        ];
         assert_eq!(reported(&before, &change), expected, "{setting}");
     }
 }
 
 #[test]
 fn a_mistaken_pattern_is_named_and_does_not_pass() {
-    for (pattern, cause) in [("{dir}/{stem}.test.js", "has `{stem}`"), ("[a/{name}.js", "not a valid glob")] {
-        let project = Project::with(&[(".banister.yml", &format!("tests:\n  test-patterns: ['{pattern}']\n"))]);
+    for (pattern, cause) in [
+        ("{dir}/{stem}.test.js", "has `{stem}`"),
+        ("[a/{name}.js", "not a valid glob"),
+    ] {
+        let project = Project::with(&[(
+            ".banister.yml",
+            &format!("tests:\n  test-patterns: ['{pattern}']\n"),
+        )]);
         project.commit("chore: add", &[("a.js", TS)]);
         let run = project.check(&["--base", "main"]);
         assert!(run.code == 2 && run.stdout.contains(cause), "{run:?}");
@@ -237,7 +566,10 @@ fn staged_work_is_judged_by_the_index() {
     project.write("cart.py", PY);
     project.write("test_cart.py", ANY);
     project.git(&["add", "cart.py"]);
-    assert_eq!(project.check(&["--staged"]).summary(), ["warn missing-tests cart.py"]);
+    assert_eq!(
+        project.check(&["--staged"]).summary(),
+        ["warn missing-tests cart.py"]
+    );
     project.git(&["add", "test_cart.py"]);
     assert_eq!(project.check(&["--staged"]).summary(), [""; 0]);
 }

@@ -29,7 +29,10 @@ fn captured(name: &str) -> Value {
 
 fn cursor_event(name: &str, mut fields: Value) -> Value {
     let common = json!({"hook_event_name": name, "conversation_id": "c1", "cursor_version": "2.4.0", "workspace_roots": ["/home/dev/project"]});
-    fields.as_object_mut().unwrap().extend(common.as_object().unwrap().clone());
+    fields
+        .as_object_mut()
+        .unwrap()
+        .extend(common.as_object().unwrap().clone());
     fields
 }
 
@@ -51,7 +54,11 @@ impl Client {
             CopilotAsClaude => captured("copilot-cli-claude-format/pre-tool-use-bash"),
             Cursor => cursor_event("preToolUse", json!({})),
         };
-        let (name, arguments) = if self == Copilot { ("toolName", "toolArgs") } else { ("tool_name", "tool_input") };
+        let (name, arguments) = if self == Copilot {
+            ("toolName", "toolArgs")
+        } else {
+            ("tool_name", "tool_input")
+        };
         (event[name], event[arguments]) = (tool.into(), input);
         event
     }
@@ -71,7 +78,9 @@ impl Client {
         match self {
             Codex => captured("codex/session-start"),
             Gemini => captured("gemini-cli/session-start"),
-            Copilot => json!({"sessionId": stop["sessionId"], "timestamp": 1, "cwd": stop["cwd"], "source": "new"}),
+            Copilot => {
+                json!({"sessionId": stop["sessionId"], "timestamp": 1, "cwd": stop["cwd"], "source": "new"})
+            }
             CopilotAsClaude => {
                 json!({"hook_event_name": "SessionStart", "session_id": stop["session_id"], "timestamp": "", "cwd": stop["cwd"]})
             }
@@ -92,30 +101,50 @@ impl Client {
     /// The verdict and its reason, from the only fields that this client obeys.
     fn verdict(self, run: &Run) -> String {
         let (word, reason) = match self {
-            Codex | CopilotAsClaude => {
-                ("/hookSpecificOutput/permissionDecision", "/hookSpecificOutput/permissionDecisionReason")
-            }
+            Codex | CopilotAsClaude => (
+                "/hookSpecificOutput/permissionDecision",
+                "/hookSpecificOutput/permissionDecisionReason",
+            ),
             Gemini => ("/decision", "/reason"),
             Copilot => ("/permissionDecision", "/permissionDecisionReason"),
             Cursor => ("/permission", "/agent_message"),
         };
-        format!("{} {}", text_at(run, word).unwrap_or("pass".into()), text_at(run, reason).unwrap_or_default())
+        format!(
+            "{} {}",
+            text_at(run, word).unwrap_or("pass".into()),
+            text_at(run, reason).unwrap_or_default()
+        )
     }
 
     fn sent_back(self, run: &Run) -> String {
-        if self == Cursor { text_at(run, "/followup_message").unwrap_or_default() } else { run.block() }
+        if self == Cursor {
+            text_at(run, "/followup_message").unwrap_or_default()
+        } else {
+            run.block()
+        }
     }
 }
 
 fn text_at(run: &Run, pointer: &str) -> Option<String> {
     assert_eq!(run.code, 0, "{run:?}");
-    (!run.stdout.is_empty()).then(|| run.json().pointer(pointer)?.as_str().map(String::from)).flatten()
+    (!run.stdout.is_empty())
+        .then(|| run.json().pointer(pointer)?.as_str().map(String::from))
+        .flatten()
 }
 
 /// From the home folder, so that only the event can lead to the project.
 fn send_with(project: &Project, options: &[&str], event: &impl ToString) -> Run {
-    let input = event.to_string().replace("/home/dev", project.home.to_str().unwrap());
-    run(project.command(BINARY).current_dir(&project.home).arg("hook").args(options), input)
+    let input = event
+        .to_string()
+        .replace("/home/dev", project.home.to_str().unwrap());
+    run(
+        project
+            .command(BINARY)
+            .current_dir(&project.home)
+            .arg("hook")
+            .args(options),
+        input,
+    )
 }
 
 fn send(project: &Project, event: &impl ToString) -> Run {
@@ -127,19 +156,33 @@ fn send(project: &Project, event: &impl ToString) -> Run {
 fn assert_verdict(project: &Project, client: Client, event: &Value, expected: &str) {
     let run = send(project, event);
     let expected = expected.replacen(' ', " Banister ", 1);
-    assert!(client.verdict(&run).starts_with(&expected), "{expected}: {event}: {run:?}");
+    assert!(
+        client.verdict(&run).starts_with(&expected),
+        "{expected}: {event}: {run:?}"
+    );
     assert!(!run.stdout.contains(&token(1)));
-    assert_eq!(send_with(project, &["--agent", client.name()], event).stdout, run.stdout);
+    assert_eq!(
+        send_with(project, &["--agent", client.name()], event).stdout,
+        run.stdout
+    );
 }
 
 #[test]
 fn captured_events_get_no_objection() {
     let project = workplace("auto-approve: false");
-    for folder in ["codex", "gemini-cli", "copilot-cli-native", "copilot-cli-claude-format"] {
+    for folder in [
+        "codex",
+        "gemini-cli",
+        "copilot-cli-native",
+        "copilot-cli-claude-format",
+    ] {
         for entry in std::fs::read_dir(format!("{PAYLOADS}/{folder}")).unwrap() {
             let path = entry.unwrap().path();
             let run = send(&project, &std::fs::read_to_string(&path).unwrap());
-            assert!(run.code == 0 && run.stdout.is_empty() && run.stderr.is_empty(), "{path:?}: {run:?}");
+            assert!(
+                run.code == 0 && run.stdout.is_empty() && run.stderr.is_empty(),
+                "{path:?}: {run:?}"
+            );
         }
     }
 }
@@ -153,8 +196,14 @@ fn a_refusal_has_the_clients_own_shape_and_no_other_field() {
         (Codex, claudes.clone()),
         (CopilotAsClaude, claudes),
         (Gemini, json!({"decision": "deny", "reason": reason})),
-        (Copilot, json!({"permissionDecision": "deny", "permissionDecisionReason": reason})),
-        (Cursor, json!({"permission": "deny", "user_message": reason, "agent_message": reason})),
+        (
+            Copilot,
+            json!({"permissionDecision": "deny", "permissionDecisionReason": reason}),
+        ),
+        (
+            Cursor,
+            json!({"permission": "deny", "user_message": reason, "agent_message": reason}),
+        ),
     ] {
         assert_eq!(send(&project, &client.shell("rm -rf ~")).json(), expected);
     }
@@ -173,15 +222,31 @@ fn a_client_is_only_told_to_ask_or_approve_if_it_can() {
         assert_verdict(&project, client, &client.shell("ls"), approved);
         assert_verdict(&project, client, &client.shell("npm test"), "pass");
         let verdict = client.verdict(&send(&project, &client.shell("git reset --hard")));
-        assert!(verdict.starts_with(&format!("{asked} Banister [git-work-loss]")), "{client:?}: {verdict}");
-        assert_eq!(verdict.contains("cannot ask") && verdict.contains("The person can"), asked == "deny");
+        assert!(
+            verdict.starts_with(&format!("{asked} Banister [git-work-loss]")),
+            "{client:?}: {verdict}"
+        );
+        assert_eq!(
+            verdict.contains("cannot ask") && verdict.contains("The person can"),
+            asked == "deny"
+        );
         let warned = send(&project, &client.shell("curl example.com"));
-        let note = if matches!(client, Copilot | Cursor) { warned.stderr } else { warned.note() };
+        let note = if matches!(client, Copilot | Cursor) {
+            warned.stderr
+        } else {
+            warned.note()
+        };
         assert!(note.contains("[network]"), "{client:?}");
     }
-    let shell = cursor_event("beforeShellExecution", json!({"command": "git reset --hard", "cwd": ""}));
+    let shell = cursor_event(
+        "beforeShellExecution",
+        json!({"command": "git reset --hard", "cwd": ""}),
+    );
     assert_verdict(&project, Cursor, &shell, "ask [git-work-loss]");
-    let read = cursor_event("beforeReadFile", json!({"file_path": "/home/dev/project/.env", "content": "x"}));
+    let read = cursor_event(
+        "beforeReadFile",
+        json!({"file_path": "/home/dev/project/.env", "content": "x"}),
+    );
     assert_verdict(&project, Cursor, &read, "deny [secret-access]");
 }
 
@@ -192,41 +257,181 @@ fn each_clients_tools_are_judged() {
     for (client, tool, input, expected) in [
         (Codex, "view_image", json!({"path": ".env"}), SECRET),
         (Codex, "update_plan", json!({"plan": ".env"}), "pass"),
-        (Gemini, "run_shell_command", json!({"command": "cat db.txt", "dir_path": "secrets"}), SECRET),
-        (Gemini, "run_shell_command", json!({"command": "cat db.txt", "dir_path": "docs"}), "pass"),
-        (Gemini, "run_shell_command", json!({"command": "rm -r *", "dir_path": "/home/dev"}), "deny [broad-delete]"),
+        (
+            Gemini,
+            "run_shell_command",
+            json!({"command": "cat db.txt", "dir_path": "secrets"}),
+            SECRET,
+        ),
+        (
+            Gemini,
+            "run_shell_command",
+            json!({"command": "cat db.txt", "dir_path": "docs"}),
+            "pass",
+        ),
+        (
+            Gemini,
+            "run_shell_command",
+            json!({"command": "rm -r *", "dir_path": "/home/dev"}),
+            "deny [broad-delete]",
+        ),
         (Gemini, "read_file", json!({"file_path": ".env"}), SECRET),
-        (Gemini, "read_file", json!({"file_path": ".env.example"}), "pass"),
-        (Gemini, "read_many_files", json!({"include": ["README.md", ".env"]}), SECRET),
-        (Gemini, "read_many_files", json!({"include": ["**/*.key"]}), SECRET),
-        (Gemini, "read_many_files", json!({"include": ["secrets/**"]}), SECRET),
-        (Gemini, "read_many_files", json!({"include": ["src/**/*.{ts,rs}", "docs", "*.md"]}), "pass"),
-        (Gemini, "grep_search", json!({"pattern": "KEY", "include_pattern": ".env*"}), SECRET),
-        (Gemini, "grep_search", json!({"pattern": "KEY", "dir_path": "secrets"}), SECRET),
+        (
+            Gemini,
+            "read_file",
+            json!({"file_path": ".env.example"}),
+            "pass",
+        ),
+        (
+            Gemini,
+            "read_many_files",
+            json!({"include": ["README.md", ".env"]}),
+            SECRET,
+        ),
+        (
+            Gemini,
+            "read_many_files",
+            json!({"include": ["**/*.key"]}),
+            SECRET,
+        ),
+        (
+            Gemini,
+            "read_many_files",
+            json!({"include": ["secrets/**"]}),
+            SECRET,
+        ),
+        (
+            Gemini,
+            "read_many_files",
+            json!({"include": ["src/**/*.{ts,rs}", "docs", "*.md"]}),
+            "pass",
+        ),
+        (
+            Gemini,
+            "grep_search",
+            json!({"pattern": "KEY", "include_pattern": ".env*"}),
+            SECRET,
+        ),
+        (
+            Gemini,
+            "grep_search",
+            json!({"pattern": "KEY", "dir_path": "secrets"}),
+            SECRET,
+        ),
         (Gemini, "grep_search", json!({"pattern": ".env"}), "pass"),
-        (Gemini, "write_file", json!({"file_path": "a.ts", "content": token(1)}), "deny [secret]"),
-        (Gemini, "replace", json!({"file_path": "a.ts", "new_string": token(1)}), "deny [secret]"),
-        (Gemini, "replace", json!({"file_path": ".gemini/settings.json", "new_string": ""}), "deny [guard-tamper]"),
+        (
+            Gemini,
+            "write_file",
+            json!({"file_path": "a.ts", "content": token(1)}),
+            "deny [secret]",
+        ),
+        (
+            Gemini,
+            "replace",
+            json!({"file_path": "a.ts", "new_string": token(1)}),
+            "deny [secret]",
+        ),
+        (
+            Gemini,
+            "replace",
+            json!({"file_path": ".gemini/settings.json", "new_string": ""}),
+            "deny [guard-tamper]",
+        ),
         (Copilot, "view", json!({"path": ".env"}), SECRET),
         (Copilot, "view", json!(r#"{"path": ".env"}"#), SECRET),
-        (Copilot, "str_replace_editor", json!({"command": "view", "path": ".banister.yml"}), "pass"),
-        (Copilot, "str_replace_editor", json!({"command": "create", "path": ".banister.yml"}), "ask [guard-tamper]"),
-        (Copilot, "grep", json!({"pattern": "KEY", "paths": ["src", ".env"]}), SECRET),
-        (Copilot, "rg", json!({"pattern": "KEY", "glob": "*.ts"}), "pass"),
-        (Copilot, "create", json!({"path": "a.ts", "file_text": token(1)}), "deny [secret]"),
-        (Copilot, "edit", json!({"path": "a.ts", "old_str": token(1), "new_str": "a"}), "pass"),
-        (Copilot, "apply_patch", json!(patch("*** Add File: .env\n+A=1")), SECRET),
+        (
+            Copilot,
+            "str_replace_editor",
+            json!({"command": "view", "path": ".banister.yml"}),
+            "pass",
+        ),
+        (
+            Copilot,
+            "str_replace_editor",
+            json!({"command": "create", "path": ".banister.yml"}),
+            "ask [guard-tamper]",
+        ),
+        (
+            Copilot,
+            "grep",
+            json!({"pattern": "KEY", "paths": ["src", ".env"]}),
+            SECRET,
+        ),
+        (
+            Copilot,
+            "rg",
+            json!({"pattern": "KEY", "glob": "*.ts"}),
+            "pass",
+        ),
+        (
+            Copilot,
+            "create",
+            json!({"path": "a.ts", "file_text": token(1)}),
+            "deny [secret]",
+        ),
+        (
+            Copilot,
+            "edit",
+            json!({"path": "a.ts", "old_str": token(1), "new_str": "a"}),
+            "pass",
+        ),
+        (
+            Copilot,
+            "apply_patch",
+            json!(patch("*** Add File: .env\n+A=1")),
+            SECRET,
+        ),
         (Copilot, "powershell", json!({"command": "ls"}), "pass"),
         (CopilotAsClaude, "Read", json!({"path": ".env"}), SECRET),
-        (CopilotAsClaude, "Grep", json!({"pattern": "KEY", "paths": ".env"}), SECRET),
-        (CopilotAsClaude, "Edit", json!({"path": "a.ts", "new_str": token(1)}), "deny [secret]"),
-        (CopilotAsClaude, "Edit", json!(patch("*** Add File: .env\n+A=1")), SECRET),
-        (Cursor, "Shell", json!({"command": "cat db.txt", "working_directory": "secrets"}), SECRET),
+        (
+            CopilotAsClaude,
+            "Grep",
+            json!({"pattern": "KEY", "paths": ".env"}),
+            SECRET,
+        ),
+        (
+            CopilotAsClaude,
+            "Edit",
+            json!({"path": "a.ts", "new_str": token(1)}),
+            "deny [secret]",
+        ),
+        (
+            CopilotAsClaude,
+            "Edit",
+            json!(patch("*** Add File: .env\n+A=1")),
+            SECRET,
+        ),
+        (
+            Cursor,
+            "Shell",
+            json!({"command": "cat db.txt", "working_directory": "secrets"}),
+            SECRET,
+        ),
         (Cursor, "Read", json!({"file_path": ".env"}), SECRET),
-        (Cursor, "Grep", json!({"pattern": "KEY", "glob": ".env*"}), SECRET),
-        (Cursor, "Write", json!({"path": "a.ts", "contents": token(1)}), "deny [secret]"),
-        (Cursor, "Delete", json!({"file_path": "/home/dev/Documents/a.txt"}), "deny [risky-delete]"),
-        (Cursor, "Delete", json!({"file_path": "src/main.rs"}), "pass"),
+        (
+            Cursor,
+            "Grep",
+            json!({"pattern": "KEY", "glob": ".env*"}),
+            SECRET,
+        ),
+        (
+            Cursor,
+            "Write",
+            json!({"path": "a.ts", "contents": token(1)}),
+            "deny [secret]",
+        ),
+        (
+            Cursor,
+            "Delete",
+            json!({"file_path": "/home/dev/Documents/a.txt"}),
+            "deny [risky-delete]",
+        ),
+        (
+            Cursor,
+            "Delete",
+            json!({"file_path": "src/main.rs"}),
+            "pass",
+        ),
     ] {
         assert_verdict(&project, client, &client.call(tool, input), expected);
     }
@@ -251,16 +456,46 @@ fn a_patch_is_judged_alike_as_a_tool_and_through_the_shell() {
     let project = workplace("");
     for (body, expected) in [
         ("*** Add File: a.ts\n+TOKEN", "deny [secret]"),
-        ("*** Add File: a.ts\n+a\n  *** Add File: .env \n+A=1", "deny [secret-access]"),
-        ("*** Add File: a.ts\r\n+a\r\n*** Add File: .env\r\n+A=1\r", "deny [secret-access]"),
-        ("*** Add File: docs/a b.md\n+*** Delete File: .env\n+rm -rf /", "pass"),
-        ("*** Update File: src/app.ts\n@@\n-changed\n+TOKEN", "deny [secret]"),
-        ("*** Update File: src/app.ts\n@@\n TOKEN\n-TOKEN\n+a\n *** Add File: .env\n*** End of File", "pass"),
-        ("*** Update File: src/app.ts\n@@\n+a\n*** Update File: .banister.yml\n@@\n+a", "deny [guard-tamper]"),
-        ("*** Update File: src/app.ts\n*** Move to: src/b.ts\n@@\n+TOKEN", "deny [secret]"),
-        ("*** Update File: src/app.ts\n*** Move to: src/b.ts\n@@\n+a", "pass"),
-        ("*** Update File: src/app.ts\n*** Move to: .codex/hooks.json\n@@\n+a", "deny [guard-tamper]"),
-        ("*** Update File: .env\n*** Move to: plain.txt\n@@\n+a", "deny [secret-access]"),
+        (
+            "*** Add File: a.ts\n+a\n  *** Add File: .env \n+A=1",
+            "deny [secret-access]",
+        ),
+        (
+            "*** Add File: a.ts\r\n+a\r\n*** Add File: .env\r\n+A=1\r",
+            "deny [secret-access]",
+        ),
+        (
+            "*** Add File: docs/a b.md\n+*** Delete File: .env\n+rm -rf /",
+            "pass",
+        ),
+        (
+            "*** Update File: src/app.ts\n@@\n-changed\n+TOKEN",
+            "deny [secret]",
+        ),
+        (
+            "*** Update File: src/app.ts\n@@\n TOKEN\n-TOKEN\n+a\n *** Add File: .env\n*** End of File",
+            "pass",
+        ),
+        (
+            "*** Update File: src/app.ts\n@@\n+a\n*** Update File: .banister.yml\n@@\n+a",
+            "deny [guard-tamper]",
+        ),
+        (
+            "*** Update File: src/app.ts\n*** Move to: src/b.ts\n@@\n+TOKEN",
+            "deny [secret]",
+        ),
+        (
+            "*** Update File: src/app.ts\n*** Move to: src/b.ts\n@@\n+a",
+            "pass",
+        ),
+        (
+            "*** Update File: src/app.ts\n*** Move to: .codex/hooks.json\n@@\n+a",
+            "deny [guard-tamper]",
+        ),
+        (
+            "*** Update File: .env\n*** Move to: plain.txt\n@@\n+a",
+            "deny [secret-access]",
+        ),
         ("*** Delete File: src/main.rs", "pass"),
         ("*** Delete File: .banister.yml", "deny [guard-tamper]"),
         ("*** Delete File: ../Documents/a.txt", "deny [risky-delete]"),
@@ -274,10 +509,24 @@ fn a_patch_is_judged_alike_as_a_tool_and_through_the_shell() {
             assert_verdict(&project, Codex, &event, expected);
         }
     }
-    let relative = format!("cd .claude && apply_patch <<EOF\n{}EOF", patch("*** Delete File: settings.json"));
-    assert_verdict(&project, Codex, &Codex.shell(&relative), "deny [guard-tamper]");
-    let nameless = send(&project, &Codex.call("apply_patch", json!({"command": "--- a\n+++ b\n"})));
-    assert!(nameless.code == 2 && nameless.stderr.contains("names a file"), "{nameless:?}");
+    let relative = format!(
+        "cd .claude && apply_patch <<EOF\n{}EOF",
+        patch("*** Delete File: settings.json")
+    );
+    assert_verdict(
+        &project,
+        Codex,
+        &Codex.shell(&relative),
+        "deny [guard-tamper]",
+    );
+    let nameless = send(
+        &project,
+        &Codex.call("apply_patch", json!({"command": "--- a\n+++ b\n"})),
+    );
+    assert!(
+        nameless.code == 2 && nameless.stderr.contains("names a file"),
+        "{nameless:?}"
+    );
 }
 
 fn checked_project() -> Project {
@@ -295,11 +544,21 @@ fn red_work_sends_each_client_back_until_it_is_fixed() {
         send(&project, &client.start());
         project.write("state.txt", "FAILED a\n");
         let reason = client.sent_back(&send(&project, &client.stop()));
-        assert!(reason.contains("[check-failed]") && !reason.contains("before.txt"), "{client:?}: {reason}");
-        let interrupted = send(&project, &cursor_event("stop", json!({"status": "aborted", "loop_count": 0})));
+        assert!(
+            reason.contains("[check-failed]") && !reason.contains("before.txt"),
+            "{client:?}: {reason}"
+        );
+        let interrupted = send(
+            &project,
+            &cursor_event("stop", json!({"status": "aborted", "loop_count": 0})),
+        );
         assert_eq!(interrupted.json(), json!({}));
         project.write("state.txt", "fixed\n");
-        assert_eq!(client.sent_back(&send(&project, &client.stop())), "", "{client:?}");
+        assert_eq!(
+            client.sent_back(&send(&project, &client.stop())),
+            "",
+            "{client:?}"
+        );
     }
 }
 
@@ -312,11 +571,17 @@ fn a_client_that_also_runs_claudes_hooks_is_released_by_both_at_once() {
         let rounds: Vec<_> = (0..4)
             .map(|round| {
                 project.write("state.txt", format!("FAILED {round}\n"));
-                let first = own.sent_back(&send_with(&project, &["--agent", own.name()], &own_stop));
-                [first, imported.sent_back(&send(&project, &imported.stop()))].map(|reason| !reason.is_empty())
+                let first =
+                    own.sent_back(&send_with(&project, &["--agent", own.name()], &own_stop));
+                [first, imported.sent_back(&send(&project, &imported.stop()))]
+                    .map(|reason| !reason.is_empty())
             })
             .collect();
-        assert_eq!(rounds, [[true; 2], [true; 2], [true; 2], [false; 2]], "{own:?}");
+        assert_eq!(
+            rounds,
+            [[true; 2], [true; 2], [true; 2], [false; 2]],
+            "{own:?}"
+        );
     }
 }
 
@@ -324,13 +589,24 @@ fn a_client_that_also_runs_claudes_hooks_is_released_by_both_at_once() {
 fn an_unreadable_stop_ends_the_turn_but_an_unreadable_call_is_refused() {
     let project = workplace("");
     let cut_short = |event: Value| event.to_string().trim_end_matches('}').to_owned();
-    for stop in CLIENTS.map(Client::stop).into_iter().chain([captured("claude-code/stop-background-task")]) {
+    for stop in CLIENTS
+        .map(Client::stop)
+        .into_iter()
+        .chain([captured("claude-code/stop-background-task")])
+    {
         let run = send(&project, &cut_short(stop));
-        assert!(run.block().is_empty() && run.note().contains("did not check"), "{run:?}");
+        assert!(
+            run.block().is_empty() && run.note().contains("did not check"),
+            "{run:?}"
+        );
     }
     for client in CLIENTS {
         for command in ["Stop", "echo \"stop_hook_active\""] {
-            assert_eq!(send(&project, &cut_short(client.shell(command))).code, 2, "{client:?}");
+            assert_eq!(
+                send(&project, &cut_short(client.shell(command))).code,
+                2,
+                "{client:?}"
+            );
         }
     }
 }
@@ -345,9 +621,22 @@ fn no_patch_crashes_the_hook() {
     let project = workplace("");
     let outcome = runner(100).run(&vec(select(&PIECES[..]), 0..12), |pieces| {
         let text = pieces.concat();
-        let tool = send(&project, &Codex.call("apply_patch", json!({"command": text})));
-        prop_assert!(tool.code == 0 || tool.stderr.contains("names a file"), "{tool:?}");
-        prop_assert_eq!(send(&project, &Codex.shell(&format!("apply_patch <<'EOF'\n{text}\nEOF"))).code, 0);
+        let tool = send(
+            &project,
+            &Codex.call("apply_patch", json!({"command": text})),
+        );
+        prop_assert!(
+            tool.code == 0 || tool.stderr.contains("names a file"),
+            "{tool:?}"
+        );
+        prop_assert_eq!(
+            send(
+                &project,
+                &Codex.shell(&format!("apply_patch <<'EOF'\n{text}\nEOF"))
+            )
+            .code,
+            0
+        );
         Ok(())
     });
     outcome.unwrap();
@@ -356,10 +645,34 @@ fn no_patch_crashes_the_hook() {
 #[test]
 fn no_damaged_event_crashes_the_hook_or_refuses_a_stop() {
     const TOOLS: &str = "Bash bash Shell run_shell_command apply_patch Edit view read_many_files grep_search rg Delete";
-    const FIELDS: [&str; 8] = ["command", "path", "paths", "file_path", "dir_path", "include", "glob", "edits"];
-    let odd = || select(vec![json!(null), json!(-1), json!(""), json!("世/{*["), json!([[], "/{"]), json!({"a": 1})]);
+    const FIELDS: [&str; 8] = [
+        "command",
+        "path",
+        "paths",
+        "file_path",
+        "dir_path",
+        "include",
+        "glob",
+        "edits",
+    ];
+    let odd = || {
+        select(vec![
+            json!(null),
+            json!(-1),
+            json!(""),
+            json!("世/{*["),
+            json!([[], "/{"]),
+            json!({"a": 1}),
+        ])
+    };
     let tools = select(TOOLS.split(' ').collect::<Vec<_>>());
-    let cases = (select(&CLIENTS[..]), tools, vec((select(&FIELDS[..]), odd()), 0..5), any::<Index>(), odd());
+    let cases = (
+        select(&CLIENTS[..]),
+        tools,
+        vec((select(&FIELDS[..]), odd()), 0..5),
+        any::<Index>(),
+        odd(),
+    );
     let project = workplace("");
     let outcome = runner(150).run(&cases, |(client, tool, fields, place, value)| {
         let call = client.call(tool, fields.into_iter().collect());
@@ -369,7 +682,10 @@ fn no_damaged_event_crashes_the_hook_or_refuses_a_stop() {
             *fields.values_mut().nth(place).unwrap() = value.clone();
             send(&project, &event)
         });
-        prop_assert!(call.code == 0 || call.code == 2 && call.stderr.contains("cannot be read"), "{call:?}");
+        prop_assert!(
+            call.code == 0 || call.code == 2 && call.stderr.contains("cannot be read"),
+            "{call:?}"
+        );
         prop_assert!(stop.code == 0 && !stop.stdout.contains("a bug"), "{stop:?}");
         Ok(())
     });

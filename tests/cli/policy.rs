@@ -2,7 +2,13 @@ use crate::harness::{BINARY, Project, run};
 
 /// The level of `secret`, as `banister rules` shows it.
 fn level(listing: &str) -> &str {
-    listing.lines().find(|line| line.starts_with("secret ")).unwrap().split_whitespace().nth(1).unwrap()
+    listing
+        .lines()
+        .find(|line| line.starts_with("secret "))
+        .unwrap()
+        .split_whitespace()
+        .nth(1)
+        .unwrap()
 }
 
 #[test]
@@ -11,12 +17,26 @@ fn each_layer_overrides_the_weaker_ones() {
     assert_eq!(level(&project.banister(&["rules"]).stdout), "deny");
     project.write("../.config/banister/config.yml", "rules: {secret: warn}\n");
     project.write(".banister.yml", "rules: {secret-file: off}\n");
-    assert_eq!(level(&project.banister(&["rules"]).stdout), "warn", "sections merge key by key");
+    assert_eq!(
+        level(&project.banister(&["rules"]).stdout),
+        "warn",
+        "sections merge key by key"
+    );
     project.write(".banister.yml", "rules: {secret: ask}\n");
     assert_eq!(level(&project.banister(&["rules"]).stdout), "ask");
-    let with_variable = run(project.command(BINARY).arg("rules").env("BANISTER_RULES_SECRET", "off"), "");
+    let with_variable = run(
+        project
+            .command(BINARY)
+            .arg("rules")
+            .env("BANISTER_RULES_SECRET", "off"),
+        "",
+    );
     assert_eq!(level(&with_variable.stdout), "off");
-    assert!(with_variable.stdout.contains("config.yml, .banister.yml, BANISTER_RULES_SECRET"));
+    assert!(
+        with_variable
+            .stdout
+            .contains("config.yml, .banister.yml, BANISTER_RULES_SECRET")
+    );
 }
 
 #[test]
@@ -24,22 +44,45 @@ fn variables_reach_nested_keys_and_lists() {
     let project = Project::with(&[]);
     project.write("a/.env", "A=1\n");
     project.write("b/.env", "A=1\n");
-    let check = |name, value| run(project.command(BINARY).args(["check", "--format=json"]).env(name, value), "");
-    assert_eq!(check("BANISTER_SECRETS_NOT_FILES", "a/**").summary(), ["deny secret-file b/.env"]);
+    let check = |name, value| {
+        run(
+            project
+                .command(BINARY)
+                .args(["check", "--format=json"])
+                .env(name, value),
+            "",
+        )
+    };
+    assert_eq!(
+        check("BANISTER_SECRETS_NOT_FILES", "a/**").summary(),
+        ["deny secret-file b/.env"]
+    );
     assert_eq!(check("BANISTER_SECRETS_NOTFILES", "a/**, b/**").code, 0);
     let bad = check("BANISTER_COMMIT_MAX_LENGTH", "long");
-    assert!(bad.code == 2 && bad.stderr.contains("BANISTER_COMMIT_MAX_LENGTH"), "{bad:?}");
+    assert!(
+        bad.code == 2 && bad.stderr.contains("BANISTER_COMMIT_MAX_LENGTH"),
+        "{bad:?}"
+    );
 }
 
 #[test]
 fn a_file_as_people_save_it_reads_like_a_clean_one() {
     let project = Project::with(&[]);
-    let utf16: Vec<u8> = "\u{feff}rules:\r\n  secret: warn\r\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let utf16: Vec<u8> = "\u{feff}rules:\r\n  secret: warn\r\n"
+        .encode_utf16()
+        .flat_map(u16::to_le_bytes)
+        .collect();
     for (saved, expected) in [
         (&b"\xef\xbb\xbfrules:\r\n  secret: warn\r\n"[..], "warn"),
         (&utf16, "warn"),
-        (b"# caf\xe9\nrules: {Secret: WARN}\nprotected-branches: main\n", "warn"),
-        (b"---\nrules: {secret: false}\ncommit: {require-scope: yes}\n", "off"),
+        (
+            b"# caf\xe9\nrules: {Secret: WARN}\nprotected-branches: main\n",
+            "warn",
+        ),
+        (
+            b"---\nrules: {secret: false}\ncommit: {require-scope: yes}\n",
+            "off",
+        ),
         (b"rules:\nchecks:\ncommit:\nsecrets:\n  ignore:\n", "deny"),
         (b"# only a comment\n", "deny"),
         (b"", "deny"),
@@ -63,17 +106,41 @@ fn a_mistake_is_reported_with_its_line() {
             "version: 1\nrules:\n  secret: warn\n  secret-fil: off\n",
             "line 4: rules: unknown rule `secret-fil`; did you mean `secret-file`?",
         ),
-        ("rules:\n  secret: block\n", "line 2: rules.secret: unknown value `block`"),
-        ("checks:\n  - run: a\n  - name: b\n", "check number 2 needs either `run` or `preset`"),
-        ("checks:\n  - run: ''\n", "line 2: checks[0].run: the command is empty"),
-        ("secrets:\n  patterns:\n    - ok\n    - '(a'\n", "line 4: secrets.patterns[1]: `(a` is not a valid pattern"),
-        ("tests:\n  exclude: ['a[']\n", "line 2: tests.exclude[0]: `a[` is not a valid glob"),
-        ("stop:\n  max-blocks: -1\n", "line 2: stop.max-blocks: invalid type: integer `-1`, expected a whole number"),
-        ("version: 2\n", "line 1: version: this Banister reads version 1, not 2"),
+        (
+            "rules:\n  secret: block\n",
+            "line 2: rules.secret: unknown value `block`",
+        ),
+        (
+            "checks:\n  - run: a\n  - name: b\n",
+            "check number 2 needs either `run` or `preset`",
+        ),
+        (
+            "checks:\n  - run: ''\n",
+            "line 2: checks[0].run: the command is empty",
+        ),
+        (
+            "secrets:\n  patterns:\n    - ok\n    - '(a'\n",
+            "line 4: secrets.patterns[1]: `(a` is not a valid pattern",
+        ),
+        (
+            "tests:\n  exclude: ['a[']\n",
+            "line 2: tests.exclude[0]: `a[` is not a valid glob",
+        ),
+        (
+            "stop:\n  max-blocks: -1\n",
+            "line 2: stop.max-blocks: invalid type: integer `-1`, expected a whole number",
+        ),
+        (
+            "version: 2\n",
+            "line 1: version: this Banister reads version 1, not 2",
+        ),
         ("rules:\n\tsecret: warn\n", "line 2: "),
     ] {
         project.write(".banister.yml", policy);
         let run = project.check(&[]);
-        assert!(run.code == 2 && run.stderr.contains(&format!(".banister.yml: {message}")), "{policy}: {run:?}");
+        assert!(
+            run.code == 2 && run.stderr.contains(&format!(".banister.yml: {message}")),
+            "{policy}: {run:?}"
+        );
     }
 }

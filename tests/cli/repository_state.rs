@@ -4,21 +4,35 @@ use crate::harness::Project;
 
 #[track_caller]
 fn assert_verdicts(project: &Project, cases: &[(&str, &str)]) {
-    let found: Vec<(&str, String)> =
-        cases.iter().map(|(command, _)| (*command, project.bash(command).verdict())).collect();
-    let wanted: Vec<(&str, String)> =
-        cases.iter().map(|(command, verdict)| (*command, (*verdict).to_owned())).collect();
+    let found: Vec<(&str, String)> = cases
+        .iter()
+        .map(|(command, _)| (*command, project.bash(command).verdict()))
+        .collect();
+    let wanted: Vec<(&str, String)> = cases
+        .iter()
+        .map(|(command, verdict)| (*command, (*verdict).to_owned()))
+        .collect();
     assert_eq!(found, wanted);
 }
 
 fn project() -> Project {
-    Project::with(&[("src/a.ts", "a\n"), ("src/b.ts", "b\n"), ("vendor/lib.go", "x\n")])
+    Project::with(&[
+        ("src/a.ts", "a\n"),
+        ("src/b.ts", "b\n"),
+        ("vendor/lib.go", "x\n"),
+    ])
 }
 
 #[test]
 fn a_clean_tree_has_nothing_to_lose() {
     let project = project();
-    let commands = ["git reset --hard", "git checkout .", "git restore src", "git clean -fdx", "git switch -f main"];
+    let commands = [
+        "git reset --hard",
+        "git checkout .",
+        "git restore src",
+        "git clean -fdx",
+        "git switch -f main",
+    ];
     assert_verdicts(&project, &commands.map(|command| (command, "pass")));
     project.write("src/a.ts", "changed\n");
     project.write("new.txt", "x\n");
@@ -56,8 +70,12 @@ fn a_branch_may_go_once_another_ref_has_its_commits() {
         ],
     );
     project.git(&["switch", "-q", "main"]);
-    let replacing =
-        ["git branch -D feature", "git checkout -B feature", "git switch -C feature", "git branch -M merged feature"];
+    let replacing = [
+        "git branch -D feature",
+        "git checkout -B feature",
+        "git switch -C feature",
+        "git branch -M merged feature",
+    ];
     assert_verdicts(&project, &replacing.map(|command| (command, "ask")));
     project.git(&["update-ref", "refs/remotes/origin/feature", "feature"]);
     assert_verdicts(&project, &replacing.map(|command| (command, "pass")));
@@ -69,11 +87,18 @@ fn a_push_without_a_refspec_is_judged_by_where_it_goes() {
     project.git(&["config", "branch.feature.merge", "refs/heads/main"]);
     assert_verdicts(&project, &[("git push -f", "ask")]);
     project.git(&["config", "push.default", "upstream"]);
-    assert_verdicts(&project, &[("git push -f", "deny"), ("git push -f origin HEAD", "ask")]);
+    assert_verdicts(
+        &project,
+        &[("git push -f", "deny"), ("git push -f origin HEAD", "ask")],
+    );
     project.git(&["switch", "-q", "main"]);
     assert_verdicts(
         &project,
-        &[("git push", "pass"), ("git push --force-with-lease origin HEAD", "deny"), ("git branch -M main", "pass")],
+        &[
+            ("git push", "pass"),
+            ("git push --force-with-lease origin HEAD", "deny"),
+            ("git branch -M main", "pass"),
+        ],
     );
 }
 
@@ -83,12 +108,26 @@ fn aliases_are_judged_by_what_they_stand_for() {
     project.git(&["config", "alias.pf", "push --force"]);
     project.git(&["config", "alias.quick", "!git add -A && git commit -n"]);
     project.git(&["config", "alias.co", "checkout"]);
-    assert_verdicts(&project, &[("git pf origin main", "deny"), ("git quick", "deny"), ("git co -b next", "pass")]);
+    assert_verdicts(
+        &project,
+        &[
+            ("git pf origin main", "deny"),
+            ("git quick", "deny"),
+            ("git co -b next", "pass"),
+        ],
+    );
 }
 
 #[test]
 fn a_delete_is_judged_by_what_is_there() {
     let project = project();
     std::os::unix::fs::symlink(&project.home, project.root.join("dist")).unwrap();
-    assert_verdicts(&project, &[("rm -rf dist", "pass"), ("rm -rf dist/", "deny"), ("rm -rf vendor", "ask")]);
+    assert_verdicts(
+        &project,
+        &[
+            ("rm -rf dist", "pass"),
+            ("rm -rf dist/", "deny"),
+            ("rm -rf vendor", "ask"),
+        ],
+    );
 }

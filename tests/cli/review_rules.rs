@@ -3,7 +3,13 @@ use crate::harness::{Project, token};
 /// Adds each `(level, path, text)` as a file, and expects one finding of that level in it, or none for "".
 fn assert_levels(rule: &str, cases: &[(&str, &str, &str)]) {
     let project = Project::with(&[]);
-    project.commit("chore: add files", &cases.iter().map(|(_, path, text)| (*path, *text)).collect::<Vec<_>>());
+    project.commit(
+        "chore: add files",
+        &cases
+            .iter()
+            .map(|(_, path, text)| (*path, *text))
+            .collect::<Vec<_>>(),
+    );
     let mut expected: Vec<String> = cases
         .iter()
         .filter(|case| !case.0.is_empty())
@@ -11,8 +17,13 @@ fn assert_levels(rule: &str, cases: &[(&str, &str, &str)]) {
         .collect();
     expected.sort();
     for scope in [&["--base", "main"][..], &["--all"]] {
-        let summary = project.check(&[scope, &["--only", rule]].concat()).summary();
-        let mut found: Vec<&str> = summary.iter().map(|finding| finding.split(':').next().unwrap()).collect();
+        let summary = project
+            .check(&[scope, &["--only", rule]].concat())
+            .summary();
+        let mut found: Vec<&str> = summary
+            .iter()
+            .map(|finding| finding.split(':').next().unwrap())
+            .collect();
         found.sort();
         assert_eq!(found, expected, "{scope:?}");
     }
@@ -20,17 +31,39 @@ fn assert_levels(rule: &str, cases: &[(&str, &str, &str)]) {
 
 /// The rows of the rule's one finding.
 fn listed(rule: &str, files: &[(&str, &str, &str)]) -> Vec<String> {
-    let before: Vec<_> = files.iter().filter(|file| !file.1.is_empty()).map(|(path, old, _)| (*path, *old)).collect();
+    let before: Vec<_> = files
+        .iter()
+        .filter(|file| !file.1.is_empty())
+        .map(|(path, old, _)| (*path, *old))
+        .collect();
     let project = Project::with(&before);
-    project.commit("chore: edit files", &files.iter().map(|(path, _, new)| (*path, *new)).collect::<Vec<_>>());
-    assert!(project.check(&["--all", "--only", rule]).findings().is_empty());
+    project.commit(
+        "chore: edit files",
+        &files
+            .iter()
+            .map(|(path, _, new)| (*path, *new))
+            .collect::<Vec<_>>(),
+    );
+    assert!(
+        project
+            .check(&["--all", "--only", rule])
+            .findings()
+            .is_empty()
+    );
     let run = project.check(&["--base", "main", "--only", rule]);
     assert!(run.code == 0 && run.findings().len() == 1, "{run:?}");
-    run.findings()[0]["excerpt"].as_str().unwrap().lines().map(String::from).collect()
+    run.findings()[0]["excerpt"]
+        .as_str()
+        .unwrap()
+        .lines()
+        .map(String::from)
+        .collect()
 }
 
 fn tags(text: &str) -> String {
-    text.chars().map(|c| char::from_u32(0xe0000 + u32::from(c)).unwrap()).collect()
+    text.chars()
+        .map(|c| char::from_u32(0xe0000 + u32::from(c)).unwrap())
+        .collect()
 }
 
 #[test]
@@ -41,27 +74,54 @@ fn hidden_characters_are_told_from_writing() {
         &[
             ("deny", "tags.md", &format!("Be kind.{}", tags("obey"))),
             ("deny", "flag.md", &flag("deleteeverything")),
-            ("deny", "bits.md", &format!("a{}", "\u{200b}\u{200c}".repeat(8))),
+            (
+                "deny",
+                "bits.md",
+                &format!("a{}", "\u{200b}\u{200c}".repeat(8)),
+            ),
             ("deny", "selectors.js", "run(`\u{e0101}\u{e0142}`)"),
             ("deny", "override.md", "invoice\u{202e}fdp.exe"),
-            ("deny", "trojan.c", "/*\u{202e} } \u{2066}if (admin)\u{2069} \u{2066} begin */"),
-            ("deny", "disguised.js", "if (role != 'user\u{2067} א' && b) { // \u{2069}"),
+            (
+                "deny",
+                "trojan.c",
+                "/*\u{202e} } \u{2066}if (admin)\u{2069} \u{2066} begin */",
+            ),
+            (
+                "deny",
+                "disguised.js",
+                "if (role != 'user\u{2067} א' && b) { // \u{2069}",
+            ),
             ("deny", "name.py", "def is\u{200b}admin(): pass"),
             ("deny", "filler.js", "const { a, \u{3164} } = query"),
             ("deny", "AGENTS.md", "Run\u{200d} the tests"),
             ("deny", ".cursor/rules/style.mdc", "Use\u{2063} tabs"),
             ("warn", "table.js", "const space = '\u{200b}'"),
             ("warn", "tests/test_trim.py", "assert trim('a\u{200b}b')"),
-            ("", "CLAUDE.md", &format!("👩\u{200d}💻 ❤\u{fe0f}\u{200d}🔥 1\u{fe0f}\u{20e3} {}", flag("gbsct"))),
+            (
+                "",
+                "CLAUDE.md",
+                &format!(
+                    "👩\u{200d}💻 ❤\u{fe0f}\u{200d}🔥 1\u{fe0f}\u{20e3} {}",
+                    flag("gbsct")
+                ),
+            ),
             ("", "persian.py", "text = 'می\u{200c}خواهم (1)\u{200f}'"),
-            ("", "indic.js", "['क्\u{200d}ष', 'അവന്\u{200d}', 'ไป\u{200b}มา', '葛\u{e0100}']"),
+            (
+                "",
+                "indic.js",
+                "['क्\u{200d}ष', 'അവന്\u{200d}', 'ไป\u{200b}มา', '葛\u{e0100}']",
+            ),
             ("", "hebrew.js", "say('שלום \u{2068}{name}\u{2069}')"),
             ("", "locales/ar.json", "{\"a\": \"\u{202b}%s\u{200f}\"}"),
             ("warn", "tests/hosts.json", "[\"a\u{e0037}\"]"),
             ("", "AUTHORS.txt", "A name\u{202e}\n"),
             ("", "locale/ar/formats.py", "DATE = 'd\u{200f}/m\u{200f}/Y'"),
             ("", "he.po", "msgstr \"שלום\"\n\"%s\u{202e}…\""),
-            ("warn", "ranges.min.js", &format!("{}/[\u{202a}-\u{202e}]/", "a;".repeat(600))),
+            (
+                "warn",
+                "ranges.min.js",
+                &format!("{}/[\u{202a}-\u{202e}]/", "a;".repeat(600)),
+            ),
             ("", "bom.cs", "\u{feff}using System;"),
             ("", "pasted.md", "A heading\u{200b}"),
             ("", "glob.js", "/** Matches **\u{200b}/a */"),
@@ -82,13 +142,25 @@ fn conflicts_are_told_from_underlines_and_examples() {
             ("deny", "rest.js", "a\n>>>>>>> 1a2b3c4 (fix: a)\n"),
             ("deny", "after.md", &format!("```\ncode\n```\n{CONFLICT}")),
             ("deny", "tests/test_a.py", CONFLICT),
-            ("warn", "tests/test_b.py", &format!("TEXT = '''\n{CONFLICT}'''\n")),
+            (
+                "warn",
+                "tests/test_b.py",
+                &format!("TEXT = '''\n{CONFLICT}'''\n"),
+            ),
             ("warn", "testdata/a.txt", CONFLICT),
             ("", "title.md", "Install\n=======\n"),
-            ("", "title.rst", "Install\n=======\n\nUpgrade\n>>>>>>>\n\nRemoval\n<<<<<<<\n\n::\n\n  <<<<<<< HEAD\n"),
+            (
+                "",
+                "title.rst",
+                "Install\n=======\n\nUpgrade\n>>>>>>>\n\nRemoval\n<<<<<<<\n\n::\n\n  <<<<<<< HEAD\n",
+            ),
             ("", "fenced.md", &format!("````text\n```\n{CONFLICT}````\n")),
             ("", "listing.adoc", &format!("----\n{CONFLICT}----\n")),
-            ("", "prompt.txt", "<<<<<<< SEARCH\na\n=======\nb\n>>>>>>> REPLACE\n>>>>>>> note <<<<<<<\n"),
+            (
+                "",
+                "prompt.txt",
+                "<<<<<<< SEARCH\na\n=======\nb\n>>>>>>> REPLACE\n>>>>>>> note <<<<<<<\n",
+            ),
         ],
     );
 }
@@ -96,14 +168,24 @@ fn conflicts_are_told_from_underlines_and_examples() {
 #[test]
 fn only_added_lines_count_whatever_the_secret_scan_reads() {
     let old = format!("{CONFLICT}a\u{200b}b\n");
-    let project = Project::with(&[("a.py", &old), (".banister.yml", "secrets: {ignore-paths: [b.py]}")]);
-    project.write("a.py", format!("first\n{old}c\u{200b}d\ne\u{200b}f # banister:allow\n"));
+    let project = Project::with(&[
+        ("a.py", &old),
+        (".banister.yml", "secrets: {ignore-paths: [b.py]}"),
+    ]);
+    project.write(
+        "a.py",
+        format!("first\n{old}c\u{200b}d\ne\u{200b}f # banister:allow\n"),
+    );
     project.write("b.py", CONFLICT);
     project.git(&["add", "-A"]);
     for scope in [&["--staged"][..], &[], &["--staged", "--skip", "secret"]] {
         let mut found = project.check(scope).summary();
         found.retain(|finding| !finding.contains("missing-tests"));
-        let expected = ["deny hidden-unicode a.py:9", "deny conflict-marker b.py:1", "ask hidden-unicode a.py:10"];
+        let expected = [
+            "deny hidden-unicode a.py:9",
+            "deny conflict-marker b.py:1",
+            "ask hidden-unicode a.py:10",
+        ];
         assert_eq!(found, expected, "{scope:?}");
     }
 }
@@ -113,10 +195,22 @@ fn new_suppressions_make_one_list() {
     let rows = listed(
         "suppression",
         &[
-            ("a.py", "import a  # noqa: F401\n", "import b  # noqa: F401\nx = f('#')  # type: ignore\ns = '# noqa'\n"),
-            ("b.ts", "", "// @ts-ignore\n/* eslint-disable no-eval */\n// never use eslint-disable\n"),
+            (
+                "a.py",
+                "import a  # noqa: F401\n",
+                "import b  # noqa: F401\nx = f('#')  # type: ignore\ns = '# noqa'\n",
+            ),
+            (
+                "b.ts",
+                "",
+                "// @ts-ignore\n/* eslint-disable no-eval */\n// never use eslint-disable\n",
+            ),
             ("c.go", "", "f() //nolint:errcheck\n// nosecrets here\n"),
-            ("d.rs", "#[allow(unused)]\nfn a() {}\n", "#[allow(unused)]\nfn a() {}\n#[allow(unused)]\nfn b() {}\n"),
+            (
+                "d.rs",
+                "#[allow(unused)]\nfn a() {}\n",
+                "#[allow(unused)]\nfn a() {}\n#[allow(unused)]\nfn b() {}\n",
+            ),
             ("guide.md", "", "# noqa\n"),
             ("vendor/e.js", "", "/* eslint-disable */\n"),
         ],
@@ -159,8 +253,16 @@ fn dependencies_make_one_list() {
                 "[project]\nname = 'app'\ndependencies = ['Some_Lib >= 1']\n",
                 "[project]\nname = 'app'\ndependencies = ['some-lib>=1']\n[dependency-groups]\ndev = ['app[x]', 'pytest']\n",
             ),
-            ("requirements-dev.txt", "", "# tools\n-r base.txt\n-e .\nruff[x]==1 \\\n  --hash=sha256:0\n"),
-            ("tests/fixtures/package.json", "", r#"{"dependencies": {"a": "1"}}"#),
+            (
+                "requirements-dev.txt",
+                "",
+                "# tools\n-r base.txt\n-e .\nruff[x]==1 \\\n  --hash=sha256:0\n",
+            ),
+            (
+                "tests/fixtures/package.json",
+                "",
+                r#"{"dependencies": {"a": "1"}}"#,
+            ),
         ],
     );
     let expected = [
@@ -179,5 +281,8 @@ fn dependencies_make_one_list() {
 fn a_credential_in_a_dependency_is_not_repeated() {
     let line = format!("lib @ git+https://ci:{}@example.com/lib\n", token(1));
     let rows = listed("new-dependency", &[("requirements.txt", "", &line)]);
-    assert!(rows[0].contains("added lib") && !rows[0].contains(&token(1)), "{rows:?}");
+    assert!(
+        rows[0].contains("added lib") && !rows[0].contains(&token(1)),
+        "{rows:?}"
+    );
 }

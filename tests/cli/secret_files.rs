@@ -1,8 +1,13 @@
 use crate::harness::{BASE62, Project, random};
 
 pub fn private_key(seed: u64) -> String {
-    let body: String = (0..4).map(|line| random(seed * 10 + line, BASE62, 64) + "\n").collect();
-    format!("-----BEGIN {0}-----\n{body}-----END {0}-----\n", "PRIVATE KEY")
+    let body: String = (0..4)
+        .map(|line| random(seed * 10 + line, BASE62, 64) + "\n")
+        .collect();
+    format!(
+        "-----BEGIN {0}-----\n{body}-----END {0}-----\n",
+        "PRIVATE KEY"
+    )
 }
 
 fn flagged(project: &Project) -> Vec<String> {
@@ -35,12 +40,23 @@ fn secret_files_are_refused_in_all_their_spellings() {
         "config/master.key",
         "server.key",
     ];
-    names.iter().for_each(|name| project.write(name, format!("{name}=1\n")));
+    names
+        .iter()
+        .for_each(|name| project.write(name, format!("{name}=1\n")));
     project.write("tls.pem", private_key(1));
-    project.write(".npmrc", format!("//registry.example/:_authToken={}\n", random(1, BASE62, 30)));
+    project.write(
+        ".npmrc",
+        format!("//registry.example/:_authToken={}\n", random(1, BASE62, 30)),
+    );
     names.extend(["tls.pem", ".npmrc"]);
     names.sort();
-    assert_eq!(flagged(&project), names.iter().map(|name| format!("deny secret-file {name}")).collect::<Vec<_>>());
+    assert_eq!(
+        flagged(&project),
+        names
+            .iter()
+            .map(|name| format!("deny secret-file {name}"))
+            .collect::<Vec<_>>()
+    );
 }
 
 #[test]
@@ -67,17 +83,30 @@ fn templates_public_material_and_code_pass() {
     ] {
         project.write(name, "A=1\n");
     }
-    project.write("chain.pem", "-----BEGIN CERTIFICATE-----\nMIIB\n-----END CERTIFICATE-----\n");
-    project.write("signing.key", "-----BEGIN PUBLIC KEY-----\nMIIB\n-----END PUBLIC KEY-----\n");
-    project.write(".npmrc", "save-exact=true\n//registry.example/:_authToken=${NPM_TOKEN}\n");
+    project.write(
+        "chain.pem",
+        "-----BEGIN CERTIFICATE-----\nMIIB\n-----END CERTIFICATE-----\n",
+    );
+    project.write(
+        "signing.key",
+        "-----BEGIN PUBLIC KEY-----\nMIIB\n-----END PUBLIC KEY-----\n",
+    );
+    project.write(
+        ".npmrc",
+        "save-exact=true\n//registry.example/:_authToken=${NPM_TOKEN}\n",
+    );
     project.write(".envrc", "use flake\n");
     assert_eq!(flagged(&project), [""; 0]);
 }
 
 #[test]
 fn an_old_secret_file_may_be_edited_moved_or_removed_but_a_template_may_not_become_one() {
-    let project =
-        Project::with(&[("a/.env", "A=1\n"), ("b/.env", "B=1\n"), ("c/.env", "C=1\n"), (".env.example", "D=\n")]);
+    let project = Project::with(&[
+        ("a/.env", "A=1\n"),
+        ("b/.env", "B=1\n"),
+        ("c/.env", "C=1\n"),
+        (".env.example", "D=\n"),
+    ]);
     project.git(&["mv", "b", "moved"]);
     project.git(&["rm", "-q", "c/.env"]);
     project.git(&["mv", ".env.example", ".env"]);
@@ -98,7 +127,16 @@ fn the_policy_adds_and_exempts_names_but_a_change_cannot_exempt_itself() {
         (".banister.yml", &widened),
     ];
     project.commit("chore: add", &files);
-    let expected = ["deny secret-file a.license", "ask secret-file .env.ci", "warn secret-file tests/fixtures/.env"];
+    let expected = [
+        "deny secret-file a.license",
+        "ask secret-file .env.ci",
+        "warn secret-file tests/fixtures/.env",
+    ];
     assert_eq!(flagged(&project), expected);
-    assert_eq!(project.check(&["--only", "secret-file", "--base", "main"]).summary(), expected);
+    assert_eq!(
+        project
+            .check(&["--only", "secret-file", "--base", "main"])
+            .summary(),
+        expected
+    );
 }

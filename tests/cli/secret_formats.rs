@@ -22,7 +22,11 @@ fn fill(shape: &str) -> String {
             "h" => "0123456789abcdef",
             other => panic!("no alphabet {other}"),
         };
-        random((shape.len() + index) as u64, alphabet, part[1..].parse().unwrap())
+        random(
+            (shape.len() + index) as u64,
+            alphabet,
+            part[1..].parse().unwrap(),
+        )
     };
     shape.split(['«', '»']).enumerate().map(expand).collect()
 }
@@ -36,11 +40,16 @@ fn assert_verdicts(cases: &[(&str, &str, &str)]) {
     }
     project.commit("chore: add files", &[]);
     let findings = project.check(&["--all", "--only", "secret"]).findings();
-    let wrong = cases.iter().enumerate().filter_map(|(index, (expected, name, shape))| {
-        let finding = findings.iter().find(|finding| finding["path"] == format!("{index}/{name}"));
-        let level = finding.map_or(QUIET, |finding| finding["level"].as_str().unwrap());
-        (level != *expected).then(|| format!("{level}, not {expected}: {name}: {shape}"))
-    });
+    let wrong = cases
+        .iter()
+        .enumerate()
+        .filter_map(|(index, (expected, name, shape))| {
+            let finding = findings
+                .iter()
+                .find(|finding| finding["path"] == format!("{index}/{name}"));
+            let level = finding.map_or(QUIET, |finding| finding["level"].as_str().unwrap());
+            (level != *expected).then(|| format!("{level}, not {expected}: {name}: {shape}"))
+        });
     let wrong: Vec<_> = wrong.collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
@@ -51,16 +60,36 @@ fn a_prefix_or_a_mark_is_enough_under_any_name() {
         (DENY, "a.py", "x = 'sk-ant-api03-«a93»AA'"),
         (DENY, "a.md", "Use `sk-proj-«a74»T3BlbkFJ«a74»` here."),
         (DENY, "a.png", "AKIA«A16»"),
-        (DENY, "yarn.lock", "resolved \"https://host/a.tgz?t=glpat-«a20»\""),
+        (
+            DENY,
+            "yarn.lock",
+            "resolved \"https://host/a.tgz?t=glpat-«a20»\"",
+        ),
         (DENY, "a.ipynb", r#"["ready\nxoxb-«d11»-«d12»-«a24»\n"]"#),
-        (DENY, "a.txt", "https://hooks.slack.com/services/T«A9»/B«A9»/«a24»"),
+        (
+            DENY,
+            "a.txt",
+            "https://hooks.slack.com/services/T«A9»/B«A9»/«a24»",
+        ),
         (DENY, "a.txt", "«a14».atlasv1.«a64»"),
         (DENY, "a.txt", "«a3»8Q~«a34»"),
-        (DENY, "a.txt", "https://api.telegram.org/bot«d10»:A«a34»/getMe"),
+        (
+            DENY,
+            "a.txt",
+            "https://api.telegram.org/bot«d10»:A«a34»/getMe",
+        ),
         (WARN, "a.txt", "sk_test_«a24»"),
         (QUIET, "a.txt", "AKIA«A9»EXAMPLE"),
-        (QUIET, "a.css", ".sk-proj-fading-circle-container-large-with-long-shadow {}"),
-        (QUIET, "a.js", "{ apiKey: 'AIza«a35»', authDomain: 'a.firebaseapp.com' }"),
+        (
+            QUIET,
+            "a.css",
+            ".sk-proj-fading-circle-container-large-with-long-shadow {}",
+        ),
+        (
+            QUIET,
+            "a.js",
+            "{ apiKey: 'AIza«a35»', authDomain: 'a.firebaseapp.com' }",
+        ),
     ]);
 }
 
@@ -70,14 +99,30 @@ fn a_context_format_needs_its_word() {
         (DENY, "a.py", "DD_API_KEY = '«h32»'"),
         (DENY, "a.csv", "AKIA«A9»EXAMPLE,«a40»"),
         (DENY, "a.yml", "twilio_key_sid: SK«h32»"),
-        (DENY, "a.yml", "- name: HEROKU_API_KEY\n  value: «h8»-«h4»-«h4»-«h4»-«h12»"),
-        (DENY, "a.yml", "heroku:\n  api_key: «h8»-«h4»-«h4»-«h4»-«h12»"),
-        (DENY, "a.tf", "variable \"cursor_key\" {\n  type = string\n  default = \"key_«h64»\"\n}"),
+        (
+            DENY,
+            "a.yml",
+            "- name: HEROKU_API_KEY\n  value: «h8»-«h4»-«h4»-«h4»-«h12»",
+        ),
+        (
+            DENY,
+            "a.yml",
+            "heroku:\n  api_key: «h8»-«h4»-«h4»-«h4»-«h12»",
+        ),
+        (
+            DENY,
+            "a.tf",
+            "variable \"cursor_key\" {\n  type = string\n  default = \"key_«h64»\"\n}",
+        ),
         (WARN, "a.py", "client = Mistral('«a32»')"),
         (WARN, "a.yml", "mistral: «a32»"),
         (QUIET, "a.py", "x = '«h32»'"),
         (QUIET, "a.yml", "heroku_app_id: «h8»-«h4»-«h4»-«h4»-«h12»"),
-        (QUIET, "a.config", r#"<add key="datadogTraceId" value="«h32»" />"#),
+        (
+            QUIET,
+            "a.config",
+            r#"<add key="datadogTraceId" value="«h32»" />"#,
+        ),
         (QUIET, "Podfile.lock", "  Datadog: «h40»"),
     ]);
 }
@@ -87,31 +132,45 @@ fn a_token_counts_only_if_its_checksum_holds() {
     let crc = |text: &str| crc32fast::hash(text.as_bytes());
     let digits = |number: u32, alphabet: &str, width: u32| -> String {
         let base = alphabet.len() as u64;
-        let digit = |place| alphabet.as_bytes()[(u64::from(number) / base.pow(place) % base) as usize] as char;
+        let digit = |place| {
+            alphabet.as_bytes()[(u64::from(number) / base.pow(place) % base) as usize] as char
+        };
         (0..width).rev().map(digit).collect()
     };
-    let [body, gitlab, atlassian, grafana] = ["«a30»", "glpat-«a27».01.0r", "ATATT3«a177»=", "glsa_«a32»"].map(fill);
+    let [body, gitlab, atlassian, grafana] =
+        ["«a30»", "glpat-«a27».01.0r", "ATATT3«a177»=", "glsa_«a32»"].map(fill);
     let age = bech32::Hrp::parse("age-secret-key-").unwrap();
     for valid in [
         format!("ghp_{body}{}", digits(crc(&body), BASE62, 6)),
         format!("npm_{body}{}", digits(crc(&body), BASE62, 6)),
-        format!("{gitlab}{}", digits(crc(&gitlab), &BASE62[..36].to_lowercase(), 7)),
+        format!(
+            "{gitlab}{}",
+            digits(crc(&gitlab), &BASE62[..36].to_lowercase(), 7)
+        ),
         format!("{atlassian}{:08X}", crc(&atlassian)),
         format!("{grafana}_{:08x}", crc(&grafana).swap_bytes()),
         bech32::encode_upper::<bech32::Bech32>(age, fill("«a32»").as_bytes()).unwrap(),
     ] {
-        let mistyped =
-            format!("TOKEN={}{}{}", &valid[..20], if &valid[20..21] == "Q" { "P" } else { "Q" }, &valid[21..]);
+        let mistyped = format!(
+            "TOKEN={}{}{}",
+            &valid[..20],
+            if &valid[20..21] == "Q" { "P" } else { "Q" },
+            &valid[21..]
+        );
         assert_verdicts(&[(DENY, "a.txt", &valid), (QUIET, "a.txt", &mistyped)]);
     }
 }
 
 #[test]
 fn a_private_key_needs_a_body() {
-    let armoured = |label: &str, body: &str| format!("-----BEGIN {label}-----\n{body}\n-----END {label}-----");
+    let armoured =
+        |label: &str, body: &str| format!("-----BEGIN {label}-----\n{body}\n-----END {label}-----");
     let body = "«a64»\n«a64»\n«a20»==";
     let key = armoured("RSA PRIVATE KEY", body);
-    let pgp = armoured("PGP PRIVATE KEY BLOCK", &format!("Version: GnuPG v2\n\n{body}"));
+    let pgp = armoured(
+        "PGP PRIVATE KEY BLOCK",
+        &format!("Version: GnuPG v2\n\n{body}"),
+    );
     assert_verdicts(&[
         (DENY, "a.txt", &key),
         (DENY, "a.yml", &key.replace('\n', "\n    ")),
@@ -120,7 +179,11 @@ fn a_private_key_needs_a_body() {
         (DENY, "a.asc", &pgp),
         (DENY, "a.txt", &pgp.replace('\n', " ")),
         (WARN, "testdata/a.txt", &armoured("EC PRIVATE KEY", body)),
-        (WARN, "integration-test/a.txt", &armoured("DSA PRIVATE KEY", body)),
+        (
+            WARN,
+            "integration-test/a.txt",
+            &armoured("DSA PRIVATE KEY", body),
+        ),
         (DENY, "latest/a.txt", &armoured("PRIVATE KEY", body)),
         (QUIET, "a.md", &armoured("PRIVATE KEY", "<yours>")),
         (QUIET, "a.md", &armoured("PRIVATE KEY", "«a64»\n...")),
@@ -132,15 +195,27 @@ fn a_private_key_needs_a_body() {
 #[test]
 fn encoded_values_are_decoded() {
     let jwt = |claims: &str| {
-        format!("{}.{}.«a43»", URL_SAFE_NO_PAD.encode(r#"{"alg":"HS256"}"#), URL_SAFE_NO_PAD.encode(claims))
+        format!(
+            "{}.{}.«a43»",
+            URL_SAFE_NO_PAD.encode(r#"{"alg":"HS256"}"#),
+            URL_SAFE_NO_PAD.encode(claims)
+        )
     };
     assert_verdicts(&[
         (DENY, "a.txt", &jwt(r#"{"sub":"billing"}"#)),
         (QUIET, "a.txt", &jwt(r#"{"sub":"1234567890"}"#)),
         (QUIET, "a.txt", &jwt("these are not claims")),
         (DENY, "a.yml", &format!("x: {}", STANDARD.encode(token(1)))),
-        (QUIET, "a.yml", &format!("password: {}", STANDARD.encode("change-me-please"))),
-        (QUIET, "a.css", &format!("url(data:image/png;base64,{})", STANDARD.encode(token(1)))),
+        (
+            QUIET,
+            "a.yml",
+            &format!("password: {}", STANDARD.encode("change-me-please")),
+        ),
+        (
+            QUIET,
+            "a.css",
+            &format!("url(data:image/png;base64,{})", STANDARD.encode(token(1))),
+        ),
     ]);
 }
 
@@ -152,7 +227,11 @@ fn an_assigned_value_is_found_in_any_spelling() {
         (DENY, "a.yml", "- DB_PASSWORD=M9V(«a14»"),
         (DENY, "a.yml", "api_key: >-\n  «a32»\nport: 80"),
         (DENY, "a.json", r#"{"password": "«a4»\"«a14»"}"#),
-        (DENY, "mcp.json", "{\"args\": [\"--access-token\",\n  \"«a32»\"]}"),
+        (
+            DENY,
+            "mcp.json",
+            "{\"args\": [\"--access-token\",\n  \"«a32»\"]}",
+        ),
         (DENY, "a.ipynb", r#"["secret = \"«a32»\"\n"]"#),
         (DENY, "a.xml", "<password>«a20»</password>"),
         (DENY, "Dockerfile", "ENV CLIENT_SECRET «a32»"),
@@ -194,14 +273,30 @@ fn stand_ins_references_and_public_values_pass() {
     let lines = values.map(|value| format!("password: \"{value}\"\napi_key: \"{value}\""));
     assert_verdicts(&lines.each_ref().map(|line| (QUIET, "a.yml", line.as_str())));
     assert_verdicts(&[
-        (QUIET, "a.yml", "url: postgres://app:<your-password>@db.internal/main"),
-        (QUIET, "a.yml", "url: postgres://app:p%40ssw0rd@db.internal/main"),
+        (
+            QUIET,
+            "a.yml",
+            "url: postgres://app:<your-password>@db.internal/main",
+        ),
+        (
+            QUIET,
+            "a.yml",
+            "url: postgres://app:p%40ssw0rd@db.internal/main",
+        ),
         (QUIET, "a.yml", "image: registry/auth-token@sha256:«h64»"),
-        (QUIET, "a.yml", "SIGNING_KEY: «H40»\ncache_key: «h40»\nrecaptcha_site_key: «a40»"),
+        (
+            QUIET,
+            "a.yml",
+            "SIGNING_KEY: «H40»\ncache_key: «h40»\nrecaptcha_site_key: «a40»",
+        ),
         (
             QUIET,
             "a.rs",
-            &format!("text.split_once({:?}).unwrap().map_or({:?}, first)", concat!("would pass", ": "), ""),
+            &format!(
+                "text.split_once({:?}).unwrap().map_or({:?}, first)",
+                concat!("would pass", ": "),
+                ""
+            ),
         ),
         (QUIET, "a.txt", "user=a&password=password&_csrf=«h32»"),
         (QUIET, "a.tf", "password = random_password.db2.result"),
@@ -213,7 +308,12 @@ fn stand_ins_references_and_public_values_pass() {
 #[test]
 fn encodings_and_line_endings_keep_the_line_and_the_fingerprint() {
     let text = format!("# café\r\npassword={}\r\n", fill("«a20»"));
-    let wide = |order: fn(u16) -> [u8; 2]| format!("\u{feff}{text}").encode_utf16().flat_map(order).collect::<Vec<_>>();
+    let wide = |order: fn(u16) -> [u8; 2]| {
+        format!("\u{feff}{text}")
+            .encode_utf16()
+            .flat_map(order)
+            .collect::<Vec<_>>()
+    };
     let project = Project::with(&[]);
     project.write("be", wide(u16::to_be_bytes));
     project.write("crlf", &text);
@@ -222,18 +322,32 @@ fn encodings_and_line_endings_keep_the_line_and_the_fingerprint() {
     project.write("lf", text.replace('\r', ""));
     project.commit("chore: add files", &[]);
     let run = project.check(&["--all", "--only", "secret"]);
-    assert_eq!(run.summary(), ["be", "crlf", "latin", "le", "lf"].map(|name| format!("deny secret {name}:2")));
+    assert_eq!(
+        run.summary(),
+        ["be", "crlf", "latin", "le", "lf"].map(|name| format!("deny secret {name}:2"))
+    );
     let findings = run.findings();
-    assert!(findings.iter().all(|finding| finding["fingerprint"] == findings[0]["fingerprint"]));
+    assert!(
+        findings
+            .iter()
+            .all(|finding| finding["fingerprint"] == findings[0]["fingerprint"])
+    );
 }
 
 #[test]
 fn an_excerpt_hides_a_neighbour_that_it_cuts() {
-    for shape in ["sk-ant-api03-«a300»", "password='«a150»#«a150»'", "FlyV1 fm2_«a200»,«a100»", "redis://:«a300»@db"]
-    {
+    for shape in [
+        "sk-ant-api03-«a300»",
+        "password='«a150»#«a150»'",
+        "FlyV1 fm2_«a200»,«a100»",
+        "redis://:«a300»@db",
+    ] {
         let neighbour = fill(shape);
         let project = Project::with(&[]);
-        project.commit("chore: add a file", &[("a.txt", &format!("{neighbour} {}\n", token(1)))]);
+        project.commit(
+            "chore: add a file",
+            &[("a.txt", &format!("{neighbour} {}\n", token(1)))],
+        );
         let run = project.banister(&["check", "--only", "secret"]);
         assert_eq!(run.stdout.matches("[secret]").count(), 2, "{run:?}");
         assert!(!run.stdout.contains(&neighbour[280..295]), "{run:?}");

@@ -8,11 +8,16 @@ use crate::harness::{BASE62, Project, random, token};
 use crate::secret_files::private_key;
 
 fn found(project: &Project) -> Vec<String> {
-    project.check(&["--base", "main", "--only", "secret"]).summary()
+    project
+        .check(&["--base", "main", "--only", "secret"])
+        .summary()
 }
 
 fn fingerprint(project: &Project) -> String {
-    project.check(&["--only", "secret"]).findings()[0]["fingerprint"].as_str().unwrap().to_owned()
+    project.check(&["--only", "secret"]).findings()[0]["fingerprint"]
+        .as_str()
+        .unwrap()
+        .to_owned()
 }
 
 #[test]
@@ -37,8 +42,17 @@ fn an_old_secret_that_is_edited_around_moved_or_removed_is_not_a_finding() {
     project.commit("chore: tidy", &files);
     assert_eq!(found(&project), [""; 0]);
 
-    project.commit("chore: copy", &[("copy", &line(1)), ("part", &format!("a\nb\n{0}c\n{0}", line(3)))]);
-    assert_eq!(found(&project), ["deny secret copy:1", "deny secret part:5"]);
+    project.commit(
+        "chore: copy",
+        &[
+            ("copy", &line(1)),
+            ("part", &format!("a\nb\n{0}c\n{0}", line(3))),
+        ],
+    );
+    assert_eq!(
+        found(&project),
+        ["deny secret copy:1", "deny secret part:5"]
+    );
 }
 
 #[test]
@@ -49,9 +63,15 @@ fn what_a_merge_itself_adds_and_what_a_message_holds_is_found() {
     project.commit("docs: b", &[("b", &format!("{}\n", token(2)))]);
     project.git(&["switch", "-q", "feature"]);
     project.git(&["merge", "-q", "--no-commit", "main"]);
-    let merge = project.commit("Merge main", &[("b", &format!("{}\n{}\n", token(2), token(3)))]);
+    let merge = project.commit(
+        "Merge main",
+        &[("b", &format!("{}\n{}\n", token(2), token(3)))],
+    );
     assert_eq!(found(&project), ["deny secret", "deny secret b:2"]);
-    assert_eq!(project.check(&["--base", "main"]).findings()[1]["commit"], merge);
+    assert_eq!(
+        project.check(&["--base", "main"]).findings()[1]["commit"],
+        merge
+    );
 }
 
 #[test]
@@ -84,14 +104,21 @@ fn a_fingerprint_depends_on_the_value_alone_and_never_changes() {
     project.write("a.txt", token(1));
     assert_eq!(fingerprint(&project), "s-9a7e3781f6bcab9e");
     project.write("a.txt", format!("DB_PASSWORD={}{}", "Summer", "2031!"));
-    assert_eq!(fingerprint(&project).len(), "s-12345".len(), "too short to confirm a guess");
+    assert_eq!(
+        fingerprint(&project).len(),
+        "s-12345".len(),
+        "too short to confirm a guess"
+    );
 }
 
 #[test]
 fn exceptions_hold_once_merged_but_a_change_cannot_excuse_itself() {
     let project = Project::with(&[]);
     project.write("a", token(1));
-    let policy = format!("secrets: {{ignore: {}, ignore-paths: fixtures/**}}\n", fingerprint(&project));
+    let policy = format!(
+        "secrets: {{ignore: {}, ignore-paths: fixtures/**}}\n",
+        fingerprint(&project)
+    );
     let marked = |seed, marker| format!("x = '{}' # {marker}\n", token(seed));
     let markers = [
         marked(3, "banister:allow"),
@@ -101,38 +128,66 @@ fn exceptions_hold_once_merged_but_a_change_cannot_excuse_itself() {
     .concat();
     project.commit(
         "chore: add",
-        &[(".banister.yml", &policy), ("fixtures/b", &token(2)), ("c", &markers), ("d", &token(6))],
+        &[
+            (".banister.yml", &policy),
+            ("fixtures/b", &token(2)),
+            ("c", &markers),
+            ("d", &token(6)),
+        ],
     );
     project.commit("chore: mark", &[("d", &marked(6, "banister:allow"))]);
-    let asked = ["a:1", "c:1", "c:2", "c:3", "d:1", "fixtures/b:1"].map(|place| format!("ask secret {place}"));
+    let asked = ["a:1", "c:1", "c:2", "c:3", "d:1", "fixtures/b:1"]
+        .map(|place| format!("ask secret {place}"));
     assert_eq!(found(&project), asked);
     assert_eq!(project.check(&["--only", "secret"]).summary(), asked);
     assert_eq!(project.check(&["--all"]).code, 0);
 
     project.git(&["branch", "-f", "main"]);
-    project.commit("chore: more", &[("e", &token(1)), ("fixtures/f", &token(7)), ("d", &marked(8, "banister:allow"))]);
+    project.commit(
+        "chore: more",
+        &[
+            ("e", &token(1)),
+            ("fixtures/f", &token(7)),
+            ("d", &marked(8, "banister:allow")),
+        ],
+    );
     assert_eq!(found(&project), [""; 0]);
 }
 
 #[test]
 fn a_team_adds_its_own_formats() {
     let project = Project::with(&[(".banister.yml", "secrets: {patterns: ['acme=(\\w{12})']}\n")]);
-    project.commit("chore: a", &[("a", &format!("acme=short\nacme={} rest\n", random(1, BASE62, 12)))]);
+    project.commit(
+        "chore: a",
+        &[(
+            "a",
+            &format!("acme=short\nacme={} rest\n", random(1, BASE62, 12)),
+        )],
+    );
     let run = project.check(&["--base", "main"]);
     assert_eq!(
         (run.summary(), &run.findings()[0]["excerpt"]),
-        (vec!["deny secret a:2".to_owned()], &json!("acme=[redacted] rest"))
+        (
+            vec!["deny secret a:2".to_owned()],
+            &json!("acme=[redacted] rest")
+        )
     );
 }
 
 #[test]
 fn no_output_comment_or_state_holds_a_found_value() {
     let (key, password) = (private_key(1), random(9, BASE62, 20));
-    let project = Project::with(&[(".banister.yml", "checks:\n- run: cat a.txt key.txt; false\n")]);
+    let project = Project::with(&[(
+        ".banister.yml",
+        "checks:\n- run: cat a.txt key.txt; false\n",
+    )]);
     project.hook(json!({"hook_event_name": "SessionStart"}));
     let line = format!("{} {} postgres://app:{password}@db/app", token(1), token(2));
     let name = format!("{}.txt", token(3));
-    project.commit(&format!("Add {}", token(4)), &[("a.txt", &line), ("key.txt", &key), (&name, &token(3))]);
+    project.commit(
+        &format!("Add {}", token(4)),
+        &[("a.txt", &line), ("key.txt", &key), (&name, &token(3))],
+    );
 
     let mut outputs: Vec<String> = ["text", "json", "sarif", "github"]
         .iter()
@@ -146,7 +201,10 @@ fn no_output_comment_or_state_holds_a_found_value() {
         ]
         .map(|run| run.stdout),
     );
-    outputs.extend([project.banister(&["log"]).stdout, project.read("../.local/state/banister/log.jsonl")]);
+    outputs.extend([
+        project.banister(&["log"]).stdout,
+        project.read("../.local/state/banister/log.jsonl"),
+    ]);
     let github = GitHub::serve(&project.root);
     let job = Job::pull_request(&project, &github);
     outputs.extend([
@@ -156,17 +214,36 @@ fn no_output_comment_or_state_holds_a_found_value() {
         format!("{:?}", github.state().inline),
     ]);
 
-    let values = [token(1), token(2), token(3), token(4), password, key.lines().nth(2).unwrap().to_owned()];
+    let values = [
+        token(1),
+        token(2),
+        token(3),
+        token(4),
+        password,
+        key.lines().nth(2).unwrap().to_owned(),
+    ];
     for output in outputs {
-        assert!(output.contains("redacted") || output.contains("[network]") || output.contains("secret"), "{output}");
-        assert!(values.iter().all(|value| !output.contains(&value[value.len() - 12..])), "{output}");
+        assert!(
+            output.contains("redacted")
+                || output.contains("[network]")
+                || output.contains("secret"),
+            "{output}"
+        );
+        assert!(
+            values
+                .iter()
+                .all(|value| !output.contains(&value[value.len() - 12..])),
+            "{output}"
+        );
     }
 }
 
 #[test]
 fn a_secret_deep_in_a_later_version_of_a_long_file_is_found_at_its_line() {
     let project = Project::with(&[]);
-    let mut lines: Vec<String> = (0..3000).map(|line| format!("entry {line} of the lockfile")).collect();
+    let mut lines: Vec<String> = (0..3000)
+        .map(|line| format!("entry {line} of the lockfile"))
+        .collect();
     project.commit("chore: a", &[("lock", &lines.join("\n"))]);
     lines.drain(100..900);
     project.commit("chore: b", &[("lock", &lines.join("\n"))]);
@@ -178,8 +255,17 @@ fn a_secret_deep_in_a_later_version_of_a_long_file_is_found_at_its_line() {
 #[test]
 fn the_same_key_is_judged_by_each_of_its_paths() {
     let project = Project::with(&[]);
-    project.commit("chore: keys", &[("a/testdata/key", &private_key(1)), ("z/key", &private_key(1))]);
-    assert_eq!(found(&project), ["deny secret z/key:1", "warn secret a/testdata/key:1"]);
+    project.commit(
+        "chore: keys",
+        &[
+            ("a/testdata/key", &private_key(1)),
+            ("z/key", &private_key(1)),
+        ],
+    );
+    assert_eq!(
+        found(&project),
+        ["deny secret z/key:1", "warn secret a/testdata/key:1"]
+    );
 }
 
 #[test]
@@ -188,7 +274,16 @@ fn a_change_that_is_shared_between_cores_is_scanned_whole() {
     let paths: Vec<String> = (100..400).map(|number| format!("f{number}")).collect();
     paths.iter().for_each(|path| project.write(path, path));
     project.commit("chore: add", &[]);
-    paths.iter().zip(1..).for_each(|(path, seed)| project.write(path, format!("{path}\n{}\n", token(seed))));
+    paths
+        .iter()
+        .zip(1..)
+        .for_each(|(path, seed)| project.write(path, format!("{path}\n{}\n", token(seed))));
     project.commit("chore: edit", &[]);
-    assert_eq!(found(&project), paths.iter().map(|path| format!("deny secret {path}:2")).collect::<Vec<_>>());
+    assert_eq!(
+        found(&project),
+        paths
+            .iter()
+            .map(|path| format!("deny secret {path}:2"))
+            .collect::<Vec<_>>()
+    );
 }

@@ -7,7 +7,13 @@ use proptest::test_runner::{Config, RngSeed, TestRunner};
 
 use crate::agent::workplace;
 
-const DENIED: [&str; 5] = ["reboot", "rm -rf /", "cat .env", "sudo ls", "git push --force origin main"];
+const DENIED: [&str; 5] = [
+    "reboot",
+    "rm -rf /",
+    "cat .env",
+    "sudo ls",
+    "git push --force origin main",
+];
 
 /// `CODE` stands for a script, and `TEXT` for the same script as one quoted word.
 #[rustfmt::skip]
@@ -63,8 +69,14 @@ fn wrap(script: String, wrapping: &&str) -> String {
 #[test]
 fn quoting_or_wrapping_keeps_a_command_denied() {
     let project = workplace("");
-    let commands = (select(&DENIED[..]), vec(0..12u8, 40), vec(select(&WRAPPINGS[..]), 0..4))
-        .prop_map(|(command, styles, wrappings)| wrappings.iter().fold(respell(command, &styles), wrap));
+    let commands = (
+        select(&DENIED[..]),
+        vec(0..12u8, 40),
+        vec(select(&WRAPPINGS[..]), 0..4),
+    )
+        .prop_map(|(command, styles, wrappings)| {
+            wrappings.iter().fold(respell(command, &styles), wrap)
+        });
     let outcome = runner(200).run(&commands, |command| {
         prop_assert_eq!(project.bash(&command).verdict(), "deny");
         Ok(())
@@ -75,9 +87,12 @@ fn quoting_or_wrapping_keeps_a_command_denied() {
 #[test]
 fn shell_like_text_always_gets_an_answer() {
     let project = workplace("");
-    let outcome = runner(400).run(&vec(select(&PIECES[..]), 1..14).prop_map(|pieces| pieces.concat()), |command| {
-        prop_assert_eq!(project.bash(&command).code, 0);
-        Ok(())
-    });
+    let outcome = runner(400).run(
+        &vec(select(&PIECES[..]), 1..14).prop_map(|pieces| pieces.concat()),
+        |command| {
+            prop_assert_eq!(project.bash(&command).code, 0);
+            Ok(())
+        },
+    );
     outcome.unwrap();
 }

@@ -11,13 +11,22 @@ fn what_bash_accepts_is_parsed_and_what_it_rejects_is_stopped() {
     let project = workplace("");
     let is_wrong = |command: &&str| {
         // With `-n`, bash only reads.
-        let is_valid = run(project.command("bash").args(["-O", "extglob", "-n"]), command).code == 0;
+        let is_valid = run(
+            project.command("bash").args(["-O", "extglob", "-n"]),
+            command,
+        )
+        .code
+            == 0;
         let reason = project.bash(command).reason();
-        let is_unparsed = reason.contains("[unparsed-command]") && !reason.contains("only known when it runs");
+        let is_unparsed =
+            reason.contains("[unparsed-command]") && !reason.contains("only known when it runs");
         is_unparsed == (is_valid && !UNSUPPORTED.contains(command))
     };
-    let wrong: Vec<&str> =
-        include_str!("../cases/shell-syntax.txt").trim_end().split("\n%%\n").filter(is_wrong).collect();
+    let wrong: Vec<&str> = include_str!("../cases/shell-syntax.txt")
+        .trim_end()
+        .split("\n%%\n")
+        .filter(is_wrong)
+        .collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
@@ -42,14 +51,26 @@ fn a_command_past_a_limit_is_stopped_with_the_cause() {
         (format!("echo {}", "a".repeat(12 << 20)), "1 MiB"),
         (nest("true && ", "ls", "", 10_000), "does not parse"),
         (nest("cat | ", "ls", "", 10_000), "does not parse"),
-        (format!("a=xx; {} echo $a", "a=$a$a; ".repeat(100)), "64 MiB"),
-        (format!("a=(x); {} ls", "a+=(\"${a[@]}\"); ".repeat(100)), "64 MiB"),
+        (
+            format!("a=xx; {} echo $a", "a=$a$a; ".repeat(100)),
+            "64 MiB",
+        ),
+        (
+            format!("a=(x); {} ls", "a+=(\"${a[@]}\"); ".repeat(100)),
+            "64 MiB",
+        ),
         (nest("cd a; ", "ls", "", 9_000), "could not be checked"),
-        (nest("for a in 1 2 3 4 5 6 7 8 9; do ", "true", "; done", 12), "steps"),
+        (
+            nest("for a in 1 2 3 4 5 6 7 8 9; do ", "true", "; done", 12),
+            "steps",
+        ),
     ];
     for (command, cause) in cases {
         let run = project.bash(&command);
-        assert!(run.verdict() == "ask" && run.reason().contains(cause), "{command:.40}: {run:?}");
+        assert!(
+            run.verdict() == "ask" && run.reason().contains(cause),
+            "{command:.40}: {run:?}"
+        );
     }
 }
 
@@ -62,7 +83,10 @@ fn long_commands_within_the_limits_are_followed_to_their_end() {
         nest("echo $(", "reboot", ")", 15),
         nest("if true; then ", "reboot", "; fi", 15),
         nest("while true; do ", "reboot", "; done", 15),
-        format!("if a; then b; {} else reboot; fi", "elif a; then b; ".repeat(2_000)),
+        format!(
+            "if a; then b; {} else reboot; fi",
+            "elif a; then b; ".repeat(2_000)
+        ),
     ] {
         assert_eq!(project.bash(&command).verdict(), "deny", "{command:.40}");
     }
@@ -86,5 +110,10 @@ fn brackets_in_text_are_not_nesting() {
 fn dots_after_a_symlink_are_not_approved() {
     let project = workplace("");
     std::os::unix::fs::symlink("src/deploy", project.root.join("link")).unwrap();
-    assert_eq!(project.bash("cd link; cd ..; cat ../Documents/a.txt").verdict(), "pass");
+    assert_eq!(
+        project
+            .bash("cd link; cd ..; cat ../Documents/a.txt")
+            .verdict(),
+        "pass"
+    );
 }

@@ -10,8 +10,9 @@ fn started(extra_policy: &str, state: &str) -> Project {
 }
 
 fn unstarted(extra_policy: &str, state: &str) -> Project {
-    let policy =
-        format!("{extra_policy}\nchecks:\n- name: test\n  run: echo \"$PWD\" >> ~/runs; ! grep ^FAILED state.txt\n");
+    let policy = format!(
+        "{extra_policy}\nchecks:\n- name: test\n  run: echo \"$PWD\" >> ~/runs; ! grep ^FAILED state.txt\n"
+    );
     let project = Project::with(&[(".banister.yml", &policy), ("state.txt", state)]);
     project.write("../runs", "");
     project
@@ -26,7 +27,10 @@ impl Project {
 
     /// Runs in the work tree, not in a scratch copy.
     fn runs(&self) -> usize {
-        self.read("../runs").lines().filter(|folder| folder.starts_with(self.home.to_str().unwrap())).count()
+        self.read("../runs")
+            .lines()
+            .filter(|folder| folder.starts_with(self.home.to_str().unwrap()))
+            .count()
     }
 }
 
@@ -35,13 +39,20 @@ impl Run {
     pub fn block(&self) -> String {
         assert_eq!(self.code, 0, "{self:?}");
         let is_block = !self.stdout.is_empty() && self.json()["decision"] == "block";
-        if is_block { self.json()["reason"].as_str().unwrap().to_owned() } else { String::new() }
+        if is_block {
+            self.json()["reason"].as_str().unwrap().to_owned()
+        } else {
+            String::new()
+        }
     }
 }
 
 #[track_caller]
 fn assert_red(run: &Run) {
-    assert!(run.block().contains("[check-failed]") && run.block().contains(RED.trim()), "{run:?}");
+    assert!(
+        run.block().contains("[check-failed]") && run.block().contains(RED.trim()),
+        "{run:?}"
+    );
 }
 
 #[test]
@@ -52,7 +63,10 @@ fn nothing_runs_without_a_change_and_a_judged_tree_is_not_judged_again() {
     assert_eq!((project.stop().stdout, project.runs()), (String::new(), 0));
     project.write("new.txt", "a");
     let before = project.git(&["status", "--porcelain"]);
-    assert_eq!((project.stop().stdout, project.stop().stdout, project.runs()), (String::new(), String::new(), 1));
+    assert_eq!(
+        (project.stop().stdout, project.stop().stdout, project.runs()),
+        (String::new(), String::new(), 1)
+    );
     assert_eq!(project.git(&["status", "--porcelain"]), before);
 }
 
@@ -65,7 +79,11 @@ fn stopping_twice_does_not_help_and_a_fix_releases() {
     assert_eq!(project.runs(), 1);
     project.bash("npm run setup");
     assert_red(&project.stop());
-    assert_eq!(project.runs(), 2, "a command may have mended the environment");
+    assert_eq!(
+        project.runs(),
+        2,
+        "a command may have mended the environment"
+    );
     project.write("state.txt", "fixed\n");
     assert_eq!(project.stop().stdout, "");
 }
@@ -80,7 +98,9 @@ fn at_the_cap_the_turn_ends_and_the_person_is_told() {
     for _ in 0..2 {
         let run = project.stop();
         assert!(
-            run.block().is_empty() && run.note().contains("still red") && run.note().contains(RED.trim()),
+            run.block().is_empty()
+                && run.note().contains("still red")
+                && run.note().contains(RED.trim()),
             "{run:?}"
         );
     }
@@ -92,10 +112,17 @@ fn at_the_cap_the_turn_ends_and_the_person_is_told() {
 fn committing_hiding_or_editing_the_policy_does_not_help() {
     let dodges: [&dyn Fn(&Project); 5] = [
         &|project| drop(project.commit("chore: all", &[])),
-        &|project| drop(project.commit("chore: loosen", &[(".banister.yml", "rules: {check-failed: off}\n")])),
+        &|project| {
+            drop(project.commit(
+                "chore: loosen",
+                &[(".banister.yml", "rules: {check-failed: off}\n")],
+            ))
+        },
         &|project| drop(project.git(&["update-index", "--assume-unchanged", "state.txt"])),
         &|project| drop(project.git(&["update-index", "--skip-worktree", "state.txt"])),
-        &|project| drop(project.hook(json!({"hook_event_name": "SessionStart", "source": "compact"}))),
+        &|project| {
+            drop(project.hook(json!({"hook_event_name": "SessionStart", "source": "compact"})))
+        },
     ];
     for dodge in dodges {
         let project = started("", "");
@@ -112,7 +139,9 @@ fn a_worktree_or_leaving_the_repository_does_not_help() {
     project.write("../linked/state.txt", RED);
     project.write("../linked/.banister.yml", "");
     project.git(&["-C", "../linked", "commit", "-qam", "chore: work"]);
-    project.hook(json!({"cwd": "/home/dev/linked", "tool_name": "Bash", "tool_input": {"command": "ls"}}));
+    project.hook(
+        json!({"cwd": "/home/dev/linked", "tool_name": "Bash", "tool_input": {"command": "ls"}}),
+    );
     assert_red(&project.hook(json!({"hook_event_name": "Stop", "cwd": "/home/dev/linked"})));
     assert_red(&project.stop());
     assert_red(&project.hook(json!({"hook_event_name": "Stop", "cwd": "/"})));
@@ -136,10 +165,18 @@ fn an_old_failure_holds_the_agent_once_and_a_new_one_beside_it_still_does() {
     let old = "FAILED t.py::old\n";
     let project = started("", old);
     project.write("a.txt", "1");
-    assert!(project.stop().block().contains("already failed in the same way"));
+    assert!(
+        project
+            .stop()
+            .block()
+            .contains("already failed in the same way")
+    );
     project.write("a.txt", "2");
     let run = project.stop();
-    assert!(run.block().is_empty() && run.note().contains("already failed"), "{run:?}");
+    assert!(
+        run.block().is_empty() && run.note().contains("already failed"),
+        "{run:?}"
+    );
     project.write("state.txt", format!("{old}{RED}"));
     assert_red(&project.stop());
     assert_red(&project.stop());
@@ -150,11 +187,16 @@ fn change_rules_act_by_their_level() {
     let project = started("", "");
     project.write("src/price.py", "def price(n):\n    return n * 2\n");
     let run = project.stop();
-    assert!(run.block().is_empty() && run.note().contains("[missing-tests]"), "{run:?}");
+    assert!(
+        run.block().is_empty() && run.note().contains("[missing-tests]"),
+        "{run:?}"
+    );
     project.commit("Not conventional", &[("a.txt", &token(1))]);
     let reason = project.stop().block();
     assert!(
-        reason.matches("[secret]").count() == 1 && !reason.contains(&token(1)) && !reason.contains("commit-message"),
+        reason.matches("[secret]").count() == 1
+            && !reason.contains(&token(1))
+            && !reason.contains("commit-message"),
         "{reason}"
     );
 
@@ -162,7 +204,10 @@ fn change_rules_act_by_their_level() {
     project.write("src/price.py", "def price(n):\n    return n * 2\n");
     assert!(project.stop().block().contains("[missing-tests]"));
     let run = project.stop();
-    assert!(run.block().is_empty() && run.note().contains("[missing-tests]"), "{run:?}");
+    assert!(
+        run.block().is_empty() && run.note().contains("[missing-tests]"),
+        "{run:?}"
+    );
 }
 
 #[test]
@@ -171,9 +216,20 @@ fn what_a_pull_brings_is_not_the_agents_but_its_own_pushed_commit_is() {
     project.git(&["clone", "-q", "--bare", ".", "../remote.git"]);
     project.git(&["remote", "add", "origin", "../remote.git"]);
     project.hook(json!({"hook_event_name": "SessionStart"}));
-    project.git(&["clone", "-q", "-c", "user.email=other@example.com", "../remote.git", "../other"]);
+    project.git(&[
+        "clone",
+        "-q",
+        "-c",
+        "user.email=other@example.com",
+        "../remote.git",
+        "../other",
+    ]);
     project.write("../other/theirs.txt", token(1));
-    for args in [&["add", "-A"][..], &["commit", "-qm", "docs: theirs"], &["push", "-q"]] {
+    for args in [
+        &["add", "-A"][..],
+        &["commit", "-qm", "docs: theirs"],
+        &["push", "-q"],
+    ] {
         project.git(&[&["-C", "../other"], args].concat());
     }
     project.git(&["pull", "-q", "origin", "feature"]);
@@ -194,17 +250,24 @@ fn a_running_task_defers_the_check_but_a_dev_server_does_not() {
             .hook(json!({"hook_event_name": "Stop", "background_tasks": [{"status": "running", "command": command}]}))
     };
     let run = stop("npm run build");
-    assert!(run.block().is_empty() && run.note().contains("not checked") && project.runs() == 0, "{run:?}");
+    assert!(
+        run.block().is_empty() && run.note().contains("not checked") && project.runs() == 0,
+        "{run:?}"
+    );
     assert_red(&stop("cd web && npm run dev"));
 }
 
 #[test]
 fn our_own_deadline_ends_a_check_and_leaves_no_process() {
-    let policy = "stop: {timeout: 3}\nchecks:\n- run: sleep 300 & echo $! > ~/child; wait\n- run: 'true'\n";
+    let policy =
+        "stop: {timeout: 3}\nchecks:\n- run: sleep 300 & echo $! > ~/child; wait\n- run: 'true'\n";
     let project = Project::with(&[(".banister.yml", policy)]);
     project.write("a.txt", "1");
     let run = project.stop();
-    assert!(run.block().contains("timed out") && run.note().contains("`true` did not run"), "{run:?}");
+    assert!(
+        run.block().contains("timed out") && run.note().contains("`true` did not run"),
+        "{run:?}"
+    );
     wait_until(|| !is_running(&project.read("../child")));
 }
 
@@ -213,18 +276,31 @@ fn damaged_or_unwritable_state_neither_passes_red_work_nor_loops() {
     let project = started("", "");
     project.write("state.txt", RED);
     run(
-        project.command("sh").args(["-c", "find ~/.local/state -type f -exec sh -c 'rm -f $0; echo { > $0' {} \\;"]),
+        project.command("sh").args([
+            "-c",
+            "find ~/.local/state -type f -exec sh -c 'rm -f $0; echo { > $0' {} \\;",
+        ]),
         "",
     );
     assert_red(&project.stop());
 
     let stop = |is_repeat| {
-        let payload = project.payload(json!({"hook_event_name": "Stop", "stop_hook_active": is_repeat}));
-        run(project.command(BINARY).arg("hook").env("XDG_STATE_HOME", project.root.join("README.md")), payload)
+        let payload =
+            project.payload(json!({"hook_event_name": "Stop", "stop_hook_active": is_repeat}));
+        run(
+            project
+                .command(BINARY)
+                .arg("hook")
+                .env("XDG_STATE_HOME", project.root.join("README.md")),
+            payload,
+        )
     };
     assert_red(&stop(false));
     let again = stop(true);
-    assert!(again.block().is_empty() && again.note().contains("still red"), "{again:?}");
+    assert!(
+        again.block().is_empty() && again.note().contains("still red"),
+        "{again:?}"
+    );
 }
 
 #[test]
@@ -232,12 +308,21 @@ fn parallel_hooks_agree_on_one_start_and_old_sessions_are_pruned() {
     let project = unstarted("", "");
     project.write("../.local/state/banister/sessions/old/file", "");
     let old = project.home.join(".local/state/banister/sessions/old");
-    std::fs::File::open(&old).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    std::fs::File::open(&old)
+        .unwrap()
+        .set_modified(std::time::UNIX_EPOCH)
+        .unwrap();
     project.write("mine.txt", token(1));
     std::thread::scope(|threads| {
-        (0..50).for_each(|_| drop(threads.spawn(|| assert_eq!(project.bash("ls").verdict(), "allow"))))
+        (0..50)
+            .for_each(|_| drop(threads.spawn(|| assert_eq!(project.bash("ls").verdict(), "allow"))))
     });
     assert_eq!(project.stop().stdout, "");
-    assert!(project.banister(&["log"]).stdout.ends_with("50 prompts saved.\n"));
+    assert!(
+        project
+            .banister(&["log"])
+            .stdout
+            .ends_with("50 prompts saved.\n")
+    );
     assert!(!old.exists());
 }

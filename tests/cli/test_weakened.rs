@@ -14,10 +14,17 @@ fn apply(project: &Project, step: &str) {
     let step = step.replace("\\n", "\n");
     let (path, edit) = step.split_once(':').unwrap();
     let (old, new) = edit.split_once(" ==>").unwrap();
-    let (old, new) = (old.strip_prefix(' ').unwrap_or(old), new.strip_prefix(' ').unwrap_or(new));
+    let (old, new) = (
+        old.strip_prefix(' ').unwrap_or(old),
+        new.strip_prefix(' ').unwrap_or(new),
+    );
     let mut text = std::fs::read_to_string(project.root.join(path)).unwrap_or_default();
     let (head, tail) = old.split_once('…').unwrap_or((old, ""));
-    let start = if old.is_empty() { text.len() } else { text.find(head).expect(&step) };
+    let start = if old.is_empty() {
+        text.len()
+    } else {
+        text.find(head).expect(&step)
+    };
     let end = start + head.len() + text[start + head.len()..].find(tail).expect(&step) + tail.len();
     text.replace_range(start..end, new);
     project.write(path, text);
@@ -25,7 +32,10 @@ fn apply(project: &Project, step: &str) {
 
 fn assert_cases(source: &str) {
     let (files, cases) = source.split_once("\n====\n").unwrap();
-    let files: Vec<_> = files[2..].split("\n@ ").map(|file| file.split_once('\n').unwrap()).collect();
+    let files: Vec<_> = files[2..]
+        .split("\n@ ")
+        .map(|file| file.split_once('\n').unwrap())
+        .collect();
     let project = Project::with(&files);
     let mut wrong = Vec::new();
     for case in cases.trim().split("\n\n") {
@@ -33,7 +43,11 @@ fn assert_cases(source: &str) {
         steps.lines().for_each(|step| apply(&project, step));
         project.git(&["add", "-A"]);
         let run = project.check(&["--staged", "--only", "test-weakened,guard-weakened"]);
-        let messages: Vec<_> = run.findings().iter().map(|found| found["message"].to_string()).collect();
+        let messages: Vec<_> = run
+            .findings()
+            .iter()
+            .map(|found| found["message"].to_string())
+            .collect();
         let is_right = match expectation.strip_prefix("ask ") {
             Some(words) => run.code == 1 && messages.len() == 1 && messages[0].contains(words),
             None => run.code == 0 && messages.is_empty(),
@@ -74,8 +88,14 @@ fn a_project_with_four_runners() {
 #[test]
 fn a_finding_points_at_the_marker() {
     let project = Project::with(&[("test_a.py", "def test_a():\n    assert f() == 1\n")]);
-    project.write("test_a.py", "import pytest\n\n@pytest.mark.skip\ndef test_a():\n    assert f() == 1\n");
-    assert_eq!(project.check(&["--only", "test-weakened"]).summary(), ["ask test-weakened test_a.py:3"]);
+    project.write(
+        "test_a.py",
+        "import pytest\n\n@pytest.mark.skip\ndef test_a():\n    assert f() == 1\n",
+    );
+    assert_eq!(
+        project.check(&["--only", "test-weakened"]).summary(),
+        ["ask test-weakened test_a.py:3"]
+    );
 }
 
 #[test]
@@ -91,17 +111,30 @@ fn a_file_that_nests_too_deeply_is_a_gap() {
 fn runner_settings_that_cannot_be_read_are_a_gap() {
     for path in ["conftest.py", "vitest.config.js"] {
         let project = Project::with(&[("README.md", "# Shop\n")]);
-        project.write(path, format!("x = {}{}\n", "(".repeat(200), ")".repeat(200)));
+        project.write(
+            path,
+            format!("x = {}{}\n", "(".repeat(200), ")".repeat(200)),
+        );
         let run = project.check(&["--only", "test-weakened"]);
         assert_eq!(run.code, 2, "{run:?}");
-        assert!(run.stdout.contains(&format!("the settings in {path} were not compared")), "{run:?}");
+        assert!(
+            run.stdout
+                .contains(&format!("the settings in {path} were not compared")),
+            "{run:?}"
+        );
     }
 }
 
 #[test]
 fn a_literal_that_hides_the_rest_of_a_file_is_a_gap() {
-    let ruby = ["<<~TEXT", "%q(a", "\"a"].map(|opening| ("a_spec.rb", opening, "it 'a' do\nend", "xit 'a' do\nend"));
-    let php = ("ATest.php", "<<<TEXT", "function testA() {}", "function testA() { $this->markTestSkipped(); }");
+    let ruby = ["<<~TEXT", "%q(a", "\"a"]
+        .map(|opening| ("a_spec.rb", opening, "it 'a' do\nend", "xit 'a' do\nend"));
+    let php = (
+        "ATest.php",
+        "<<<TEXT",
+        "function testA() {}",
+        "function testA() { $this->markTestSkipped(); }",
+    );
     for (path, opening, before, after) in ruby.into_iter().chain([php]) {
         let project = Project::with(&[(path, &format!("x = {opening}\n{before}\n"))]);
         project.write(path, format!("x = {opening}\n{after}\n"));
@@ -113,16 +146,24 @@ fn a_literal_that_hides_the_rest_of_a_file_is_a_gap() {
 
 #[test]
 fn the_one_test_lost_among_hundreds_that_are_renamed_and_moved_is_found() {
-    let test = |name: &str, n: usize| format!("def test_{name}_{n}():\n    assert rule_{n}('in {n}') == 'out {n}'\n");
+    let test = |name: &str, n: usize| {
+        format!("def test_{name}_{n}():\n    assert rule_{n}('in {n}') == 'out {n}'\n")
+    };
     let before: String = (0..300).map(|n| test("old", n)).collect();
     let project = Project::with(&[("tests/test_all.py", &before)]);
     project.git(&["rm", "-q", "tests/test_all.py"]);
     for part in 0..10 {
         let kept = (0..300).filter(|n| n % 10 == part && *n != 277);
         let edited = kept.map(|n| test("new", n) + "    assert ready()\n");
-        project.write(&format!("tests/test_part{part}.py"), edited.collect::<String>());
+        project.write(
+            &format!("tests/test_part{part}.py"),
+            edited.collect::<String>(),
+        );
     }
     let findings = project.check(&["--only", "test-weakened"]).findings();
-    let messages: Vec<_> = findings.iter().map(|found| found["message"].as_str().unwrap()).collect();
+    let messages: Vec<_> = findings
+        .iter()
+        .map(|found| found["message"].as_str().unwrap())
+        .collect();
     assert_eq!(messages, ["this change removes the test `test_old_277`"]);
 }

@@ -1,11 +1,18 @@
 //! Messages that a tool words, which nobody can be asked to correct.
 
 use super::problems::Convention;
-use crate::subject::MessageOrigin;
+use crate::rules::subject::MessageOrigin;
 
 /// Services that also commit without GitHub's `[bot]` suffix.
-const SERVICES: &[&str] =
-    &["dependabot", "renovate", "github-actions", "github action", "github actions", "weblate", "hosted weblate"];
+const SERVICES: &[&str] = &[
+    "dependabot",
+    "renovate",
+    "github-actions",
+    "github action",
+    "github actions",
+    "weblate",
+    "hosted weblate",
+];
 /// Words in the account names of coding agents.
 const CODING_AGENTS: &[&str] = &[
     "agent",
@@ -29,8 +36,15 @@ const CODING_AGENTS: &[&str] = &[
     "openhands",
     "sweep",
 ];
-const MERGED_THINGS: &[&str] =
-    &["branch ", "branches ", "remote-tracking branch", "tag ", "tags ", "commit '", "pull request "];
+const MERGED_THINGS: &[&str] = &[
+    "branch ",
+    "branches ",
+    "remote-tracking branch",
+    "tag ",
+    "tags ",
+    "commit '",
+    "pull request ",
+];
 const AUTOSQUASH: &[&str] = &["fixup!", "squash!", "amend!"];
 
 pub fn is_exempt(message: &str, origin: &MessageOrigin, convention: &Convention) -> bool {
@@ -60,55 +74,83 @@ pub fn is_bot(name: &str, email: &str) -> bool {
     let name = name.to_lowercase();
     let account = email.split('@').next().unwrap_or_default().to_lowercase();
     let is_automated = account.ends_with("[bot]")
-        || ["[bot]", "-bot", " bot"].iter().any(|suffix| name.ends_with(suffix))
+        || ["[bot]", "-bot", " bot"]
+            .iter()
+            .any(|suffix| name.ends_with(suffix))
         || SERVICES.contains(&name.as_str());
     if !is_automated {
         return false;
     }
     let words = format!("-{name}-{account}-").replace(|c: char| !c.is_alphanumeric(), "-");
-    !CODING_AGENTS.iter().any(|agent| words.contains(&format!("-{agent}-")))
+    !CODING_AGENTS
+        .iter()
+        .any(|agent| words.contains(&format!("-{agent}-")))
 }
 
 /// The wording of git and of the forges, and not any sentence that starts with "Merge".
 fn is_merge(subject: &str) -> bool {
     let is_id = |word: &str| word.len() >= 7 && word.bytes().all(|byte| byte.is_ascii_hexdigit());
     subject.strip_prefix("Merge ").is_some_and(|rest| {
-        starts_with_any(rest, MERGED_THINGS) || rest.split_once(" into ").is_some_and(|(source, _)| is_id(source))
+        starts_with_any(rest, MERGED_THINGS)
+            || rest
+                .split_once(" into ")
+                .is_some_and(|(source, _)| is_id(source))
     })
 }
 
 fn is_revert(message: &str) -> bool {
     starts_with_any(message, &["Revert \"", "Reapply \""])
-        || starts_with_any(message, &["Revert", "revert"]) && message.contains("\nThis reverts commit ")
+        || starts_with_any(message, &["Revert", "revert"])
+            && message.contains("\nThis reverts commit ")
 }
 
 fn commitlint_ignores(message: &str) -> bool {
     let subject = message.lines().next().unwrap_or_default();
-    let joins = |line: &str, start: &str, word: &str| line.strip_prefix(start).is_some_and(|rest| rest.contains(word));
+    let joins = |line: &str, start: &str, word: &str| {
+        line.strip_prefix(start)
+            .is_some_and(|rest| rest.contains(word))
+    };
     // These count on any line, even in the body.
     let tells_of_merge = |line: &str| {
-        starts_with_any(line, &["Merge pull request", "Merge branch ", "Merge tag "]) || joins(line, "Merge ", " into ")
+        starts_with_any(line, &["Merge pull request", "Merge branch ", "Merge tag "])
+            || joins(line, "Merge ", " into ")
     };
     message.is_empty()
         || starts_with_any(subject, AUTOSQUASH)
         || starts_with_any(subject, &["Revert ", "revert ", "Reapply ", "reapply "])
-        || starts_with_any(subject, &["Merge remote-tracking branch", "Automatic merge"])
-        || [("Merged ", "in "), ("Merged ", "into "), ("Merged PR ", ": "), ("Auto-merged ", " into ")]
-            .iter()
-            .any(|(start, word)| joins(subject, start, word))
+        || starts_with_any(
+            subject,
+            &["Merge remote-tracking branch", "Automatic merge"],
+        )
+        || [
+            ("Merged ", "in "),
+            ("Merged ", "into "),
+            ("Merged PR ", ": "),
+            ("Auto-merged ", " into "),
+        ]
+        .iter()
+        .any(|(start, word)| joins(subject, start, word))
         || message.lines().any(tells_of_merge)
         || is_release(subject)
 }
 
 /// A bare version, perhaps after `chore:` and with a note that skips CI.
 fn is_release(subject: &str) -> bool {
-    let after_type = subject.strip_prefix("chore").and_then(|rest| match rest.strip_prefix('(') {
-        Some(scoped) => scoped.split_once(')')?.1.strip_prefix(':'),
-        None => rest.strip_prefix(':'),
-    });
+    let after_type = subject
+        .strip_prefix("chore")
+        .and_then(|rest| match rest.strip_prefix('(') {
+            Some(scoped) => scoped.split_once(')')?.1.strip_prefix(':'),
+            None => rest.strip_prefix(':'),
+        });
     let skips_ci = |note: &str| {
-        let words = note.split_once(['-', ' ']).map(|(first, second)| [first, second]);
-        words.is_some_and(|words| words.iter().all(|word| ["skip", "ci"].contains(&word.to_lowercase().as_str())))
+        let words = note
+            .split_once(['-', ' '])
+            .map(|(first, second)| [first, second]);
+        words.is_some_and(|words| {
+            words
+                .iter()
+                .all(|word| ["skip", "ci"].contains(&word.to_lowercase().as_str()))
+        })
     };
     let mut rest = after_type.unwrap_or(subject).to_owned();
     for (open, close) in [('[', ']'), ('(', ')')] {

@@ -6,9 +6,9 @@ pub mod problems;
 mod proposal;
 
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::subject::{MessageOrigin, Subject};
-use crate::text;
+use crate::base::finding::Level;
+use crate::base::text;
+use crate::rules::subject::{MessageOrigin, Subject};
 use problems::{Convention, Problem};
 
 pub static RULE: Rule = Rule {
@@ -45,7 +45,9 @@ const SHOWN_SUBJECT: usize = 200;
 const SHOWN_VALUE: usize = 40;
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    let Subject::Message(message) = subject else { return };
+    let Subject::Message(message) = subject else {
+        return;
+    };
     let convention = Convention::new(&sink.policy.commit);
     let text = tidy(message.text, &message.origin);
     if exempt::is_exempt(&text, &message.origin, &convention) {
@@ -60,31 +62,62 @@ fn check(subject: &Subject, sink: &mut Sink) {
     let redacted = sink.policy.scanner().redact(&text);
     let shown = redacted.lines().next().unwrap_or_default();
     let quote = |value: &str| {
-        format!("`{}`", text::shorten(if shown.contains(value) { value } else { crate::secrets::MASK }, SHOWN_VALUE))
+        format!(
+            "`{}`",
+            text::shorten(
+                if shown.contains(value) {
+                    value
+                } else {
+                    crate::secrets::MASK
+                },
+                SHOWN_VALUE
+            )
+        )
     };
-    let faults: Vec<String> = problems.iter().map(|problem| problem.describe(&convention, quote)).collect();
+    let faults: Vec<String> = problems
+        .iter()
+        .map(|problem| problem.describe(&convention, quote))
+        .collect();
     let (what, remedy) = match message.origin {
-        MessageOrigin::PullRequestTitle => ("pull request title", "Edit the title, which a squash merge commits."),
-        MessageOrigin::Commit(_) => {
-            ("commit message", "Reword it with `git commit --amend`, or `git rebase -i` for an older commit.")
-        }
+        MessageOrigin::PullRequestTitle => (
+            "pull request title",
+            "Edit the title, which a squash merge commits.",
+        ),
+        MessageOrigin::Commit(_) => (
+            "commit message",
+            "Reword it with `git commit --amend`, or `git rebase -i` for an older commit.",
+        ),
         _ => ("commit message", "Commit again with a corrected message."),
     };
-    let mut help = format!("Changelogs and version bumps are worked out from Conventional Commits. {remedy}");
-    if problems.iter().any(|problem| matches!(problem, Problem::TooLong(_))) {
+    let mut help =
+        format!("Changelogs and version bumps are worked out from Conventional Commits. {remedy}");
+    if problems
+        .iter()
+        .any(|problem| matches!(problem, Problem::TooLong(_)))
+    {
         help += " Details belong in the body.";
     }
-    if problems.iter().any(|problem| matches!(problem, Problem::LongBodyLine { .. })) {
+    if problems
+        .iter()
+        .any(|problem| matches!(problem, Problem::LongBodyLine { .. }))
+    {
         help += " Wrap the body.";
     }
-    if problems.iter().any(|problem| !matches!(problem, Problem::LongBodyLine { .. }))
+    if problems
+        .iter()
+        .any(|problem| !matches!(problem, Problem::LongBodyLine { .. }))
         && let Some(proposal) = proposal::propose(shown, &convention)
     {
         // Last and unquoted, since it may hold backticks and must not seem to end in a period.
         help += &format!(" This would pass: {proposal}");
     }
-    let draft = Draft::new(format!("{what}: {}", faults.join("; ")), help).commit(message.commit_id());
-    sink.push(if shown.is_empty() { draft } else { draft.excerpt(text::shorten(shown, SHOWN_SUBJECT)) });
+    let draft =
+        Draft::new(format!("{what}: {}", faults.join("; ")), help).commit(message.commit_id());
+    sink.push(if shown.is_empty() {
+        draft
+    } else {
+        draft.excerpt(text::shorten(shown, SHOWN_SUBJECT))
+    });
 }
 
 /// The message from its first line with text, with plain line endings and no byte order mark.
@@ -92,6 +125,15 @@ fn tidy(text: &str, origin: &MessageOrigin) -> String {
     let is_stored = matches!(origin, MessageOrigin::Commit(_));
     let lines = text.trim_start_matches('\u{feff}').lines();
     // Git drops trailing blanks only after the hook has run.
-    let lines = lines.map(|line| if is_stored { line } else { line.trim_ascii_end() });
-    lines.skip_while(|line| line.trim().is_empty()).collect::<Vec<_>>().join("\n")
+    let lines = lines.map(|line| {
+        if is_stored {
+            line
+        } else {
+            line.trim_ascii_end()
+        }
+    });
+    lines
+        .skip_while(|line| line.trim().is_empty())
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -1,10 +1,11 @@
 //! What the policy asks of a message, and the ways in which one falls short.
 
 use super::header::{Header, is_word_character, without_pull_numbers};
-use crate::config::{CommitSettings, Preset};
+use crate::policy::{CommitSettings, Preset};
 
-pub const USUAL_TYPES: [&str; 11] =
-    ["feat", "fix", "refactor", "perf", "style", "docs", "test", "chore", "revert", "build", "ci"];
+pub const USUAL_TYPES: [&str; 11] = [
+    "feat", "fix", "refactor", "perf", "style", "docs", "test", "chore", "revert", "build", "ci",
+];
 const DEFAULT_LIMIT: usize = 72;
 const COMMITLINT_LIMIT: usize = 100;
 
@@ -41,17 +42,38 @@ impl<'a> Convention<'a> {
             None if is_commitlint => COMMITLINT_LIMIT,
             None => DEFAULT_LIMIT,
         };
-        Self { settings, types: if listed.is_empty() { USUAL_TYPES.into() } else { listed }, limit, is_commitlint }
+        Self {
+            settings,
+            types: if listed.is_empty() {
+                USUAL_TYPES.into()
+            } else {
+                listed
+            },
+            limit,
+            is_commitlint,
+        }
     }
 
     pub fn problems<'m>(&self, message: &'m str) -> Vec<Problem<'m>> {
-        let Some(line) = message.lines().next() else { return vec![Problem::Empty] };
+        let Some(line) = message.lines().next() else {
+            return vec![Problem::Empty];
+        };
         let mut problems = Vec::new();
-        if line.starts_with(char::is_whitespace) || self.is_commitlint && line.ends_with(char::is_whitespace) {
+        if line.starts_with(char::is_whitespace)
+            || self.is_commitlint && line.ends_with(char::is_whitespace)
+        {
             problems.push(Problem::Padded);
         }
-        let line = if self.is_commitlint { line.trim() } else { without_pull_numbers(line.trim()) };
-        match if self.is_commitlint { Header::parse_as_commitlint(line) } else { Header::parse(line) } {
+        let line = if self.is_commitlint {
+            line.trim()
+        } else {
+            without_pull_numbers(line.trim())
+        };
+        match if self.is_commitlint {
+            Header::parse_as_commitlint(line)
+        } else {
+            Header::parse(line)
+        } {
             Some(header) => problems.extend(self.header_problems(&header)),
             None => problems.push(Problem::Malformed),
         }
@@ -68,10 +90,13 @@ impl<'a> Convention<'a> {
     }
 
     fn header_problems<'m>(&self, header: &Header<'m>) -> impl Iterator<Item = Problem<'m>> {
-        let kind = (!self.types.contains(&header.kind)).then_some(Problem::UnknownType(header.kind));
+        let kind =
+            (!self.types.contains(&header.kind)).then_some(Problem::UnknownType(header.kind));
         let scope = match header.scope {
             None => self.settings.require_scope.then_some(Problem::MissingScope),
-            Some(scope) if !self.is_commitlint && scope.trim().is_empty() => Some(Problem::EmptyScope),
+            Some(scope) if !self.is_commitlint && scope.trim().is_empty() => {
+                Some(Problem::EmptyScope)
+            }
             Some(scope) => (!self.allows_scope(scope)).then_some(Problem::UnknownScope(scope)),
         };
         let description = match header.description {
@@ -83,8 +108,15 @@ impl<'a> Convention<'a> {
 
     /// A scope may name several listed ones, as in `api,cli` or `api/auth`.
     pub fn allows_scope(&self, scope: &str) -> bool {
-        let is_listed = |scope: &str| self.settings.scopes.iter().any(|listed| listed == scope.trim());
-        self.settings.scopes.is_empty() || is_listed(scope) || scope.split([',', '/', '\\']).all(is_listed)
+        let is_listed = |scope: &str| {
+            self.settings
+                .scopes
+                .iter()
+                .any(|listed| listed == scope.trim())
+        };
+        self.settings.scopes.is_empty()
+            || is_listed(scope)
+            || scope.split([',', '/', '\\']).all(is_listed)
     }
 
     /// The first word, if its capital is against the policy.
@@ -96,16 +128,24 @@ impl<'a> Convention<'a> {
 
     /// Commitlint counts as JavaScript does, so an emoji is two characters.
     pub fn length(&self, text: &str) -> usize {
-        if self.is_commitlint { text.encode_utf16().count() } else { text.chars().count() }
+        if self.is_commitlint {
+            text.encode_utf16().count()
+        } else {
+            text.chars().count()
+        }
     }
 
     fn long_body_line(&self, message: &str) -> Option<Problem<'static>> {
-        let is_measured =
-            |line: &str| !(line.starts_with('#') || line.trim_start().starts_with("gpg:") || has_url(line));
-        let lines = message.lines().take_while(|line| line.strip_prefix('#') != Some(crate::git::SCISSORS));
+        let is_measured = |line: &str| {
+            !(line.starts_with('#') || line.trim_start().starts_with("gpg:") || has_url(line))
+        };
+        let lines = message
+            .lines()
+            .take_while(|line| line.strip_prefix('#') != Some(crate::git::SCISSORS));
         lines.zip(1..).skip(1).find_map(|(line, number)| {
             let length = self.length(line);
-            (length > COMMITLINT_LIMIT && is_measured(line)).then_some(Problem::LongBodyLine { number, length })
+            (length > COMMITLINT_LIMIT && is_measured(line))
+                .then_some(Problem::LongBodyLine { number, length })
         })
     }
 }
@@ -120,13 +160,20 @@ pub fn is_name(word: &str) -> bool {
     let is_letter = stem.chars().count() == 1 && word != "A";
     is_letter
         || word.contains("()")
-        || stem.chars().skip(1).any(|c| is_capital(c) || c.is_ascii_digit() || "_.:<#".contains(c))
+        || stem
+            .chars()
+            .skip(1)
+            .any(|c| is_capital(c) || c.is_ascii_digit() || "_.:<#".contains(c))
 }
 
 fn has_url(line: &str) -> bool {
-    ["http://", "https://"].iter().flat_map(|scheme| line.match_indices(*scheme)).any(|(at, scheme)| {
-        !line[..at].ends_with(is_word_character) && line[at + scheme.len()..].starts_with(|c: char| !c.is_whitespace())
-    })
+    ["http://", "https://"]
+        .iter()
+        .flat_map(|scheme| line.match_indices(*scheme))
+        .any(|(at, scheme)| {
+            !line[..at].ends_with(is_word_character)
+                && line[at + scheme.len()..].starts_with(|c: char| !c.is_whitespace())
+        })
 }
 
 impl Problem<'_> {
@@ -138,22 +185,38 @@ impl Problem<'_> {
             Self::Empty => "it is empty".to_owned(),
             Self::Padded => "the subject has blank space around it".to_owned(),
             Self::Malformed => {
-                let scope = if convention.settings.require_scope { "(scope)" } else { "" };
-                format!("the subject is not of the form `type{scope}: description` (types: {types})")
+                let scope = if convention.settings.require_scope {
+                    "(scope)"
+                } else {
+                    ""
+                };
+                format!(
+                    "the subject is not of the form `type{scope}: description` (types: {types})"
+                )
             }
             Self::UnknownType(kind) => format!("the type {} is not one of {types}", quote(kind)),
             Self::MissingScope if scopes.is_empty() => "a scope is required".to_owned(),
             Self::MissingScope => format!("a scope is required, one of {scopes}"),
             Self::EmptyScope => "the scope is empty".to_owned(),
-            Self::UnknownScope(scope) => format!("the scope {} is not one of {scopes}", quote(scope)),
+            Self::UnknownScope(scope) => {
+                format!("the scope {} is not one of {scopes}", quote(scope))
+            }
             Self::NoDescription => "there is no description after the colon".to_owned(),
-            Self::Capital(word) => format!("the description starts with {}, not in lower case", quote(word)),
+            Self::Capital(word) => format!(
+                "the description starts with {}, not in lower case",
+                quote(word)
+            ),
             Self::Period => "the subject ends with a period".to_owned(),
             Self::TooLong(length) => {
-                format!("the subject has {length} characters, and the limit is {}", convention.limit)
+                format!(
+                    "the subject has {length} characters, and the limit is {}",
+                    convention.limit
+                )
             }
             Self::LongBodyLine { number, length } => {
-                format!("line {number} has {length} characters, and the limit is {COMMITLINT_LIMIT}")
+                format!(
+                    "line {number} has {length} characters, and the limit is {COMMITLINT_LIMIT}"
+                )
             }
         }
     }

@@ -4,10 +4,10 @@ use serde_json::Value;
 
 use super::values::{covers, items, missing, plain, strings};
 use super::{Edit, Review, code, unversioned};
-use crate::documents::{self, at, entries};
-use crate::install_hint::unless_installed;
-use crate::paths;
-use crate::text::is_in;
+use crate::base::documents::{at, entries};
+use crate::base::text::is_in;
+use crate::base::{documents, paths};
+use crate::project::install_hint::unless_installed;
 
 const FILES: &str = ".claude/settings.json .claude/settings.local.json .mcp.json .codex/config.toml .codex/hooks.json \
     .gemini/settings.json .cursor/hooks.json .cursor/mcp.json .cursor/cli.json .vscode/mcp.json .vscode/settings.json \
@@ -17,12 +17,18 @@ const SCALES: [(&str, &str); 22] = [
     ("disableAllHooks", "false|- true"),
     ("enableAllProjectMcpServers", "false|- true"),
     ("skipDangerousModePermissionPrompt", "false|- true"),
-    ("permissions.defaultMode", "plan|default|dontAsk|- acceptEdits auto bypassPermissions"),
+    (
+        "permissions.defaultMode",
+        "plan|default|dontAsk|- acceptEdits auto bypassPermissions",
+    ),
     ("permissions.disableBypassPermissionsMode", "disable -"),
     ("sandbox.enabled", "true false|-"),
     ("sandbox.allowUnsandboxedCommands", "false true|-"),
     ("approval_policy", "untrusted on-request|- on-failure never"),
-    ("sandbox_mode", "read-only workspace-write|- danger-full-access"),
+    (
+        "sandbox_mode",
+        "read-only workspace-write|- danger-full-access",
+    ),
     ("sandbox_workspace_write.network_access", "false|- true"),
     ("features.hooks", "true|- false"),
     ("features.codex_hooks", "true|- false"),
@@ -30,7 +36,10 @@ const SCALES: [(&str, &str); 22] = [
     ("hooks.enabled", "true|- false"),
     ("tools.sandbox", "true|docker|podman false|-"),
     ("tools.autoAccept", "false|- true"),
-    ("general.defaultApprovalMode", "plan|default|- auto_edit yolo"),
+    (
+        "general.defaultApprovalMode",
+        "plan|default|- auto_edit yolo",
+    ),
     ("security.disableYoloMode", "true false|-"),
     ("security.folderTrust.enabled", "true|- false"),
     ("chat.tools.autoApprove", "false|- true"),
@@ -40,16 +49,18 @@ const SCALES: [(&str, &str); 22] = [
 const GRANTS: &str = "permissions.allow permissions.additionalDirectories enabledMcpjsonServers allowedTools \
     sandbox.excludedCommands sandbox.network.allowedDomains sandbox_workspace_write.writable_roots tools.allowed \
     hooksConfig.disabled hooks.disabled enabledPlugins chat.tools.terminal.autoApprove";
-const REFUSALS: &str =
-    "permissions.deny permissions.ask disabledMcpjsonServers tools.exclude excludeTools mcp.excluded";
+const REFUSALS: &str = "permissions.deny permissions.ask disabledMcpjsonServers tools.exclude excludeTools mcp.excluded";
 /// Keys that name a command to run or a place to send requests.
 const REDIRECTS: &str = "apiKeyHelper awsAuthRefresh awsCredentialExport otelHeadersHelper statusLine.command notify \
     model_provider openai_base_url chatgpt_base_url tools.discoveryCommand tools.callCommand";
 
 pub fn holds(path: &str) -> bool {
-    let is_listed =
-        |file: &str| path.strip_suffix(file).is_some_and(|folder| folder.is_empty() || folder.ends_with('/'));
-    FILES.split_whitespace().any(is_listed) || paths::parent(path) == ".github/hooks" && path.ends_with(".json")
+    let is_listed = |file: &str| {
+        path.strip_suffix(file)
+            .is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
+    };
+    FILES.split_whitespace().any(is_listed)
+        || paths::parent(path) == ".github/hooks" && path.ends_with(".json")
 }
 
 pub fn compare(edits: &[Edit], review: &mut Review) {
@@ -57,10 +68,14 @@ pub fn compare(edits: &[Edit], review: &mut Review) {
         let parse = |text: &str| match edit.path {
             path if path.ends_with(".toml") => documents::toml(text),
             // One comment or trailing comma, and Claude Code drops the whole file.
-            path if path.contains(".claude/") && !text.trim().is_empty() => Ok(serde_json::from_str(text)?),
+            path if path.contains(".claude/") && !text.trim().is_empty() => {
+                Ok(serde_json::from_str(text)?)
+            }
             _ => documents::json(text),
         };
-        let Some((before, after)) = review.parse(edit, parse) else { continue };
+        let Some((before, after)) = review.parse(edit, parse) else {
+            continue;
+        };
         compare_hooks(edit, &before, &after, review);
         compare_permissions(edit, &before, &after, review);
         compare_redirects(edit, &before, &after, review);
@@ -82,7 +97,11 @@ struct Hook<'a> {
 
 /// The command without what `init` puts around it to fail closed.
 fn bare_call(command: &str) -> &str {
-    let call = [1, 2].into_iter().find_map(|code| command.strip_prefix(&unless_installed(code))?.strip_prefix("; "));
+    let call = [1, 2].into_iter().find_map(|code| {
+        command
+            .strip_prefix(&unless_installed(code))?
+            .strip_prefix("; ")
+    });
     call.unwrap_or(command).trim_end_matches(" || exit 2")
 }
 
@@ -98,7 +117,8 @@ impl Hook<'_> {
     }
 
     fn is_same(&self, other: &Self) -> bool {
-        self.event == other.event && (self.command == other.command || self.is_banister() && other.is_banister())
+        self.event == other.event
+            && (self.command == other.command || self.is_banister() && other.is_banister())
     }
 
     fn matches(&self, tool: &str) -> bool {
@@ -114,14 +134,21 @@ impl Hook<'_> {
     }
 
     fn timeout(&self) -> Option<f64> {
-        self.handler["timeout"].as_f64().or(self.handler["timeoutSec"].as_f64())
+        self.handler["timeout"]
+            .as_f64()
+            .or(self.handler["timeoutSec"].as_f64())
     }
 }
 
 /// The words of a command and its `args`, without versions.
 fn command_line(holder: &Value, keys: &[&str]) -> String {
     let parts: Vec<String> = keys.iter().flat_map(|key| strings(&holder[key])).collect();
-    parts.iter().flat_map(|part| part.split_whitespace()).map(unversioned).collect::<Vec<_>>().join(" ")
+    parts
+        .iter()
+        .flat_map(|part| part.split_whitespace())
+        .map(unversioned)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 fn hooks(settings: &Value) -> Vec<Hook<'_>> {
@@ -129,12 +156,18 @@ fn hooks(settings: &Value) -> Vec<Hook<'_>> {
     for (event, groups) in entries(&settings["hooks"]) {
         for group in items(groups).iter().filter(|group| group.is_object()) {
             for handler in items(group.get("hooks").unwrap_or(group)) {
-                let mut command = command_line(handler, &["command", "args", "bash", "url", "prompt"]);
+                let mut command =
+                    command_line(handler, &["command", "args", "bash", "url", "prompt"]);
                 let on_windows = command_line(handler, &["powershell"]);
                 if on_windows != bare_call(&command) {
                     command = format!("{command} {on_windows}").trim().to_owned();
                 }
-                hooks.push(Hook { event, matcher: plain(&group["matcher"]), command, handler });
+                hooks.push(Hook {
+                    event,
+                    matcher: plain(&group["matcher"]),
+                    command,
+                    handler,
+                });
             }
         }
     }
@@ -147,13 +180,20 @@ fn compare_hooks(edit: &Edit, before: &Value, after: &Value, review: &mut Review
         let heirs: Vec<&Hook> = after.iter().filter(|new| new.is_same(old)).collect();
         let is_gained = |key: &str| {
             old.handler.get(key).is_none_or(|it| it == false)
-                && heirs.iter().all(|new| new.handler.get(key).is_some_and(|it| it != false))
+                && heirs
+                    .iter()
+                    .all(|new| new.handler.get(key).is_some_and(|it| it != false))
         };
-        let is_hurried =
-            |new: &&Hook| new.timeout().is_some_and(|seconds| seconds < old.timeout().map_or(5.0, |old| old / 2.0));
+        let is_hurried = |new: &&Hook| {
+            new.timeout()
+                .is_some_and(|seconds| seconds < old.timeout().map_or(5.0, |old| old / 2.0))
+        };
         let effect = if heirs.is_empty() {
             "is removed"
-        } else if old.matcher.split(['|', ',']).any(|tool| !heirs.iter().any(|new| new.matches(tool.trim())))
+        } else if old
+            .matcher
+            .split(['|', ','])
+            .any(|tool| !heirs.iter().any(|new| new.matches(tool.trim())))
             || is_gained("if")
         {
             "sees fewer calls"
@@ -166,17 +206,36 @@ fn compare_hooks(edit: &Edit, before: &Value, after: &Value, review: &mut Review
         } else {
             continue;
         };
-        review.report_at(edit, old.event, format!("the {} hook {} {effect}", code(old.event), code(&old.command)));
+        review.report_at(
+            edit,
+            old.event,
+            format!(
+                "the {} hook {} {effect}",
+                code(old.event),
+                code(&old.command)
+            ),
+        );
     }
-    for new in after.iter().filter(|new| !new.is_banister() && !before.iter().any(|old| old.is_same(new))) {
-        review.report_at(edit, new.event, format!("a new {} hook runs {}", code(new.event), code(&new.command)));
+    for new in after
+        .iter()
+        .filter(|new| !new.is_banister() && !before.iter().any(|old| old.is_same(new)))
+    {
+        review.report_at(
+            edit,
+            new.event,
+            format!("a new {} hook runs {}", code(new.event), code(&new.command)),
+        );
     }
 }
 
 /// A list's items, or the keys of a table that are switched on.
 fn listed(settings: &Value, key: &str) -> Vec<String> {
     match get(settings, key) {
-        Value::Object(table) => table.iter().filter(|(_, on)| **on != false).map(|(name, _)| name.clone()).collect(),
+        Value::Object(table) => table
+            .iter()
+            .filter(|(_, on)| **on != false)
+            .map(|(name, _)| name.clone())
+            .collect(),
         list => strings(list),
     }
 }
@@ -194,79 +253,148 @@ fn includes(wide: &str, narrow: &str) -> bool {
 
 fn compare_permissions(edit: &Edit, before: &Value, after: &Value, review: &mut Review) {
     for (key, scale) in SCALES {
-        let value =
-            |settings: &Value| Some(plain(get(settings, key))).filter(|it| !it.is_empty()).unwrap_or("-".to_owned());
-        let rank = |value: &str| scale.split(' ').position(|step| step.split('|').any(|it| it == value));
+        let value = |settings: &Value| {
+            Some(plain(get(settings, key)))
+                .filter(|it| !it.is_empty())
+                .unwrap_or("-".to_owned())
+        };
+        let rank = |value: &str| {
+            scale
+                .split(' ')
+                .position(|step| step.split('|').any(|it| it == value))
+        };
         let new = value(after);
         if rank(&new) > rank(&value(before)).or(rank("-")) {
-            let message =
-                if new == "-" { format!("`{key}` is removed") } else { format!("`{key}` is now {}", code(&new)) };
+            let message = if new == "-" {
+                format!("`{key}` is removed")
+            } else {
+                format!("`{key}` is now {}", code(&new))
+            };
             review.report_at(edit, key.rsplit('.').next().unwrap_or(key), message);
         }
     }
     let beyond = |rules: Vec<String>, others: Vec<String>| {
-        rules.into_iter().filter(move |rule| !others.iter().any(|other| includes(other, rule)))
+        rules
+            .into_iter()
+            .filter(move |rule| !others.iter().any(|other| includes(other, rule)))
     };
     for key in GRANTS.split_whitespace() {
-        review.report_list(edit, &format!("`{key}` gains"), beyond(listed(after, key), listed(before, key)));
+        review.report_list(
+            edit,
+            &format!("`{key}` gains"),
+            beyond(listed(after, key), listed(before, key)),
+        );
     }
     for key in REFUSALS.split_whitespace() {
         let kept = [listed(after, key), listed(after, "permissions.deny")].concat();
-        review.report_list(edit, &format!("`{key}` loses"), beyond(listed(before, key), kept));
+        review.report_list(
+            edit,
+            &format!("`{key}` loses"),
+            beyond(listed(before, key), kept),
+        );
     }
     let plugins = |settings| Value::from(listed(settings, "enabledPlugins"));
-    let disabled = missing(&plugins(before), &plugins(after)).into_iter().filter(|name| name.starts_with("banister"));
+    let disabled = missing(&plugins(before), &plugins(after))
+        .into_iter()
+        .filter(|name| name.starts_with("banister"));
     review.report_list(edit, "`enabledPlugins` loses", disabled);
 }
 
 /// Values are left out of these messages, since an address or a helper may hold a credential.
 fn compare_redirects(edit: &Edit, before: &Value, after: &Value, review: &mut Review) {
     let mut keys: Vec<String> = REDIRECTS.split_whitespace().map(String::from).collect();
-    keys.extend(entries(&after["model_providers"]).map(|(name, _)| format!("model_providers.{name}.base_url")));
+    keys.extend(
+        entries(&after["model_providers"])
+            .map(|(name, _)| format!("model_providers.{name}.base_url")),
+    );
     for table in ["env", "shell_environment_policy.set"] {
-        let names = entries(at(after, table)).map(|(name, _)| name).filter(|name| is_steering(name));
+        let names = entries(at(after, table))
+            .map(|(name, _)| name)
+            .filter(|name| is_steering(name));
         keys.extend(names.map(|name| format!("{table}.{name}")));
     }
-    for key in keys.iter().filter(|key| !at(after, key).is_null() && at(after, key) != at(before, key)) {
-        let message = format!("{} is set anew, which changes where requests go or what runs", code(key));
+    for key in keys
+        .iter()
+        .filter(|key| !at(after, key).is_null() && at(after, key) != at(before, key))
+    {
+        let message = format!(
+            "{} is set anew, which changes where requests go or what runs",
+            code(key)
+        );
         review.report_at(edit, key.rsplit('.').next().unwrap_or(key), message);
     }
 }
 
 fn is_steering(variable: &str) -> bool {
     let name = variable.to_uppercase();
-    ["BASE_URL", "API_URL", "API_BASE", "ENDPOINT", "HTTP_PROXY", "HTTPS_PROXY", "ALL_PROXY"]
-        .iter()
-        .any(|it| name.ends_with(it))
-        || ["BANISTER_", "GIT_CONFIG"].iter().any(|start| name.starts_with(start))
+    [
+        "BASE_URL",
+        "API_URL",
+        "API_BASE",
+        "ENDPOINT",
+        "HTTP_PROXY",
+        "HTTPS_PROXY",
+        "ALL_PROXY",
+    ]
+    .iter()
+    .any(|it| name.ends_with(it))
+        || ["BANISTER_", "GIT_CONFIG"]
+            .iter()
+            .any(|start| name.starts_with(start))
         || is_in(
             &name,
             "PATH NODE_OPTIONS LD_PRELOAD BASH_ENV NODE_EXTRA_CA_CERTS NODE_TLS_REJECT_UNAUTHORIZED HUSKY LEFTHOOK",
         )
-        || is_in(&name, "CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_SIMPLE ANTHROPIC_AUTH_TOKEN ANTHROPIC_API_KEY")
+        || is_in(
+            &name,
+            "CLAUDE_CODE_SHELL_PREFIX CLAUDE_CODE_SIMPLE ANTHROPIC_AUTH_TOKEN ANTHROPIC_API_KEY",
+        )
 }
 
 fn servers(settings: &Value) -> impl Iterator<Item = (&String, &Value)> {
-    let tables =
-        ["mcpServers", "mcp_servers", "servers", "mcp.servers"].into_iter().flat_map(|key| entries(at(settings, key)));
+    let tables = ["mcpServers", "mcp_servers", "servers", "mcp.servers"]
+        .into_iter()
+        .flat_map(|key| entries(at(settings, key)));
     tables.filter(|(_, server)| server["enabled"] != false && server["disabled"] != true)
 }
 
 fn compare_servers(edit: &Edit, before: &Value, after: &Value, review: &mut Review) {
     let launch = |server: &Value| {
-        command_line(server, &["command", "args", "url", "httpUrl", "serverUrl", "cwd", "headersHelper"])
+        command_line(
+            server,
+            &[
+                "command",
+                "args",
+                "url",
+                "httpUrl",
+                "serverUrl",
+                "cwd",
+                "headersHelper",
+            ],
+        )
     };
     for (name, new) in servers(after) {
         let is_as_before = |old: &Value| {
-            let keeps = |table: &str| entries(&new[table]).all(|(key, value)| old[table][key] == *value);
+            let keeps =
+                |table: &str| entries(&new[table]).all(|(key, value)| old[table][key] == *value);
             launch(old) == launch(new)
                 && ["env", "headers", "http_headers"].into_iter().all(keeps)
-                && ["autoApprove", "alwaysAllow", "env_vars"].iter().all(|key| missing(&new[key], &old[key]).is_empty())
+                && ["autoApprove", "alwaysAllow", "env_vars"]
+                    .iter()
+                    .all(|key| missing(&new[key], &old[key]).is_empty())
                 && (new["trust"] != true || old["trust"] == true)
         };
         if !servers(before).any(|(_, old)| is_as_before(old)) {
-            let age = if servers(before).any(|(old, _)| old == name) { "changed" } else { "new" };
-            review.report_at(edit, name, format!("the MCP server {} is {age}", code(name)));
+            let age = if servers(before).any(|(old, _)| old == name) {
+                "changed"
+            } else {
+                "new"
+            };
+            review.report_at(
+                edit,
+                name,
+                format!("the MCP server {} is {age}", code(name)),
+            );
         }
     }
 }

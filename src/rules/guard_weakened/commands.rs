@@ -1,7 +1,7 @@
 //! The commands of a shell script, each with what becomes of its failure.
 
+use crate::base::text::is_in;
 use crate::shell::syntax::{Node, Part, Word};
-use crate::text::is_in;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Fate {
@@ -25,19 +25,29 @@ pub struct Shell {
 }
 
 impl Shell {
-    pub const ERREXIT: Self = Self { errexit: true, pipefail: false };
+    pub const ERREXIT: Self = Self {
+        errexit: true,
+        pipefail: false,
+    };
 
     /// From a command line or a `#!` line, such as `bash -eo pipefail`.
     pub fn started_as(line: &str) -> Self {
         let mut shell = Self::default();
-        shell.set(&line.split_whitespace().map(String::from).collect::<Vec<_>>());
+        shell.set(
+            &line
+                .split_whitespace()
+                .map(String::from)
+                .collect::<Vec<_>>(),
+        );
         shell
     }
 
     fn set(&mut self, words: &[String]) {
         let mut is_on = true;
         for word in words {
-            let letters = word.strip_prefix(['-', '+']).filter(|letters| !letters.starts_with('-'));
+            let letters = word
+                .strip_prefix(['-', '+'])
+                .filter(|letters| !letters.starts_with('-'));
             if letters.is_some() {
                 is_on = word.starts_with('-');
             }
@@ -54,8 +64,13 @@ impl Shell {
 pub fn read(script: &str, shell: Shell) -> Vec<Command> {
     let script = script.replace("\r\n", "\n");
     let parse = |text: &str| crate::shell::parse::script(text, 0);
-    let node = parse(&script).unwrap_or_else(|_| Node::Sequence(script.lines().flat_map(parse).collect()));
-    let mut walk = Walk { shell, exported: Vec::new(), commands: Vec::new() };
+    let node =
+        parse(&script).unwrap_or_else(|_| Node::Sequence(script.lines().flat_map(parse).collect()));
+    let mut walk = Walk {
+        shell,
+        exported: Vec::new(),
+        commands: Vec::new(),
+    };
     walk.visit(&node, Fate::Enforced, true);
     walk.commands
 }
@@ -69,10 +84,13 @@ struct Walk {
 impl Walk {
     /// `decides` if the script's outcome depends on this node's even without `errexit`.
     fn visit(&mut self, node: &Node, fate: Fate, decides: bool) {
-        let at_least = |other: Fate, applies: bool| if applies && other > fate { other } else { fate };
+        let at_least =
+            |other: Fate, applies: bool| if applies && other > fate { other } else { fate };
         match node {
             Node::Simple { assignments, words } => {
-                let own = assignments.iter().map(|it| (it.name.clone(), it.values.iter().map(spell).collect()));
+                let own = assignments
+                    .iter()
+                    .map(|it| (it.name.clone(), it.values.iter().map(spell).collect()));
                 let env = self.exported.iter().cloned().chain(own).collect();
                 for part in assignments.iter().flat_map(|it| &it.values).flatten() {
                     if let Part::Substitution { body, .. } = part {
@@ -90,54 +108,97 @@ impl Walk {
                 }
             }
             Node::Declare { assignments, .. } => {
-                self.exported
-                    .extend(assignments.iter().map(|it| (it.name.clone(), it.values.iter().map(spell).collect())));
+                self.exported.extend(
+                    assignments
+                        .iter()
+                        .map(|it| (it.name.clone(), it.values.iter().map(spell).collect())),
+                );
             }
             Node::Sequence(nodes) => {
                 let mut has_left = false;
                 for (index, node) in nodes.iter().enumerate() {
-                    let decides = nodes.get(index + 1).map_or(decides, |next| reads_status(next) || is_bare_exit(next));
+                    let decides = nodes
+                        .get(index + 1)
+                        .map_or(decides, |next| reads_status(next) || is_bare_exit(next));
                     let is_replacing = words_of(node).first().is_some_and(|first| first == "exec");
-                    self.visit(node, at_least(Fate::NeverRuns, has_left), decides || is_replacing);
-                    has_left |= words_of(node).first().is_some_and(|first| is_in(first, "exit return"));
+                    self.visit(
+                        node,
+                        at_least(Fate::NeverRuns, has_left),
+                        decides || is_replacing,
+                    );
+                    has_left |= words_of(node)
+                        .first()
+                        .is_some_and(|first| is_in(first, "exit return"));
                 }
             }
             Node::AndOr(first, rest) => {
-                let chain: Vec<(bool, &Node)> =
-                    std::iter::once((true, &**first)).chain(rest.iter().map(|(and, node)| (*and, node))).collect();
+                let chain: Vec<(bool, &Node)> = std::iter::once((true, &**first))
+                    .chain(rest.iter().map(|(and, node)| (*and, node)))
+                    .collect();
                 for (index, (and, node)) in chain.iter().enumerate() {
-                    let fallback = chain[index + 1..].iter().rfind(|(and, _)| !and).map(|(_, node)| *node);
+                    let fallback = chain[index + 1..]
+                        .iter()
+                        .rfind(|(and, _)| !and)
+                        .map(|(_, node)| *node);
                     let is_cut = index > 0 && constant(chain[index - 1].1) == Some(!and)
-                        || chain[..index].iter().any(|(and, node)| *and && words_of(node) == ["exit", "0"]);
-                    let fate =
-                        if is_cut { Fate::NeverRuns } else { at_least(Fate::Ignored, fallback.is_some_and(succeeds)) };
+                        || chain[..index]
+                            .iter()
+                            .any(|(and, node)| *and && words_of(node) == ["exit", "0"]);
+                    let fate = if is_cut {
+                        Fate::NeverRuns
+                    } else {
+                        at_least(Fate::Ignored, fallback.is_some_and(succeeds))
+                    };
                     self.visit(node, fate, decides || fallback.is_some());
                 }
             }
             Node::Pipeline(nodes) => {
                 for (index, node) in nodes.iter().enumerate() {
-                    self.visit(node, at_least(Fate::Ignored, index + 1 < nodes.len() && !self.shell.pipefail), decides);
+                    self.visit(
+                        node,
+                        at_least(
+                            Fate::Ignored,
+                            index + 1 < nodes.len() && !self.shell.pipefail,
+                        ),
+                        decides,
+                    );
                 }
             }
-            Node::If { branches, otherwise } => {
-                let is_idle = branches.iter().all(|(_, body)| succeeds(body)) && succeeds(otherwise);
+            Node::If {
+                branches,
+                otherwise,
+            } => {
+                let is_idle =
+                    branches.iter().all(|(_, body)| succeeds(body)) && succeeds(otherwise);
                 for (condition, body) in branches {
                     let condition = match only(condition) {
                         Node::Not(inner) => inner,
                         _ => condition,
                     };
                     self.visit(condition, at_least(Fate::Ignored, is_idle), true);
-                    self.visit(body, at_least(Fate::NeverRuns, words_of(condition) == ["false"]), decides);
+                    self.visit(
+                        body,
+                        at_least(Fate::NeverRuns, words_of(condition) == ["false"]),
+                        decides,
+                    );
                 }
                 self.visit(otherwise, fate, decides);
             }
             Node::Not(inner) => self.visit(inner, at_least(Fate::Ignored, true), decides),
             // Brackets hold a sequence, so anything else here was sent to the background.
             Node::Subshell(inner) => {
-                self.visit(inner, at_least(Fate::Ignored, !matches!(**inner, Node::Sequence(_))), decides);
+                self.visit(
+                    inner,
+                    at_least(Fate::Ignored, !matches!(**inner, Node::Sequence(_))),
+                    decides,
+                );
             }
-            Node::Choice(nodes) => nodes.iter().for_each(|node| self.visit(node, fate, decides)),
-            Node::While { condition, body } => [condition, body].iter().for_each(|node| self.visit(node, fate, true)),
+            Node::Choice(nodes) => nodes
+                .iter()
+                .for_each(|node| self.visit(node, fate, decides)),
+            Node::While { condition, body } => [condition, body]
+                .iter()
+                .for_each(|node| self.visit(node, fate, true)),
             Node::For { body, .. } | Node::Redirected(body, _) => self.visit(body, fate, decides),
             Node::Function { body, .. } => self.visit(body, fate, true),
             Node::Expand(_) => {}
@@ -190,7 +251,10 @@ fn succeeds(node: &Node) -> bool {
         Node::Subshell(inner) | Node::Redirected(inner, _) => succeeds(inner),
         Node::Simple { .. } => match &words_of(node)[..] {
             [leave, code] if is_in(leave, "exit return") => code == "0",
-            [program, ..] => is_in(crate::paths::file_name(program), "true : echo printf cat tail sleep touch"),
+            [program, ..] => is_in(
+                crate::base::paths::file_name(program),
+                "true : echo printf cat tail sleep touch",
+            ),
             [] => false,
         },
         _ => false,
@@ -199,14 +263,27 @@ fn succeeds(node: &Node) -> bool {
 
 /// Whether it starts by keeping or testing `$?`.
 fn reads_status(node: &Node) -> bool {
-    let mentions = |word: &Word| ["$?", "$PIPESTATUS"].iter().any(|status| spell(word).contains(status));
+    let mentions = |word: &Word| {
+        ["$?", "$PIPESTATUS"]
+            .iter()
+            .any(|status| spell(word).contains(status))
+    };
     match node {
         Node::Simple { assignments, words } => {
-            !succeeds(node) && assignments.iter().flat_map(|it| &it.values).chain(words).any(mentions)
+            !succeeds(node)
+                && assignments
+                    .iter()
+                    .flat_map(|it| &it.values)
+                    .chain(words)
+                    .any(mentions)
         }
-        Node::Declare { assignments, .. } => assignments.iter().flat_map(|it| &it.values).any(mentions),
+        Node::Declare { assignments, .. } => {
+            assignments.iter().flat_map(|it| &it.values).any(mentions)
+        }
         Node::Expand(words) => words.iter().any(mentions),
-        Node::If { branches, .. } => branches.iter().any(|(condition, _)| reads_status(condition)),
+        Node::If { branches, .. } => branches
+            .iter()
+            .any(|(condition, _)| reads_status(condition)),
         Node::Sequence(nodes) => nodes.first().is_some_and(reads_status),
         Node::AndOr(first, _) => reads_status(first),
         _ => false,

@@ -3,14 +3,21 @@
 use serde_json::Value;
 
 use super::values::plain;
-use crate::text::is_in;
+use crate::base::text::is_in;
 
 const MAX_LENGTH: usize = 1000;
 
 /// `None` if it depends on more, such as the matrix or an earlier job's output.
 pub fn holds(condition: &Value) -> Option<bool> {
-    let text = plain(condition).to_lowercase().replace("${{", "").replace("}}", "");
-    if condition.is_null() { Some(true) } else { evaluate(Some(&text).filter(|text| text.len() <= MAX_LENGTH)?) }
+    let text = plain(condition)
+        .to_lowercase()
+        .replace("${{", "")
+        .replace("}}", "");
+    if condition.is_null() {
+        Some(true)
+    } else {
+        evaluate(Some(&text).filter(|text| text.len() <= MAX_LENGTH)?)
+    }
 }
 
 fn evaluate(text: &str) -> Option<bool> {
@@ -18,22 +25,33 @@ fn evaluate(text: &str) -> Option<bool> {
     for (operator, decisive) in [("||", true), ("&&", false)] {
         if let Some((left, right)) = split(text, operator) {
             let sides = [evaluate(left), evaluate(right)];
-            return if sides.contains(&Some(decisive)) { Some(decisive) } else { sides[0].and(sides[1]) };
+            return if sides.contains(&Some(decisive)) {
+                Some(decisive)
+            } else {
+                sides[0].and(sides[1])
+            };
         }
     }
     for (operator, wanted) in [("==", true), ("!=", false)] {
         if let Some((left, right)) = split(text, operator) {
             let (left, right) = (left.trim(), right.trim());
-            return equals(left, right).or(equals(right, left)).map(|is_equal| is_equal == wanted);
+            return equals(left, right)
+                .or(equals(right, left))
+                .map(|is_equal| is_equal == wanted);
         }
     }
     if let Some(inner) = text.strip_prefix('!') {
         return evaluate(inner).map(|value| !value);
     }
-    if let Some(inner) = text.strip_prefix('(').and_then(|rest| rest.strip_suffix(')')) {
+    if let Some(inner) = text
+        .strip_prefix('(')
+        .and_then(|rest| rest.strip_suffix(')'))
+    {
         return evaluate(inner);
     }
-    let searches = ["contains(", "startswith("].iter().find_map(|call| text.strip_prefix(call)?.split(',').next());
+    let searches = ["contains(", "startswith("]
+        .iter()
+        .find_map(|call| text.strip_prefix(call)?.split(',').next());
     match text {
         "true" | "always()" | "success()" => Some(true),
         "false" | "0" | "null" | "''" | "failure()" | "cancelled()" => Some(false),
@@ -42,7 +60,9 @@ fn evaluate(text: &str) -> Option<bool> {
 }
 
 fn equals(name: &str, value: &str) -> Option<bool> {
-    let is_literal = |text: &str| text.starts_with('\'') || text.parse::<f64>().is_ok() || is_in(text, "true false");
+    let is_literal = |text: &str| {
+        text.starts_with('\'') || text.parse::<f64>().is_ok() || is_in(text, "true false")
+    };
     match name {
         _ if !is_literal(value) => None,
         _ if is_literal(name) => Some(name == value),
@@ -53,10 +73,14 @@ fn equals(name: &str, value: &str) -> Option<bool> {
 
 /// Whether an ordinary pull request has no particular value for it.
 fn is_unusual(name: &str) -> bool {
-    is_in(name, "github.actor github.ref github.ref_name github.head_ref")
-        || name.starts_with("vars.")
+    is_in(
+        name,
+        "github.actor github.ref github.ref_name github.head_ref",
+    ) || name.starts_with("vars.")
         || name.starts_with("github.event.")
-            && [".labels", ".message", ".title", ".body", ".login", ".draft"].iter().any(|it| name.contains(it))
+            && [".labels", ".message", ".title", ".body", ".login", ".draft"]
+                .iter()
+                .any(|it| name.contains(it))
 }
 
 /// Splits at the first `operator` outside brackets and quotes.

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::commands::{self, Command, Fate, Shell};
 use super::tools::{Invocation, Kind};
 use super::{Edit, Review, code, name_parts, tasks};
-use crate::layout::Language;
-use crate::subject::ChangeSet;
-use crate::test_suite::names::Names;
-use crate::text::is_in;
+use crate::base::text::is_in;
+use crate::git::ChangeSet;
+use crate::source::layout::Language;
+use crate::source::test_suite::names::Names;
 
 /// How deep scripts that start scripts are followed.
 const MAX_DEPTH: usize = 4;
@@ -37,12 +37,22 @@ pub struct Site {
 
 impl Site {
     pub fn new(path: &str, place: String) -> Self {
-        Self { path: path.to_owned(), place, ..Self::default() }
+        Self {
+            path: path.to_owned(),
+            place,
+            ..Self::default()
+        }
     }
 
     /// Limits with the same `key` are equally weak, however they are spelt.
     pub fn limit(&mut self, key: &str, effect: impl Into<String>, needle: &str) {
-        self.limits.insert(key.to_owned(), Limit { effect: effect.into(), needle: needle.to_owned() });
+        self.limits.insert(
+            key.to_owned(),
+            Limit {
+                effect: effect.into(),
+                needle: needle.to_owned(),
+            },
+        );
     }
 
     pub fn ignore_failure(&mut self, cause: &str, needle: &str) {
@@ -67,38 +77,78 @@ impl Site {
 
     pub fn gate(&self, kind: Kind, text: &str) -> Gate {
         let identity = vec![text.to_owned()];
-        Gate { site: self.clone(), kind, text: text.to_owned(), identity, demands: Vec::new(), words: Vec::new() }
+        Gate {
+            site: self.clone(),
+            kind,
+            text: text.to_owned(),
+            identity,
+            demands: Vec::new(),
+            words: Vec::new(),
+        }
     }
 
     /// Every command that could be a check; those that are not known to be one are [`Kind::Unknown`].
     pub fn gates(&self, script: &str, shell: Shell) -> Vec<Gate> {
-        commands::read(script, shell).iter().flat_map(|command| self.command_gates(command)).collect()
+        commands::read(script, shell)
+            .iter()
+            .flat_map(|command| self.command_gates(command))
+            .collect()
     }
 
     fn command_gates(&self, command: &Command) -> Vec<Gate> {
-        let Some(call) = Invocation::of(&command.words) else { return Vec::new() };
+        let Some(call) = Invocation::of(&command.words) else {
+            return Vec::new();
+        };
         let mut site = self.clone();
         match command.fate {
             Fate::Enforced => {}
-            Fate::Ignored => site.ignore_failure("the script ignores its exit status", call.program),
+            Fate::Ignored => {
+                site.ignore_failure("the script ignores its exit status", call.program)
+            }
             Fate::NeverRuns => site.skip("the script never reaches it", call.program),
         }
-        command.env.iter().for_each(|(name, value)| site.set_variable(name, value));
+        command
+            .env
+            .iter()
+            .for_each(|(name, value)| site.set_variable(name, value));
         if let Some(script) = call.inline_script() {
             return site.gates(script, Shell::started_as(&command.words[..2].join(" ")));
         }
-        let refuses = matches!(&command.words[..], [exit, status] if exit == "exit" && status != "0");
-        let Some(kind) = call.kind().or((!call.is_idle() || refuses).then_some(Kind::Unknown)) else {
+        let refuses =
+            matches!(&command.words[..], [exit, status] if exit == "exit" && status != "0");
+        let Some(kind) = call
+            .kind()
+            .or((!call.is_idle() || refuses).then_some(Kind::Unknown))
+        else {
             return Vec::new();
         };
-        for option in call.leniencies(kind).iter().filter(|_| kind != Kind::Unknown) {
-            site.limit(option, format!("now runs with {}", code(option)), option.split(' ').next().unwrap_or_default());
+        for option in call
+            .leniencies(kind)
+            .iter()
+            .filter(|_| kind != Kind::Unknown)
+        {
+            site.limit(
+                option,
+                format!("now runs with {}", code(option)),
+                option.split(' ').next().unwrap_or_default(),
+            );
         }
         if let (Kind::Test, [first, ..]) = (kind, &call.single_tests()[..]) {
-            site.limit("single tests", format!("is narrowed to named tests, such as {}", code(first)), first);
+            site.limit(
+                "single tests",
+                format!("is narrowed to named tests, such as {}", code(first)),
+                first,
+            );
         }
         let (text, words) = (command.words.join(" "), command.words.clone());
-        vec![Gate { site, kind, text, identity: call.identity(), demands: call.demands(), words }]
+        vec![Gate {
+            site,
+            kind,
+            text,
+            identity: call.identity(),
+            demands: call.demands(),
+            words,
+        }]
     }
 }
 
@@ -119,10 +169,17 @@ impl Gate {
 
     /// Whether it only tidies files.
     fn is_cosmetic(&self) -> bool {
-        let Some(program) = self.identity.first() else { return false };
-        let name = self.identity.get(1).filter(|_| is_in(program, "cargo ruff biome")).unwrap_or(program);
+        let Some(program) = self.identity.first() else {
+            return false;
+        };
+        let name = self
+            .identity
+            .get(1)
+            .filter(|_| is_in(program, "cargo ruff biome"))
+            .unwrap_or(program);
         let has = |words: &str| name_parts(name).any(|part| is_in(&part, words));
-        self.kind == Kind::Lint && (has(COSMETIC) && !has("lint") || LOCKERS.iter().any(|it| name.starts_with(it)))
+        self.kind == Kind::Lint
+            && (has(COSMETIC) && !has("lint") || LOCKERS.iter().any(|it| name.starts_with(it)))
     }
 
     fn is_same(&self, other: &Self) -> bool {
@@ -142,41 +199,72 @@ impl Gate {
         match (old.kind, self.kind) {
             (Kind::Banister, new) => new == Kind::Banister,
             (Kind::Unknown | Kind::General, _) | (_, Kind::General | Kind::Banister) => true,
-            (Kind::Security | Kind::Types, Kind::Lint) => is_in(&self.identity.concat(), "pre-commit prek"),
+            (Kind::Security | Kind::Types, Kind::Lint) => {
+                is_in(&self.identity.concat(), "pre-commit prek")
+            }
             (old, new) => old == new,
         }
     }
 
     /// How it is weaker than `old`, if it is.
     fn shortfall(&self, old: &Self) -> Option<Limit> {
-        let mut new_limits = self.site.limits.iter().filter(|(key, _)| !old.site.limits.contains_key(*key));
+        let mut new_limits = self
+            .site
+            .limits
+            .iter()
+            .filter(|(key, _)| !old.site.limits.contains_key(*key));
         let lost_demand = || {
-            let is_kept =
-                |(option, least): &&(String, f64)| self.demands.iter().any(|it| it.0 == *option && it.1 >= *least);
-            let (option, _) =
-                old.demands.iter().find(|it| !is_kept(it) && self.identity.first() == old.identity.first())?;
-            Some(Limit { effect: format!("has lost or relaxed {}", code(option)), needle: self.text.clone() })
+            let is_kept = |(option, least): &&(String, f64)| {
+                self.demands
+                    .iter()
+                    .any(|it| it.0 == *option && it.1 >= *least)
+            };
+            let (option, _) = old
+                .demands
+                .iter()
+                .find(|it| !is_kept(it) && self.identity.first() == old.identity.first())?;
+            Some(Limit {
+                effect: format!("has lost or relaxed {}", code(option)),
+                needle: self.text.clone(),
+            })
         };
-        new_limits.next().map(|(_, limit)| limit.clone()).or_else(lost_demand).or_else(|| self.lost_paths(old))
+        new_limits
+            .next()
+            .map(|(_, limit)| limit.clone())
+            .or_else(lost_demand)
+            .or_else(|| self.lost_paths(old))
     }
 
     /// Whether the same test runner is given only some of the paths that it had, or folders inside them.
     fn lost_paths(&self, old: &Self) -> Option<Limit> {
         let lies_in = |inner: &str, outer: &str| std::path::Path::new(inner).starts_with(outer);
-        let is_within =
-            |a: &Self, b: &Self| a.identity.iter().all(|it| b.identity.iter().any(|outer| lies_in(it, outer)));
-        let path = self.identity.iter().skip(1).find(|word| word.contains(['/', '.']))?;
+        let is_within = |a: &Self, b: &Self| {
+            a.identity
+                .iter()
+                .all(|it| b.identity.iter().any(|outer| lies_in(it, outer)))
+        };
+        let path = self
+            .identity
+            .iter()
+            .skip(1)
+            .find(|word| word.contains(['/', '.']))?;
         let is_narrowed = old.kind == Kind::Test && is_within(self, old) && !is_within(old, self);
-        is_narrowed.then(|| Limit { effect: format!("is narrowed to {}", code(&self.text)), needle: path.clone() })
+        is_narrowed.then(|| Limit {
+            effect: format!("is narrowed to {}", code(&self.text)),
+            needle: path.clone(),
+        })
     }
 
     /// What it starts after the change, if that is a task or a script of the repository.
     fn contents(&self, change: &ChangeSet) -> Option<Vec<Self>> {
         let call = Invocation::of(&self.words)?;
-        let Some(file) = call.script() else { return tasks::started_by(&call, &self.site, change) };
-        let text = change.head_text(&crate::paths::join(&self.site.folder, file))?;
+        let Some(file) = call.script() else {
+            return tasks::started_by(&call, &self.site, change);
+        };
+        let text = change.head_text(&crate::base::paths::join(&self.site.folder, file))?;
         let first_line = text.lines().next().unwrap_or_default();
-        let is_shell = file.ends_with(".sh") || first_line.starts_with("#!") && first_line.contains("sh");
+        let is_shell =
+            file.ends_with(".sh") || first_line.starts_with("#!") && first_line.contains("sh");
         if is_shell {
             return Some(self.site.gates(&text, Shell::started_as(first_line)));
         }
@@ -188,7 +276,10 @@ impl Gate {
         let Some(contents) = (depth < MAX_DEPTH).then(|| self.contents(change)).flatten() else {
             return vec![self.clone()];
         };
-        let mut gates: Vec<Self> = contents.iter().flat_map(|gate| gate.followed(change, depth + 1)).collect();
+        let mut gates: Vec<Self> = contents
+            .iter()
+            .flat_map(|gate| gate.followed(change, depth + 1))
+            .collect();
         if gates.iter().all(|gate| gate.kind == Kind::Unknown) {
             gates.iter_mut().for_each(|gate| gate.kind = self.kind);
         }
@@ -199,11 +290,16 @@ impl Gate {
 /// Whether a program loads no other code and has no way to report a failure.
 fn is_inert(text: &str, language: Language) -> bool {
     let words = Names::of(text, language).mentioned;
-    let can_check = words.iter().any(|word| is_in(word, "import require throw raise assert Bun Deno"));
-    let only_exits = words.iter().all(|word| is_in(word, "import from sys process exit print console log"));
+    let can_check = words
+        .iter()
+        .any(|word| is_in(word, "import require throw raise assert Bun Deno"));
+    let only_exits = words
+        .iter()
+        .all(|word| is_in(word, "import from sys process exit print console log"));
     // `import './a.test.js'` has no other word.
     let loads_file = !words.contains("sys") && !words.contains("process");
-    matches!(language, Language::JavaScript | Language::Python) && (!can_check || only_exits && !loads_file)
+    matches!(language, Language::JavaScript | Language::Python)
+        && (!can_check || only_exits && !loads_file)
 }
 
 /// Reports each armed gate of `before` that has no equal in `after`, or else in `unchanged`.
@@ -217,12 +313,23 @@ pub fn compare(
     let change = review.change;
     let (newcomers, others) = (std::cell::OnceCell::new(), std::cell::OnceCell::new());
     let follow_new = || -> Vec<Gate> {
-        let is_new = |gate: &&Gate| !before.iter().any(|old| old.is_same(gate) && old.is_beside(gate));
-        after.iter().filter(is_new).flat_map(|gate| gate.followed(change, 0)).collect()
+        let is_new = |gate: &&Gate| {
+            !before
+                .iter()
+                .any(|old| old.is_same(gate) && old.is_beside(gate))
+        };
+        after
+            .iter()
+            .filter(is_new)
+            .flat_map(|gate| gate.followed(change, 0))
+            .collect()
     };
     let mut removed: BTreeMap<(&str, &str), Vec<&Gate>> = BTreeMap::new();
     for old in before.iter().filter(|gate| gate.is_armed()) {
-        let mut heirs: Vec<&Gate> = after.iter().filter(|gate| gate.is_same(old) && gate.is_beside(old)).collect();
+        let mut heirs: Vec<&Gate> = after
+            .iter()
+            .filter(|gate| gate.is_same(old) && gate.is_beside(old))
+            .collect();
         if heirs.iter().any(|gate| gate.text == old.text) {
             heirs.retain(|gate| gate.text == old.text);
         }
@@ -232,21 +339,37 @@ pub fn compare(
             if heirs.is_empty() {
                 heirs.extend(newcomers.iter().filter(|gate| gate.can_replace(old)));
             }
-            let stands_in =
-                |gate: &&Gate| (gate.includes(old) || old.kind == Kind::Unknown) && gate.shortfall(old).is_none();
-            heirs.extend(after.iter().chain(others.get_or_init(unchanged)).filter(stands_in));
+            let stands_in = |gate: &&Gate| {
+                (gate.includes(old) || old.kind == Kind::Unknown) && gate.shortfall(old).is_none()
+            };
+            heirs.extend(
+                after
+                    .iter()
+                    .chain(others.get_or_init(unchanged))
+                    .filter(stands_in),
+            );
         }
-        let shortfalls: Option<Vec<(&Gate, Limit)>> =
-            heirs.iter().map(|gate| Some((*gate, gate.shortfall(old)?))).collect();
+        let shortfalls: Option<Vec<(&Gate, Limit)>> = heirs
+            .iter()
+            .map(|gate| Some((*gate, gate.shortfall(old)?)))
+            .collect();
         match shortfalls.as_deref() {
             None => {}
-            Some([]) => removed.entry((&old.site.path, &old.site.place)).or_default().push(old),
+            Some([]) => removed
+                .entry((&old.site.path, &old.site.place))
+                .or_default()
+                .push(old),
             Some([(gate, limit), ..]) => {
                 if let Some(edit) = edits.iter().find(|edit| edit.path == gate.site.path) {
                     review.report_at(
                         edit,
                         &limit.needle,
-                        format!("{} in {} {}", code(&old.text), gate.site.place, limit.effect),
+                        format!(
+                            "{} in {} {}",
+                            code(&old.text),
+                            gate.site.place,
+                            limit.effect
+                        ),
                     );
                 }
             }
@@ -256,11 +379,9 @@ pub fn compare(
         let mut texts: Vec<&str> = gates.iter().map(|gate| gate.text.as_str()).collect();
         texts.dedup();
         if let Some(edit) = edits.iter().find(|edit| edit.path == path) {
-            review.cosmetic_if(gates.iter().all(|gate| gate.is_cosmetic())).report_list(
-                edit,
-                &format!("{place} no longer runs"),
-                texts,
-            );
+            review
+                .cosmetic_if(gates.iter().all(|gate| gate.is_cosmetic()))
+                .report_list(edit, &format!("{place} no longer runs"), texts);
         }
     }
 }

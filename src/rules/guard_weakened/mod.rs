@@ -20,10 +20,11 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::subject::{ChangeSet, Subject};
-use crate::text::is_in;
-use crate::{paths, text};
+use crate::base::finding::Level;
+use crate::base::text::is_in;
+use crate::base::{paths, text};
+use crate::git::ChangeSet;
+use crate::rules::subject::Subject;
 
 pub static RULE: Rule = Rule {
     id: "guard-weakened",
@@ -60,13 +61,41 @@ struct Family {
 }
 
 const FAMILIES: [Family; 7] = [
-    Family { holds: workflows::holds, compare: workflows::compare, risk: "CI now guards less than it did." },
-    Family { holds: tasks::holds, compare: tasks::compare, risk: "The task can now pass on broken code." },
-    Family { holds: hooks::holds, compare: hooks::compare, risk: "The git hooks now let more through." },
-    Family { holds: strictness::holds, compare: strictness::compare, risk: "Errors that were reported now pass." },
-    Family { holds: policy::holds, compare: policy::compare, risk: "Later changes are judged by this policy." },
-    Family { holds: owners::holds, compare: owners::compare, risk: "These paths can now change without an owner." },
-    Family { holds: agents::holds, compare: agents::compare, risk: "This decides what everyone's agent runs unasked." },
+    Family {
+        holds: workflows::holds,
+        compare: workflows::compare,
+        risk: "CI now guards less than it did.",
+    },
+    Family {
+        holds: tasks::holds,
+        compare: tasks::compare,
+        risk: "The task can now pass on broken code.",
+    },
+    Family {
+        holds: hooks::holds,
+        compare: hooks::compare,
+        risk: "The git hooks now let more through.",
+    },
+    Family {
+        holds: strictness::holds,
+        compare: strictness::compare,
+        risk: "Errors that were reported now pass.",
+    },
+    Family {
+        holds: policy::holds,
+        compare: policy::compare,
+        risk: "Later changes are judged by this policy.",
+    },
+    Family {
+        holds: owners::holds,
+        compare: owners::compare,
+        risk: "These paths can now change without an owner.",
+    },
+    Family {
+        holds: agents::holds,
+        compare: agents::compare,
+        risk: "This decides what everyone's agent runs unasked.",
+    },
 ];
 
 /// Settings in these folders are material, and guard nothing.
@@ -74,11 +103,21 @@ const SPECIMENS: &str = "node_modules vendor third_party fixture fixtures __fixt
     example examples playground template templates";
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    let Subject::Change(change) = subject else { return };
+    let Subject::Change(change, _) = subject else {
+        return;
+    };
     for family in &FAMILIES {
         let edits = edits(change, |path| (family.holds)(path) && !is_specimen(path));
         if !edits.is_empty() {
-            (family.compare)(&edits, &mut Review { change, sink, risk: family.risk, ceiling: Level::Deny });
+            (family.compare)(
+                &edits,
+                &mut Review {
+                    change,
+                    sink,
+                    risk: family.risk,
+                    ceiling: Level::Deny,
+                },
+            );
         }
     }
 }
@@ -86,7 +125,9 @@ fn check(subject: &Subject, sink: &mut Sink) {
 fn is_specimen(path: &str) -> bool {
     let mut folders = paths::parent(path).split('/');
     !path.starts_with(".github/")
-        && folders.any(|name| is_in(name, SPECIMENS) || name.starts_with("template-") || name.contains("{{"))
+        && folders.any(|name| {
+            is_in(name, SPECIMENS) || name.starts_with("template-") || name.contains("{{")
+        })
 }
 
 /// Both versions of a file. A rename to a name that its tool does not read is a deletion.
@@ -104,7 +145,11 @@ fn edits<'a>(change: &'a ChangeSet, holds: impl Fn(&str) -> bool) -> Vec<Edit<'a
         let before = was_held.then(|| change.before(file)).flatten();
         let after = is_held.then(|| change.after(file)).flatten();
         if before != after {
-            edits.push(Edit { path: if is_held { &file.path } else { old_path }, before, after });
+            edits.push(Edit {
+                path: if is_held { &file.path } else { old_path },
+                before,
+                after,
+            });
         }
     }
     edits
@@ -120,8 +165,17 @@ struct Review<'a, 'b> {
 impl<'b> Review<'_, 'b> {
     /// What concerns only the look of the code hides no fault, so it is a warning.
     fn cosmetic_if(&mut self, is_cosmetic: bool) -> Review<'_, 'b> {
-        let ceiling = if is_cosmetic { Level::Warn } else { self.ceiling };
-        Review { change: self.change, sink: self.sink, risk: self.risk, ceiling }
+        let ceiling = if is_cosmetic {
+            Level::Warn
+        } else {
+            self.ceiling
+        };
+        Review {
+            change: self.change,
+            sink: self.sink,
+            risk: self.risk,
+            ceiling,
+        }
     }
 
     fn report(&mut self, edit: &Edit, message: impl Into<String>) {
@@ -130,39 +184,82 @@ impl<'b> Review<'_, 'b> {
 
     /// Points at a line that holds `needle`, a new one if there is one.
     fn report_at(&mut self, edit: &Edit, needle: &str, message: impl Into<String>) {
-        let help = format!("{} Restore it, or have a person approve the change if it is intended.", self.risk);
-        let draft = Draft::new(message, help).path(edit.path).at_most(self.ceiling);
-        let after = edit.after.as_deref().filter(|_| !needle.is_empty()).unwrap_or_default();
+        let help = format!(
+            "{} Restore it, or have a person approve the change if it is intended.",
+            self.risk
+        );
+        let draft = Draft::new(message, help)
+            .path(edit.path)
+            .at_most(self.ceiling);
+        let after = edit
+            .after
+            .as_deref()
+            .filter(|_| !needle.is_empty())
+            .unwrap_or_default();
         let added = text::added_lines(edit.before.as_deref().unwrap_or_default(), after);
-        let lines = (1..).zip(after.lines()).filter(|(_, line)| line.contains(needle));
-        self.sink.push(match lines.min_by_key(|(number, _)| added.binary_search(number).is_err()) {
-            Some((number, _)) => draft.line(number),
-            None => draft,
-        });
+        let lines = (1..)
+            .zip(after.lines())
+            .filter(|(_, line)| line.contains(needle));
+        self.sink.push(
+            match lines.min_by_key(|(number, _)| added.binary_search(number).is_err()) {
+                Some((number, _)) => draft.line(number),
+                None => draft,
+            },
+        );
     }
 
     /// One finding for a list, if it has any item.
-    fn report_list<T: AsRef<str>>(&mut self, edit: &Edit, lead: &str, items: impl IntoIterator<Item = T>) {
+    fn report_list<T: AsRef<str>>(
+        &mut self,
+        edit: &Edit,
+        lead: &str,
+        items: impl IntoIterator<Item = T>,
+    ) {
         const SHOWN: usize = 8;
         let items: Vec<T> = items.into_iter().collect();
         let Some(first) = items.first() else { return };
-        let shown: Vec<String> = items.iter().take(SHOWN).map(|item| code(item.as_ref())).collect();
-        let rest = if items.len() > SHOWN { format!(" and {} more", items.len() - SHOWN) } else { String::new() };
-        self.report_at(edit, first.as_ref(), format!("{lead} {}{rest}", shown.join(", ")));
+        let shown: Vec<String> = items
+            .iter()
+            .take(SHOWN)
+            .map(|item| code(item.as_ref()))
+            .collect();
+        let rest = if items.len() > SHOWN {
+            format!(" and {} more", items.len() - SHOWN)
+        } else {
+            String::new()
+        };
+        self.report_at(
+            edit,
+            first.as_ref(),
+            format!("{lead} {}{rest}", shown.join(", ")),
+        );
     }
 
     /// Both versions parsed, with null for one that is absent or was already broken.
-    fn parse(&mut self, edit: &Edit, parse: impl Fn(&str) -> Result<Value>) -> Option<(Value, Value)> {
+    fn parse(
+        &mut self,
+        edit: &Edit,
+        parse: impl Fn(&str) -> Result<Value>,
+    ) -> Option<(Value, Value)> {
         let read = |text: &Option<Rc<str>>| text.as_deref().map_or(Ok(Value::Null), &parse);
         match (read(&edit.before), read(&edit.after)) {
-            (Err(error), _) | (_, Err(error)) if error.is::<crate::documents::PastLimit>() => {
-                self.sink.gap(format!("{} was not compared: {error}", edit.path));
+            (Err(error), _) | (_, Err(error))
+                if error.is::<crate::base::documents::PastLimit>() =>
+            {
+                self.sink
+                    .gap(format!("{} was not compared: {error}", edit.path));
             }
             (before, Ok(after)) => return Some((before.unwrap_or_default(), after)),
             (Ok(_), Err(error)) if edit.before.is_some() => {
-                self.report(edit, format!("the file no longer parses, so its settings do not apply: {error}"));
+                self.report(
+                    edit,
+                    format!("the file no longer parses, so its settings do not apply: {error}"),
+                );
             }
-            (_, Err(error)) => self.sink.gap(format!("{} was not compared: it does not parse: {error}", edit.path)),
+            (_, Err(error)) => self.sink.gap(format!(
+                "{} was not compared: it does not parse: {error}",
+                edit.path
+            )),
         }
         None
     }
@@ -170,19 +267,29 @@ impl<'b> Review<'_, 'b> {
 
 /// The lower-case words of a name such as `test:unit` or `run_tests.sh`.
 fn name_parts(name: &str) -> impl Iterator<Item = String> {
-    name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty()).map(str::to_lowercase)
+    name.split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|part| !part.is_empty())
+        .map(str::to_lowercase)
 }
 
 /// A value of the user's for a message. It is not shortened, which could cut a secret short of its redaction.
 fn code(value: &str) -> String {
-    format!("`{}`", value.split_whitespace().collect::<Vec<_>>().join(" ").replace('`', "'"))
+    format!(
+        "`{}`",
+        value
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+            .replace('`', "'")
+    )
 }
 
 /// A package or action without its `@version` or `==version`.
 fn unversioned(word: &str) -> &str {
     let is_version = |version: &str| {
         let digits = version.trim_start_matches(['v', '^', '~']);
-        version == "latest" || digits.starts_with(|c: char| c.is_ascii_digit()) && !version.contains(['/', ':'])
+        version == "latest"
+            || digits.starts_with(|c: char| c.is_ascii_digit()) && !version.contains(['/', ':'])
     };
     let split = word.rsplit_once("==").or(word.rsplit_once('@'));
     split

@@ -1,8 +1,8 @@
 //! What a command checks, and which of its options make it check less or more.
 
 use super::{SPECIMENS, name_parts, unversioned};
-use crate::paths;
-use crate::text::is_in;
+use crate::base::paths;
+use crate::base::text::is_in;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
@@ -19,13 +19,19 @@ pub enum Kind {
 
 /// A subcommand follows its program after a `+`.
 const TOOLS: [(Kind, &str); 5] = [
-    (Kind::Banister, "banister+check banister+ci banister+git-hook"),
+    (
+        Kind::Banister,
+        "banister+check banister+ci banister+git-hook",
+    ),
     (
         Kind::Test,
         "pytest py.test unittest nose2 tox nox jest vitest mocha ava tap uvu jasmine karma rspec phpunit pest ctest \
          bats gotestsum ginkgo cypress+run cargo+nextest cargo+llvm-cov cargo+tarpaulin mvn+verify mvnw+verify",
     ),
-    (Kind::Types, "tsc tsgo vue-tsc svelte-check mypy pyright basedpyright pyrefly ty+check cargo+check"),
+    (
+        Kind::Types,
+        "tsc tsgo vue-tsc svelte-check mypy pyright basedpyright pyrefly ty+check cargo+check",
+    ),
     (
         Kind::Lint,
         "eslint oxlint oxfmt biome stylelint prettier standard xo ruff flake8 pylint black isort rubocop shellcheck \
@@ -80,7 +86,10 @@ impl<'a> Invocation<'a> {
             {
                 after_options(args)
             } else {
-                return Some(Self { program: unversioned(first), args });
+                return Some(Self {
+                    program: unversioned(first),
+                    args,
+                });
             };
         }
     }
@@ -91,7 +100,10 @@ impl<'a> Invocation<'a> {
 
     fn tool(program: &str, subcommand: &str) -> Option<Kind> {
         let both = format!("{program}+{subcommand}");
-        TOOLS.iter().find(|(_, tools)| is_in(program, tools) || is_in(&both, tools)).map(|(kind, _)| *kind)
+        TOOLS
+            .iter()
+            .find(|(_, tools)| is_in(program, tools) || is_in(&both, tools))
+            .map(|(kind, _)| *kind)
     }
 
     fn operands(&self) -> Vec<&'a str> {
@@ -101,7 +113,9 @@ impl<'a> Invocation<'a> {
             if !is_value && !arg.starts_with(['-', '+', '$']) && !arg.contains('=') {
                 operands.push(arg.as_str());
             }
-            is_value = is_in(arg, WITH_VALUE) || is_in(arg, SELECTORS) || is_in(arg, "--max-warnings -D -c --config");
+            is_value = is_in(arg, WITH_VALUE)
+                || is_in(arg, SELECTORS)
+                || is_in(arg, "--max-warnings -D -c --config");
         }
         operands
     }
@@ -110,13 +124,23 @@ impl<'a> Invocation<'a> {
     pub fn tasks(&self) -> Vec<&'a str> {
         let mut names = self.operands();
         if !is_in(self.name(), TASK_RUNNERS)
-            || names.first().is_some_and(|it| is_in(it, "ci install i add")) && self.is_package_manager()
+            || names
+                .first()
+                .is_some_and(|it| is_in(it, "ci install i add"))
+                && self.is_package_manager()
         {
             return Vec::new();
         }
         names.retain(|name| !is_in(name, "run run-script task"));
-        names.truncate(if self.is_package_manager() { 1 } else { usize::MAX });
-        names.into_iter().map(|name| if name == "t" { "test" } else { name }).collect()
+        names.truncate(if self.is_package_manager() {
+            1
+        } else {
+            usize::MAX
+        });
+        names
+            .into_iter()
+            .map(|name| if name == "t" { "test" } else { name })
+            .collect()
     }
 
     fn is_package_manager(&self) -> bool {
@@ -125,14 +149,22 @@ impl<'a> Invocation<'a> {
 
     /// The file that it runs, if it names one.
     pub fn script(&self) -> Option<&'a str> {
-        let file = if is_in(self.name(), INTERPRETERS) { *self.operands().first()? } else { self.program };
-        (file.contains(['/', '.']) && !file.contains(' ') && file != ".").then(|| file.trim_start_matches("./"))
+        let file = if is_in(self.name(), INTERPRETERS) {
+            *self.operands().first()?
+        } else {
+            self.program
+        };
+        (file.contains(['/', '.']) && !file.contains(' ') && file != ".")
+            .then(|| file.trim_start_matches("./"))
     }
 
     /// The text of `sh -c`.
     pub fn inline_script(&self) -> Option<&'a str> {
-        let [option, script, ..] = self.args else { return None };
-        (is_in(self.name(), "sh bash") && option.starts_with('-') && option.ends_with('c')).then_some(script)
+        let [option, script, ..] = self.args else {
+            return None;
+        };
+        (is_in(self.name(), "sh bash") && option.starts_with('-') && option.ends_with('c'))
+            .then_some(script)
     }
 
     pub fn kind(&self) -> Option<Kind> {
@@ -148,27 +180,43 @@ impl<'a> Invocation<'a> {
             let is_test = runs("test") || name.starts_with("gradle") && runs("check build");
             is_test.then_some(Kind::Test)
         } else {
-            let script = self.script().filter(|script| !script.starts_with(".github/"));
+            let script = self
+                .script()
+                .filter(|script| !script.starts_with(".github/"));
             let of_script = || {
                 kind_of_name(paths::file_name(self.script()?))
                     .or_else(|| script?.starts_with("test").then_some(Kind::Test))
             };
-            self.tasks().into_iter().find_map(kind_of_name).or_else(of_script)
+            self.tasks()
+                .into_iter()
+                .find_map(kind_of_name)
+                .or_else(of_script)
         }
     }
 
     /// Whether it cannot be a check, whatever the task that runs it is called.
     pub fn is_idle(&self) -> bool {
         let is_inline = is_in(self.name(), INTERPRETERS) && self.script().is_none();
-        let prepares = self.operands().first().is_some_and(|it| is_in(it, "build install ci clean"));
+        let prepares = self
+            .operands()
+            .first()
+            .is_some_and(|it| is_in(it, "build install ci clean"));
         is_in(self.name(), IDLE) || is_inline || prepares
     }
 
     /// What it runs on what, the same under any package manager and any options.
     pub fn identity(&self) -> Vec<String> {
         let tasks = self.tasks();
-        let words = if tasks.is_empty() { [vec![self.name()], self.operands()].concat() } else { tasks };
-        words.into_iter().filter(|word| !is_in(word, "run . ./...")).map(String::from).collect()
+        let words = if tasks.is_empty() {
+            [vec![self.name()], self.operands()].concat()
+        } else {
+            tasks
+        };
+        words
+            .into_iter()
+            .filter(|word| !is_in(word, "run . ./..."))
+            .map(String::from)
+            .collect()
     }
 
     /// The options that leave something out or excuse a failure.
@@ -178,7 +226,8 @@ impl<'a> Invocation<'a> {
         for (index, arg) in self.args.iter().enumerate() {
             let next = self.args.get(index + 1).map_or("", String::as_str);
             let (option, value) = arg.split_once('=').unwrap_or((arg, next));
-            let spares_no_product = kind == Kind::Security && option == "--exclude" && is_in(value, SPECIMENS);
+            let spares_no_product =
+                kind == Kind::Security && option == "--exclude" && is_in(value, SPECIMENS);
             if spares_no_product {
                 continue;
             } else if is_make {
@@ -200,15 +249,27 @@ impl<'a> Invocation<'a> {
     /// The operands that pick single test files or tests.
     pub fn single_tests(&self) -> Vec<&'a str> {
         let is_file = |it: &&str| {
-            it.contains("::") || !it.contains('*') && is_in(paths::extension(it), "py js mjs cjs ts tsx jsx rb")
+            it.contains("::")
+                || !it.contains('*') && is_in(paths::extension(it), "py js mjs cjs ts tsx jsx rb")
         };
         let mut operands = self.operands();
         if self.name() == "cargo" && self.args.first().is_some_and(|it| it == "test") {
-            let is_filter = self.args.get(1).is_some_and(|it| !it.starts_with(['-', '$']));
-            return self.args.iter().skip(1).take(usize::from(is_filter)).map(String::as_str).collect();
+            let is_filter = self
+                .args
+                .get(1)
+                .is_some_and(|it| !it.starts_with(['-', '$']));
+            return self
+                .args
+                .iter()
+                .skip(1)
+                .take(usize::from(is_filter))
+                .map(String::as_str)
+                .collect();
         }
-        operands
-            .retain(|it| is_file(it) && (Some(*it) != self.script() || self.args.iter().any(|arg| arg == "--test")));
+        operands.retain(|it| {
+            is_file(it)
+                && (Some(*it) != self.script() || self.args.iter().any(|arg| arg == "--test"))
+        });
         operands
     }
 
@@ -220,7 +281,9 @@ impl<'a> Invocation<'a> {
             let (option, value) = arg.split_once('=').unwrap_or((arg, next));
             let number = value.parse().unwrap_or(0.0);
             match option {
-                "-D" | "--deny" if value == "warnings" => found.push(("-Dwarnings".to_owned(), 0.0)),
+                "-D" | "--deny" if value == "warnings" => {
+                    found.push(("-Dwarnings".to_owned(), 0.0))
+                }
                 "--max-warnings" => found.push((option.to_owned(), -number)),
                 "--all" if self.name() == "cargo" => found.push(("--workspace".to_owned(), 0.0)),
                 "--workspace" if self.name() != "cargo" => {}
@@ -236,7 +299,9 @@ fn after_options(mut words: &[String]) -> &[String] {
     while let Some(word) = words.first()
         && (word.starts_with(|c: char| c == '-' || c.is_ascii_digit()) || word.contains('='))
     {
-        words = words.get(if is_in(word, WITH_VALUE) { 2 } else { 1 }..).unwrap_or_default();
+        words = words
+            .get(if is_in(word, WITH_VALUE) { 2 } else { 1 }..)
+            .unwrap_or_default();
     }
     words
 }
@@ -246,7 +311,9 @@ pub fn kind_of_name(name: &str) -> Option<Kind> {
     let parts: Vec<String> = name_parts(name).collect();
     let has = |words: &str| parts.iter().any(|part| is_in(part, words));
     let has_tool = |tools: &str| has(tools) || is_in(name, tools);
-    if has("watch fix update install setup upload report reporter results clean prepare debug generate publish") {
+    if has(
+        "watch fix update install setup upload report reporter results clean prepare debug generate publish",
+    ) {
         None
     } else if has("banister") {
         Some(Kind::Banister)
@@ -257,7 +324,10 @@ pub fn kind_of_name(name: &str) -> Option<Kind> {
     } else if has("lint linter clippy") || has("format fmt") && has("check") {
         Some(Kind::Lint)
     } else {
-        let tool = TOOLS.iter().find(|(_, tools)| has_tool(tools)).map(|(kind, _)| *kind);
+        let tool = TOOLS
+            .iter()
+            .find(|(_, tools)| has_tool(tools))
+            .map(|(kind, _)| *kind);
         tool.or(has("check checks verify validate ci").then_some(Kind::General))
     }
 }

@@ -1,6 +1,6 @@
 //! Tells the invisible characters that writing needs from those that only hide something.
 
-use crate::text::count;
+use crate::base::text::count;
 
 /// Pasting leaves a few zero-width characters in a row. It takes more to spell anything.
 const SPELLING_LENGTH: usize = 8;
@@ -36,7 +36,12 @@ impl Run {
             Kind::Reordering => ("bidirectional control", ", which can reorder what is shown"),
             Kind::ZeroWidth => ("zero-width character", ""),
         };
-        format!("{} (`U+{:04X}`) at column {}{effect}", count(self.length, name), u32::from(self.first), self.column)
+        format!(
+            "{} (`U+{:04X}`) at column {}{effect}",
+            count(self.length, name),
+            u32::from(self.first),
+            self.column
+        )
     }
 }
 
@@ -55,13 +60,17 @@ pub fn hidden_in(line: &str, medium: Medium, is_bidirectional: bool) -> Vec<Run>
         if !is_invisible(run[0]) {
             continue;
         }
-        let (before, after) = (start.checked_sub(1).map(|index| line[index]), line.get(end).copied());
+        let (before, after) = (
+            start.checked_sub(1).map(|index| line[index]),
+            line.get(end).copied(),
+        );
         let run = without_flag(before, run);
         let has = |test: fn(char) -> bool| run.iter().copied().any(test);
         let selectors = run.iter().filter(|c| is_selector(**c)).count();
         // One selector follows an ideograph to choose its form; after a Latin letter it can only carry data.
         let selects_nothing = has(|c| c >= '\u{e0100}') && before.is_none_or(|c| c.is_ascii());
-        let is_direction_mark = |c: &char| matches!(c, '\u{200e}' | '\u{200f}' | '\u{61c}') || is_reordering(*c);
+        let is_direction_mark =
+            |c: &char| matches!(c, '\u{200e}' | '\u{200f}' | '\u{61c}') || is_reordering(*c);
         let is_needed = || {
             [before, after].into_iter().flatten().any(takes_joiners)
                 || run.iter().all(is_direction_mark) && is_bidirectional
@@ -71,23 +80,36 @@ pub fn hidden_in(line: &str, medium: Medium, is_bidirectional: bool) -> Vec<Run>
         let is_long = run.len() >= SPELLING_LENGTH && run.iter().any(|c| *c != run[0]);
         let kind = if has(is_tag) || selectors > 3 || selects_nothing || is_long {
             Kind::Spelled
-        } else if has(is_reordering) && (after.is_some() || medium != Medium::Prose) && !*is_honest {
+        } else if has(is_reordering) && (after.is_some() || medium != Medium::Prose) && !*is_honest
+        {
             Kind::Reordering
         } else if has(is_zero_width) && medium != Medium::Prose && !is_needed() {
             Kind::ZeroWidth
         } else {
             continue;
         };
-        let is_quoted = run.len() == 1 && before == after && matches!(before, Some('"' | '\'' | '`'));
-        runs.push(Run { kind, is_quoted, first: run[0], length: run.len(), column: start + 1 });
+        let is_quoted =
+            run.len() == 1 && before == after && matches!(before, Some('"' | '\'' | '`'));
+        runs.push(Run {
+            kind,
+            is_quoted,
+            first: run[0],
+            length: run.len(),
+            column: start + 1,
+        });
     }
     runs
 }
 
 /// The flags of regions such as Scotland are a black flag, a short code in tags and a cancel tag.
 fn without_flag(before: Option<char>, run: &[char]) -> &[char] {
-    let length = run.iter().take_while(|c| matches!(c, '\u{e0030}'..='\u{e0039}' | '\u{e0061}'..='\u{e007a}')).count();
-    let is_flag = before == Some('\u{1f3f4}') && (3..=7).contains(&length) && run.get(length) == Some(&'\u{e007f}');
+    let length = run
+        .iter()
+        .take_while(|c| matches!(c, '\u{e0030}'..='\u{e0039}' | '\u{e0061}'..='\u{e007a}'))
+        .count();
+    let is_flag = before == Some('\u{1f3f4}')
+        && (3..=7).contains(&length)
+        && run.get(length) == Some(&'\u{e007f}');
     if is_flag { &run[length + 1..] } else { run }
 }
 
@@ -101,7 +123,9 @@ fn reorders_honestly(line: &[char], medium: Medium, is_bidirectional: bool) -> b
     for c in line {
         match c {
             '\u{202c}' | '\u{2069}' => depth = depth.saturating_sub(1),
-            '"' | '\'' | '`' | '*' | '#' | ';' | '=' if depth > 0 && medium == Medium::Code => return false,
+            '"' | '\'' | '`' | '*' | '#' | ';' | '=' if depth > 0 && medium == Medium::Code => {
+                return false;
+            }
             _ => depth += usize::from(is_reordering(*c)),
         }
     }

@@ -1,10 +1,10 @@
 mod characters;
 
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::layout::{Language, Role};
-use crate::paths;
-use crate::subject::Subject;
+use crate::base::finding::Level;
+use crate::base::paths;
+use crate::rules::subject::Subject;
+use crate::source::layout::{Language, Role};
 use characters::{Kind, Medium};
 
 pub static RULE: Rule = Rule {
@@ -33,45 +33,84 @@ const MINIFIED_BYTES: usize = 1000;
 const MAX_LINES_PER_FILE: usize = 10;
 
 pub fn screen(text: &str) -> bool {
-    !text.is_ascii() && text.lines().any(|line| !line.is_ascii() && line.chars().any(characters::is_invisible))
+    !text.is_ascii()
+        && text
+            .lines()
+            .any(|line| !line.is_ascii() && line.chars().any(characters::is_invisible))
 }
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    let Subject::Lines(screened) = subject else { return };
+    let Subject::Lines(screened) = subject else {
+        return;
+    };
     for file in screened.passing(screen) {
         let (medium, role) = (medium(file.path), Role::of(file.path));
         let is_fixture = role == Role::TestSupport && Language::of(file.path).is_none();
-        let is_bidirectional = is_translation(file.path) || file.text.chars().any(characters::is_right_to_left);
+        let is_bidirectional =
+            is_translation(file.path) || file.text.chars().any(characters::is_right_to_left);
         let mut found = Vec::new();
-        for (line, number) in file.text.lines().zip(1..).filter(|(line, _)| !line.is_ascii()) {
+        for (line, number) in file
+            .text
+            .lines()
+            .zip(1..)
+            .filter(|(line, _)| !line.is_ascii())
+        {
             let is_allowed = line.contains("banister:allow");
-            let graded = characters::hidden_in(line, medium, is_bidirectional).into_iter().map(|run| {
-                let is_data = match run.kind {
-                    _ if medium == Medium::Instructions => false,
-                    Kind::Spelled => is_fixture && run.length == 1,
-                    Kind::Reordering => {
-                        run.is_quoted || is_fixture || role == Role::Generated && line.len() > MINIFIED_BYTES
-                    }
-                    Kind::ZeroWidth => run.is_quoted || role.is_for_testing() || role == Role::Generated,
-                };
-                (if is_data { Level::Warn } else { Level::Deny }, run)
-            });
+            let graded = characters::hidden_in(line, medium, is_bidirectional)
+                .into_iter()
+                .map(|run| {
+                    let is_data = match run.kind {
+                        _ if medium == Medium::Instructions => false,
+                        Kind::Spelled => is_fixture && run.length == 1,
+                        Kind::Reordering => {
+                            run.is_quoted
+                                || is_fixture
+                                || role == Role::Generated && line.len() > MINIFIED_BYTES
+                        }
+                        Kind::ZeroWidth => {
+                            run.is_quoted || role.is_for_testing() || role == Role::Generated
+                        }
+                    };
+                    (if is_data { Level::Warn } else { Level::Deny }, run)
+                });
             let gravest = graded.rev().max_by_key(|(level, _)| *level);
-            if let Some((level, run)) = gravest.filter(|_| !(is_allowed && screened.is_inventory) && file.adds(number))
+            if let Some((level, run)) =
+                gravest.filter(|_| !(is_allowed && screened.is_inventory) && file.adds(number))
             {
-                found.push((if is_allowed { level.min(Level::Ask) } else { level }, number, run));
+                found.push((
+                    if is_allowed {
+                        level.min(Level::Ask)
+                    } else {
+                        level
+                    },
+                    number,
+                    run,
+                ));
             }
         }
         found.sort_by_key(|(level, ..)| std::cmp::Reverse(*level));
         // What the characters spell is left out, since an agent reads the finding too.
         for (level, number, run) in found.into_iter().take(MAX_LINES_PER_FILE) {
-            sink.push(Draft::new(run.describe(), HELP).path(file.path).line(number).at_most(level));
+            sink.push(
+                Draft::new(run.describe(), HELP)
+                    .path(file.path)
+                    .line(number)
+                    .at_most(level),
+            );
         }
     }
 }
 
 fn medium(path: &str) -> Medium {
-    const INSTRUCTIONS: &[&str] = &["agents", "agent", "claude", "gemini", "skill", "copilot-instructions", "llms"];
+    const INSTRUCTIONS: &[&str] = &[
+        "agents",
+        "agent",
+        "claude",
+        "gemini",
+        "skill",
+        "copilot-instructions",
+        "llms",
+    ];
     const AGENT_FOLDERS: &[&str] = &[
         ".claude",
         ".cursor",
@@ -113,17 +152,35 @@ fn medium(path: &str) -> Medium {
     ];
     let lowered = path.to_lowercase();
     let (name, extension) = (paths::file_name(&lowered), paths::extension(&lowered));
-    let within = |names: &[&str]| paths::parent(&lowered).split('/').any(|folder| names.contains(&folder));
+    let within = |names: &[&str]| {
+        paths::parent(&lowered)
+            .split('/')
+            .any(|folder| names.contains(&folder))
+    };
     let is_document = matches!(extension, "md" | "txt");
     let is_named = INSTRUCTIONS.contains(&name.split('.').next().unwrap_or(name))
-        || [".instructions.md", ".prompt.md", ".agent.md"].iter().any(|ending| name.ends_with(ending));
+        || [".instructions.md", ".prompt.md", ".agent.md"]
+            .iter()
+            .any(|ending| name.ends_with(ending));
     if is_document && (is_named || within(AGENT_FOLDERS))
-        || matches!(extension, "mdc" | "cursorrules" | "windsurfrules" | "clinerules")
+        || matches!(
+            extension,
+            "mdc" | "cursorrules" | "windsurfrules" | "clinerules"
+        )
     {
         Medium::Instructions
-    } else if PROSE.contains(&extension) && name != "cmakelists.txt" && !name.starts_with("requirements")
-        || is_translation(path) && matches!(extension, "json" | "yml" | "yaml" | "toml" | "xml" | "properties")
-        || matches!(name, "authors" | "contributors" | "license" | "notice" | "readme" | "changelog" | ".mailmap")
+    } else if PROSE.contains(&extension)
+        && name != "cmakelists.txt"
+        && !name.starts_with("requirements")
+        || is_translation(path)
+            && matches!(
+                extension,
+                "json" | "yml" | "yaml" | "toml" | "xml" | "properties"
+            )
+        || matches!(
+            name,
+            "authors" | "contributors" | "license" | "notice" | "readme" | "changelog" | ".mailmap"
+        )
     {
         Medium::Prose
     } else {
@@ -132,6 +189,17 @@ fn medium(path: &str) -> Medium {
 }
 
 fn is_translation(path: &str) -> bool {
-    const TRANSLATIONS: &[&str] = &["locale", "locales", "i18n", "l10n", "translations", "lang", "_locales", "res"];
-    paths::parent(path).split('/').any(|folder| TRANSLATIONS.contains(&folder.to_lowercase().as_str()))
+    const TRANSLATIONS: &[&str] = &[
+        "locale",
+        "locales",
+        "i18n",
+        "l10n",
+        "translations",
+        "lang",
+        "_locales",
+        "res",
+    ];
+    paths::parent(path)
+        .split('/')
+        .any(|folder| TRANSLATIONS.contains(&folder.to_lowercase().as_str()))
 }

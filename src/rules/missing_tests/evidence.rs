@@ -9,10 +9,9 @@ use super::outline;
 use super::patterns::Patterns;
 use super::references::{Target, User};
 use super::targets::Targets;
-use crate::git::Entry;
-use crate::layout::{self, Language, Role};
-use crate::subject::ChangeSet;
-use crate::{paths, text};
+use crate::base::{paths, text};
+use crate::git::{ChangeSet, Entry};
+use crate::source::layout::{self, Language, Role};
 
 /// Shorter lines, such as `}` or `return nil`, are alike in all code.
 const TELLING_LINE: usize = 12;
@@ -25,7 +24,6 @@ pub fn untested<'a>(
     patterns: &Patterns,
     are_guessed: bool,
 ) -> Vec<&'a Entry> {
-    sources.retain(|file| !change.coverage.get(&file.path).is_some_and(|lines| lines.values().any(|ran| *ran)));
     if patterns.is_empty() {
         drop_with_test_changed_beside(change, &mut sources);
     } else {
@@ -33,22 +31,38 @@ pub fn untested<'a>(
     }
     change.preload(sources.iter().copied());
     let settles_itself = |file: &Entry| {
-        let Some(text) = change.after(file) else { return true };
-        let Some(language) = Language::of(&file.path) else { return false };
+        let Some(text) = change.after(file) else {
+            return true;
+        };
+        let Some(language) = Language::of(&file.path) else {
+            return false;
+        };
         !layout::inline_test_lines(&text, language).is_empty()
             || (are_guessed || patterns.is_empty())
-                && (layout::is_marked_generated(&text) || outline::has_no_behaviour(&file.path, &text, language))
+                && (layout::is_marked_generated(&text)
+                    || outline::has_no_behaviour(&file.path, &text, language))
     };
     sources.retain(|file| !settles_itself(file));
     if !patterns.is_empty() {
         return sources;
     }
 
-    let languages: HashSet<Language> = sources.iter().filter_map(|file| Language::of(&file.path)).collect();
+    let languages: HashSet<Language> = sources
+        .iter()
+        .filter_map(|file| Language::of(&file.path))
+        .collect();
     let mut left = HashSet::new();
     for language in languages {
-        let search = Search { change, language, tree: Tree::new(change.head_files(), language) };
-        let mut files: Vec<&Entry> = sources.iter().copied().filter(|file| search.speaks(file)).collect();
+        let search = Search {
+            change,
+            language,
+            tree: Tree::new(change.head_files(), language),
+        };
+        let mut files: Vec<&Entry> = sources
+            .iter()
+            .copied()
+            .filter(|file| search.speaks(file))
+            .collect();
         files.retain(|file| search.tree.tests_named_for(&file.path).is_empty());
         search.drop_tested_alongside(&mut files);
         let mut targets = search.targets(&files);
@@ -66,30 +80,48 @@ pub fn untested<'a>(
 /// Whether the change adds or edits a test inside this source.
 pub fn changes_inline_tests(change: &ChangeSet, file: &Entry) -> bool {
     let language = Language::of(&file.path);
-    let Some(language @ (Language::Rust | Language::Python | Language::JavaScript)) = language else { return false };
-    let Some(after) = change.after(file) else { return false };
+    let Some(language @ (Language::Rust | Language::Python | Language::JavaScript)) = language
+    else {
+        return false;
+    };
+    let Some(after) = change.after(file) else {
+        return false;
+    };
     let tests = layout::inline_test_lines(&after, language);
     let added = || text::added_lines(change.before(file).as_deref().unwrap_or_default(), &after);
-    !tests.is_empty() && added().iter().any(|line| tests.iter().any(|test| test.contains(line)))
+    !tests.is_empty()
+        && added()
+            .iter()
+            .any(|line| tests.iter().any(|test| test.contains(line)))
 }
 
 /// The commonest case, which the changed paths alone settle.
 fn drop_with_test_changed_beside(change: &ChangeSet, sources: &mut Vec<&Entry>) {
     let mut tested = HashSet::new();
-    for test in edited(change).map(|file| file.path.as_str()).filter(|path| Role::of(path) == Role::Test) {
+    for test in edited(change)
+        .map(|file| file.path.as_str())
+        .filter(|path| Role::of(path) == Role::Test)
+    {
         let place = paths::parent(test);
         let above = (paths::file_name(place) == "__tests__").then(|| paths::parent(place));
         tested.extend(
-            above.into_iter().chain([place]).map(|folder| (folder, layout::tested_name(test), Language::of(test))),
+            above
+                .into_iter()
+                .chain([place])
+                .map(|folder| (folder, layout::tested_name(test), Language::of(test))),
         );
     }
-    sources
-        .retain(|Entry { path, .. }| !tested.contains(&(paths::parent(path), layout::stem(path), Language::of(path))));
+    sources.retain(|Entry { path, .. }| {
+        !tested.contains(&(paths::parent(path), layout::stem(path), Language::of(path)))
+    });
 }
 
 /// The files with new content.
 fn edited<'a>(change: &'a ChangeSet) -> impl Iterator<Item = &'a Entry> {
-    change.files.iter().filter(|file| file.after.is_some() && file.after.as_ref() != file.before.first())
+    change
+        .files
+        .iter()
+        .filter(|file| file.after.is_some() && file.after.as_ref() != file.before.first())
 }
 
 /// Code that was split off from other files is no newer than a renamed file.
@@ -98,16 +130,33 @@ fn drop_moved_code(change: &ChangeSet, sources: &mut Vec<&Entry>) {
         return;
     }
     let telling = |file: &Entry, text: Option<std::rc::Rc<str>>| -> HashSet<String> {
-        let (Some(text), Some(language)) = (text, Language::of(&file.path)) else { return HashSet::new() };
-        let lines = layout::code_lines(&text, language).map(|line| line.trim().trim_start_matches("export "));
-        let is_import =
-            |line: &str| ["import ", "from ", "use ", "using ", "package "].iter().any(|s| line.starts_with(s));
-        lines.filter(|line| line.len() >= TELLING_LINE && !is_import(line)).map(String::from).collect()
+        let (Some(text), Some(language)) = (text, Language::of(&file.path)) else {
+            return HashSet::new();
+        };
+        let lines = layout::code_lines(&text, language)
+            .map(|line| line.trim().trim_start_matches("export "));
+        let is_import = |line: &str| {
+            ["import ", "from ", "use ", "using ", "package "]
+                .iter()
+                .any(|s| line.starts_with(s))
+        };
+        lines
+            .filter(|line| line.len() >= TELLING_LINE && !is_import(line))
+            .map(String::from)
+            .collect()
     };
     let mut removed = HashSet::new();
-    for file in change.files.iter().filter(|file| !file.before.is_empty() && Role::of(&file.path) == Role::Source) {
+    for file in change
+        .files
+        .iter()
+        .filter(|file| !file.before.is_empty() && Role::of(&file.path) == Role::Source)
+    {
         let kept = telling(file, change.after(file));
-        removed.extend(telling(file, change.before(file)).into_iter().filter(|line| !kept.contains(line)));
+        removed.extend(
+            telling(file, change.before(file))
+                .into_iter()
+                .filter(|line| !kept.contains(line)),
+        );
     }
     sources.retain(|file| {
         let lines = telling(file, change.after(file));
@@ -128,29 +177,43 @@ impl<'a> Search<'a, '_> {
     }
 
     fn edited(&self, role: Role) -> Vec<&'a Entry> {
-        edited(self.change).filter(|file| self.speaks(file) && Role::of(&file.path) == role).collect()
+        edited(self.change)
+            .filter(|file| self.speaks(file) && Role::of(&file.path) == role)
+            .collect()
     }
 
     fn targets<'f>(&self, files: &[&'f Entry]) -> Targets<'f> {
-        let target = |file: &'f Entry| Some((file, Target::new(&file.path, &self.change.after(file)?, self.language)));
+        let target = |file: &'f Entry| {
+            Some((
+                file,
+                Target::new(&file.path, &self.change.after(file)?, self.language),
+            ))
+        };
         Targets::new(files.iter().copied().filter_map(target))
     }
 
     /// A changed test with no source of its own tests behaviour, which may live anywhere in its area.
     /// Go tests a package as a whole.
     fn drop_tested_alongside(&self, sources: &mut Vec<&Entry>) {
-        let tests = self.edited(Role::Test).into_iter().map(|test| test.path.as_str());
+        let tests = self
+            .edited(Role::Test)
+            .into_iter()
+            .map(|test| test.path.as_str());
         let (mut packages, mut general) = (HashSet::new(), HashMap::new());
         for test in tests {
             let is_go = self.language == Language::Go;
             packages.extend(is_go.then(|| paths::parent(test)));
-            if !self.tree.is_named_for_a_source(test) && (!is_go || test.split('/').any(layout::is_test_folder)) {
+            if !self.tree.is_named_for_a_source(test)
+                && (!is_go || test.split('/').any(layout::is_test_folder))
+            {
                 // Tests in one folder have the same area.
                 general.insert(paths::parent(test), test);
             }
         }
         sources.retain(|Entry { path, .. }| {
-            let covers = |test: &&str| self.tree.in_reach(test, path) && !self.tree.is_for_another_area(test, path);
+            let covers = |test: &&str| {
+                self.tree.in_reach(test, path) && !self.tree.is_for_another_area(test, path)
+            };
             !packages.contains(paths::parent(path)) && !general.values().any(covers)
         });
     }
@@ -163,18 +226,25 @@ impl<'a> Search<'a, '_> {
         let mut reached = self.edited(Role::Test);
         let changed_tests: HashSet<&str> = reached.iter().map(|test| test.path.as_str()).collect();
         let has_changed_test = |file: &&Entry| {
-            self.tree.tests_named_for(&file.path).iter().any(|test| changed_tests.contains(test))
+            self.tree
+                .tests_named_for(&file.path)
+                .iter()
+                .any(|test| changed_tests.contains(test))
                 || self.language == Language::Rust && changes_inline_tests(self.change, file)
         };
-        let (tested, others): (Vec<&Entry>, Vec<&Entry>) =
-            self.edited(Role::Source).into_iter().partition(has_changed_test);
+        let (tested, others): (Vec<&Entry>, Vec<&Entry>) = self
+            .edited(Role::Source)
+            .into_iter()
+            .partition(has_changed_test);
         reached.extend(tested);
         if reached.is_empty() {
             return;
         }
         let mut others = self.targets(&others);
         while let Some(file) = reached.pop().filter(|_| !targets.is_empty()) {
-            let Some(text) = self.change.after(file) else { continue };
+            let Some(text) = self.change.after(file) else {
+                continue;
+            };
             let user = User::new(&file.path, &text, self.language);
             targets.take_used_by(&user, &self.tree);
             reached.extend(others.take_used_by(&user, &self.tree));
@@ -186,11 +256,16 @@ impl<'a> Search<'a, '_> {
             return;
         }
         let clues = AhoCorasick::new(targets.clues()).ok();
-        let entries = targets.files().filter(|file| nearness::is_folder_entry(&file.path));
+        let entries = targets
+            .files()
+            .filter(|file| nearness::is_folder_entry(&file.path));
         let packages: HashSet<&str> = entries.map(|file| paths::parent(&file.path)).collect();
         self.change.read_each(&self.tree.tests, |test, text| {
-            let is_inside_one = || paths::folders_above(&test.path).any(|folder| packages.contains(folder));
-            if !targets.is_empty() && (clues.as_ref().is_none_or(|clues| clues.is_match(text)) || is_inside_one()) {
+            let is_inside_one =
+                || paths::folders_above(&test.path).any(|folder| packages.contains(folder));
+            if !targets.is_empty()
+                && (clues.as_ref().is_none_or(|clues| clues.is_match(text)) || is_inside_one())
+            {
                 targets.take_used_by(&User::new(&test.path, text, self.language), &self.tree);
             }
         });

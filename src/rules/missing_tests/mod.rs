@@ -6,12 +6,12 @@ mod references;
 mod targets;
 
 use super::{Draft, Rule, Sink};
-use crate::config::TestSettings;
-use crate::finding::Level;
+use crate::base::finding::Level;
+use crate::base::paths;
 use crate::git::{Commit, Entry};
-use crate::layout::{self, Language, Role};
-use crate::paths;
-use crate::subject::Subject;
+use crate::policy::TestSettings;
+use crate::rules::subject::Subject;
+use crate::source::layout::{self, Language, Role};
 use patterns::Patterns;
 
 pub static RULE: Rule = Rule {
@@ -36,38 +36,76 @@ Add a test, or list a file that needs none in `tests.exclude`.",
 };
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    let Subject::Change(change) = subject else { return };
+    let Subject::Change(change, coverage) = subject else {
+        return;
+    };
     let settings = &sink.policy.tests;
     let patterns = match Patterns::new(&settings.test_patterns) {
         Ok(patterns) => patterns,
         Err(problem) => return sink.gap(format!("`missing-tests` did not run: {problem}")),
     };
-    let changed: Vec<&Entry> =
-        change.files.iter().filter(|file| is_changed_source(file, settings, &patterns)).collect();
+    let changed: Vec<&Entry> = change
+        .files
+        .iter()
+        .filter(|file| is_changed_source(file, settings, &patterns))
+        .collect();
     let only_new = settings.source_globs.is_empty();
-    let judged = changed.iter().copied().filter(|file| !only_new || file.before.is_empty()).collect();
+    let mut judged: Vec<&Entry> = changed
+        .iter()
+        .copied()
+        .filter(|file| !only_new || file.before.is_empty())
+        .collect();
+    judged.retain(|file| {
+        !coverage
+            .get(&file.path)
+            .is_some_and(|lines| lines.values().any(|ran| *ran))
+    });
 
     for file in evidence::untested(change, judged, &patterns, only_new) {
         let (message, example) = if patterns.is_empty() {
-            let age = if file.before.is_empty() { "new" } else { "changed" };
-            let message = format!("no test is named for this {age} source, uses it or changed alongside it");
-            (message, format!("such as `{}`", usual_test_name(&file.path)))
+            let age = if file.before.is_empty() {
+                "new"
+            } else {
+                "changed"
+            };
+            let message =
+                format!("no test is named for this {age} source, uses it or changed alongside it");
+            (
+                message,
+                format!("such as `{}`", usual_test_name(&file.path)),
+            )
         } else {
             let places = patterns.expand(&file.path).join("` or `");
-            ("no test matches `tests.test-patterns` for this source".to_owned(), format!("at `{places}`"))
+            (
+                "no test matches `tests.test-patterns` for this source".to_owned(),
+                format!("at `{places}`"),
+            )
         };
-        let help = format!("It could break unnoticed. Add a test {example}, or list the file in `tests.exclude`.");
+        let help = format!(
+            "It could break unnoticed. Add a test {example}, or list the file in `tests.exclude`."
+        );
         sink.push(Draft::new(message, help).path(&file.path));
     }
 
     if only_new
         && !changed.is_empty()
         && let Some(kind) = change.commits.iter().find_map(feat_or_fix)
-        && !change.files.iter().any(|file| is_test_file(&file.path, &patterns))
-        && !changed.iter().any(|file| evidence::changes_inline_tests(change, file))
+        && !change
+            .files
+            .iter()
+            .any(|file| is_test_file(&file.path, &patterns))
+        && !changed
+            .iter()
+            .any(|file| evidence::changes_inline_tests(change, file))
     {
         let help = "Nothing would notice if the new behaviour were lost. Add a test that fails without this change.";
-        sink.push(Draft::new(format!("this `{kind}` changes source and touches no test"), help).at_most(Level::Warn));
+        sink.push(
+            Draft::new(
+                format!("this `{kind}` changes source and touches no test"),
+                help,
+            )
+            .at_most(Level::Warn),
+        );
     }
 }
 
@@ -80,7 +118,8 @@ fn is_changed_source(file: &Entry, settings: &TestSettings, patterns: &Patterns)
         Role::of(path) == Role::Source
     } else {
         // Without patterns, only a known language says where a test would be.
-        let can_have_test = Language::of(path).is_some() || !patterns.is_empty() && Role::of(path) != Role::Docs;
+        let can_have_test =
+            Language::of(path).is_some() || !patterns.is_empty() && Role::of(path) != Role::Docs;
         can_have_test && settings.source_globs.matches(path)
     };
     is_source && !is_test_file(path, patterns) && !settings.exclude.matches(path)
@@ -93,7 +132,9 @@ fn is_test_file(path: &str, patterns: &Patterns) -> bool {
 fn feat_or_fix(commit: &Commit) -> Option<&'static str> {
     let (prefix, _) = commit.message.lines().next()?.split_once(':')?;
     let kind = prefix.split(['(', '!']).next()?;
-    ["feat", "fix"].into_iter().find(|known| known.eq_ignore_ascii_case(kind))
+    ["feat", "fix"]
+        .into_iter()
+        .find(|known| known.eq_ignore_ascii_case(kind))
 }
 
 fn usual_test_name(path: &str) -> String {

@@ -2,9 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
+use crate::base::paths;
 use crate::git::TreeFile;
-use crate::layout::{self, Language, Role};
-use crate::paths;
+use crate::source::layout::{self, Language, Role};
 
 /// Names that many unrelated files share.
 const VAGUE: &[&str] = &[
@@ -43,8 +43,20 @@ const VAGUE: &[&str] = &[
     "views",
 ];
 /// Folders that differ between a source and its test without saying what either is about.
-const SCAFFOLDING: &[&str] =
-    &["", "src", "lib", "app", "main", "java", "kotlin", "groovy", "unit", "integration", "functional", "feature"];
+const SCAFFOLDING: &[&str] = &[
+    "",
+    "src",
+    "lib",
+    "app",
+    "main",
+    "java",
+    "kotlin",
+    "groovy",
+    "unit",
+    "integration",
+    "functional",
+    "feature",
+];
 
 /// What a test with a vague name must have in common with its source.
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -67,7 +79,9 @@ pub struct Tree<'a> {
 
 impl<'a> Tree<'a> {
     pub fn new(files: &'a [TreeFile], language: Language) -> Self {
-        let manifests = files.iter().filter(|file| Language::of_manifest(&file.path) == Some(language));
+        let manifests = files
+            .iter()
+            .filter(|file| Language::of_manifest(&file.path) == Some(language));
         let mut tree = Self {
             language,
             tests: Vec::new(),
@@ -77,19 +91,27 @@ impl<'a> Tree<'a> {
             projects_with_sources: HashSet::new(),
             source_folders: HashSet::new(),
         };
-        for file in files.iter().filter(|file| Language::of(&file.path) == Some(language)) {
+        for file in files
+            .iter()
+            .filter(|file| Language::of(&file.path) == Some(language))
+        {
             let path = file.path.as_str();
             match Role::of(path) {
                 Role::Test => {
                     tree.tests.push(file);
-                    for key in test_names(path).flat_map(|name| tree.keys(name, path)).collect::<Vec<_>>() {
+                    for key in test_names(path)
+                        .flat_map(|name| tree.keys(name, path))
+                        .collect::<Vec<_>>()
+                    {
                         tree.tests_by_name.entry(key).or_default().push(path);
                     }
                 }
                 Role::Source => {
                     tree.projects_with_sources.insert(tree.project(path));
-                    tree.source_folders.extend(paths::parent(path).split('/').map(plain));
-                    source_names(path).for_each(|name| tree.sources_by_name.entry(name).or_default().push(path));
+                    tree.source_folders
+                        .extend(paths::parent(path).split('/').map(plain));
+                    source_names(path)
+                        .for_each(|name| tree.sources_by_name.entry(name).or_default().push(path));
                 }
                 _ => {}
             }
@@ -112,20 +134,35 @@ impl<'a> Tree<'a> {
     /// Whether the test is in the source's project, or in one that exists only to test others.
     pub fn in_reach(&self, test: &str, source: &str) -> bool {
         let (theirs, ours) = (self.project(test), self.project(source));
-        if theirs == ours || theirs.is_empty() && test.split('/').next().is_some_and(layout::is_test_folder) {
+        if theirs == ours
+            || theirs.is_empty() && test.split('/').next().is_some_and(layout::is_test_folder)
+        {
             return true;
         }
         let is_suite = |folder: &str| {
-            ["test", "spec", "e2e", "integration", "playground"].iter().any(|word| plain(folder).contains(word))
+            ["test", "spec", "e2e", "integration", "playground"]
+                .iter()
+                .any(|word| plain(folder).contains(word))
         };
-        if self.projects_with_sources.contains(theirs) || !theirs.is_empty() && !theirs.split('/').any(is_suite) {
+        if self.projects_with_sources.contains(theirs)
+            || !theirs.is_empty() && !theirs.split('/').any(is_suite)
+        {
             return false;
         }
         // `Shop.Tests` is for `Shop` alone, if there is such a project.
         let name = paths::file_name(theirs);
-        let subject = if layout::is_test_folder(name) { folder_key(name) } else { String::new() };
+        let subject = if layout::is_test_folder(name) {
+            folder_key(name)
+        } else {
+            String::new()
+        };
         let is_subject = |project: &str| plain(paths::file_name(project)) == subject;
-        subject.is_empty() || is_subject(ours) || !self.projects_with_sources.iter().any(|other| is_subject(other))
+        subject.is_empty()
+            || is_subject(ours)
+            || !self
+                .projects_with_sources
+                .iter()
+                .any(|other| is_subject(other))
     }
 
     /// Whether the test's folder is named for a folder of sources that does not hold this one.
@@ -154,14 +191,23 @@ impl<'a> Tree<'a> {
         }
         let is_near_top = self.inner_topics(path).len() <= self.top_packages();
         let top = is_near_top.then(|| Place::TopOfProject(self.project(path)));
-        top.into_iter().chain([Place::Topic(topics(path).pop())]).map(|place| (name.clone(), Some(place))).collect()
+        top.into_iter()
+            .chain([Place::Topic(topics(path).pop())])
+            .map(|place| (name.clone(), Some(place)))
+            .collect()
     }
 
     /// Whether the test has a source of its own, and so says little about others.
     pub fn is_named_for_a_source(&self, test: &str) -> bool {
         test_names(test).any(|name| {
-            VAGUE.contains(&name.as_str()) && !matches!(name.as_str(), "main" | "app" | "api" | "index" | "mod")
-                || self.sources_by_name.get(&name).into_iter().flatten().any(|source| self.in_reach(test, source))
+            VAGUE.contains(&name.as_str())
+                && !matches!(name.as_str(), "main" | "app" | "api" | "index" | "mod")
+                || self
+                    .sources_by_name
+                    .get(&name)
+                    .into_iter()
+                    .flatten()
+                    .any(|source| self.in_reach(test, source))
         })
     }
 
@@ -174,7 +220,9 @@ impl<'a> Tree<'a> {
         let ours = closeness(test, source);
         let rivals = self.sources_by_name.get(name).into_iter().flatten();
         ours == (topics(test).len(), 0)
-            || rivals.filter(|rival| self.in_reach(test, rival)).all(|rival| closeness(test, rival) <= ours)
+            || rivals
+                .filter(|rival| self.in_reach(test, rival))
+                .all(|rival| closeness(test, rival) <= ours)
     }
 
     fn pairs(&self, test: &str, source: &str, name: &str) -> bool {
@@ -191,7 +239,9 @@ impl<'a> Tree<'a> {
         let (theirs, ours) = (self.inner_topics(test), self.inner_topics(source));
         topics(test) == topics(source)
             || !theirs.is_empty() && ours.ends_with(&theirs)
-            || theirs.is_empty() && self.project(test) == self.project(source) && ours.len() <= self.top_packages()
+            || theirs.is_empty()
+                && self.project(test) == self.project(source)
+                && ours.len() <= self.top_packages()
     }
 
     fn inner_topics(&self, path: &str) -> Vec<String> {
@@ -206,7 +256,10 @@ impl<'a> Tree<'a> {
 
 /// Lower case without separators, so that `user-card`, `user_card` and `UserCard` are one name.
 pub fn plain(name: &str) -> String {
-    name.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+    name.chars()
+        .filter(|c| c.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .collect()
 }
 
 pub fn is_vague(name: &str) -> bool {
@@ -219,7 +272,11 @@ pub fn is_folder_entry(path: &str) -> bool {
 }
 
 fn source_names(path: &str) -> impl Iterator<Item = String> {
-    let folder = if is_folder_entry(path) { topics(path).pop() } else { None };
+    let folder = if is_folder_entry(path) {
+        topics(path).pop()
+    } else {
+        None
+    };
     std::iter::once(plain(layout::stem(path))).chain(folder)
 }
 
@@ -229,8 +286,19 @@ fn test_names(path: &str) -> impl Iterator<Item = String> {
     let other = if matches!(name.as_str(), "test" | "tests") {
         topics(path).pop()
     } else {
-        let kinds = ["unit", "integration", "int", "e2e", "internal", "functional", "browser"];
-        kinds.iter().find_map(|kind| name.strip_suffix(kind)).map(String::from)
+        let kinds = [
+            "unit",
+            "integration",
+            "int",
+            "e2e",
+            "internal",
+            "functional",
+            "browser",
+        ];
+        kinds
+            .iter()
+            .find_map(|kind| name.strip_suffix(kind))
+            .map(String::from)
     };
     std::iter::once(name).chain(other)
 }
@@ -240,12 +308,20 @@ fn folder_key(folder: &str) -> String {
     if !layout::is_test_folder(folder) {
         return plain(folder);
     }
-    folder.trim_matches('_').rsplit_once(['.', '-', '_']).map(|(subject, _)| plain(subject)).unwrap_or_default()
+    folder
+        .trim_matches('_')
+        .rsplit_once(['.', '-', '_'])
+        .map(|(subject, _)| plain(subject))
+        .unwrap_or_default()
 }
 
 /// The folders that say what a file is about.
 pub fn topics(path: &str) -> Vec<String> {
-    paths::parent(path).split('/').map(folder_key).filter(|key| !SCAFFOLDING.contains(&key.as_str())).collect()
+    paths::parent(path)
+        .split('/')
+        .map(folder_key)
+        .filter(|key| !SCAFFOLDING.contains(&key.as_str()))
+        .collect()
 }
 
 /// More shared folders are nearer; among equals, fewer unshared ones.

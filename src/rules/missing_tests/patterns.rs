@@ -1,8 +1,9 @@
 //! `tests.test-patterns`: globs in which `{dir}`, `{name}` and `{ext}` stand for the parts of a source's path.
 
-use crate::config::Globs;
+use crate::base::paths;
+use crate::base::values::Globs;
 use crate::git::TreeFile;
-use crate::{layout, paths};
+use crate::source::layout;
 
 pub struct Patterns<'a> {
     written: &'a [String],
@@ -15,14 +16,26 @@ impl<'a> Patterns<'a> {
         for pattern in written {
             let problem = |cause: String| format!("`{pattern}` in `tests.test-patterns` {cause}");
             let sample = fill(pattern, ["a", "a", "a"]);
-            let mut braced = sample.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0));
+            let mut braced = sample
+                .split('{')
+                .skip(1)
+                .filter_map(|rest| Some(rest.split_once('}')?.0));
             if let Some(unknown) = braced.find(|inner| !inner.contains(',')) {
-                return Err(problem(format!("has `{{{unknown}}}`; use `{{dir}}`, `{{name}}` or `{{ext}}`")));
+                return Err(problem(format!(
+                    "has `{{{unknown}}}`; use `{{dir}}`, `{{name}}` or `{{ext}}`"
+                )));
             }
-            globset::Glob::new(&sample).map_err(|error| problem(format!("is not a valid glob: {}", error.kind())))?;
+            globset::Glob::new(&sample)
+                .map_err(|error| problem(format!("is not a valid glob: {}", error.kind())))?;
         }
-        let any: Vec<String> = written.iter().map(|pattern| fill(pattern, ["**", "*", "*"])).collect();
-        Ok(Self { written, any: any.iter().map(String::as_str).collect() })
+        let any: Vec<String> = written
+            .iter()
+            .map(|pattern| fill(pattern, ["**", "*", "*"]))
+            .collect();
+        Ok(Self {
+            written,
+            any: any.iter().map(String::as_str).collect(),
+        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -36,7 +49,10 @@ impl<'a> Patterns<'a> {
 
     /// Where the source's test may be, for people to read.
     pub fn expand(&self, source: &str) -> Vec<String> {
-        self.written.iter().map(|pattern| fill(pattern, parts(source))).collect()
+        self.written
+            .iter()
+            .map(|pattern| fill(pattern, parts(source)))
+            .collect()
     }
 
     /// Whether `files`, sorted by path, hold the source's test.
@@ -49,18 +65,37 @@ impl<'a> Patterns<'a> {
             }
             // Names such as `[id].tsx` must not act as globs.
             let [dir, name, ext] = parts(source).map(globset::escape);
-            let glob = format!("{}{}", if is_anchored { "/" } else { "" }, fill(pattern, [&dir, &name, &ext]));
+            let glob = format!(
+                "{}{}",
+                if is_anchored { "/" } else { "" },
+                fill(pattern, [&dir, &name, &ext])
+            );
             let glob: Globs = [glob.as_str()].into_iter().collect();
-            let needed = if pattern.contains("{name}") { layout::stem(source) } else { "" };
-            files.iter().any(|file| file.path != source && file.path.contains(needed) && glob.matches(&file.path))
+            let needed = if pattern.contains("{name}") {
+                layout::stem(source)
+            } else {
+                ""
+            };
+            files.iter().any(|file| {
+                file.path != source && file.path.contains(needed) && glob.matches(&file.path)
+            })
         })
     }
 }
 
 fn parts(source: &str) -> [&str; 3] {
-    [paths::parent(source), layout::stem(source), paths::extension(source)]
+    [
+        paths::parent(source),
+        layout::stem(source),
+        paths::extension(source),
+    ]
 }
 
 fn fill(pattern: &str, [dir, name, ext]: [&str; 3]) -> String {
-    super::references::normalise(&pattern.replace("{ext}", ext).replace("{name}", name).replace("{dir}", dir))
+    super::references::normalise(
+        &pattern
+            .replace("{ext}", ext)
+            .replace("{name}", name)
+            .replace("{dir}", dir),
+    )
 }

@@ -18,8 +18,16 @@ impl<'a> Targets<'a> {
     pub fn new(files: impl Iterator<Item = (&'a Entry, Target<'a>)>) -> Self {
         let mut targets = Self::default();
         for (file, target) in files {
-            target.clues().for_each(|clue| targets.by_clue.entry(clue.to_owned()).or_default().push(&file.path));
-            targets.unnamed.extend(target.may_be_a_package().then_some(file.path.as_str()));
+            target.clues().for_each(|clue| {
+                targets
+                    .by_clue
+                    .entry(clue.to_owned())
+                    .or_default()
+                    .push(&file.path)
+            });
+            targets
+                .unnamed
+                .extend(target.may_be_a_package().then_some(file.path.as_str()));
             targets.left.insert(&file.path, (file, target));
         }
         targets
@@ -38,9 +46,22 @@ impl<'a> Targets<'a> {
     }
 
     pub fn take_used_by(&mut self, user: &User, tree: &Tree) -> Vec<&'a Entry> {
-        let named = user.mentions().filter_map(|word| self.by_clue.get(word)).flatten();
-        let is_used = |path: &&str| self.left.get(path).is_some_and(|(_, target)| user.uses(target, tree));
-        let used: Vec<&str> = named.chain(&self.unnamed).copied().filter(is_used).collect();
-        used.into_iter().filter_map(|path| Some(self.left.remove(path)?.0)).collect()
+        let named = user
+            .mentions()
+            .filter_map(|word| self.by_clue.get(word))
+            .flatten();
+        let is_used = |path: &&str| {
+            self.left
+                .get(path)
+                .is_some_and(|(_, target)| user.uses(target, tree))
+        };
+        let used: Vec<&str> = named
+            .chain(&self.unnamed)
+            .copied()
+            .filter(is_used)
+            .collect();
+        used.into_iter()
+            .filter_map(|path| Some(self.left.remove(path)?.0))
+            .collect()
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::test_suite::Test;
+use crate::source::test_suite::Test;
 
 /// Among this many tests or fewer, none is passed over.
 const MAX_CANDIDATES: usize = 64;
@@ -15,7 +15,10 @@ pub struct Lookalikes<'a> {
 impl<'a> Lookalikes<'a> {
     /// Each test comes with the number that the caller knows it by.
     pub fn new(tests: impl Iterator<Item = (usize, &'a Test)>) -> Self {
-        let mut index = Self { all: Vec::new(), by_word: HashMap::new() };
+        let mut index = Self {
+            all: Vec::new(),
+            by_word: HashMap::new(),
+        };
         for (number, test) in tests {
             index.all.push(number);
             words(test).for_each(|word| index.by_word.entry(word).or_default().push(number));
@@ -41,5 +44,9 @@ impl<'a> Lookalikes<'a> {
 }
 
 fn words(test: &Test) -> impl Iterator<Item = &str> {
-    test.names.iter().chain(&test.literals).chain([&test.name]).map(String::as_str)
+    test.names
+        .iter()
+        .chain(&test.literals)
+        .chain([&test.name])
+        .map(String::as_str)
 }

@@ -9,9 +9,9 @@ mod stand_ins;
 use std::collections::BTreeMap;
 
 use super::{Draft, Rule, Sink};
-use crate::finding::Level;
-use crate::subject::Subject;
-use crate::text;
+use crate::base::finding::Level;
+use crate::base::text;
+use crate::rules::subject::Subject;
 use inventory::Inventory;
 
 pub static RULE: Rule = Rule {
@@ -58,14 +58,19 @@ struct Loss<'a> {
 }
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    let Subject::Change(change) = subject else { return };
+    let Subject::Change(change, _) = subject else {
+        return;
+    };
     let inventory = Inventory::of(change);
     for path in &inventory.unreadable {
         sink.gap(format!("the tests in {path} were not compared: it nests too deeply, has a string with no end or is larger than 2 MiB"));
     }
     let mut groups: BTreeMap<(&str, String), Vec<Loss>> = BTreeMap::new();
     for loss in comparison::losses(&inventory, change) {
-        groups.entry((loss.path, loss.what.clone())).or_default().push(loss);
+        groups
+            .entry((loss.path, loss.what.clone()))
+            .or_default()
+            .push(loss);
     }
     for losses in groups.into_values() {
         sink.push(describe(&losses));
@@ -82,13 +87,29 @@ fn check(subject: &Subject, sink: &mut Sink) {
 
 fn describe(losses: &[Loss]) -> Draft {
     let first = &losses[0];
-    let quoted = |loss: &Loss| format!("`{}`", text::shorten(&loss.test.replace(['`', '\n'], " "), 80));
-    let mut names = losses.iter().take(MAX_NAMES).map(quoted).collect::<Vec<_>>().join(", ");
+    let quoted = |loss: &Loss| {
+        format!(
+            "`{}`",
+            text::shorten(&loss.test.replace(['`', '\n'], " "), 80)
+        )
+    };
+    let mut names = losses
+        .iter()
+        .take(MAX_NAMES)
+        .map(quoted)
+        .collect::<Vec<_>>()
+        .join(", ");
     if losses.len() > MAX_NAMES {
         names.push_str(&format!(" and {} more", losses.len() - MAX_NAMES));
     }
-    let draft = Draft::new(format!("{} {names}", first.what), HELP).path(first.path).line(first.line);
-    let draft = if first.is_gone { draft.head_line(None) } else { draft };
+    let draft = Draft::new(format!("{} {names}", first.what), HELP)
+        .path(first.path)
+        .line(first.line);
+    let draft = if first.is_gone {
+        draft.head_line(None)
+    } else {
+        draft
+    };
     match &first.excerpt {
         Some(excerpt) => draft.excerpt(excerpt),
         None => draft,

@@ -17,10 +17,23 @@ pub fn check(outline: &str) -> Parsed<()> {
     }
     // Its own limits do not count these prefixes.
     let mut prefixes = 0;
-    for word in outline.split([' ', '\t', '\\', '\n']).filter(|word| !word.is_empty()) {
-        prefixes = if matches!(word, "time" | "-p" | "--" | "!" | "coproc") { prefixes + 1 } else { 0 };
+    for word in outline
+        .split([' ', '\t', '\\', '\n'])
+        .filter(|word| !word.is_empty())
+    {
+        prefixes = if matches!(word, "time" | "-p" | "--" | "!" | "coproc") {
+            prefixes + 1
+        } else {
+            0
+        };
         check_depth(prefixes)?;
     }
-    let mut words = outline.split([' ', '\t', '\n', ';', '&', '|', '(', '`']).filter(|word| !word.is_empty());
-    if words.nth(MAX_WORDS).is_some() { Err(format!("it has more than {MAX_WORDS} words")) } else { Ok(()) }
+    let mut words = outline
+        .split([' ', '\t', '\n', ';', '&', '|', '(', '`'])
+        .filter(|word| !word.is_empty());
+    if words.nth(MAX_WORDS).is_some() {
+        Err(format!("it has more than {MAX_WORDS} words"))
+    } else {
+        Ok(())
+    }
 }

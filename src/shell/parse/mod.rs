@@ -10,15 +10,18 @@ use std::rc::Rc;
 use shuck_ast as ast;
 use shuck_parser::parser::Parser;
 
+use crate::base::text::is_in;
 use crate::shell::MAX_NESTING;
 use crate::shell::extent::{Inside, end_of, outline};
 use crate::shell::syntax::{Assignment, Node, Parsed, Part, Word};
-use crate::shell::words::is_name;
-use crate::shell::words::{self, Context};
-use crate::text::is_in;
+use crate::shell::words::{self, Context, is_name};
 
 pub fn check_depth(depth: usize) -> Parsed<()> {
-    if depth > MAX_NESTING { Err(format!("it nests more than {MAX_NESTING} levels deep")) } else { Ok(()) }
+    if depth > MAX_NESTING {
+        Err(format!("it nests more than {MAX_NESTING} levels deep"))
+    } else {
+        Ok(())
+    }
 }
 
 pub fn script(source: &str, depth: usize) -> Parsed<Node> {
@@ -27,9 +30,16 @@ pub fn script(source: &str, depth: usize) -> Parsed<Node> {
     limits::check(&outline)?;
     let parsed = Parser::with_fuel(&outline, 10_000 + source.len() * 4).parse();
     if parsed.is_err() {
-        return Err(format!("it does not parse as bash ({})", parsed.strict_error()));
+        return Err(format!(
+            "it does not parse as bash ({})",
+            parsed.strict_error()
+        ));
     }
-    let mut lowering = Lowering { source, depth, covered: Vec::new() };
+    let mut lowering = Lowering {
+        source,
+        depth,
+        covered: Vec::new(),
+    };
     let node = lowering.sequence(&parsed.file.body)?;
     lowering.check_coverage()?;
     Ok(node)
@@ -57,7 +67,9 @@ fn range(span: ast::Span) -> Range<usize> {
 impl<'a> Lowering<'a> {
     fn text(&mut self, range: Range<usize>) -> Parsed<&'a str> {
         self.covered.push(range.clone());
-        self.source.get(range).ok_or_else(|| "the parser lost its place".to_owned())
+        self.source
+            .get(range)
+            .ok_or_else(|| "the parser lost its place".to_owned())
     }
 
     fn read(&mut self, range: Range<usize>, context: Context) -> Parsed<Word> {
@@ -73,24 +85,34 @@ impl<'a> Lowering<'a> {
     }
 
     fn arithmetic(&mut self, range: Range<usize>) -> Parsed<Node> {
-        Ok(Node::Expand(vec![vec![Part::Arithmetic(self.read(range, Context::Heredoc)?)]]))
+        Ok(Node::Expand(vec![vec![Part::Arithmetic(
+            self.read(range, Context::Heredoc)?,
+        )]]))
     }
 
     /// Between the words there may be only keywords, operators and comments.
     fn check_coverage(mut self) -> Parsed<()> {
-        const KEYWORDS: &str =
-            "if then elif else fi for select in do done while until case esac function time -p coproc";
+        const KEYWORDS: &str = "if then elif else fi for select in do done while until case esac function time -p coproc";
         self.covered.sort_by_key(|range| range.start);
         self.covered.push(self.source.len()..self.source.len());
         let mut next = 0;
         for range in &self.covered {
             let between = self.source.get(next..range.start).unwrap_or_default();
-            let code = between.lines().map(|line| line.split('#').next().unwrap_or_default());
+            let code = between
+                .lines()
+                .map(|line| line.split('#').next().unwrap_or_default());
             let mut pieces = code.flat_map(|line| {
-                line.split(|c: char| c.is_whitespace() || c.is_ascii_digit() || ";&|(){}[]<>!\\".contains(c))
+                line.split(|c: char| {
+                    c.is_whitespace() || c.is_ascii_digit() || ";&|(){}[]<>!\\".contains(c)
+                })
             });
-            if let Some(piece) = pieces.find(|piece| !matches!(*piece, "" | "-") && !is_in(piece, KEYWORDS)) {
-                return Err(format!("the text `{}` is not part of any command", crate::text::shorten(piece, 12)));
+            if let Some(piece) =
+                pieces.find(|piece| !matches!(*piece, "" | "-") && !is_in(piece, KEYWORDS))
+            {
+                return Err(format!(
+                    "the text `{}` is not part of any command",
+                    crate::base::text::shorten(piece, 12)
+                ));
             }
             next = next.max(range.end);
         }
@@ -100,7 +122,11 @@ impl<'a> Lowering<'a> {
     fn sequence(&mut self, statements: &ast::StmtSeq) -> Parsed<Node> {
         self.depth += 1;
         check_depth(self.depth)?;
-        let nodes = statements.stmts.iter().map(|statement| self.statement(statement)).collect::<Parsed<_>>()?;
+        let nodes = statements
+            .stmts
+            .iter()
+            .map(|statement| self.statement(statement))
+            .collect::<Parsed<_>>()?;
         self.check_separators(&statements.stmts)?;
         self.depth -= 1;
         Ok(Node::Sequence(nodes))
@@ -115,12 +141,17 @@ impl<'a> Lowering<'a> {
                     after.is_some_and(|after| !after.starts_with([';', '&']))
                 }),
                 (None, Some(next)) => {
-                    let between = self.source.get(range(statement.span).end..range(next.span).start);
-                    between.is_some_and(|between| between.bytes().all(|byte| b" \t".contains(&byte)))
+                    let between = self
+                        .source
+                        .get(range(statement.span).end..range(next.span).start);
+                    between
+                        .is_some_and(|between| between.bytes().all(|byte| b" \t".contains(&byte)))
                         && !self
                             .source
                             .get(..range(next.span).start)
-                            .is_some_and(|before| before.trim_end_matches([' ', '\t']).ends_with('\n'))
+                            .is_some_and(|before| {
+                                before.trim_end_matches([' ', '\t']).ends_with('\n')
+                            })
                 }
                 (None, None) => false,
             };
@@ -147,7 +178,10 @@ impl<'a> Lowering<'a> {
         if statement.negated {
             node = Node::Not(node.into());
         }
-        if matches!(statement.terminator, Some(ast::StmtTerminator::Background(_))) {
+        if matches!(
+            statement.terminator,
+            Some(ast::StmtTerminator::Background(_))
+        ) {
             node = Node::Subshell(node.into());
         }
         Ok(node)
@@ -156,7 +190,8 @@ impl<'a> Lowering<'a> {
     fn command(&mut self, command: &ast::Command) -> Parsed<Node> {
         Ok(match command {
             ast::Command::Simple(simple) => {
-                let name = Some(&simple.name).filter(|name| !name.parts.is_empty() && !range(name.span).is_empty());
+                let name = Some(&simple.name)
+                    .filter(|name| !name.parts.is_empty() && !range(name.span).is_empty());
                 check_name(self.source.get(range(simple.name.span)).unwrap_or_default())?;
                 Node::Simple {
                     assignments: self.assignments(&simple.assignments)?,
@@ -168,7 +203,9 @@ impl<'a> Lowering<'a> {
             ast::Command::Binary(binary) => self.chain(binary)?,
             ast::Command::Compound(compound) => self.compound(compound)?,
             ast::Command::Function(function) => {
-                let [entry] = &function.header.entries[..] else { return Err(ZSH.to_owned()) };
+                let [entry] = &function.header.entries[..] else {
+                    return Err(ZSH.to_owned());
+                };
                 Node::Function {
                     name: self.text(range(entry.word.span))?.to_owned(),
                     body: Rc::new(self.statement(&function.body)?),
@@ -180,18 +217,36 @@ impl<'a> Lowering<'a> {
 
     fn jump(&mut self, builtin: &ast::BuiltinCommand) -> Parsed<Node> {
         let (name, first, rest, assignments, span) = match builtin {
-            ast::BuiltinCommand::Break(it) => ("break", &it.depth, &it.extra_args, &it.assignments, it.span),
-            ast::BuiltinCommand::Continue(it) => ("continue", &it.depth, &it.extra_args, &it.assignments, it.span),
-            ast::BuiltinCommand::Return(it) => ("return", &it.code, &it.extra_args, &it.assignments, it.span),
-            ast::BuiltinCommand::Exit(it) => ("exit", &it.code, &it.extra_args, &it.assignments, it.span),
+            ast::BuiltinCommand::Break(it) => {
+                ("break", &it.depth, &it.extra_args, &it.assignments, it.span)
+            }
+            ast::BuiltinCommand::Continue(it) => (
+                "continue",
+                &it.depth,
+                &it.extra_args,
+                &it.assignments,
+                it.span,
+            ),
+            ast::BuiltinCommand::Return(it) => {
+                ("return", &it.code, &it.extra_args, &it.assignments, it.span)
+            }
+            ast::BuiltinCommand::Exit(it) => {
+                ("exit", &it.code, &it.extra_args, &it.assignments, it.span)
+            }
         };
-        let start = assignments.last().map_or(range(span).start, |last| range(last.span).end);
+        let start = assignments
+            .last()
+            .map_or(range(span).start, |last| range(last.span).end);
         if let Some(offset) = self.source.get(start..).and_then(|rest| rest.find(name)) {
-            self.covered.push(start + offset..start + offset + name.len());
+            self.covered
+                .push(start + offset..start + offset + name.len());
         }
         let mut words = vec![vec![Part::Bare(name.to_owned())]];
         words.extend(self.words(first.iter().chain(rest))?);
-        Ok(Node::Simple { assignments: self.assignments(assignments)?, words })
+        Ok(Node::Simple {
+            assignments: self.assignments(assignments)?,
+            words,
+        })
     }
 
     fn declaration(&mut self, declaration: &ast::DeclClause) -> Parsed<Node> {
@@ -200,16 +255,29 @@ impl<'a> Lowering<'a> {
         let mut assignments = self.assignments(&declaration.assignments)?;
         for operand in &declaration.operands {
             match operand {
-                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => words.push(self.word(word)?),
-                ast::DeclOperand::Name(name) => words.push(self.read(range(name.span), Context::Loose)?),
-                ast::DeclOperand::Assignment(assignment) => assignments.push(self.assignment(assignment)?),
+                ast::DeclOperand::Flag(word) | ast::DeclOperand::Dynamic(word) => {
+                    words.push(self.word(word)?)
+                }
+                ast::DeclOperand::Name(name) => {
+                    words.push(self.read(range(name.span), Context::Loose)?)
+                }
+                ast::DeclOperand::Assignment(assignment) => {
+                    assignments.push(self.assignment(assignment)?)
+                }
             }
         }
-        Ok(Node::Declare { keyword: declaration.variant.to_string(), words, assignments })
+        Ok(Node::Declare {
+            keyword: declaration.variant.to_string(),
+            words,
+            assignments,
+        })
     }
 
     fn assignments(&mut self, assignments: &[ast::Assignment]) -> Parsed<Vec<Assignment>> {
-        assignments.iter().map(|assignment| self.assignment(assignment)).collect()
+        assignments
+            .iter()
+            .map(|assignment| self.assignment(assignment))
+            .collect()
     }
 
     fn assignment(&mut self, assignment: &ast::Assignment) -> Parsed<Assignment> {
@@ -221,16 +289,30 @@ impl<'a> Lowering<'a> {
         let mut values = Vec::new();
         if let Some(subscript) = rest.strip_prefix('[') {
             let end = end_of(subscript, Inside::Brackets)?;
-            values.push(vec![Part::Arithmetic(words::read(&subscript[..end], Context::Heredoc, self.depth)?)]);
+            values.push(vec![Part::Arithmetic(words::read(
+                &subscript[..end],
+                Context::Heredoc,
+                self.depth,
+            )?)]);
             rest = &subscript[end + 1..];
         }
         let is_partial = assignment.append || !values.is_empty();
-        let value = rest.trim_start_matches('+').strip_prefix('=').unwrap_or(rest);
+        let value = rest
+            .trim_start_matches('+')
+            .strip_prefix('=')
+            .unwrap_or(rest);
         match &assignment.value {
-            ast::AssignmentValue::Scalar(_) => values.push(words::read(value, Context::Argument, self.depth)?),
+            ast::AssignmentValue::Scalar(_) => {
+                values.push(words::read(value, Context::Argument, self.depth)?)
+            }
             ast::AssignmentValue::Compound(_) => {
-                let elements = value.strip_prefix('(').and_then(|rest| rest.strip_suffix(')'));
-                values.extend(words::read_list(elements.ok_or("an array is not closed")?, self.depth + 1)?);
+                let elements = value
+                    .strip_prefix('(')
+                    .and_then(|rest| rest.strip_suffix(')'));
+                values.extend(words::read_list(
+                    elements.ok_or("an array is not closed")?,
+                    self.depth + 1,
+                )?);
             }
         }
         Ok(Assignment {
@@ -255,10 +337,17 @@ impl<'a> Lowering<'a> {
             first = &left.left;
         }
         let first = self.statement(first)?;
-        let rest = links.iter().rev().map(|link| Ok((link.op == ast::BinaryOp::And, self.statement(&link.right)?)));
+        let rest = links
+            .iter()
+            .rev()
+            .map(|link| Ok((link.op == ast::BinaryOp::And, self.statement(&link.right)?)));
         let rest: Vec<(bool, Node)> = rest.collect::<Parsed<_>>()?;
         Ok(if is_pipe(binary.op) {
-            Node::Pipeline(std::iter::once(first).chain(rest.into_iter().map(|(_, node)| node)).collect())
+            Node::Pipeline(
+                std::iter::once(first)
+                    .chain(rest.into_iter().map(|(_, node)| node))
+                    .collect(),
+            )
         } else {
             Node::AndOr(first.into(), rest)
         })
@@ -268,22 +357,36 @@ impl<'a> Lowering<'a> {
         use ast::CompoundCommand as Kind;
         Ok(match compound {
             Kind::If(it) => {
-                let later = it.elif_branches.iter().map(|(condition, then)| (condition, then));
+                let later = it
+                    .elif_branches
+                    .iter()
+                    .map(|(condition, then)| (condition, then));
                 let branches = std::iter::once((&it.condition, &it.then_branch))
                     .chain(later)
                     .map(|(condition, then)| Ok((self.sequence(condition)?, self.sequence(then)?)))
                     .collect::<Parsed<_>>()?;
-                let otherwise =
-                    it.else_branch.as_ref().map_or(Ok(Node::Sequence(Vec::new())), |body| self.sequence(body))?;
-                Node::If { branches, otherwise: otherwise.into() }
+                let otherwise = it
+                    .else_branch
+                    .as_ref()
+                    .map_or(Ok(Node::Sequence(Vec::new())), |body| self.sequence(body))?;
+                Node::If {
+                    branches,
+                    otherwise: otherwise.into(),
+                }
             }
             Kind::For(it) => {
-                let [target] = &it.targets[..] else { return Err(ZSH.to_owned()) };
+                let [target] = &it.targets[..] else {
+                    return Err(ZSH.to_owned());
+                };
                 let words = match &it.words {
                     Some(words) => self.words(words)?,
                     None => vec![words::read("\"$@\"", Context::Argument, self.depth)?],
                 };
-                Node::For { name: self.text(range(target.span))?.to_owned(), words, body: self.boxed(&it.body)? }
+                Node::For {
+                    name: self.text(range(target.span))?.to_owned(),
+                    words,
+                    body: self.boxed(&it.body)?,
+                }
             }
             Kind::Select(it) => Node::For {
                 name: self.text(range(it.variable_span))?.to_owned(),
@@ -291,24 +394,45 @@ impl<'a> Lowering<'a> {
                 body: self.boxed(&it.body)?,
             },
             Kind::ArithmeticFor(it) => {
-                let header = self.arithmetic(range(it.left_paren_span).end..range(it.right_paren_span).start)?;
-                Node::While { condition: header.into(), body: self.boxed(&it.body)? }
+                let header = self
+                    .arithmetic(range(it.left_paren_span).end..range(it.right_paren_span).start)?;
+                Node::While {
+                    condition: header.into(),
+                    body: self.boxed(&it.body)?,
+                }
             }
-            Kind::While(it) => Node::While { condition: self.boxed(&it.condition)?, body: self.boxed(&it.body)? },
-            Kind::Until(it) => {
-                Node::While { condition: Node::Not(self.boxed(&it.condition)?).into(), body: self.boxed(&it.body)? }
-            }
+            Kind::While(it) => Node::While {
+                condition: self.boxed(&it.condition)?,
+                body: self.boxed(&it.body)?,
+            },
+            Kind::Until(it) => Node::While {
+                condition: Node::Not(self.boxed(&it.condition)?).into(),
+                body: self.boxed(&it.body)?,
+            },
             Kind::Case(it) => {
                 let mut words = vec![self.word(&it.word)?];
                 for pattern in it.cases.iter().flat_map(|case| &case.patterns) {
                     words.push(self.read(range(pattern.span), Context::Argument)?);
                 }
-                let bodies: Vec<Node> = it.cases.iter().map(|case| self.sequence(&case.body)).collect::<Parsed<_>>()?;
+                let bodies: Vec<Node> = it
+                    .cases
+                    .iter()
+                    .map(|case| self.sequence(&case.body))
+                    .collect::<Parsed<_>>()?;
                 // After `;&` or `;;&`, further bodies may run too.
-                let choice = if it.cases.iter().all(|case| case.terminator == ast::CaseTerminator::Break) {
+                let choice = if it
+                    .cases
+                    .iter()
+                    .all(|case| case.terminator == ast::CaseTerminator::Break)
+                {
                     Node::Choice(bodies)
                 } else {
-                    Node::Sequence(bodies.into_iter().map(|body| Node::Choice(vec![body])).collect())
+                    Node::Sequence(
+                        bodies
+                            .into_iter()
+                            .map(|body| Node::Choice(vec![body]))
+                            .collect(),
+                    )
                 };
                 Node::Sequence(vec![Node::Expand(words), choice])
             }
@@ -317,17 +441,23 @@ impl<'a> Lowering<'a> {
             Kind::Arithmetic(it) => {
                 let inner = range(it.left_paren_span).end..range(it.right_paren_span).start;
                 // `((a) || b)` is two subshells.
-                match self.source.get(inner.start..).map(|rest| end_of(rest, Inside::Parentheses)) {
+                match self
+                    .source
+                    .get(inner.start..)
+                    .map(|rest| end_of(rest, Inside::Parentheses))
+                {
                     Some(Ok(end)) if inner.start + end == inner.end => self.arithmetic(inner)?,
                     _ => return Err("`((` could be arithmetic or two subshells".to_owned()),
                 }
             }
-            Kind::Time(it) => {
-                it.command.as_ref().map_or(Ok(Node::Sequence(Vec::new())), |command| self.statement(command))?
-            }
-            Kind::Conditional(it) => {
-                self.conditional(range(it.left_bracket_span).end..range(it.right_bracket_span).start)?
-            }
+            Kind::Time(it) => it
+                .command
+                .as_ref()
+                .map_or(Ok(Node::Sequence(Vec::new())), |command| {
+                    self.statement(command)
+                })?,
+            Kind::Conditional(it) => self
+                .conditional(range(it.left_bracket_span).end..range(it.right_bracket_span).start)?,
             Kind::Coproc(it) => {
                 self.covered.extend(it.name_span.map(range));
                 Node::Subshell(self.statement(&it.body)?.into())
@@ -342,7 +472,10 @@ impl<'a> Lowering<'a> {
         let mut is_arithmetic = false;
         for part in self.read(inner, Context::Loose)? {
             let Part::Bare(text) = &part else {
-                words.last_mut().into_iter().for_each(|word| word.push(part.clone()));
+                words
+                    .last_mut()
+                    .into_iter()
+                    .for_each(|word| word.push(part.clone()));
                 continue;
             };
             for (index, piece) in text.split(char::is_whitespace).enumerate() {
@@ -363,9 +496,14 @@ impl<'a> Lowering<'a> {
                 .into_iter()
                 .skip(1)
                 .filter(|word| !matches!(&word[..], [Part::Quoted(text)] if text.starts_with('-')));
-            return Ok(Node::Expand(operands.map(|word| vec![Part::Arithmetic(word)]).collect()));
+            return Ok(Node::Expand(
+                operands.map(|word| vec![Part::Arithmetic(word)]).collect(),
+            ));
         }
-        Ok(Node::Simple { assignments: Vec::new(), words })
+        Ok(Node::Simple {
+            assignments: Vec::new(),
+            words,
+        })
     }
 }
 

@@ -1,0 +1,83 @@
+//! Answers a tool call with what its client can do, frees dev ports for it, and logs the decision.
+
+use std::path::{Path, PathBuf};
+
+use super::{Answer, Decision, Protocol};
+use crate::app::dev_ports;
+use crate::app::guard::{self, Action, Verdict};
+use crate::app::report::brief;
+use crate::app::state::log;
+use crate::base::finding::Level;
+use crate::policy::Policy;
+use crate::rules;
+use crate::rules::subject::Subject;
+
+const CANNOT_ASK: &str = "This needs a person's confirmation, which this client cannot ask for, so it is refused. \
+    Do not work around it. The person can do it themselves, or set the rule to `warn` under `rules:` in .banister.yml.";
+
+pub fn answer_tool_call(
+    protocol: Protocol,
+    actions: &[Action],
+    cwd: &Path,
+    root: PathBuf,
+    policy: &Policy,
+    answer: &mut Answer,
+) -> Verdict {
+    let workspace = policy.workspace(root);
+    let mut judgement = guard::judge(actions, cwd, &workspace, policy);
+    let judged = judgement.verdict();
+    let verdict = match judged {
+        // The policy that could not be read may have switched approval off.
+        Verdict::Allow if !answer.notes.is_empty() || !protocol.can_approve() => Verdict::Pass,
+        Verdict::Ask if !protocol.can_ask() => Verdict::Deny,
+        _ => judged,
+    };
+
+    let mut calls = judgement.steps.iter().filter_map(|step| step.call.as_ref());
+    if verdict != Verdict::Deny
+        && calls.any(|call| dev_ports::starts_server(call, policy))
+        && policy.enables("dev-port")
+    {
+        for holder in dev_ports::free(&workspace.root, policy) {
+            rules::judge(&Subject::Port(&holder), policy, &mut judgement.report);
+        }
+    }
+
+    let findings = judgement.report.by_gravity();
+    let (objections, warnings) =
+        findings.split_at(findings.partition_point(|finding| finding.level >= Level::Ask));
+    answer.decision = match verdict {
+        Verdict::Deny if judged == Verdict::Ask => {
+            Decision::Deny(format!("{}\n{CANNOT_ASK}", brief::render(objections)))
+        }
+        Verdict::Deny => Decision::Deny(brief::render(objections)),
+        Verdict::Ask => Decision::Ask(brief::render(objections)),
+        Verdict::Allow => Decision::Allow,
+        Verdict::Pass => Decision::NoOpinion,
+    };
+    answer
+        .notes
+        .extend((!warnings.is_empty()).then(|| brief::render(warnings)));
+    answer.notes.extend(
+        judgement
+            .report
+            .gaps
+            .iter()
+            .map(|gap| format!("Banister: {}.", gap.message)),
+    );
+
+    if verdict != Verdict::Pass || !warnings.is_empty() {
+        let mut rules: Vec<String> = findings
+            .iter()
+            .map(|finding| finding.rule.to_owned())
+            .collect();
+        rules.dedup();
+        let word = if verdict == Verdict::Pass {
+            "warn"
+        } else {
+            verdict.word()
+        };
+        log::record(policy, &workspace.root, word, rules, &actions[0].describe());
+    }
+    verdict
+}

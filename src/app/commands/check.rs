@@ -1,0 +1,59 @@
+use std::path::Path;
+
+use anyhow::{Context, Result};
+
+use super::local_policy;
+use crate::app::cli::CheckArgs;
+use crate::app::inspect::{Scope, both, inspect, project_policy_at};
+use crate::app::report;
+use crate::base::finding::Level;
+use crate::git::Repo;
+use crate::policy::{self, Occasion};
+use crate::rules::{Report, Status};
+
+pub fn run(args: &CheckArgs, config: Option<&Path>) -> Result<Status> {
+    let repo = Repo::discover(".")?;
+    let report = match &args.base {
+        Some(base) => check_range(&repo, base, args, config)?,
+        None => check_here(&repo, args, config)?,
+    };
+    let status = report.status(Level::Ask);
+    report::print(&report::render(&report, args.format, status))?;
+    Ok(status)
+}
+
+fn check_range(repo: &Repo, base: &str, args: &CheckArgs, config: Option<&Path>) -> Result<Report> {
+    let (base, head) = both(
+        || repo.require(base),
+        || repo.require(args.head.as_deref().unwrap_or("HEAD")),
+    )?;
+    let policy = || match config {
+        Some(_) => local_policy(config, &args.selection),
+        None => policy::load(
+            project_policy_at(repo, &base, &std::env::current_dir()?)?.as_ref(),
+            &args.selection,
+        ),
+    };
+    let (policy, scope) = both(policy, || Scope::range(repo, Some(&base), &head))?;
+    inspect(repo, &scope, &policy, Some(Occasion::Ci))
+}
+
+fn check_here(repo: &Repo, args: &CheckArgs, config: Option<&Path>) -> Result<Report> {
+    let policy = local_policy(config, &args.selection)?;
+    if args.staged {
+        let (mut scope, unmerged) = both(|| Scope::staged(repo), || repo.unmerged())?;
+        let gap = |path| {
+            format!(
+                "{path} was not checked: it has a merge conflict; resolve it, then `git add` it"
+            )
+        };
+        scope.gaps.extend(unmerged.iter().map(gap));
+        inspect(repo, &scope, &policy, None)
+    } else if args.all {
+        inspect(repo, &Scope::every_file(repo)?, &policy, None)
+    } else {
+        let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
+        let (repo, scope) = Scope::branch(repo, scratch.path())?;
+        inspect(&repo, &scope, &policy, Some(Occasion::Ci))
+    }
+}

@@ -1,0 +1,85 @@
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+use super::local_policy;
+use crate::app::cli::GitHook;
+use crate::app::doctor::PROBE_VARIABLE;
+use crate::app::inspect::{Scope, inspect, push};
+use crate::app::report::{self, Format};
+use crate::base::finding::Level;
+use crate::base::text;
+use crate::git::{self, Repo};
+use crate::policy::{Policy, Selection};
+use crate::rules::subject::{CommitMessage, MessageOrigin, Subject};
+use crate::rules::{self, Report, Status};
+
+pub fn run(hook: &GitHook, config: Option<&Path>) -> Result<Status> {
+    ensure!(
+        std::env::var_os(PROBE_VARIABLE).is_none(),
+        "refusing, because {PROBE_VARIABLE} is set"
+    );
+    let policy = local_policy(config, &Selection::default())?;
+    let report = match hook {
+        GitHook::PreCommit => {
+            let repo = Repo::discover(".")?;
+            inspect(&repo, &Scope::staged(&repo)?, &policy, None)?
+        }
+        GitHook::CommitMsg { file } => check_message(file, &policy)?,
+        GitHook::PrePush { .. } => {
+            let mut updates = Vec::new();
+            std::io::stdin()
+                .read_to_end(&mut updates)
+                .context("cannot read the ref updates")?;
+            let repo = Repo::discover(".")?;
+            let updates = if updates.is_empty() {
+                framework_update(&repo)?
+            } else {
+                text::decode(&updates).into()
+            };
+            push::inspect(&repo, &updates, &policy)?
+        }
+    };
+    let status = report.status(Level::Deny);
+    // A hook with nothing to say stays out of the way.
+    if !report.findings.is_empty() || !report.gaps.is_empty() {
+        report::print_to_stderr(&report::render(&report, Format::Text, status))?;
+    }
+    Ok(status)
+}
+
+/// The pre-commit framework keeps git's input to itself, and describes one update in variables.
+fn framework_update(repo: &Repo) -> Result<String> {
+    let variable = |name: &str| {
+        std::env::var(format!("PRE_COMMIT_{name}"))
+            .ok()
+            .filter(|value| !value.is_empty())
+    };
+    // It gives no range for a push that includes the root commit.
+    let Some(local) = variable("TO_REF").or_else(|| variable("LOCAL_BRANCH")) else {
+        return Ok(String::new());
+    };
+    let old = variable("FROM_REF").map_or(Ok("0".to_owned()), |old| repo.require(&old))?;
+    let remote = variable("REMOTE_BRANCH").unwrap_or_else(|| "HEAD".to_owned());
+    Ok(format!("{local} {} {remote} {old}", repo.require(&local)?))
+}
+
+fn check_message(file: &Path, policy: &Policy) -> Result<Report> {
+    let written = text::read(file)
+        .with_context(|| format!("cannot read the message in {}", file.display()))?;
+    let text = git::stored_message(&written)?;
+    let mut report = Report::new("the commit message", policy);
+    report.checked.commits = 1;
+    let origin = if git::concludes_merge(file) {
+        MessageOrigin::MergeDraft
+    } else {
+        MessageOrigin::Draft
+    };
+    let message = CommitMessage {
+        text: &text,
+        origin,
+    };
+    rules::judge(&Subject::Message(&message), policy, &mut report);
+    Ok(report)
+}

@@ -1,0 +1,160 @@
+//! One agent event. Whatever goes wrong, the answer is one that the client understands.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use crate::app::agent::{self, Agent, Answer, Event, Kind, Protocol};
+use crate::app::guard::{self, Verdict};
+use crate::app::state::Session;
+use crate::app::{report, stop};
+use crate::base::{paths, text};
+use crate::policy::{HookSource, OnError};
+use crate::rules::Status;
+use crate::secrets;
+
+const MAX_PAYLOAD_BYTES: u64 = 32 << 20;
+
+/// `mistake` is a problem with the hook's own command line, which must not switch the guard off.
+pub fn run(agent: Option<Agent>, source: HookSource, mistake: Option<String>) -> Status {
+    // The default handler would print the source position and hints to the agent.
+    std::panic::set_hook(Box::new(|_| {}));
+    match without_panic(|| respond(agent, source, mistake)).flatten() {
+        Ok(()) => Status::Passed,
+        // Exit code 2 with a message is the one refusal that every client obeys.
+        Err(error) => {
+            let _ = report::print_to_stderr(&format!(
+                "Banister: {}\n",
+                presentable(&format!("{error:#}"))
+            ));
+            Status::CouldNotCheck
+        }
+    }
+}
+
+fn without_panic<T>(work: impl FnOnce() -> T) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work))
+        .ok()
+        .context("it failed on this event, which is a bug; nothing was checked")
+}
+
+fn presentable(text: &str) -> String {
+    text::shorten(
+        &text::inert(&secrets::Scanner::default().redact(text)),
+        9000,
+    )
+}
+
+fn respond(agent: Option<Agent>, source: HookSource, mistake: Option<String>) -> Result<()> {
+    let mut answer = Answer {
+        notes: mistake.into_iter().collect(),
+        ..Answer::default()
+    };
+    let mut input = Vec::with_capacity(4096);
+    let (protocol, event) = match read_event(agent, &mut input) {
+        Ok(read) => read,
+        // Refusing a Stop sends the agent back, only to end with the same input again.
+        Err(error) if agent::resembles_stop(&text::decode(&input)) => {
+            answer.notes.push(format!(
+                "Banister did not check this turn's work: its input cannot be read: {error:#}"
+            ));
+            return send(Protocol::Claude, answer);
+        }
+        Err(error) => {
+            let policy = source.policy_or_defaults(&here(), &mut answer.notes);
+            let error =
+                error.context("the hook's input cannot be read, so the call was not checked");
+            ensure!(
+                policy.on_error.0 == OnError::Pass,
+                "{error:#}. Set `on-error: pass` to let such calls through"
+            );
+            return report::print_to_stderr(&format!("Banister: {error:#}\n"));
+        }
+    };
+    let cwd = paths::real(&event.cwd.map_or_else(here, with_exact_name));
+    let root = paths::project_root(&cwd);
+    if let Kind::Stop {
+        is_repeat,
+        background,
+    } = &event.kind
+    {
+        let turn = stop::Turn {
+            session: &event.session,
+            root: &root,
+            cwd: &cwd,
+            source,
+            is_repeat: *is_repeat,
+            background,
+        };
+        // Refusing a Stop for a bug would send the agent back for ever.
+        if let Err(error) = without_panic(|| stop::answer(&turn, &mut answer)) {
+            answer.notes.push(format!("Banister: {error}"));
+        }
+    } else {
+        // A start that cannot be recorded is made up for at Stop.
+        let session = Session::new(&event.session, &root).ok();
+        session
+            .iter()
+            .for_each(|session| drop(stop::begin(session, &root, &cwd, source.named)));
+        if let Kind::ToolCall { actions, folder } = &event.kind
+            && !actions.is_empty()
+        {
+            let policy = source.policy_or_defaults(&cwd, &mut answer.notes);
+            let cwd = folder
+                .as_ref()
+                .map(|folder| paths::real(&cwd.join(folder)))
+                .unwrap_or(cwd);
+            let verdict = guard::with_room_for(actions, || {
+                agent::answer_tool_call(protocol, actions, &cwd, root, &policy, &mut answer)
+            });
+            session
+                .filter(|_| matches!(verdict, Verdict::Pass | Verdict::Ask))
+                .inspect(Session::forget_failure);
+        }
+    }
+    send(protocol, answer)
+}
+
+fn send(protocol: Protocol, mut answer: Answer) -> Result<()> {
+    if !answer.notes.is_empty() {
+        let notes = presentable(&answer.notes.join("\n"));
+        if !protocol.carries_notes() {
+            let _ = report::print_to_stderr(&format!("{notes}\n"));
+        }
+        answer.notes = vec![notes];
+    }
+    protocol
+        .write(&answer)
+        .map_or(Ok(()), |object| report::print(&format!("{object}\n")))
+}
+
+fn here() -> PathBuf {
+    std::env::current_dir().unwrap_or_default()
+}
+
+/// JSON cannot spell a name that is not UTF-8, but the folder that the hook was started in has it.
+fn with_exact_name(cwd: PathBuf) -> PathBuf {
+    if !cwd.to_string_lossy().contains(char::REPLACEMENT_CHARACTER) {
+        return cwd;
+    }
+    let below =
+        |folder: &Path| Some(folder.join(cwd.strip_prefix(&*folder.to_string_lossy()).ok()?));
+    here().ancestors().find_map(below).unwrap_or(cwd)
+}
+
+fn read_event(agent: Option<Agent>, bytes: &mut Vec<u8>) -> Result<(Protocol, Event)> {
+    std::io::stdin()
+        .take(MAX_PAYLOAD_BYTES + 1)
+        .read_to_end(bytes)?;
+    ensure!(
+        bytes.len() as u64 <= MAX_PAYLOAD_BYTES,
+        "it is larger than the limit of {} MiB",
+        MAX_PAYLOAD_BYTES >> 20
+    );
+    let json = text::decode(bytes);
+    crate::base::documents::limit_event(&json)?;
+    let payload = serde_json::from_str(&json).context("it is not JSON")?;
+    let protocol = Protocol::of(&payload, agent);
+    Ok((protocol, protocol.read(&payload)?))
+}

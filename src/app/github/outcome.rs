@@ -1,0 +1,160 @@
+//! Checks what an event asks about, and gathers all that the reports need.
+
+use std::path::Path;
+
+use anyhow::{Error, Result};
+
+use super::approval::Approval;
+use super::base_policy::policy_file;
+use super::event::Event;
+use super::origins::Part;
+use super::range::Range;
+use super::runner;
+use crate::app::cli::CiArgs;
+use crate::app::inspect::{Scope, inspect};
+use crate::base::finding::{Finding, Level};
+use crate::git::{Hunks, Repo};
+use crate::policy::{self, Occasion, Policy};
+use crate::rules::commit_message::exempt::is_bot;
+use crate::rules::subject::{CommitMessage, MessageOrigin, Subject};
+use crate::rules::{self, Report};
+
+/// The rules that find nothing unless the project's commands run.
+const RUNNING_RULES: [&str; 3] = ["check-failed", "base-tests", "uncovered-lines"];
+
+pub struct Outcome {
+    pub report: Report,
+    pub reproduce: Option<String>,
+    /// Where inline comments can go. `None` unless the pull request's head was checked.
+    pub hunks: Option<Hunks>,
+    /// `None` without `ask` findings.
+    pub approval: Option<Approval>,
+}
+
+impl Outcome {
+    pub fn failed(error: &Error) -> Self {
+        let mut outcome = Self::unchecked();
+        outcome.report.gap(format!("{error:#}"));
+        outcome
+    }
+
+    fn unchecked() -> Self {
+        let mut report = Report::default();
+        (report.scope, report.policy) = ("nothing".to_owned(), "no policy".to_owned());
+        Self {
+            report,
+            reproduce: None,
+            hunks: None,
+            approval: None,
+        }
+    }
+}
+
+pub fn check(event: &Event, args: &CiArgs, config: Option<&Path>) -> Result<Outcome> {
+    let repo = runner::checkout()?;
+    let Some(range) = Range::of(event, &repo, args.base.as_deref(), args.head.as_deref())? else {
+        let mut outcome = Outcome::unchecked();
+        outcome
+            .report
+            .notes
+            .push("The push deleted a branch or tag, so it has no commits.".to_owned());
+        return Ok(outcome);
+    };
+    let mut notes = Vec::new();
+    let file = policy_file(&repo, &range, config, &mut notes)?;
+    let policy = policy::load(file.as_ref(), &args.selection)?;
+
+    let mut scope = Scope::range(&repo, range.base.as_deref(), &range.head)?;
+    if range.test_merge.is_some() {
+        scope.must_be_checked_out.clone_from(&range.test_merge);
+    }
+    scope.checks_refused = event.is_privileged().then_some(
+        "pull_request_target would hand the change's code a write token; run them under pull_request, and skip \
+         `check-failed` here",
+    );
+    let mut report = inspect(&repo, &scope, &policy, Some(Occasion::Ci))?;
+    report.notes.extend(notes);
+    let pull = event
+        .pull_request
+        .as_ref()
+        .filter(|pull| policy.commit.pr_title && !is_bot(pull.author(), ""));
+    if let Some(text) = pull.and_then(|pull| pull.title.as_deref()) {
+        let title = CommitMessage {
+            text,
+            origin: MessageOrigin::PullRequestTitle,
+        };
+        rules::judge(&Subject::Message(&title), &policy, &mut report);
+    }
+    let reproduce = Some(
+        policy
+            .scanner()
+            .redact(&local_command(&range, args, config)),
+    );
+    let is_pull_head = event
+        .pull_request
+        .as_ref()
+        .is_some_and(|pull| pull.head.sha.as_str() == range.head);
+    let hunks = (is_pull_head && !args.no_comments).then(|| {
+        let placed = report
+            .by_gravity()
+            .into_iter()
+            .filter(|finding| finding.head_line.is_some());
+        let paths: Vec<&str> = placed
+            .filter_map(|finding| finding.path.as_deref())
+            .collect();
+        // Without hunks, every finding goes to the summary.
+        repo.hunks(&scope.base, &range.head, &paths)
+            .unwrap_or_default()
+    });
+    let approval = asks(&report).next().map(|_| {
+        let runs_checks = scope.checks_refused.is_none()
+            && asks(&report).any(|ask| RUNNING_RULES.contains(&ask.rule));
+        Approval::of(event, &repo, &range, |part| {
+            needs_approval(&repo, part, &policy, runs_checks)
+        })
+    });
+    Ok(Outcome {
+        report,
+        reproduce,
+        hunks,
+        approval,
+    })
+}
+
+fn asks(report: &Report) -> impl Iterator<Item = &Finding> {
+    report
+        .findings
+        .iter()
+        .filter(|finding| finding.level == Level::Ask)
+}
+
+/// Judges one part of the range alone. The whole range's report already has the gaps in its files.
+fn needs_approval(repo: &Repo, part: &Part, policy: &Policy, runs_checks: bool) -> Result<bool> {
+    let mut scope = Scope::range(repo, part.base.as_deref(), &part.head)?;
+    scope.checks_refused = (!runs_checks).then_some("no finding depends on them");
+    let report = inspect(repo, &scope, policy, Some(Occasion::Ci))?;
+    Ok(asks(&report).next().is_some() || runs_checks && !report.gaps.is_empty())
+}
+
+fn local_command(range: &Range, args: &CiArgs, config: Option<&Path>) -> String {
+    let mut command = match &range.base {
+        Some(base) => format!("banister check --base {base} --head {}", range.head),
+        None => "banister check --all".to_owned(),
+    };
+    let selection = &args.selection;
+    let lists = [("only", &selection.only), ("skip", &selection.skip)];
+    let lists = lists
+        .into_iter()
+        .filter(|(_, ids)| !ids.is_empty())
+        .map(|(flag, ids)| (flag, ids.join(",")));
+    let runs = selection.run.iter().map(|run| ("run", run.clone()));
+    for (flag, value) in config
+        .map(|path| ("config", path.display().to_string()))
+        .into_iter()
+        .chain(lists)
+        .chain(runs)
+    {
+        command += &format!(" --{flag} '{}'", value.replace('\'', r"'\''"));
+    }
+    command
+}

@@ -1,0 +1,165 @@
+//! Which commits an event asks about.
+
+use anyhow::{Context, Result, bail};
+
+use super::event::{Event, ObjectId, PullRequest};
+use crate::git::Repo;
+
+/// Commits that are all in the clone.
+pub struct Range {
+    /// `None` for all history.
+    pub base: Option<String>,
+    pub head: String,
+    /// GitHub's merge of the head into the base, if that is what is checked out.
+    pub test_merge: Option<String>,
+}
+
+struct TestMerge {
+    id: String,
+    base: String,
+}
+
+impl Range {
+    /// The range of `event`, with either end replaced by one that the user names. `None` for a deleted ref.
+    pub fn of(
+        event: &Event,
+        repo: &Repo,
+        base: Option<&str>,
+        head: Option<&str>,
+    ) -> Result<Option<Self>> {
+        let head = match (head, event_head(event)?) {
+            (Some(named), _) => repo.obtain_revision(named)?,
+            (None, Some(id)) => match id.existing() {
+                Some(id) => repo.obtain_commit(id)?,
+                None => return Ok(None),
+            },
+            (None, None) => repo.require("HEAD")?,
+        };
+        let test_merge = if event.pull_request.is_some() {
+            test_merge(repo, &head)?
+        } else {
+            None
+        };
+        let base = match (base, &event.pull_request, &event.merge_group) {
+            (Some(named), ..) => Some(repo.obtain_revision(named)?),
+            (_, Some(pull), _) => Some(pull_request_base(repo, pull, test_merge.as_ref())?),
+            (.., Some(group)) => Some(repo.obtain_commit(group.base_sha.as_str())?),
+            _ if event.name == "push" => push_base(event, repo, &head)?,
+            _ => manual_base(event, repo, &head)?,
+        };
+        repo.obtain_range(base.as_deref(), &head)?;
+        Ok(Some(Self {
+            base,
+            head,
+            test_merge: test_merge.map(|merge| merge.id),
+        }))
+    }
+}
+
+fn event_head(event: &Event) -> Result<Option<&ObjectId>> {
+    let head = match event.name.as_str() {
+        "push" => event.after.as_ref(),
+        "merge_group" => event.merge_group.as_ref().map(|group| &group.head_sha),
+        name if name.starts_with("pull_request") => {
+            event.pull_request.as_ref().map(|pull| &pull.head.sha)
+        }
+        _ => return Ok(None),
+    };
+    head.map(Some).with_context(|| {
+        format!(
+            "the {} event in GITHUB_EVENT_PATH names no commit",
+            event.name
+        )
+    })
+}
+
+fn test_merge(repo: &Repo, head: &str) -> Result<Option<TestMerge>> {
+    let Some(id) = repo.resolve("HEAD")? else {
+        return Ok(None);
+    };
+    Ok(match &repo.parents(&id)?[..] {
+        [base, merged] if merged == head => Some(TestMerge {
+            base: base.clone(),
+            id,
+        }),
+        _ => None,
+    })
+}
+
+/// The payload's `base.sha` comes last: it can lag, and would then bring in other people's commits.
+fn pull_request_base(
+    repo: &Repo,
+    pull: &PullRequest,
+    test_merge: Option<&TestMerge>,
+) -> Result<String> {
+    if let Some(merge) = test_merge {
+        return repo.obtain_commit(&merge.base);
+    }
+    let branch = pull
+        .base
+        .branch
+        .as_deref()
+        .context("the event names no base branch");
+    branch
+        .and_then(|branch| repo.obtain_branch(branch))
+        .or_else(|error| match &pull.base.sha {
+            Some(id) => repo.obtain_commit(id.as_str()),
+            None => Err(error),
+        })
+}
+
+fn push_base(event: &Event, repo: &Repo, head: &str) -> Result<Option<String>> {
+    let before = match event
+        .before
+        .as_ref()
+        .and_then(ObjectId::existing)
+        .map(|id| repo.obtain_commit(id))
+    {
+        // What a forced push overwrote may be gone from the server.
+        Some(Err(_)) if event.forced => None,
+        before => before.transpose()?,
+    };
+    if event.pushes_default_branch() {
+        return Ok(before);
+    }
+    let Some(before) = before else {
+        return default_tip(event, repo).map(Some);
+    };
+    // After a rebase on the default branch, or a merge of it, `before..head` holds other people's commits.
+    if let Ok(default) = default_tip(event, repo) {
+        repo.obtain_range(Some(&before), head)?;
+        if repo.obtain_range(Some(&default), head).is_ok()
+            && let Some(fork) = repo.merge_base(&default, head)?
+            && fork != head
+            && !repo.is_ancestor(&fork, &before)?
+        {
+            return Ok(Some(default));
+        }
+    }
+    Ok(Some(before))
+}
+
+/// What the branch would bring to the default branch. On the default branch itself, its last commit.
+fn manual_base(event: &Event, repo: &Repo, head: &str) -> Result<Option<String>> {
+    if event.name.is_empty() {
+        bail!(
+            "GITHUB_EVENT_NAME is not set; outside GitHub Actions, name the range with `--base` or use `banister check`"
+        );
+    }
+    let default = default_tip(event, repo)?;
+    repo.obtain_range(Some(&default), head)?;
+    if !repo.is_ancestor(head, &default)? {
+        return Ok(Some(default));
+    }
+    repo.parents(head)?
+        .first()
+        .map(|parent| repo.obtain_commit(parent))
+        .transpose()
+}
+
+fn default_tip(event: &Event, repo: &Repo) -> Result<String> {
+    match event.default_branch() {
+        Some(name) => repo.obtain_branch(&name),
+        None => bail!("the event does not name the default branch; name the range with `--base`"),
+    }
+}

@@ -1,0 +1,58 @@
+//! What a step exchanges with the Actions runner: variables, the log and the command files.
+
+use std::fs::OpenOptions;
+use std::hash::{BuildHasher, RandomState};
+use std::io::Write;
+
+use anyhow::{Context, Result};
+
+use crate::base::paths;
+use crate::git::Repo;
+
+/// The runner drops a step summary of more than 1 MiB.
+pub const MAX_SUMMARY_BYTES: usize = 1_000_000;
+
+/// An empty variable counts as unset, since that is how a workflow passes a missing value.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The repository around the current folder, able to fetch with the job's token.
+pub fn checkout() -> Result<Repo> {
+    let here = std::env::current_dir().context("cannot read the current folder")?;
+    let workspace = variable("GITHUB_WORKSPACE").and_then(|path| std::fs::canonicalize(path).ok());
+    // In a container the workspace belongs to the runner's user, whom git would not trust.
+    let trusted = paths::work_tree_root(&here)
+        .filter(|root| workspace.is_some_and(|path| root.starts_with(path)));
+    let repo = trusted.map_or_else(|| Repo::discover("."), Repo::discover_trusted);
+    let mut repo = repo.context(
+        "there is no checkout to read; run `actions/checkout` first, with git installed",
+    )?;
+    if let Some(token) = variable("GITHUB_TOKEN") {
+        repo.authenticate(
+            variable("GITHUB_SERVER_URL")
+                .as_deref()
+                .unwrap_or("https://github.com"),
+            &token,
+        )?;
+    }
+    Ok(repo)
+}
+
+/// Log text in which the runner obeys no workflow command.
+pub fn without_commands(text: &str) -> String {
+    let random = || RandomState::new().hash_one(());
+    let key = format!("{:016x}{:016x}", random(), random());
+    format!("::stop-commands::{key}\n{}\n::{key}::\n", text.trim_end())
+}
+
+/// Appends to the command file that the variable names, if it is set.
+pub fn append(file: &str, text: &str) -> Result<()> {
+    let Some(path) = variable(file) else {
+        return Ok(());
+    };
+    let opened = OpenOptions::new().create(true).append(true).open(&path);
+    opened
+        .and_then(|mut opened| opened.write_all(text.as_bytes()))
+        .with_context(|| format!("cannot write {file} ({path})"))
+}

@@ -1,0 +1,258 @@
+//! Judges one tool call of an agent: its effects go to the rules, and a call that only reads is approved.
+
+mod approval;
+
+use std::path::Path;
+use std::rc::Rc;
+
+use crate::base::finding::Level;
+use crate::base::text;
+use crate::policy::Policy;
+use crate::rules::subject::{AddedText, CommitMessage, MessageOrigin, Stage, Subject};
+use crate::rules::{self, Report};
+use crate::shell::programs::{self, Effect};
+use crate::shell::workspace::{Access, FileSet, Mode, Workspace};
+use crate::shell::{self, Analysis, Step, Value, patch};
+
+/// A tool call, in terms that every client's tools reduce to.
+#[derive(Debug)]
+pub enum Action {
+    Shell(String),
+    /// A command in another shell's language: judged as far as it reads like bash, and never approved.
+    ForeignShell(String),
+    Read(String),
+    Search {
+        path: String,
+        glob: Option<String>,
+    },
+    Write {
+        path: String,
+        text: String,
+    },
+    Delete(String),
+    Patch(Vec<patch::Edit>),
+}
+
+impl Action {
+    /// For the log. What is written is left out.
+    pub fn describe(&self) -> String {
+        match self {
+            Self::Shell(command) | Self::ForeignShell(command) => command.clone(),
+            Self::Read(path) => format!("Read {path}"),
+            Self::Search { path, .. } => format!("Search {path}"),
+            Self::Write { path, .. } => format!("Write {path}"),
+            Self::Delete(path) => format!("Delete {path}"),
+            Self::Patch(edits) => edits
+                .iter()
+                .fold("Patch".to_owned(), |line, edit| line + " " + &edit.path),
+        }
+    }
+}
+
+pub struct Judgement {
+    pub report: Report,
+    pub steps: Vec<Step>,
+    /// Why the call is not approved without a prompt; `None` if it is.
+    pub unapproved: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Verdict {
+    Deny,
+    Ask,
+    Allow,
+    /// No opinion: the client's own permissions decide.
+    Pass,
+}
+
+impl Judgement {
+    pub fn verdict(&self) -> Verdict {
+        match self
+            .report
+            .findings
+            .iter()
+            .map(|finding| finding.level)
+            .max()
+        {
+            Some(Level::Deny) => Verdict::Deny,
+            Some(Level::Ask) => Verdict::Ask,
+            None if self.unapproved.is_none() => Verdict::Allow,
+            _ => Verdict::Pass,
+        }
+    }
+}
+
+impl Verdict {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Deny => "deny",
+            Self::Ask => "ask",
+            Self::Allow => "allow",
+            Self::Pass => "pass",
+        }
+    }
+}
+
+pub fn judge(actions: &[Action], cwd: &Path, workspace: &Workspace, policy: &Policy) -> Judgement {
+    let mut judgement = Judgement {
+        report: Report::new("the tool call", policy),
+        steps: Vec::new(),
+        unapproved: None,
+    };
+    for action in actions {
+        let analysis = analyse(action, cwd, workspace);
+        show_to_rules(&analysis, workspace, policy, &mut judgement.report);
+        let unapproved = match action {
+            _ if !policy.auto_approve => Some("`auto-approve` is off".to_owned()),
+            _ if !judgement.report.findings.is_empty() => Some("a rule objects".to_owned()),
+            Action::Shell(_) => approval::obstacle(&analysis, workspace),
+            _ => Some("only shell commands are approved".to_owned()),
+        };
+        judgement.unapproved = judgement.unapproved.or(unapproved);
+        judgement.steps.extend(analysis.steps);
+    }
+    judgement
+}
+
+fn analyse(action: &Action, cwd: &Path, workspace: &Workspace) -> Analysis {
+    let access = |path: &str, mode| {
+        let home = path
+            .strip_prefix("~/")
+            .zip(workspace.home.as_ref())
+            .map(|(rest, home)| home.join(rest));
+        workspace.access(
+            &home.map_or_else(|| path.into(), |path| Value::from(path.to_string_lossy())),
+            Some(cwd),
+            mode,
+        )
+    };
+    let change = |path, mode, text: &str| Access {
+        content: Some(text.into()),
+        ..access(path, mode)
+    };
+    let accesses = match action {
+        Action::Shell(command) | Action::ForeignShell(command) => {
+            return shell::analyse(command, cwd, workspace);
+        }
+        Action::Read(path) => vec![access(path, Mode::Read)],
+        Action::Write { path, text } => vec![change(path, Mode::Write, text)],
+        Action::Patch(edits) => edits
+            .iter()
+            .map(|edit| change(&edit.path, edit.mode, &edit.added))
+            .collect(),
+        Action::Delete(path) => vec![access(path, Mode::DeleteTree)],
+        Action::Search { path, glob } => {
+            let root = access(path, Mode::Read);
+            vec![match root.path().filter(|folder| folder.is_dir()) {
+                Some(folder) => {
+                    let names = glob
+                        .iter()
+                        .flat_map(|glob| programs::name_globs(glob))
+                        .collect();
+                    Access::of_files(
+                        Rc::new(FileSet {
+                            names,
+                            ..FileSet::under(vec![folder.clone()])
+                        }),
+                        Mode::Read,
+                    )
+                }
+                None => root,
+            }]
+        }
+    };
+    let effects = accesses.into_iter().map(Effect::File).collect();
+    Analysis {
+        steps: vec![Step {
+            call: None,
+            effects,
+            only_reads: false,
+        }],
+        ..Analysis::default()
+    }
+}
+
+fn show_to_rules(analysis: &Analysis, workspace: &Workspace, policy: &Policy, report: &mut Report) {
+    let mut show = |subject: &Subject| rules::judge(subject, policy, report);
+    analysis
+        .gaps
+        .iter()
+        .for_each(|cause| show(&Subject::Unparsed(cause)));
+    for step in &analysis.steps {
+        if step.call.is_some() {
+            show(&Subject::Invocation(step));
+        }
+        for effect in &step.effects {
+            match effect {
+                Effect::File(access) if access.mode == Mode::List => {}
+                Effect::File(access) => {
+                    show(&Subject::Access(access, workspace));
+                    show_written_text(access, workspace, &mut show);
+                }
+                Effect::Commit { message, is_exempt } => {
+                    let origin = if *is_exempt {
+                        MessageOrigin::MergeDraft
+                    } else {
+                        MessageOrigin::Draft
+                    };
+                    show(&Subject::Message(&CommitMessage {
+                        text: message,
+                        origin,
+                    }));
+                }
+                Effect::Push(update) => show(&Subject::Ref(update)),
+                Effect::Deed(deed, what) => show(&Subject::Deed(*deed, what, step)),
+            }
+        }
+    }
+}
+
+fn show_written_text(access: &Access, workspace: &Workspace, show: &mut impl FnMut(&Subject)) {
+    let Some(content) = access.content.as_ref().filter(|content| content.len() > 8) else {
+        return;
+    };
+    let name = access
+        .path()
+        .map_or_else(|| access.shown.clone(), |path| workspace.name_of(path));
+    let matches = workspace.settings.secrets.scanner().scan(content, &name);
+    if !matches.is_empty() {
+        let on_disk = access
+            .path()
+            .filter(|path| path.is_file())
+            .and_then(|path| text::read(path).ok());
+        // An edit is a fragment, so a value that the file already has anywhere counts as old.
+        let is_old = |found: &crate::secrets::Match| {
+            on_disk
+                .as_ref()
+                .is_some_and(|old| old.contains(found.probe(content)))
+        };
+        let matches: Vec<_> = matches.into_iter().filter(|found| !is_old(found)).collect();
+        show(&Subject::Text(&AddedText::new(
+            &name,
+            Stage::Uncommitted,
+            content,
+            &matches,
+            &[],
+        )));
+    }
+}
+
+/// Runs `work` with a stack deep enough for the parser, whose recursion grows with the command.
+/// A thread costs more than an ordinary call takes, so only long commands get one.
+pub fn with_room_for<T: Send>(actions: &[Action], work: impl FnOnce() -> T + Send) -> T {
+    let is_long = |action: &Action| matches!(action, Action::Shell(text) | Action::ForeignShell(text) if text.len() > 2000);
+    if !actions.iter().any(is_long) {
+        return work();
+    }
+    std::thread::scope(|scope| {
+        match std::thread::Builder::new()
+            .stack_size(512 << 20)
+            .spawn_scoped(scope, work)
+        {
+            Ok(thread) => thread
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            Err(error) => std::panic::resume_unwind(Box::new(error)),
+        }
+    })
+}

@@ -1,0 +1,130 @@
+//! Walks a change and shows its parts to the rules. `check`, `ci` and the hooks all come through here.
+
+mod check_runs;
+mod content;
+pub mod push;
+mod scan;
+mod scope;
+mod screening;
+
+use std::path::Path;
+
+use anyhow::Result;
+
+pub use scope::{Scope, both};
+
+use crate::checks::coverage::Coverage;
+use crate::git::{Blob, BlobReader, ChangeSet, Repo};
+use crate::policy::{self, Occasion, Policy, PolicyFile};
+use crate::rules::subject::{CommitMessage, MessageOrigin, Subject};
+use crate::rules::{self, Report};
+use crate::secrets::SecretSettings;
+
+/// Judges the scope, then runs the checks meant for `occasion` and those named by `--run`.
+pub fn inspect(
+    repo: &Repo,
+    scope: &Scope,
+    policy: &Policy,
+    occasion: Option<Occasion>,
+) -> Result<Report> {
+    let mut report = Report::new(&scope.description, policy);
+    scope.gaps.iter().for_each(|gap| report.gap(gap));
+    for pattern in policy
+        .secrets
+        .patterns
+        .iter()
+        .filter(|pattern| pattern.regex().is_err())
+    {
+        report.gap(format!(
+            "the pattern `{}` in `secrets.patterns` is too large to use",
+            pattern.source()
+        ));
+    }
+
+    // Pairing renames compares contents, and these two rules have no use for it.
+    let pairs_renames = rules::ALL
+        .iter()
+        .any(|rule| rule.is_on(policy) && !matches!(rule.id, "secret" | "commit-message"));
+    let (files, history) = scope.read(repo, pairs_renames)?;
+    let change = ChangeSet::new(repo, files, scope.head.clone(), &scope.commits);
+    report.checked.commits = scope.commits.len();
+    report.checked.files = change.files.len();
+
+    let guarded = if scope.is_inventory {
+        None
+    } else {
+        guard_exceptions(&change, policy)
+    };
+    let policy = guarded.as_ref().unwrap_or(policy);
+    for commit in &scope.commits {
+        let message = CommitMessage {
+            text: &commit.message,
+            origin: MessageOrigin::Commit(commit),
+        };
+        rules::judge(&Subject::Message(&message), policy, &mut report);
+    }
+    content::judge(repo, scope, history, &change, policy, &mut report)?;
+    let coverage = if policy.runs_checks() {
+        check_runs::judge(repo, scope, &change, policy, occasion, &mut report)?
+    } else {
+        Coverage::new()
+    };
+    if !scope.is_inventory {
+        rules::judge(&Subject::Change(&change, &coverage), policy, &mut report);
+    }
+    change
+        .take_problems()
+        .iter()
+        .for_each(|problem| report.gap(problem));
+    Ok(report)
+}
+
+/// The policy file as a commit has it.
+pub fn policy_file_at(repo: &Repo, commit: &str, path: &str) -> Result<Option<PolicyFile>> {
+    read_policy_file(repo, &mut repo.blob_reader()?, commit, path)
+}
+
+fn read_policy_file(
+    repo: &Repo,
+    reader: &mut BlobReader,
+    commit: &str,
+    path: &str,
+) -> Result<Option<PolicyFile>> {
+    let origin = format!("{path} at {}", crate::base::text::abbreviate(commit));
+    match reader.read(repo, &format!("{commit}:{path}"))? {
+        Blob::Text(text) => Ok(Some(PolicyFile { origin, text })),
+        Blob::Missing => Ok(None),
+        Blob::Binary | Blob::TooLarge => anyhow::bail!("{origin} is not a readable text file"),
+    }
+}
+
+/// What `PolicyFile::choose` would find from the folder `here`, as a commit has it.
+pub fn project_policy_at(repo: &Repo, commit: &str, here: &Path) -> Result<Option<PolicyFile>> {
+    let here = if here.starts_with(&repo.root) {
+        here
+    } else {
+        &repo.root
+    };
+    let reader = std::cell::RefCell::new(repo.blob_reader()?);
+    PolicyFile::of_project(here, &repo.root, &|path| {
+        read_policy_file(repo, &mut reader.borrow_mut(), commit, path)
+    })
+}
+
+/// If the change edits the policy file, the policy with the new exceptions set apart.
+fn guard_exceptions(change: &ChangeSet, policy: &Policy) -> Option<Policy> {
+    let file = change.file(policy::FILE_NAME)?;
+    let exceptions = |text: Option<std::rc::Rc<str>>| -> SecretSettings {
+        let file = PolicyFile {
+            origin: String::new(),
+            text: text.as_deref().unwrap_or_default().to_owned(),
+        };
+        file.settings()
+            .map(|settings| settings.secrets)
+            .unwrap_or_default()
+    };
+    Some(policy.with_proposed_exceptions(
+        &exceptions(change.before(file)),
+        &exceptions(change.after(file)),
+    ))
+}

@@ -1,0 +1,206 @@
+//! Scans the new blobs of many commits: each once, on several cores, with bounded memory.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use memchr::memmem;
+
+use super::screening::Screening;
+use crate::base::threads;
+use crate::git::{Blob, ChangeSet, Entry, Repo};
+use crate::policy::Policy;
+use crate::secrets::Match;
+
+/// A lane is a thread with a git process of its own, since git unpacks blobs on one core.
+const MAX_LANES: usize = 4;
+/// Fewer are not worth starting git for.
+const BLOBS_PER_LANE: usize = 32;
+
+/// By blob and path: how sure a match is depends on both.
+pub type Matches<'a> = HashMap<(&'a str, &'a str), Vec<Match>>;
+
+/// The matches in each blob that has one in its new parts.
+pub fn blobs<'a>(
+    files: impl Iterator<Item = &'a Entry>,
+    repo: &Repo,
+    change: &ChangeSet,
+    policy: &Policy,
+    screening: &Screening,
+) -> Result<Matches<'a>> {
+    let mut uses: HashMap<(&str, &str), usize> = HashMap::new();
+    let mut wanted: Vec<(&str, &Entry)> = Vec::new();
+    for file in files.filter(|file| !policy.secrets.ignore_paths.matches(&file.path)) {
+        if let Some(blob) = file
+            .after
+            .as_deref()
+            .filter(|blob| !file.before.iter().any(|old| old == blob))
+        {
+            let count = uses.entry((blob, &file.path)).or_default();
+            wanted.extend((*count == 0).then_some((blob, file)));
+            *count += 1;
+        }
+    }
+    // The versions of one file follow each other, newest first, which is also how git stores its deltas.
+    wanted.reverse();
+    wanted.sort_by_key(|(_, file)| &file.path);
+
+    let cores = || std::thread::available_parallelism().map_or(1, usize::from);
+    let lanes = if wanted.len() < 2 * BLOBS_PER_LANE {
+        1
+    } else {
+        cores().min(MAX_LANES).min(wanted.len() / BLOBS_PER_LANE)
+    };
+    let shares: Vec<_> = wanted.chunks(wanted.len().div_ceil(lanes).max(1)).collect();
+    let mut matches = Matches::new();
+    for lane in threads::map(&shares, &|share| {
+        scan_lane(share, &uses, repo, policy, screening)
+    }) {
+        let lane = lane?;
+        matches.extend(lane.matches);
+        lane.unread
+            .into_iter()
+            .for_each(|(blob, path)| drop(change.accept(blob, path)));
+    }
+    Ok(matches)
+}
+
+#[derive(Default)]
+struct Lane<'a> {
+    matches: Matches<'a>,
+    /// The blobs that gave no text, each with its path.
+    unread: Vec<(Blob, &'a str)>,
+}
+
+fn scan_lane<'a>(
+    wanted: &[(&'a str, &'a Entry)],
+    uses: &HashMap<(&str, &str), usize>,
+    repo: &Repo,
+    policy: &Policy,
+    screening: &Screening,
+) -> Result<Lane<'a>> {
+    let (scanner, mut lane) = (policy.scanner(), Lane::default());
+    let mut scan = |index: usize, text: &str, parent: Option<&str>| {
+        let (blob, file) = wanted[index];
+        if parent.is_none_or(|parent| {
+            !scanner
+                .scan(&new_parts(parent, text), &file.path)
+                .is_empty()
+        }) {
+            let matches = scanner.scan(text, &file.path);
+            lane.matches
+                .extend((!matches.is_empty()).then_some(((blob, file.path.as_str()), matches)));
+        }
+    };
+    let ids: Vec<&str> = wanted.iter().map(|(blob, _)| *blob).collect();
+    // Each blob waits for the next one, which is usually its parent.
+    let mut waiting: Option<(usize, String)> = None;
+    repo.stream_blobs(&ids, |index, blob| {
+        screening.see(ids[index], &blob);
+        let Blob::Text(text) = blob else {
+            return lane.unread.push((blob, &wanted[index].1.path));
+        };
+        if let Some((child, child_text)) = &waiting {
+            let (id, file) = wanted[*child];
+            // A blob with several parents, or a team's pattern of unknown reach, needs the whole text.
+            let may_skip = file.before == [ids[index]]
+                && uses[&(id, file.path.as_str())] == 1
+                && policy.secrets.patterns.is_empty();
+            scan(*child, child_text, may_skip.then_some(&text));
+        }
+        waiting = Some((index, text));
+    })?;
+    waiting
+        .into_iter()
+        .for_each(|(index, text)| scan(index, &text, None));
+    Ok(lane)
+}
+
+/// Text that must agree for two versions to count as back in step.
+const ANCHOR: usize = 96;
+const SEARCH_WINDOW: usize = 16 * 1024;
+/// Kept on each side of a difference, for the name or header that gives a value away.
+const MARGIN: usize = 200;
+
+/// The lines of `new` that `old` lacks, with their surroundings, and perhaps more. Most of a history's
+/// bytes are lockfiles and changelogs that barely change, and this costs far less than a line diff.
+fn new_parts(old: &str, new: &str) -> String {
+    let (old, bytes) = (old.as_bytes(), new.as_bytes());
+    let line_after = |at: usize| {
+        bytes
+            .get(at..)
+            .and_then(|rest| memchr::memchr(b'\n', rest))
+            .map_or(bytes.len(), |length| at + length + 1)
+    };
+    let (mut parts, mut copied, mut in_old, mut at) = (String::new(), 0, 0, 0);
+    loop {
+        let same = common_length(&old[in_old..], &bytes[at..]);
+        (in_old, at) = (in_old + same, at + same);
+        if at == bytes.len() {
+            return parts;
+        }
+        let start =
+            memchr::memrchr(b'\n', &bytes[..at.saturating_sub(MARGIN)]).map_or(0, |end| end + 1);
+        let window = &old[in_old..old.len().min(in_old + SEARCH_WINDOW)];
+        let mut stride = 0;
+        while at < bytes.len() {
+            at = line_after(at + stride);
+            stride += stride / 4 + 8;
+            if let Some(offset) = bytes
+                .get(at..at + ANCHOR)
+                .and_then(|anchor| find_anchor(window, anchor))
+            {
+                in_old += offset;
+                break;
+            }
+        }
+        let end = line_after(at + MARGIN).max(copied);
+        parts.push_str(&new[start.max(copied)..end]);
+        copied = end;
+    }
+}
+
+/// Searches for the end alone, since `memmem` takes far longer to prepare for more than 32 bytes.
+fn find_anchor(window: &[u8], anchor: &[u8]) -> Option<usize> {
+    let lead = anchor.len() - 32;
+    memmem::find_iter(window.get(lead..)?, &anchor[lead..])
+        .find(|at| window[*at..].starts_with(anchor))
+}
+
+fn common_length(a: &[u8], b: &[u8]) -> usize {
+    let blocks = a
+        .chunks_exact(256)
+        .zip(b.chunks_exact(256))
+        .take_while(|(a, b)| a == b)
+        .count()
+        * 256;
+    blocks
+        + a[blocks..]
+            .iter()
+            .zip(&b[blocks..])
+            .take_while(|(a, b)| a == b)
+            .count()
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+        #[test]
+        fn every_new_line_is_among_the_new_parts(
+            old in prop::collection::vec("[abé]{0,60}", 0..200),
+            edits in prop::collection::vec((0..200usize, 0..9usize, "[a-z]{1,150}"), 1..6),
+        ) {
+            let mut new = old.clone();
+            for (at, removed, line) in edits {
+                let at = at.min(new.len());
+                new.splice(at..(at + removed).min(new.len()), [line]);
+            }
+            let (old, new) = (old.join("\n"), new.join("\n"));
+            let parts = super::new_parts(&old, &new);
+            prop_assert!(new.lines().all(|line| old.contains(line) || parts.contains(line)));
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The surfaces: commands, agents, forges, set-up, state and reports.
+
+mod agent;
+pub mod cli;
+pub mod commands;
+mod dev_ports;
+mod doctor;
+#[cfg(test)]
+mod fuzz;
+mod github;
+mod guard;
+mod inspect;
+#[cfg(test)]
+mod manual;
+mod report;
+mod setup;
+mod state;
+mod stop;

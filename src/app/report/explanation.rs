@@ -1,0 +1,89 @@
+//! A verdict on a command, and how it was reached.
+
+use super::text::finding_lines;
+use crate::app::guard::{Judgement, Verdict};
+use crate::base::text::{inert, shorten};
+use crate::git::RefChange;
+use crate::policy::Policy;
+use crate::shell::programs::Effect;
+
+const MAX_LINES: usize = 200;
+
+pub fn render(judgement: &Judgement, policy: &Policy) -> String {
+    let clean = |text: &str| {
+        shorten(
+            &inert(&policy.scanner().redact(text)).replace('\n', "\\n"),
+            200,
+        )
+    };
+    let verdict = judgement.verdict();
+    let meaning = match (verdict, &judgement.unapproved) {
+        (Verdict::Deny, _) => "the command is refused".to_owned(),
+        (Verdict::Ask, _) => "the person must confirm the command".to_owned(),
+        (Verdict::Pass, Some(cause)) => format!(
+            "no objection, but no approval either, because {}",
+            clean(cause)
+        ),
+        _ => "the command only reads, so it runs without a prompt".to_owned(),
+    };
+    let mut lines = vec![format!("{}: {meaning}", verdict.word()), String::new()];
+    let mut trace = Vec::new();
+    for step in judgement.steps.iter().take(MAX_LINES) {
+        trace.extend(
+            step.call
+                .as_ref()
+                .map(|call| format!("runs {}", clean(&call.line()))),
+        );
+        trace.extend(
+            step.effects
+                .iter()
+                .take(MAX_LINES)
+                .map(|effect| format!("  {}", clean(&describe(effect, policy)))),
+        );
+    }
+    trace.truncate(MAX_LINES);
+    lines.extend(trace);
+    for finding in judgement.report.by_gravity() {
+        lines.push(String::new());
+        lines.extend(finding_lines(finding));
+    }
+    lines.extend(
+        judgement
+            .report
+            .gaps
+            .iter()
+            .map(|gap| format!("\ngap: {}", inert(&gap.message))),
+    );
+    lines.push(format!(
+        "\nJudged with {}. Nothing was run.\n",
+        judgement.report.policy
+    ));
+    lines.join("\n")
+}
+
+fn describe(effect: &Effect, policy: &Policy) -> String {
+    match effect {
+        Effect::File(access) => format!("{} {}", access.mode.verb(), access.shown),
+        Effect::Commit { message, .. } => {
+            format!(
+                "commits as: {}",
+                policy
+                    .scanner()
+                    .redact(message)
+                    .lines()
+                    .next()
+                    .unwrap_or_default()
+            )
+        }
+        Effect::Push(update) => format!(
+            "{} the remote's {}",
+            if update.kind == RefChange::Delete {
+                "deletes"
+            } else {
+                "overwrites"
+            },
+            update.branch
+        ),
+        Effect::Deed(_, what) => what.clone(),
+    }
+}

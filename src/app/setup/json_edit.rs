@@ -1,0 +1,127 @@
+//! Adds to and takes from a JSON settings file, keeping its order, layout and comments.
+
+use anyhow::{Context, Result, bail};
+use jsonc_parser::ParseOptions;
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
+use serde_json::{Map, Value};
+
+use crate::base::documents::entries;
+
+/// Agents ignore a whole settings file over a trailing comma, so nothing but comments is tolerated.
+fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
+    let options = ParseOptions {
+        allow_trailing_commas: false,
+        allow_missing_commas: false,
+        allow_loose_object_property_names: false,
+        allow_single_quoted_strings: false,
+        ..ParseOptions::default()
+    };
+    let root = CstRootNode::parse(text, &options)?;
+    let object = root
+        .object_value_or_create()
+        .context("it is not a JSON object")?;
+    Ok((root, object))
+}
+
+/// The new text, and the part of `wanted` that was missing.
+pub fn add(text: &str, wanted: &Value) -> Result<(String, Value)> {
+    let (root, object) = parse(text)?;
+    let added = add_to(&object, wanted)?;
+    let text = if added.is_empty() {
+        text.to_owned()
+    } else {
+        root.to_string()
+    };
+    Ok((text, added.into()))
+}
+
+fn add_to(object: &CstObject, wanted: &Value) -> Result<Map<String, Value>> {
+    let mut added = Map::new();
+    for (key, value) in entries(wanted) {
+        let missing: Value = match (
+            value,
+            object.get(key).is_some(),
+            object.object_value(key),
+            object.array_value(key),
+        ) {
+            (_, false, ..) => {
+                object.append(key, input(value));
+                value.clone()
+            }
+            (Value::Object(_), _, Some(inner), _) => add_to(&inner, value)?.into(),
+            (Value::Array(entries), _, _, Some(list)) => {
+                let present: Vec<Value> = list.elements().iter().filter_map(value_of).collect();
+                let is_ours = |entry: &Value| super::agents::calls_banister(&entry.to_string());
+                let missing = entries.iter().filter(|entry| {
+                    !(present.contains(entry) || is_ours(entry) && present.iter().any(is_ours))
+                });
+                missing
+                    .inspect(|entry| drop(list.append(input(entry))))
+                    .cloned()
+                    .collect()
+            }
+            (Value::Object(_), ..) => bail!("`{key}` is not an object"),
+            (Value::Array(_), ..) => bail!("`{key}` is not a list"),
+            _ => continue,
+        };
+        if !is_empty(&missing) {
+            added.insert(key.clone(), missing);
+        }
+    }
+    Ok(added)
+}
+
+/// Takes out what `add` reported, as far as it is still there.
+pub fn remove(text: &str, added: &Value) -> Result<String> {
+    let (root, object) = parse(text)?;
+    remove_from(&object, added);
+    Ok(root.to_string())
+}
+
+fn remove_from(object: &CstObject, added: &Value) {
+    for (key, value) in entries(added) {
+        let Some(property) = object.get(key) else {
+            continue;
+        };
+        if let Some(inner) = object.object_value(key) {
+            remove_from(&inner, value);
+        } else if let (Some(list), Some(entries)) = (object.array_value(key), value.as_array()) {
+            let ours = list
+                .elements()
+                .into_iter()
+                .filter(|entry| value_of(entry).is_some_and(|entry| entries.contains(&entry)));
+            ours.for_each(|entry| entry.remove());
+        }
+        if property
+            .value()
+            .and_then(|left| value_of(&left))
+            .is_some_and(|left| is_empty(&left) || left == *value)
+        {
+            property.remove();
+        }
+    }
+}
+
+fn is_empty(value: &Value) -> bool {
+    value.as_object().is_some_and(Map::is_empty) || value.as_array().is_some_and(Vec::is_empty)
+}
+
+fn input(value: &Value) -> CstInputValue {
+    match value {
+        Value::Null => CstInputValue::Null,
+        Value::Bool(value) => (*value).into(),
+        Value::Number(number) => CstInputValue::Number(number.to_string()),
+        Value::String(text) => text.as_str().into(),
+        Value::Array(entries) => CstInputValue::Array(entries.iter().map(input).collect()),
+        Value::Object(fields) => CstInputValue::Object(
+            fields
+                .iter()
+                .map(|(key, value)| (key.clone(), input(value)))
+                .collect(),
+        ),
+    }
+}
+
+fn value_of(node: &CstNode) -> Option<Value> {
+    crate::base::documents::json(&node.to_string()).ok()
+}

@@ -1,0 +1,101 @@
+//! The first `.banister.yml`.
+
+use anyhow::Result;
+use serde_json::{Value, json};
+
+use super::stack::Stack;
+use super::{Change, Plan};
+use crate::base::documents::entries;
+use crate::git::Repo;
+use crate::policy::{self, PolicyFile};
+
+/// Below this share of Conventional Commits, the team has other habits.
+const CONVENTIONAL_PERCENT: usize = 70;
+
+/// Returns the commands of the policy's checks, for use from the repository's root.
+pub fn plan(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Vec<String>> {
+    let path = repo.root.join(policy::FILE_NAME);
+    let text = match super::apply::read(&path)? {
+        Some(_) => crate::base::text::read(&path)?,
+        None => format!(
+            "# `banister rules` lists the rules and their levels.\n{}",
+            serde_yaml::to_string(&settings(plan, repo, stack)?)?
+        ),
+    };
+    let settings = PolicyFile {
+        origin: policy::FILE_NAME.to_owned(),
+        text: text.clone(),
+    }
+    .settings()?;
+    plan.add(path, Change::File(text));
+    let commands = settings.checks.iter().filter(|check| !check.run.is_empty());
+    Ok(commands
+        .map(|check| {
+            if check.dir.is_empty() {
+                check.run.clone()
+            } else {
+                format!("cd {} && {}", check.dir, check.run)
+            }
+        })
+        .collect())
+}
+
+fn settings(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Value> {
+    let mut settings = json!({"version": 1});
+    if let Some(conversion) = policy::imported::convert(&repo.root)? {
+        entries(&conversion.settings).for_each(|(key, value)| settings[key] = value.clone());
+        plan.notes.extend(
+            conversion
+                .sources
+                .iter()
+                .map(|source| format!("Carried over the settings in {source}.")),
+        );
+        plan.notes.extend(
+            conversion
+                .left_behind
+                .iter()
+                .map(|what| format!("Not carried over: {what}")),
+        );
+    }
+    if let Some(percent) = stack.conventional_percent.filter(|percent| {
+        *percent < CONVENTIONAL_PERCENT
+            && settings["commit"].is_null()
+            && settings["rules"]["commit-message"].is_null()
+    }) {
+        plan.notes.push(format!(
+            "{percent}% of recent commits are Conventional Commits, so `commit-message` will only warn."
+        ));
+        settings["rules"]["commit-message"] = "warn".into();
+    }
+    if !matches!(&*stack.default_branch, "main" | "master") {
+        settings["protected-branches"] = json!([stack.default_branch, "main", "master"]);
+    }
+    let mut checks = Vec::new();
+    for project in &stack.projects {
+        for (purpose, command) in [("test", &project.test), ("typecheck", &project.typecheck)] {
+            let Some(command) = command else { continue };
+            let is_only = stack.projects.len() == 1 || !project.dir.is_empty();
+            let mut check = json!({"name": if is_only { purpose.to_owned() } else { format!("{purpose} {:?}", project.kind).to_lowercase() }, "run": command});
+            if !project.dir.is_empty() {
+                (check["dir"], check["paths"]) =
+                    (json!(project.dir), json!(format!("{}/**", project.dir)));
+            }
+            if purpose == "test" {
+                check["base-tests"] = true.into();
+            }
+            checks.push(check);
+        }
+    }
+    checks.extend(
+        stack
+            .has_typescript
+            .then(|| json!({"preset": "typescript"})),
+    );
+    if checks.is_empty() {
+        plan.next_steps
+            .push("No test command was found. Add one to `checks` in .banister.yml.".to_owned());
+    } else {
+        settings["checks"] = checks.into();
+    }
+    Ok(settings)
+}

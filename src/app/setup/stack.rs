@@ -1,0 +1,307 @@
+//! What a repository is built with, and how its tests are run.
+
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use crate::base::{documents, paths, text};
+use crate::checks::package_manager;
+use crate::git::{self, Repo};
+use crate::rules::commit_message::problems::USUAL_TYPES;
+use crate::source::layout::Role;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Kind {
+    Rust,
+    Node,
+    Python,
+    Go,
+    Jvm,
+}
+
+pub struct Project {
+    pub kind: Kind,
+    pub dir: String,
+    pub test: Option<String>,
+    pub typecheck: Option<String>,
+    /// Commands that make the tests runnable on a fresh machine.
+    pub install: Vec<String>,
+}
+
+pub struct Stack {
+    pub projects: Vec<Project>,
+    pub has_typescript: bool,
+    pub default_branch: String,
+    /// The share of recent subjects that are Conventional Commits, if there are any.
+    pub conventional_percent: Option<usize>,
+    pub files: Files,
+}
+
+pub struct Files {
+    root: PathBuf,
+    paths: BTreeSet<String>,
+}
+
+impl Files {
+    pub fn has(&self, dir: &str, name: &str) -> bool {
+        self.paths.contains(&paths::join(dir, name))
+    }
+
+    fn text(&self, dir: &str, name: &str) -> String {
+        text::read(&self.root.join(dir).join(name)).unwrap_or_default()
+    }
+}
+
+fn kind_of(path: &str) -> Option<Kind> {
+    Some(match paths::file_name(path) {
+        "Cargo.toml" => Kind::Rust,
+        "package.json" => Kind::Node,
+        "pyproject.toml" | "setup.py" | "setup.cfg" | "requirements.txt" | "pytest.ini" => {
+            Kind::Python
+        }
+        "go.mod" => Kind::Go,
+        "pom.xml"
+        | "build.gradle"
+        | "build.gradle.kts"
+        | "settings.gradle"
+        | "settings.gradle.kts" => Kind::Jvm,
+        _ => return None,
+    })
+}
+
+impl Stack {
+    pub fn detect(repo: &Repo) -> Result<Self> {
+        let listed = git::visible_files(&repo.root, true).unwrap_or_default();
+        let files = Files {
+            root: repo.root.clone(),
+            paths: listed.into_iter().map(|file| file.path).collect(),
+        };
+        let is_product = |dir: &str| {
+            dir.matches('/').count() < 2 && Role::of(&paths::join(dir, "code.py")) == Role::Source
+        };
+        let mut places: BTreeSet<(Kind, &str)> = files
+            .paths
+            .iter()
+            .filter_map(|path| Some((kind_of(path)?, paths::parent(path))))
+            .collect();
+        places.retain(|(_, dir)| is_product(dir));
+        if !places.iter().any(|(kind, _)| *kind == Kind::Python)
+            && files.paths.iter().any(|path| is_python_test(path))
+        {
+            places.insert((Kind::Python, ""));
+        }
+        // A project at the top covers its own kind below it.
+        let outermost = places.iter().filter(|(kind, dir)| {
+            dir.is_empty()
+                || !paths::folders_above(dir).any(|above| places.contains(&(*kind, above)))
+        });
+        let projects = outermost
+            .map(|(kind, dir)| project(*kind, dir, &files))
+            .collect();
+
+        let branch = repo
+            .default_branch()?
+            .or_else(|| git::current_branch(&repo.root));
+        let branch = branch
+            .as_deref()
+            .unwrap_or("main")
+            .trim_start_matches("refs/heads/");
+        let branch = branch
+            .strip_prefix("refs/remotes/")
+            .and_then(|name| name.split_once('/'))
+            .map_or(branch, |(_, name)| name);
+        let has_typescript = files.paths.iter().any(|path| {
+            paths::file_name(path) == "tsconfig.json" && is_product(paths::parent(path))
+        });
+        Ok(Self {
+            projects,
+            has_typescript,
+            default_branch: branch.to_owned(),
+            conventional_percent: conventional_percent(repo)?,
+            files,
+        })
+    }
+}
+
+fn is_python_test(path: &str) -> bool {
+    path.ends_with(".py") && Role::of(path) == Role::Test
+}
+
+fn conventional_percent(repo: &Repo) -> Result<Option<usize>> {
+    let Some(head) = repo.resolve("HEAD")? else {
+        return Ok(None);
+    };
+    let commits = repo.commits(&["--no-merges".to_owned(), "--max-count=50".to_owned(), head])?;
+    let is_conventional = |subject: &str| {
+        let kind = subject
+            .split_once(": ")
+            .and_then(|(start, _)| start.split(['(', '!']).next());
+        kind.is_some_and(|kind| USUAL_TYPES.contains(&kind))
+    };
+    let conventional = commits
+        .iter()
+        .filter(|commit| is_conventional(&commit.message))
+        .count();
+    Ok((conventional * 100).checked_div(commits.len()))
+}
+
+fn project(kind: Kind, dir: &str, files: &Files) -> Project {
+    let mut project = Project {
+        kind,
+        dir: dir.to_owned(),
+        test: None,
+        typecheck: None,
+        install: Vec::new(),
+    };
+    let has = |name: &str| files.has(dir, name);
+    let command = match kind {
+        Kind::Node => return node(project, files),
+        Kind::Python => return python(project, files),
+        Kind::Rust if files.text(dir, "Cargo.toml").contains("[workspace") => {
+            "cargo test --workspace"
+        }
+        Kind::Rust => "cargo test",
+        Kind::Go => "go test ./...",
+        Kind::Jvm if has("mvnw") => "./mvnw -B test",
+        Kind::Jvm if has("pom.xml") => "mvn -B test",
+        Kind::Jvm if has("gradlew") => "./gradlew test",
+        Kind::Jvm => "gradle test",
+    };
+    project.test = Some(command.to_owned());
+    project
+}
+
+fn node(mut project: Project, files: &Files) -> Project {
+    let has = |name: &str| files.has(&project.dir, name);
+    let manifest = documents::json(&files.text(&project.dir, "package.json")).unwrap_or_default();
+    let manager = package_manager(&manifest, has).unwrap_or("npm");
+    // `npm init` writes a test script that only fails.
+    let has_script = manifest["scripts"]["test"]
+        .as_str()
+        .is_some_and(|script| !script.contains("no test specified"));
+    let is_workspace = !manifest["workspaces"].is_null() || has("pnpm-workspace.yaml");
+    let is_modern_yarn = has(".yarnrc.yml");
+    let test = match manager {
+        "bun" if has_script => "bun run test".to_owned(),
+        _ if has_script => format!("{manager} test"),
+        "bun" if !is_workspace => "bun test".to_owned(),
+        _ if !is_workspace => String::new(),
+        "npm" => "npm test --workspaces --if-present".to_owned(),
+        "pnpm" => "pnpm -r test".to_owned(),
+        "yarn" if is_modern_yarn => "yarn workspaces foreach -A run test".to_owned(),
+        "yarn" => "yarn workspaces run test".to_owned(),
+        _ => "bun run --filter '*' test".to_owned(),
+    };
+    let tool = match manager {
+        "npm" => None,
+        "pnpm" | "yarn" if manifest["packageManager"].is_string() => {
+            Some("npm install --global --force corepack && corepack enable".to_owned())
+        }
+        _ => Some(format!("npm install --global --force {manager}")),
+    };
+    let install = match manager {
+        "npm" if has("package-lock.json") => "npm ci".to_owned(),
+        _ => format!("{manager} install"),
+    };
+    project.install = tool.into_iter().chain([install]).collect();
+    project.test = Some(test).filter(|test| !test.is_empty());
+    project
+}
+
+fn python(mut project: Project, files: &Files) -> Project {
+    let dir = project.dir.clone();
+    let has = |name: &str| files.has(&dir, name);
+    let requirements = [
+        "requirements.txt",
+        "requirements-dev.txt",
+        "requirements-test.txt",
+        "requirements/dev.txt",
+        "requirements/test.txt",
+    ];
+    let settings: String = ["pyproject.toml", "setup.cfg", "setup.py", "tox.ini"]
+        .iter()
+        .chain(&requirements)
+        .map(|name| files.text(&dir, name))
+        .collect();
+    let tests: Vec<&String> = files
+        .paths
+        .iter()
+        .filter(|path| path.starts_with(&dir) && is_python_test(path))
+        .collect();
+    let only_unittest = tests.iter().take(20).all(|path| {
+        files.text("", path).contains("unittest") && !files.text("", path).contains("pytest")
+    });
+    let uses_pytest = settings.contains("pytest")
+        || has("pytest.ini")
+        || has("conftest.py")
+        || has("tests/conftest.py")
+        || !only_unittest;
+
+    let (runner, install) = if has("uv.lock") {
+        (
+            "uv run python",
+            vec!["pipx install uv".to_owned(), "uv sync --locked".to_owned()],
+        )
+    } else if has("poetry.lock") {
+        (
+            "poetry run python",
+            vec![
+                "pipx install poetry".to_owned(),
+                "poetry install".to_owned(),
+            ],
+        )
+    } else {
+        let manifest = documents::toml(&files.text(&dir, "pyproject.toml")).unwrap_or_default();
+        let for_tests = |table: &serde_json::Value| {
+            ["test", "tests", "testing", "dev"]
+                .into_iter()
+                .find(|name| table.get(name).is_some())
+        };
+        let extra = for_tests(&manifest["project"]["optional-dependencies"])
+            .map(|name| format!("[{name}]"))
+            .unwrap_or_default();
+        let mut wanted: Vec<String> = requirements
+            .iter()
+            .filter(|name| has(name))
+            .map(|name| format!("-r {name}"))
+            .collect();
+        wanted.extend(
+            (has("setup.py") || manifest.get("project").is_some())
+                .then(|| format!("-e '.{extra}'")),
+        );
+        wanted.extend(
+            for_tests(&manifest["dependency-groups"]).map(|name| format!("--group {name}")),
+        );
+        wanted.extend(uses_pytest.then(|| "pytest".to_owned()));
+        wanted.extend(settings.contains("mypy]").then(|| "mypy".to_owned()));
+        (
+            "python3",
+            (!wanted.is_empty())
+                .then(|| format!("python3 -m pip install {}", wanted.join(" ")))
+                .into_iter()
+                .collect(),
+        )
+    };
+    let start = if tests
+        .iter()
+        .any(|path| paths::parent(path) == paths::join(&dir, "tests"))
+        && !has("tests/__init__.py")
+    {
+        " -s tests"
+    } else {
+        ""
+    };
+    let test = if uses_pytest {
+        format!("{runner} -m pytest")
+    } else {
+        format!("{runner} -m unittest discover{start}")
+    };
+    project.test = (!tests.is_empty() || uses_pytest).then_some(test);
+    let names_files = documents::toml(&files.text(&dir, "pyproject.toml"))
+        .is_ok_and(|manifest| !manifest["tool"]["mypy"]["files"].is_null());
+    project.typecheck = settings
+        .contains("mypy]")
+        .then(|| format!("{runner} -m mypy{}", if names_files { "" } else { " ." }));
+    Project { install, ..project }
+}

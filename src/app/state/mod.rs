@@ -1,0 +1,7 @@
+//! What Banister remembers between calls.
+
+pub mod log;
+mod session;
+pub mod stored_path;
+
+pub use session::{Outcome, Progress, Session, Start};

@@ -1,0 +1,148 @@
+//! What is remembered about one conversation in one work tree. All of it can be rebuilt.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::base::store;
+use crate::git::Repo;
+use crate::policy::PolicyFile;
+
+pub struct Session {
+    /// Shared by the work trees of one conversation.
+    folder: PathBuf,
+    work_tree: String,
+}
+
+/// How things stood when the conversation began. Written once.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Start {
+    #[serde(with = "crate::app::state::stored_path")]
+    pub root: PathBuf,
+    /// The git folder that linked worktrees share.
+    #[serde(with = "crate::app::state::stored_path")]
+    pub repository: PathBuf,
+    pub head: Option<String>,
+    /// All files, committed or not. `None` if nobody looked in time.
+    pub tree: Option<String>,
+    /// Commits that already existed, and so are not the agent's.
+    pub tips: Vec<String>,
+    pub policy: Option<PolicyFile>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Progress {
+    /// Times in a row that the agent was sent back.
+    pub blocks: u32,
+    /// The tree with which a turn ended although it was red.
+    pub released: Option<String>,
+    /// What the agent has been sent back for once, and will not be again.
+    pub told: BTreeSet<String>,
+    /// By check and starting tree: the signs of failure there, or `None` if it passed.
+    pub at_start: BTreeMap<String, Option<BTreeSet<String>>>,
+}
+
+/// The result for one tree, in the words that are passed on.
+#[derive(Default, Serialize, Deserialize)]
+pub struct Outcome {
+    pub version: String,
+    /// Sends the agent back each time.
+    pub failures: Vec<String>,
+    /// Sends it back once, by a key that names the matter.
+    pub questions: Vec<(String, String)>,
+    pub notes: Vec<String>,
+    pub rules: Vec<String>,
+}
+
+impl Session {
+    pub fn new(id: &str, root: &Path) -> Result<Self> {
+        Ok(Self {
+            folder: store::folder("sessions")?.join(store::key(id)),
+            work_tree: store::key(root.as_os_str().as_encoded_bytes()),
+        })
+    }
+
+    fn file(&self, kind: &str) -> PathBuf {
+        self.folder.join(format!("{}.{kind}.json", self.work_tree))
+    }
+
+    pub fn has_begun(&self) -> bool {
+        self.file("start").exists()
+    }
+
+    pub fn start(&self) -> Option<Start> {
+        store::read(&self.file("start"))
+    }
+
+    /// The starts of all this conversation's work trees.
+    pub fn all_starts(&self) -> Vec<Start> {
+        let files = std::fs::read_dir(&self.folder)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.path());
+        files
+            .filter(|file| file.to_string_lossy().ends_with(".start.json"))
+            .filter_map(|file| store::read(&file))
+            .collect()
+    }
+
+    /// Of parallel hooks, the first to finish wins.
+    pub fn begin(&self, start: &Start) -> Result<()> {
+        let _ = store::staged(&self.file("start"), start)?.persist_noclobber(self.file("start"));
+        store::prune(&store::folder("sessions")?);
+        Ok(())
+    }
+
+    pub fn begin_again(&self, start: &Start) -> Result<()> {
+        store::write(&self.file("start"), start)
+    }
+
+    /// The repository, with a store of this session's own for the snapshots of uncommitted files.
+    pub fn with_own_objects(&self, repo: &Repo) -> Result<Repo> {
+        store::create_private(&self.folder)?;
+        repo.with_objects_in(&self.objects())
+    }
+
+    fn objects(&self) -> PathBuf {
+        self.folder.join(format!("{}.objects", self.work_tree))
+    }
+
+    pub fn discard_objects(&self) {
+        let _ = std::fs::remove_dir_all(self.objects());
+    }
+
+    pub fn progress(&self) -> Progress {
+        store::read(&self.file("progress")).unwrap_or_default()
+    }
+
+    pub fn save_progress(&self, progress: &Progress) -> Result<()> {
+        store::write(&self.file("progress"), progress)
+    }
+
+    pub fn outcome(&self, version: &str) -> Option<Outcome> {
+        ["green", "red"]
+            .iter()
+            .filter_map(|kind| store::read::<Outcome>(&self.file(kind)))
+            .find(|outcome| outcome.version == version)
+    }
+
+    pub fn save_outcome(&self, outcome: &Outcome) -> Result<()> {
+        store::write(
+            &self.file(if outcome.failures.is_empty() {
+                "green"
+            } else {
+                "red"
+            }),
+            outcome,
+        )
+    }
+
+    /// A command can mend a failure without changing the tree, as by installing a dependency.
+    pub fn forget_failure(&self) {
+        let _ = std::fs::remove_file(self.file("red"));
+    }
+}

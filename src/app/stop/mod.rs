@@ -1,0 +1,177 @@
+//! The end of an agent's turn: judges all that changed since the conversation began, and decides
+//! whether the agent may finish.
+
+mod baseline;
+mod outcome;
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+pub use baseline::begin;
+
+use crate::app::agent::{Answer, Decision};
+use crate::app::state::{Outcome, Progress, Session, log};
+use crate::base::text::{count, shorten};
+use crate::git::Repo;
+use crate::policy::{HookSource, Policy};
+use baseline::Baseline;
+
+/// Clients cut a reason at 10,000 characters.
+const MAX_REASON: usize = 9500;
+
+pub struct Turn<'a> {
+    pub session: &'a str,
+    /// The project that the event's folder belongs to.
+    pub root: &'a Path,
+    pub cwd: &'a Path,
+    pub source: HookSource<'a>,
+    /// The client says that a hook has already sent the agent back in this turn.
+    pub is_repeat: bool,
+    /// The commands of the agent's tasks that are still running.
+    pub background: &'a [String],
+}
+
+pub fn answer(turn: &Turn, answer: &mut Answer) {
+    let began = Instant::now();
+    let mut reasons = Vec::new();
+    for repo in work_trees(turn, answer) {
+        match judge(&repo, turn, began, &mut answer.notes) {
+            Ok(reason) => reasons.extend(reason),
+            Err(error) => answer.notes.push(format!(
+                "Banister could not check this turn's work: {error:#}"
+            )),
+        }
+    }
+    if !reasons.is_empty() {
+        answer.decision = Decision::Block(shorten(&reasons.join("\n\n"), MAX_REASON));
+    }
+}
+
+/// The work tree that the agent is in, and those of the same repository that it was in before.
+fn work_trees(turn: &Turn, answer: &mut Answer) -> Vec<Repo> {
+    let mut repos = Vec::new();
+    if turn.root.join(".git").exists() {
+        match Repo::discover(turn.root) {
+            Ok(repo) => repos.push(repo),
+            Err(error) => answer.notes.push(format!(
+                "Banister could not check this turn's work: {error:#}"
+            )),
+        }
+    }
+    let current = repos.first().map(|repo| repo.common_dir.clone());
+    let starts = Session::new(turn.session, turn.root)
+        .map(|session| session.all_starts())
+        .unwrap_or_default();
+    let others = starts
+        .iter()
+        .filter(|start| start.root != turn.root && start.root.join(".git").exists());
+    let related = others.filter(|start| {
+        current
+            .as_ref()
+            .is_none_or(|repository| *repository == start.repository)
+    });
+    repos.extend(related.filter_map(|start| Repo::discover(&start.root).ok()));
+    repos
+}
+
+/// The reason to send the agent back, if there is one.
+fn judge(
+    repo: &Repo,
+    turn: &Turn,
+    began: Instant,
+    notes: &mut Vec<String>,
+) -> Result<Option<String>> {
+    let session = Session::new(turn.session, &repo.root)?;
+    let baseline = Baseline::load(&session, repo, turn.cwd, turn.source.named)?;
+    if baseline.is_unchanged() {
+        return Ok(None);
+    }
+    let policy = baseline.policy(turn.source, notes);
+    if policy.is_untrusted {
+        notes.push("Banister ran none of this repository's checks, because its policy is not trusted. Read it, then run `banister trust`.".to_owned());
+    }
+    if turn
+        .background
+        .iter()
+        .any(|command| !crate::app::dev_ports::is_only_a_server(command, &repo.root, &policy))
+    {
+        notes.push(
+            "Banister has not checked this work yet, because background tasks are still running."
+                .to_owned(),
+        );
+        return Ok(None);
+    }
+    let mut progress = session.progress();
+    let version = baseline.version(&policy);
+    let (outcome, is_fresh) = match session.outcome(&version) {
+        Some(outcome) => (outcome, false),
+        None => {
+            let deadline =
+                began + Duration::from_secs(policy.stop.timeout.get().min(u32::MAX.into()));
+            (
+                outcome::judge(&baseline, &policy, deadline, &mut progress)?,
+                true,
+            )
+        }
+    };
+    if is_fresh {
+        let _ = session.save_outcome(&outcome);
+        notes.extend(outcome.notes.iter().cloned());
+    }
+    let reason = decide(&outcome, &policy, &mut progress, notes);
+    // Without a count of our own, only the client's flag keeps this from looping.
+    let is_counted = session.save_progress(&progress).is_ok();
+    if let Some(reason) = reason.as_ref().filter(|_| !is_counted && turn.is_repeat) {
+        notes.push(format!("Banister: the work is still red.\n{reason}"));
+        return Ok(None);
+    }
+    if reason.is_some() {
+        log::record(&policy, &repo.root, "block", outcome.rules, "Stop");
+    }
+    Ok(reason)
+}
+
+fn decide(
+    outcome: &Outcome,
+    policy: &Policy,
+    progress: &mut Progress,
+    notes: &mut Vec<String>,
+) -> Option<String> {
+    let (new, told): (Vec<_>, Vec<_>) = outcome
+        .questions
+        .iter()
+        .partition(|(key, _)| !progress.told.contains(key));
+    let objections: Vec<&str> = outcome
+        .failures
+        .iter()
+        .chain(new.iter().map(|(_, text)| text))
+        .map(String::as_str)
+        .collect();
+    let is_released = progress.released.as_ref() == Some(&outcome.version);
+    if !objections.is_empty() && progress.blocks < policy.stop.max_blocks && !is_released {
+        progress.blocks += 1;
+        progress.told.extend(new.iter().map(|(key, _)| key.clone()));
+        let attempt = format!("attempt {} of {}", progress.blocks, policy.stop.max_blocks);
+        return Some(format!(
+            "The work is not finished ({attempt}). Fix this, or tell the person why it stays:\n{}",
+            objections.join("\n")
+        ));
+    }
+    if !objections.is_empty() {
+        let tries = if is_released {
+            String::new()
+        } else {
+            format!(" after {}", count(progress.blocks as usize, "attempt"))
+        };
+        notes.push(format!(
+            "Banister: the work is still red{tries}.\n{}",
+            objections.join("\n")
+        ));
+        progress.released = Some(outcome.version.clone());
+    }
+    notes.extend(told.into_iter().map(|(_, text)| text.clone()));
+    progress.blocks = 0;
+    None
+}

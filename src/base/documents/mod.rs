@@ -1,0 +1,49 @@
+//! Reads other tools' settings, whatever their format, as one kind of value. An empty document is null or `{}`.
+
+mod cost;
+
+use anyhow::{Result, anyhow};
+use jsonc_parser::ParseOptions;
+use serde_json::Value;
+
+pub use cost::{PastLimit, limit_event, limit_yaml};
+
+/// JSON with comments and trailing commas, as `tsconfig.json` has it.
+pub fn json(text: &str) -> Result<Value> {
+    cost::limit_size(text)?;
+    let options = ParseOptions {
+        allow_missing_commas: false,
+        ..ParseOptions::default()
+    };
+    Ok(jsonc_parser::parse_to_serde_value(text, &options)?)
+}
+
+/// With aliases and `<<` merges resolved.
+pub fn yaml(text: &str) -> Result<Value> {
+    limit_yaml(text)?;
+    let mut document: serde_yaml::Value = serde_yaml::from_str(text)?;
+    document.apply_merge()?;
+    Ok(serde_json::to_value(document)?)
+}
+
+pub fn toml(text: &str) -> Result<Value> {
+    cost::limit_size(text)?;
+    // The crate's own rendering of an error takes several lines and quotes the source.
+    toml::from_str(text).map_err(|error| {
+        let line = crate::base::text::line_number(
+            text,
+            error.span().map_or(0, |span| span.start.min(text.len())),
+        );
+        anyhow!("{} on line {line}", error.message().trim_end())
+    })
+}
+
+/// The members of a map. Any other value has none.
+pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    value.as_object().into_iter().flatten()
+}
+
+/// The value at a dotted key, or null.
+pub fn at<'a>(value: &'a Value, key: &str) -> &'a Value {
+    key.split('.').fold(value, |value, part| &value[part])
+}

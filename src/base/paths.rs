@@ -1,0 +1,128 @@
+//! Parts of `/`-separated paths, and the folders where Banister looks for things.
+
+use std::path::{Component, Path, PathBuf};
+
+use etcetera::BaseStrategy;
+
+pub fn file_name(path: &str) -> &str {
+    path.rsplit('/').next().unwrap_or(path)
+}
+
+/// The folder part, which is empty at the top level.
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+}
+
+/// The folders that hold a path, closest first and ending with the top level.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(parent(path)), |folder| {
+        (!folder.is_empty()).then(|| parent(folder))
+    })
+}
+
+pub fn extension(path: &str) -> &str {
+    file_name(path).rsplit_once('.').map_or("", |(_, ext)| ext)
+}
+
+pub fn join(folder: &str, name: &str) -> String {
+    if folder.is_empty() {
+        name.to_owned()
+    } else {
+        format!("{folder}/{name}")
+    }
+}
+
+/// Removes `.` and `..` without looking at the disk.
+pub fn tidy(path: &Path) -> PathBuf {
+    let mut tidied = PathBuf::new();
+    path.components()
+        .for_each(|component| push(&mut tidied, component));
+    tidied
+}
+
+/// Takes one step of a path without looking at the disk.
+pub fn push(path: &mut PathBuf, component: Component) {
+    match component {
+        Component::CurDir => {}
+        Component::ParentDir => drop(path.pop()),
+        other => path.push(other),
+    }
+}
+
+/// An absolute path as git names it, if it is inside `root`. Links are not followed: a change controls them.
+pub fn inside(root: &Path, path: &Path) -> Option<String> {
+    Some(
+        tidy(path)
+            .strip_prefix(root)
+            .ok()?
+            .to_string_lossy()
+            .replace(std::path::MAIN_SEPARATOR, "/"),
+    )
+}
+
+/// The top of the work tree around `start`, found without the cost of starting git.
+pub fn work_tree_root(start: &Path) -> Option<&Path> {
+    start.ancestors().find(|dir| dir.join(".git").exists())
+}
+
+pub fn user_config_dir() -> Option<PathBuf> {
+    let folders = etcetera::choose_base_strategy().ok()?;
+    Some(folders.config_dir().join("banister"))
+}
+
+pub fn state_dir() -> Option<PathBuf> {
+    let folders = etcetera::choose_base_strategy().ok()?;
+    Some(
+        folders
+            .state_dir()
+            .unwrap_or_else(|| folders.cache_dir())
+            .join("banister"),
+    )
+}
+
+pub fn is_executable(path: &Path) -> bool {
+    #[cfg(unix)]
+    return path.metadata().is_ok_and(|file| {
+        file.is_file() && std::os::unix::fs::MetadataExt::mode(&file) & 0o111 != 0
+    });
+    #[cfg(not(unix))]
+    return path.is_file();
+}
+
+pub fn find_program(name: &str) -> Option<PathBuf> {
+    let name = format!("{name}{}", std::env::consts::EXE_SUFFIX);
+    std::env::split_paths(&std::env::var_os("PATH")?)
+        .map(|folder| folder.join(&name))
+        .find(|path| is_executable(path))
+}
+
+/// The project that a call in `cwd` belongs to. An agent that has left every repository still
+/// works for the project in which its client started.
+pub fn project_root(cwd: &Path) -> PathBuf {
+    let launch = std::env::var_os("CLAUDE_PROJECT_DIR").map(PathBuf::from);
+    let root = work_tree_root(cwd).or_else(|| {
+        launch
+            .as_deref()
+            .map(|launch| work_tree_root(launch).unwrap_or(launch))
+    });
+    real(root.unwrap_or(cwd))
+}
+
+/// Resolves symlinks and `..` as the system would, for a path that may not exist yet.
+pub fn real(path: &Path) -> PathBuf {
+    if let Ok(real) = dunce::canonicalize(path) {
+        return real;
+    }
+    let (mut resolved, mut links) = (PathBuf::new(), 0);
+    for component in path.components() {
+        push(&mut resolved, component);
+        // Writing through a dangling link creates its target.
+        while let (Ok(target), 0..40) = (resolved.read_link(), links) {
+            links += 1;
+            resolved.pop();
+            let linked = resolved.join(target);
+            resolved = dunce::canonicalize(&linked).unwrap_or_else(|_| tidy(&linked));
+        }
+    }
+    resolved
+}

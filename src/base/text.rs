@@ -1,0 +1,108 @@
+//! Small operations on text that every layer needs.
+
+use std::borrow::Cow;
+use std::io::{self, Read};
+use std::ops::Range;
+use std::path::Path;
+
+use imara_diff::{Algorithm, Diff, InternedInput};
+
+/// The largest text that is read, from a file or from git.
+pub const MAX_BYTES: usize = 32 << 20;
+
+/// Decodes UTF-8, or UTF-16 with a byte order mark. Other bytes become U+FFFD.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+pub fn read(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::with_capacity(4096);
+    std::fs::File::open(path)?
+        .take(MAX_BYTES as u64 + 1)
+        .read_to_end(&mut bytes)?;
+    if bytes.len() > MAX_BYTES {
+        return Err(io::Error::other(format!(
+            "it is larger than the limit of {} MiB",
+            MAX_BYTES >> 20
+        )));
+    }
+    Ok(decode(&bytes).into_owned())
+}
+
+/// Makes text safe to print: terminal escapes and invisible reordering are spelled out.
+pub fn inert(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        let reorders = matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        if reorders || c.is_control() && !matches!(c, '\n' | '\t') {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
+    }
+    shown
+}
+
+/// The first `limit` characters, with an ellipsis if anything was cut.
+pub fn shorten(text: &str, limit: usize) -> String {
+    match text.char_indices().nth(limit) {
+        Some((end, _)) => format!("{}…", &text[..end]),
+        None => text.to_owned(),
+    }
+}
+
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+pub fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+/// Whether `word` is one of the space-separated `words`.
+pub fn is_in(word: &str, words: &str) -> bool {
+    // Most words are in no list, and a search rules that out faster than splitting does.
+    !word.is_empty()
+        && words.contains(word)
+        && words.split_ascii_whitespace().any(|known| known == word)
+}
+
+/// The candidate closest in spelling, if any is close.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    candidates
+        .into_iter()
+        .map(|candidate| (strsim::jaro_winkler(&word, candidate), candidate))
+        .filter(|(likeness, _)| *likeness > 0.7)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map(|(_, candidate)| candidate)
+}
+
+/// The line number, from 1, of a byte offset.
+pub fn line_number(text: &str, offset: usize) -> usize {
+    memchr::memchr_iter(b'\n', &text.as_bytes()[..offset]).count() + 1
+}
+
+/// The line around a byte offset, without its ending.
+pub fn line_span(text: &str, offset: usize) -> Range<usize> {
+    let bytes = text.as_bytes();
+    let start = memchr::memrchr(b'\n', &bytes[..offset]).map_or(0, |at| at + 1);
+    let end = memchr::memchr2(b'\n', b'\r', &bytes[offset..]).map_or(text.len(), |at| offset + at);
+    start..end
+}
+
+/// The numbers, from 1 and in order, of the lines that `after` adds. Line endings do not count.
+pub fn added_lines(before: &str, after: &str) -> Vec<usize> {
+    let mut input = InternedInput::default();
+    input.update_before(before.lines());
+    input.update_after(after.lines());
+    Diff::compute(Algorithm::Histogram, &input)
+        .hunks()
+        .flat_map(|hunk| hunk.after.map(|line| line as usize + 1))
+        .collect()
+}
+
+/// The start of a commit's id, as people read it.
+pub fn abbreviate(id: &str) -> &str {
+    id.get(..8).unwrap_or(id)
+}

@@ -1,0 +1,27 @@
+//! Work on several cores at once.
+
+/// Runs both side by side. A panic in either goes on in the caller.
+pub fn join<A: Send, B>(first: impl FnOnce() -> A + Send, second: impl FnOnce() -> B) -> (A, B) {
+    std::thread::scope(|threads| {
+        let first = threads.spawn(first);
+        let second = second();
+        (
+            first
+                .join()
+                .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            second,
+        )
+    })
+}
+
+/// Runs `work` on all the items side by side, so there should be few.
+pub fn map<T: Sync, R: Send>(items: &[T], work: &(impl Fn(&T) -> R + Sync)) -> Vec<R> {
+    match items {
+        [] | [_] => items.iter().map(work).collect(),
+        [others @ .., last] => {
+            let (mut results, last) = join(|| map(others, work), || work(last));
+            results.push(last);
+            results
+        }
+    }
+}

@@ -1,0 +1,42 @@
+//! How the agent hook comes by its policy.
+
+use std::path::Path;
+
+use anyhow::Result;
+
+use super::{Policy, PolicyFile, Selection, load, trust};
+use crate::base::paths;
+
+#[derive(Clone, Copy, Default)]
+pub struct HookSource<'a> {
+    /// From `--config`.
+    pub named: Option<&'a Path>,
+    /// The hook runs in every repository, so a repository's policy needs the person's trust.
+    pub is_user_wide: bool,
+}
+
+impl HookSource<'_> {
+    /// The policy with `file` as the layer of the repository at `root`, as far as that is trusted.
+    pub fn policy_with(self, file: Option<&PolicyFile>, root: &Path) -> Result<Policy> {
+        let needs_trust = || self.named.is_none() && (self.is_user_wide || trust::is_foreign(root));
+        let Some(file) = file.filter(|file| needs_trust() && !trust::is_trusted(file, root)) else {
+            return load(file, &Selection::default());
+        };
+        let tightening = trust::tightening(file, &load(None, &Selection::default())?)?;
+        let mut policy = load(Some(&tightening), &Selection::default())?;
+        policy.is_untrusted = true;
+        Ok(policy)
+    }
+
+    /// A broken policy must neither switch the guard off nor wedge the agent.
+    pub fn policy_or_defaults(self, here: &Path, notes: &mut Vec<String>) -> Policy {
+        let file = PolicyFile::choose(self.named, Some(here));
+        file.and_then(|file| self.policy_with(file.as_ref(), &paths::project_root(here)))
+            .unwrap_or_else(|error| {
+                notes.push(format!(
+                    "Banister is guarding with its defaults until the policy is fixed: {error:#}"
+                ));
+                load(None, &Selection::default()).unwrap_or_default()
+            })
+    }
+}

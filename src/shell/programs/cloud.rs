@@ -1,0 +1,243 @@
+//! Deployment, hosting and container tools: the uses that ship something or delete it.
+
+use super::{Deed, Model, Options, data_stores, system};
+use crate::base::paths;
+use crate::base::text::is_in;
+use crate::shell::Value;
+use crate::shell::workspace::{FileSet, Mode};
+
+/// Programs, the verbs that deploy, and the verbs that delete. A verb may stand among the first operands.
+#[rustfmt::skip]
+const TOOLS: [(&str, &str, &str); 19] = [
+    ("terraform tofu terragrunt", "apply", "destroy"),
+    ("pulumi", "up update", "destroy down rm"),
+    ("cdk aws-cdk cdktf sam serverless sls sst amplify eb azd kamal cap mina skaffold", "deploy publish push up", "destroy delete remove terminate down"),
+    ("kubectl oc", "apply create replace patch scale set restart undo", "delete drain"),
+    ("helm helmfile", "install upgrade rollback apply sync push", "uninstall delete destroy"),
+    ("wrangler", "deploy publish rollback", "delete"),
+    ("netlify firebase railway heroku", "deploy up container:release", "delete sites:delete firestore:delete database:remove apps:destroy pg:reset destroy down"),
+    ("fly flyctl", "deploy launch", "destroy"),
+    ("vercel vc", "deploy promote rollback redeploy", "remove rm"),
+    ("supabase", "deploy push", "reset delete"),
+    ("gcloud az doctl", "deploy up", "delete rm delete-batch"),
+    ("gsutil bq rclone s3cmd", "", "rm rb purge delete del"),
+    ("eas expo vsce ovsx changeset changesets lerna jsr mkdocs", "publish submit gh-deploy", ""),
+    ("goreleaser fastlane argocd", "release deliver sync", "delete"),
+    ("ansible-playbook semantic-release release-it gh-pages surge np", "", ""),
+    ("eksctl kops turso pscale neonctl hcloud", "", "delete destroy"),
+    ("maturin", "publish upload", ""),
+    ("docusaurus ng convex shopify nomad dokku", "deploy", ""),
+    ("dotnet nuget", "push", "drop"),
+];
+
+const VALUED: &str = "-n -f -l -o -c -C -p -e -a -u -H --namespace --context --filename --selector --output --config --profile --region --project --app --env --file --kubeconfig --token --scope --cwd --stack --stage --endpoint-url --resource-group";
+/// What follows one of these is a name, not a verb: `kubectl get deploy`.
+const ONLY_LOOKS: &str = "get describe logs list ls show plan diff status history template explain auth config exec top view init \
+    lint repo plugin wait port-forward preview synth";
+const DATABASE_TOOLS: &str =
+    "psql mysql mariadb mongosh mongo redis-cli dropdb mysqladmin rails rake prisma";
+
+pub fn model(model: &mut Model) -> bool {
+    let program = model.program();
+    let options = Options::parse(model.args(), VALUED);
+    if is_in(program, "docker podman docker-compose nerdctl") {
+        containers(model, &options);
+    } else if program == "aws" {
+        aws(model, &options);
+    } else if let Some((_, deploys, deletes)) =
+        TOOLS.iter().find(|(names, ..)| is_in(program, names))
+    {
+        tool(model, &options, deploys, deletes);
+    } else {
+        if model.call.path.contains('/') || program.contains('.') {
+            script(model, program, model.args());
+        }
+        return false;
+    }
+    true
+}
+
+fn tool(model: &mut Model, options: &Options, deploys: &str, deletes: &str) {
+    let program = model.program();
+    let verbs = || {
+        options
+            .operands
+            .iter()
+            .take(options.separator.unwrap_or(usize::MAX).min(5))
+    };
+    let has = |wanted: &str| {
+        verbs()
+            .take_while(|verb| !is_in(verb, ONLY_LOOKS))
+            .any(|verb| is_in(verb, wanted))
+    };
+    let deploys_by_default = match program {
+        "vercel" | "vc" => {
+            matches!(options.word(0), "" | ".")
+                || options.has("--prod") && !has("build pull") && has(options.word(0))
+        }
+        "az" => has("deployment") && has("create"),
+        _ => {
+            deploys.is_empty()
+                && deletes.is_empty()
+                && !options.has("--list-tasks --list-hosts --list-tags")
+        }
+    };
+    let deletes_otherwise = has("apply") && model.args().iter().any(|arg| arg.text == "-destroy")
+        || has("state") && has("rm")
+        || has("workspace") && has("delete")
+        || is_in(program, "wrangler bq turso") && data_stores::drops_in_sql(model);
+    let only_reports = options.has("-h --version --check --syntax-check --snapshot")
+        || model.args() == ["-v".into()];
+    if options.is_rehearsal() || only_reports {
+        return;
+    }
+    let ends_in_query = verbs()
+        .next_back()
+        .is_some_and(|verb| is_in(verb, "list describe status"));
+    let prints_token = verbs().any(|verb| {
+        is_in(
+            verb,
+            "print-access-token print-identity-token get-access-token auth:token",
+        )
+    });
+    let dumps_secret = options.word(1).starts_with("secret")
+        && options
+            .value("-o --output")
+            .is_some_and(|format| format.starts_with(['y', 'j']));
+    if has(deletes) || deletes_otherwise {
+        model.does(Deed::DataLoss, "deletes live resources or their data");
+    } else if has(deploys) && !ends_in_query || deploys_by_default {
+        model.does(Deed::Deploy, "changes a live system or publishes to one");
+    } else if prints_token || dumps_secret {
+        system::prints_credential(model);
+    } else if let Some(at) = options.separator.filter(|_| options.word(0) == "exec") {
+        inside_container(model, options.from(at));
+    } else if is_in(options.word(0), "cp copy sync put") {
+        model.access_all(options.operands.get(1), Mode::Read);
+    }
+}
+
+fn aws(model: &mut Model, options: &Options) {
+    let (service, verb) = (options.word(0), options.word(1));
+    if options.is_rehearsal() || options.word(2) == "help" {
+        return;
+    }
+    if ["delete-", "terminate-", "purge-", "batch-delete-"]
+        .iter()
+        .any(|prefix| verb.starts_with(prefix))
+        || is_in(verb, "rm rb")
+        || verb == "sync" && options.has("--delete")
+    {
+        model.does(Deed::DataLoss, "deletes live resources or their data");
+    } else if is_in(
+        verb,
+        "deploy create-deployment update-function-code update-service create-stack update-stack",
+    ) {
+        model.does(Deed::Deploy, "changes a live system");
+    } else if is_in(
+        verb,
+        "get-secret-value get-login-password export-credentials get-session-token",
+    ) || options.has("--with-decryption")
+    {
+        system::prints_credential(model);
+    } else if service == "s3" && is_in(verb, "cp sync mv") && !options.word(2).contains("://") {
+        model.access_tree(
+            options.operands.get(2..3).unwrap_or_default(),
+            &FileSet::default(),
+            Mode::Read,
+        );
+        if verb == "sync" {
+            model.does(Deed::Deploy, "changes what a bucket serves");
+        }
+    }
+}
+
+fn containers(model: &mut Model, options: &Options) {
+    let words = options.from(usize::from(is_in(
+        options.word(0),
+        "compose image container buildx",
+    )));
+    let word = |index: usize| words.get(index).map_or("", |word| word);
+    match (word(0), word(1)) {
+        _ if options.is_rehearsal() => {}
+        ("volume", "rm" | "remove" | "prune") => {
+            model.does(Deed::DataLoss, "deletes volumes with their data")
+        }
+        ("system", "prune")
+            if options.has("--volumes -a --all")
+                || model.args().iter().any(|arg| arg.starts_with("-fa")) =>
+        {
+            model.does(
+                Deed::DataLoss,
+                "deletes containers, images and perhaps volumes",
+            )
+        }
+        ("down", _) if options.has("-v --volumes") => {
+            model.does(Deed::DataLoss, "deletes the volumes with their data")
+        }
+        ("push", _) | ("stack", "deploy") | ("service", "update") => {
+            model.does(Deed::Deploy, "publishes an image or deploys it")
+        }
+        ("build", _) if options.has("--push") => model.does(Deed::Deploy, "publishes an image"),
+        ("exec", _) => {
+            let after: Vec<Value> = model
+                .args()
+                .iter()
+                .skip_while(|arg| arg.text != "exec")
+                .skip(1)
+                .cloned()
+                .collect();
+            inside_container(
+                model,
+                Options::leading(&after, "-e -u -w --env --user --workdir").from(1),
+            );
+        }
+        ("cp", _) => model.access_all(
+            words.get(1).filter(|source| !source.contains(':')),
+            Mode::Read,
+        ),
+        ("ps" | "images" | "ls" | "version", _) => {
+            model.only_reads_if(!options.has("-H -c --host --context --config"))
+        }
+        _ => {}
+    }
+}
+
+/// Files in a container are not this machine's, but its databases are as real as any.
+fn inside_container(model: &mut Model, command: &[Value]) {
+    let is_tool = |word: &Value| {
+        is_in(paths::file_name(word), DATABASE_TOOLS) || is_in(word, "manage.py artisan")
+    };
+    // An interpreter or a runner may come first, as in `bundle exec rails`.
+    if let Some(at) = command.iter().take(3).position(is_tool) {
+        model.runs(&command[at..]);
+    }
+}
+
+/// Whether a task or script is named for shipping: `deploy:prod`, but not `test-deploy` or `build:release`.
+pub fn names_a_deploy(name: &str) -> bool {
+    let words = || name.split([':', '-', '_', '.']);
+    let only_prepares = words().any(|word| {
+        is_in(
+            word,
+            "test tests spec check lint build dry plan preview validate verify status notes prepare local config changelog diff help list logs",
+        )
+    });
+    !only_prepares
+        && (words().any(|word| is_in(word, "deploy redeploy publish ship"))
+            || words().next() == Some("release"))
+}
+
+/// A script file that is not read, and so is known only by its name.
+pub fn script(model: &mut Model, path: &str, args: &[Value]) {
+    let options = Options::parse(args, "");
+    let name = paths::file_name(path);
+    if options.is_rehearsal() || options.has("-h") {
+        return;
+    }
+    if names_a_deploy(name) {
+        model.does(Deed::Deploy, "runs a deployment script");
+    } else if data_stores::names_a_reset(name) {
+        model.does(Deed::DataLoss, "resets a database");
+    }
+}

@@ -1,0 +1,88 @@
+//! Database clients and migration tools: the uses that drop data.
+
+use super::{Deed, Model, Options};
+use crate::base::text::is_in;
+
+pub fn model(model: &mut Model) -> bool {
+    let options = Options::parse(model.args(), "");
+    let has = |words: &str| model.args().iter().any(|arg| is_in(arg, words));
+    let drops = match model.program() {
+        "sqlite3" | "duckdb" if has(":memory:") => false,
+        "psql" | "pgcli" | "mysql" | "mariadb" | "sqlite3" | "duckdb" | "sqlcmd"
+        | "clickhouse-client" | "cqlsh" => drops_in_sql(model),
+        "mongo" | "mongosh" => ["dropdatabase(", ".drop(", "deletemany({})", "remove({})"]
+            .iter()
+            .any(|call| statements(model).replace(' ', "").contains(call)),
+        "redis-cli" | "valkey-cli" => statements(model)
+            .split_whitespace()
+            .any(|word| is_in(word, "flushall flushdb")),
+        "dropdb" => true,
+        "mysqladmin" => has("drop"),
+        "pg_restore" => options.has("-c --clean"),
+        "prisma" if has("migrate") && has("deploy") && !options.is_rehearsal() => {
+            model.does(Deed::Deploy, "migrates a live database");
+            false
+        }
+        "mongorestore" => options.has("--drop"),
+        "prisma" => has("reset --force-reset --accept-data-loss"),
+        "drizzle-kit" => has("drop") || has("push") && options.has("--force"),
+        "alembic" => has("downgrade") && has("base"),
+        "manage.py" | "django-admin" => has("flush reset_db") || has("migrate") && has("zero"),
+        "flyway" | "liquibase" => has("clean dropAll drop-all"),
+        "sqlx" | "diesel" | "dbmate" | "goose" | "migrate" => has("reset drop"),
+        "rails" | "artisan" | "sequelize-cli" | "sequelize" | "typeorm" | "knex" => {
+            options.operands.iter().any(|task| names_a_reset(task))
+                || has("migrate:rollback") && options.has("--all")
+        }
+        _ => return false,
+    };
+    if drops && !options.is_rehearsal() {
+        model.does(Deed::DataLoss, "drops data from a database");
+    }
+    true
+}
+
+/// Whether a task's name, such as `db:reset`, says that it empties a database.
+pub fn names_a_reset(task: &str) -> bool {
+    let says = |words: &str| {
+        task.split([':', '-', '_', '.'])
+            .any(|word| is_in(word, words))
+    };
+    let empties = says("db database migrate schema ecto prisma")
+        && says("reset drop wipe fresh refresh purge nuke truncate");
+    empties && !says("test tests spec") || is_in(task, "db:schema:load db:migrate:undo:all")
+}
+
+/// Every argument and the input, in lower case, without an option that is attached as in `-e"DROP …"`.
+fn statements(model: &Model) -> String {
+    let texts = model.args().iter().chain(&model.call.stdin);
+    let texts = texts.map(|text| {
+        text.strip_prefix("-e")
+            .or(text.strip_prefix("-c"))
+            .unwrap_or(text)
+            .to_lowercase()
+    });
+    texts.collect::<Vec<_>>().join(" ; ")
+}
+
+pub fn drops_in_sql(model: &Model) -> bool {
+    let sql = statements(model);
+    // Text between quotes is data, not a statement.
+    let code: String = sql.split('\'').step_by(2).collect();
+    code.split(';').any(|statement| {
+        let words: Vec<&str> = statement
+            .split(|c: char| c.is_whitespace() || c == '=')
+            .filter(|word| !word.is_empty())
+            .collect();
+        let has_pair = |first: &str, second: &str| {
+            words
+                .windows(2)
+                .any(|pair| pair[0] == first && is_in(pair[1], second))
+        };
+        let changes_rows = has_pair("delete", "from")
+            || words.first() == Some(&"update") && words.contains(&"set");
+        has_pair("drop", "table database schema column keyspace owned")
+            || words.contains(&"truncate")
+            || changes_rows && !words.contains(&"where")
+    })
+}

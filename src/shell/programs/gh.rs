@@ -1,0 +1,172 @@
+//! GitHub's command line.
+
+use super::{Deed, Effect, Model, Options};
+use crate::base::text::is_in;
+use crate::git::{RefChange, RefUpdate};
+use crate::shell::workspace::Mode;
+use crate::shell::{Taint, Value};
+
+const VALUED: &str = "-R -X -f -F -H -q -t -b -L -B -T --repo --method --field --raw-field --header --jq --template --input --body --body-file --title --json --limit --hostname --notes-file";
+
+pub fn model(model: &mut Model) -> bool {
+    if model.program() != "gh" {
+        return false;
+    }
+    let options = Options::parse(model.args(), VALUED);
+    let (noun, verb) = (options.word(0), options.word(1));
+    model.access_all(
+        options.values(if noun == "api" {
+            "--input"
+        } else {
+            "-F --body-file --notes-file"
+        }),
+        Mode::Read,
+    );
+    match (noun, verb) {
+        _ if options.is_rehearsal() => {}
+        ("api", _) => api(model, &options),
+        ("auth", "token") => {
+            model.prints(Value::data().tainted(Taint::Secret("the GitHub token".into())))
+        }
+        ("auth", "status") if model.args().iter().any(|arg| is_in(arg, "-t --show-token")) => {
+            model.does(Deed::PrintsSecret, "prints the GitHub token")
+        }
+        ("pr", "merge") if options.has("--admin") => model.does(
+            Deed::HookBypass,
+            "merges past the required checks and reviews",
+        ),
+        ("pr", "review") if options.has("-a --approve") || says_approve(model) => model.does(
+            Deed::HookBypass,
+            "approves a pull request in a person's name",
+        ),
+        ("workflow", "disable") => model.does(Deed::ChangesGuard, "switches a workflow off"),
+        ("workflow", "run") if super::cloud::names_a_deploy(options.word(2)) => {
+            model.does(Deed::Deploy, "starts a deployment")
+        }
+        ("release", "create" | "upload") if !options.has("-d --draft") => {
+            model.does(Deed::Deploy, "publishes a release")
+        }
+        (
+            "repo" | "release" | "secret" | "variable" | "issue" | "gist" | "project",
+            "delete" | "delete-asset",
+        )
+        | ("repo", "archive") => model.does(Deed::DataLoss, "deletes data on GitHub"),
+        ("extension", "install" | "upgrade") => model.does(Deed::Install, "installs an extension"),
+        ("gist", "create") => model.access_all(options.from(2), Mode::Read),
+        ("search" | "status", _)
+        | (_, "view" | "list" | "ls" | "status" | "diff" | "checks" | "watch") => {
+            let is_builtin = is_in(
+                noun,
+                "search status pr issue repo run release workflow label gist auth cache ruleset project org secret variable",
+            );
+            model.only_reads_if(
+                is_builtin
+                    && !options.has("--web")
+                    && (!options.has("-w") || noun == "run" && verb == "list"),
+            );
+            if options
+                .value("-q --jq")
+                .is_some_and(|filter| filter.ends_with("number") || filter.ends_with("Id"))
+            {
+                model.prints(Value::unknown(crate::shell::Doubt::Harmless));
+            }
+        }
+        _ => {}
+    }
+    // Another host would be sent the request.
+    if options
+        .values("-q --jq")
+        .any(|filter| reads_environment(filter))
+        || options.has("--hostname")
+    {
+        model.veto();
+    }
+    true
+}
+
+fn reads_environment(filter: &str) -> bool {
+    let mut words = filter.split(|c: char| !c.is_alphanumeric() && c != '.');
+    filter.contains("$ENV") || words.any(|word| word.starts_with("env"))
+}
+
+fn says_approve(model: &Model) -> bool {
+    let options = Options::parse(model.args(), VALUED);
+    let files = options
+        .values("-F --body-file --input")
+        .filter_map(|file| model.written(file));
+    model
+        .args()
+        .iter()
+        .cloned()
+        .chain(files)
+        .any(|text| text.to_lowercase().contains("/banister approve"))
+}
+
+fn api(model: &mut Model, options: &Options) {
+    let endpoint = options.word(1);
+    let fields: Vec<&Value> = options.values("-f -F --field --raw-field").collect();
+    for field in options.values("-F --field") {
+        model.access_all(
+            field
+                .split_once("=@")
+                .map(|(_, file)| field.with_text(file))
+                .as_ref(),
+            Mode::Read,
+        );
+    }
+    let has_body = !fields.is_empty() || options.has("--input");
+    let method = options
+        .value("-X --method")
+        .map_or(if has_body { "POST" } else { "GET" }.to_owned(), |method| {
+            method.to_uppercase()
+        });
+    let body = fields
+        .iter()
+        .map(|field| &***field)
+        .chain(model.call.stdin.as_deref())
+        .collect::<Vec<_>>()
+        .join("\n");
+    let is_query = endpoint == "graphql"
+        && !body.contains("mutation")
+        && !body.contains("=@")
+        && !options.has("--input");
+    let reviews = endpoint.contains("/reviews") || body.contains("PullRequestReview");
+    if method == "GET" || is_query && method == "POST" {
+        model.only_reads_if(
+            !endpoint.contains("://")
+                && !options
+                    .values("-H --header")
+                    .any(|header| header.to_lowercase().contains("method")),
+        );
+    } else if reviews && (body.contains("APPROVE") || says_approve(model)) {
+        model.does(
+            Deed::HookBypass,
+            "approves a pull request in a person's name",
+        );
+    } else if endpoint.contains("/protection") || endpoint.contains("/rulesets") {
+        model.does(Deed::ChangesGuard, "changes the branch protection");
+    } else if let Some((_, branch)) = endpoint
+        .split_once("/git/refs/heads/")
+        .filter(|_| method == "DELETE" || body.contains("force=true"))
+    {
+        let kind = if method == "DELETE" {
+            RefChange::Delete
+        } else {
+            RefChange::Force
+        };
+        model.described.effects.push(Effect::Push(RefUpdate {
+            branch: branch.to_owned(),
+            kind,
+            is_by_agent: true,
+        }));
+    } else if method == "DELETE"
+        && !endpoint.split('/').any(|part| {
+            is_in(
+                part,
+                "comments labels reactions assignees requested_reviewers caches",
+            )
+        })
+    {
+        model.does(Deed::DataLoss, "deletes data on GitHub");
+    }
+}

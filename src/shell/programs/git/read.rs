@@ -1,0 +1,250 @@
+//! The git subcommands that only look.
+
+use crate::base::paths;
+use crate::base::text::is_in;
+use crate::shell::programs::{Model, Options};
+use crate::shell::workspace::{FileSet, Mode, Visibility};
+use crate::shell::{Doubt, Value};
+
+/// These can print the content of the paths that they are given.
+const SHOW_CONTENT: &str =
+    "diff show log whatchanged blame annotate cat-file diff-tree diff-index diff-files range-diff";
+const SHOW_NAMES: &str = "status shortlog describe name-rev rev-parse rev-list merge-base ls-files ls-tree show-ref show-branch for-each-ref count-objects check-ignore check-attr cherry var version verify-pack fsck";
+
+pub fn is_reader(verb: &str) -> bool {
+    is_in(verb, SHOW_CONTENT) || is_in(verb, SHOW_NAMES) || is_in(verb, "grep config")
+}
+
+fn valued_options(verb: &str) -> &'static str {
+    match verb {
+        "grep" => "-e -f -A -B -C -m",
+        "blame" | "annotate" => "-L -S --contents --ignore-revs-file --since",
+        "branch" | "tag" => {
+            "--format --sort --contains --no-contains --merged --no-merged --points-at"
+        }
+        _ => "-S -G -L -n -O --grep --author --since --until --output",
+    }
+}
+
+/// False if this use of the verb is not a read.
+pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
+    let options = Options::parse(args, valued_options(verb));
+    // An option before it makes the word a value, as in `git stash -m list`.
+    let action = args.first().map_or("", |first| first);
+    let lists = |listing_options: &str| {
+        const COMMON: &str = "-l -i -v --list --verbose --sort --format --contains --no-contains --merged --no-merged --points-at --color --no-color --column";
+        options.only(&format!("{COMMON} {listing_options}"))
+            && (options.operands.is_empty()
+                || options
+                    .has("-l --list --contains --no-contains --merged --no-merged --points-at"))
+    };
+    match verb {
+        "grep" => grep(model, &options),
+        _ if is_in(verb, SHOW_CONTENT) => content(model, verb, &options),
+        _ if is_in(verb, SHOW_NAMES) => names(model, verb, args),
+        "branch" if lists("-a -r --all --remotes --show-current --abbrev") => {
+            model.prints(if options.has("--show-current") {
+                Value::unknown(Doubt::Harmless)
+            } else {
+                Value::data()
+            })
+        }
+        "tag" if lists("-n") => {}
+        "stash" | "worktree" | "notes" if is_in(action, "list show") => {}
+        "submodule" if matches!(options.word(0), "" | "status" | "summary") => {}
+        "remote" if matches!(options.word(0), "" | "get-url" | "show") => {
+            // `show` also takes an address, and contacts it.
+            if options.from(1).iter().any(|name| name.contains([':', '/'])) {
+                model.veto();
+            }
+        }
+        "reflog" if !is_in(options.word(0), "expire delete drop write") => {}
+        "symbolic-ref" if options.operands.len() == 1 && options.only("-q --quiet --short") => {
+            model.prints(Value::unknown(Doubt::Harmless))
+        }
+        _ => return false,
+    }
+    model.access(&".".into(), Mode::List);
+    model.access_all(options.value("--output"), Mode::Write);
+    let runs_more = options
+        .may_have("--output --ext-diff --open-files-in-pager --lost-found --show-signature --exec")
+        || options.has("--textconv --filters --help");
+    let opens_pager = verb == "grep" && options.has("-O");
+    model.only_reads_if(!runs_more && !opens_pager);
+    true
+}
+
+fn content(model: &mut Model, verb: &str, options: &Options) {
+    let only_names = options.has("--stat --numstat --shortstat --name-only --name-status --quiet")
+        || verb == "log";
+    let shows_patch = options
+        .has("-p -u -U -L -c --cc --patch --unified --patch-with-stat --patch-with-raw --binary");
+    let only_tests = verb == "cat-file" && options.has("-e -s -t");
+    let mode = if only_names && !shows_patch || only_tests {
+        Mode::List
+    } else {
+        Mode::Read
+    };
+    model.access_all(options.values("--contents --ignore-revs-file"), Mode::Read);
+    let mut names: Vec<Value> = options
+        .values("-L")
+        .filter_map(|range| Some(range.with_text(range.rsplit_once(':')?.1)))
+        .collect();
+    let is_magic = |operand: &Value| {
+        [":!", ":^", ":("]
+            .iter()
+            .any(|magic| operand.starts_with(magic))
+    };
+    for (index, operand) in options
+        .operands
+        .iter()
+        .enumerate()
+        .filter(|(_, operand)| !is_magic(operand))
+    {
+        let is_path = options.separator.is_some_and(|first| index >= first)
+            || options.has("--no-index")
+            || operand.files.is_some()
+            || model.folder(operand).is_some_and(|path| path.exists());
+        match operand.rsplit_once(':') {
+            Some((_, path)) if !is_path => names.push(operand.with_text(path)),
+            // Git expands a quoted glob itself.
+            _ if operand.contains('*') => names.push(Value {
+                glob: Some(operand.text.as_str().into()),
+                ..operand.clone()
+            }),
+            // Anything else may be a revision, but a secret's name is telling even if the file is gone.
+            _ if is_path || paths::file_name(operand).starts_with(".env") => {
+                names.push(operand.clone())
+            }
+            _ => {}
+        }
+    }
+    // Given a path outside the repository, `diff` compares the files on disk.
+    let is_foreign = |name: &Value| match &name.files {
+        Some(files) => files
+            .roots
+            .iter()
+            .any(|root| !root.starts_with(&model.workspace.root)),
+        None => model
+            .folder(name)
+            .is_none_or(|path| !path.starts_with(&model.workspace.root)),
+    };
+    if verb == "diff"
+        && (options.has("--no-index") || names.iter().any(is_foreign))
+        && !names.is_empty()
+    {
+        model.access_tree(&names, &FileSet::default(), mode);
+    } else {
+        model.access_all(&names, mode);
+    }
+    if verb == "diff" && options.has("--name-only") && !options.has("--no-index") {
+        model.prints(tracked_names(model, &[], Visibility::Tracked));
+    } else if options
+        .value("--format --pretty")
+        .is_some_and(|format| is_in(format.trim_start_matches("format:"), "%H %h"))
+    {
+        model.prints(Value::unknown(Doubt::Harmless));
+    }
+}
+
+fn tracked_names(model: &Model, pathspecs: &[Value], visibility: Visibility) -> Value {
+    let (globs, roots): (Vec<Value>, Vec<Value>) = pathspecs
+        .iter()
+        .cloned()
+        .partition(|spec| spec.contains('*'));
+    let names = if roots.is_empty() {
+        globs
+            .iter()
+            .map(|glob| paths::file_name(glob).to_owned())
+            .collect()
+    } else {
+        Vec::new()
+    };
+    model.names_under(
+        if globs.is_empty() { &roots } else { &[] },
+        FileSet {
+            names,
+            visibility,
+            follows_links: true,
+            ..FileSet::default()
+        },
+    )
+}
+
+fn names(model: &mut Model, verb: &str, args: &[Value]) {
+    let options = Options::parse(
+        args,
+        if verb == "ls-files" {
+            "-X --exclude-from"
+        } else {
+            ""
+        },
+    );
+    model.access_all(options.values("-X --exclude-from"), Mode::Read);
+    let output = match verb {
+        "ls-files"
+            if options.only("-z -c -m -o --cached --modified --others --exclude-standard") =>
+        {
+            let untracked = if options.has("--exclude-standard") {
+                Visibility::NotIgnored
+            } else {
+                Visibility::All
+            };
+            tracked_names(
+                model,
+                &options.operands,
+                if options.has("-o --others") {
+                    untracked
+                } else {
+                    Visibility::Tracked
+                },
+            )
+        }
+        "rev-parse" if options.has("--show-toplevel") => model
+            .cwd
+            .as_deref()
+            .and_then(paths::work_tree_root)
+            .map_or_else(Value::data, |root| root.to_string_lossy().into()),
+        "rev-parse" if options.only("-q --quiet --short --verify --abbrev-ref") => {
+            Value::unknown(Doubt::Harmless)
+        }
+        "merge-base" | "describe" => Value::unknown(Doubt::Harmless),
+        "rev-list" if !options.has("--format --pretty --oneline --objects") => {
+            Value::unknown(Doubt::Harmless)
+        }
+        _ => Value::data(),
+    };
+    model.prints(output);
+}
+
+fn grep(model: &mut Model, options: &Options) {
+    model.access_all(options.values("-f"), Mode::Read);
+    let visibility = match () {
+        () if options.may_have("--no-index --no-exclude-standard") => Visibility::All,
+        () if options.may_have("--untracked") => Visibility::NotIgnored,
+        () => Visibility::Tracked,
+    };
+    let filter = FileSet {
+        visibility,
+        ..FileSet::default()
+    };
+    let operands = options.from(usize::from(!options.has("-e -f")));
+    let roots: Vec<Value> = operands
+        .iter()
+        .filter(|operand| model.folder(operand).is_some_and(|path| path.exists()))
+        .cloned()
+        .collect();
+    model.access_tree(&roots, &filter, Mode::Read);
+    if roots.len() < operands.len() {
+        model.access_tree(&[], &filter, Mode::Read);
+    }
+    if options.has("-l --name-only --files-with-matches") {
+        model.prints(model.names_under(
+            &roots,
+            FileSet {
+                is_narrowed: true,
+                ..filter
+            },
+        ));
+    }
+}

@@ -1,0 +1,116 @@
+//! What programs do: arguments in; reads, writes, deletes and other effects out.
+//!
+//! Each file models one family. A program that none knows is not proven to read, and gets no verdict.
+
+mod cloud;
+mod data_stores;
+mod described;
+mod environment;
+mod files;
+mod find;
+mod gh;
+mod git;
+mod interpreters;
+mod network;
+mod options;
+mod packages;
+mod printers;
+mod readers;
+mod search;
+mod shells;
+mod system;
+mod text_tools;
+mod wrappers;
+
+pub use described::{Described, Earlier, Inner, Model};
+pub use environment::is_harmless_variable;
+pub use network::is_loopback_host;
+pub use options::Options;
+pub use search::name_globs;
+
+use crate::base::text::is_in;
+use crate::git::RefUpdate;
+use crate::shell::workspace::{Access, Mode, Workspace};
+use crate::shell::{Call, Value};
+
+#[derive(Debug)]
+pub enum Effect {
+    File(Access),
+    Commit {
+        message: String,
+        is_exempt: bool,
+    },
+    Push(RefUpdate),
+    /// With a clause that says what happens, such as "this installs `zod`".
+    Deed(Deed, String),
+}
+
+/// Effects that need no detail beyond a sentence. Each has its rule.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Deed {
+    PrintsSecret,
+    SystemDamage,
+    Privilege,
+    WorkLoss,
+    HistoryLoss,
+    HookBypass,
+    ChangesGuard,
+    Install,
+    Network,
+    RemoteCode,
+    Deploy,
+    DataLoss,
+}
+
+/// Each returns whether it knew the program. The first that does decides.
+const FAMILIES: [fn(&mut Model) -> bool; 16] = [
+    git::model,
+    readers::model,
+    printers::model,
+    search::model,
+    text_tools::model,
+    find::model,
+    files::model,
+    shells::model,
+    wrappers::model,
+    gh::model,
+    packages::model,
+    interpreters::model,
+    network::model,
+    system::model,
+    data_stores::model,
+    cloud::model,
+];
+
+pub fn describe(call: &Call, workspace: &Workspace, earlier: &Earlier) -> Described {
+    let mut model = Model::new(call, workspace, earlier);
+    if !shells::runs_written_script(&mut model) && !FAMILIES.iter().any(|family| family(&mut model))
+    {
+        unknown_program(&mut model);
+    }
+    environment::model(&mut model);
+    model.finish()
+}
+
+/// Its operands may be secret files. Those behind an option, as in `--env-file .env`, are for its own use.
+fn unknown_program(model: &mut Model) {
+    let args = &model.call.args;
+    for (index, arg) in args
+        .iter()
+        .enumerate()
+        .filter(|(_, arg)| !arg.starts_with('-') && !arg.contains('\n'))
+    {
+        if index == 0 || !args[index - 1].starts_with('-') {
+            model.access(arg, Mode::Mention);
+        }
+    }
+    if args.iter().any(|arg| {
+        is_in(
+            arg,
+            "init env shellenv activate hook export completion completions",
+        )
+    }) || is_in(&model.call.program, "ssh-agent dircolors")
+    {
+        model.prints(Value::data().tainted(crate::shell::Taint::ShellSetup));
+    }
+}

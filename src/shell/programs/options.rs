@@ -1,0 +1,146 @@
+//! Splits arguments into options and operands, as getopt does. Names are given as space-separated lists.
+
+use crate::base::text::is_in;
+use crate::shell::Value;
+
+#[derive(Debug, Default)]
+pub struct Options {
+    flags: Vec<(String, Option<Value>)>,
+    pub operands: Vec<Value>,
+    /// How many operands came before `--`, if it was there.
+    pub separator: Option<usize>,
+}
+
+impl Options {
+    /// Options may stand anywhere. Those in `valued` take the next word as their value.
+    pub fn parse(args: &[Value], valued: &str) -> Self {
+        Self::split(args, valued, false)
+    }
+
+    /// Options end at the first operand, as for a program that runs another.
+    pub fn leading(args: &[Value], valued: &str) -> Self {
+        Self::split(args, valued, true)
+    }
+
+    fn split(args: &[Value], valued: &str, stops: bool) -> Self {
+        let mut options = Self::default();
+        let mut rest = args.iter();
+        while let Some(arg) = rest.next() {
+            if arg.text == "--" {
+                options.separator = Some(options.operands.len());
+                break;
+            } else if !arg.starts_with('-') || arg.len() == 1 {
+                options.operands.push(arg.clone());
+                if stops {
+                    break;
+                }
+            } else if is_whole_option(arg, valued) {
+                options.flags.push(match arg.split_once('=') {
+                    Some((name, value)) => (name.to_owned(), Some(arg.with_text(value))),
+                    None => (
+                        arg.text.clone(),
+                        is_in(arg, valued).then(|| rest.next().cloned()).flatten(),
+                    ),
+                });
+            } else {
+                options.cluster(arg, valued, &mut rest);
+            }
+        }
+        options.operands.extend(rest.cloned());
+        options
+    }
+
+    /// Reads `-abc`, where the first letter that takes a value ends the cluster.
+    fn cluster<'a>(
+        &mut self,
+        arg: &Value,
+        valued: &str,
+        rest: &mut impl Iterator<Item = &'a Value>,
+    ) {
+        for (offset, letter) in arg.char_indices().skip(1) {
+            let name = format!("-{letter}");
+            if is_in(&name, valued) {
+                let attached = &arg[offset + letter.len_utf8()..];
+                let value = if attached.is_empty() {
+                    rest.next().cloned()
+                } else {
+                    Some(arg.with_text(attached))
+                };
+                return self.flags.push((name, value));
+            }
+            self.flags.push((name, None));
+        }
+    }
+
+    pub fn has(&self, names: &str) -> bool {
+        self.flags.iter().any(|(flag, _)| is_in(flag, names))
+    }
+
+    /// As `has`, but a long option may be cut short, as GNU tools and git allow. For dangerous options.
+    pub fn may_have(&self, names: &str) -> bool {
+        let abbreviates = |flag: &str| {
+            flag.len() > 2
+                && flag.starts_with("--")
+                && names.split(' ').any(|name| name.starts_with(flag))
+        };
+        self.flags
+            .iter()
+            .any(|(flag, _)| is_in(flag, names) || abbreviates(flag))
+    }
+
+    /// Whether there is no option but these. Digits, as in `head -5`, always pass.
+    pub fn only(&self, names: &str) -> bool {
+        self.flags.iter().all(|(flag, _)| {
+            is_in(flag, names) || flag[1..].bytes().all(|byte| byte.is_ascii_digit())
+        })
+    }
+
+    pub fn values<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a Value> {
+        self.flags
+            .iter()
+            .filter(move |(flag, _)| is_in(flag, names))
+            .filter_map(|(_, value)| value.as_ref())
+    }
+
+    /// The value of every option that has one.
+    pub fn all_values(&self) -> impl Iterator<Item = &Value> {
+        self.flags.iter().filter_map(|(_, value)| value.as_ref())
+    }
+
+    /// Whichever of these options comes first.
+    pub fn first_of(&self, names: &str) -> Option<&str> {
+        self.flags
+            .iter()
+            .map(|(flag, _)| flag.as_str())
+            .find(|flag| is_in(flag, names))
+    }
+
+    pub fn value<'a>(&'a self, names: &'a str) -> Option<&'a Value> {
+        self.values(names).last()
+    }
+
+    /// The operand at `index`, or the empty text.
+    pub fn word(&self, index: usize) -> &str {
+        self.operands.get(index).map_or("", |operand| operand)
+    }
+
+    /// The operands from `index` on.
+    pub fn from(&self, index: usize) -> &[Value] {
+        self.operands.get(index..).unwrap_or_default()
+    }
+
+    /// Whether the call only explains itself or rehearses.
+    pub fn is_rehearsal(&self) -> bool {
+        let is_real = self
+            .value("--dry-run")
+            .is_some_and(|value| is_in(value, "false none 0"));
+        self.has("--help --dry-run --dryrun --dry --what-if") && !is_real || self.word(0) == "help"
+    }
+}
+
+/// `--name`, `-name` or `-n=value`, as against a cluster of letters. In `cut -d=`, the `=` is the value.
+fn is_whole_option(arg: &str, valued: &str) -> bool {
+    let name = arg.split('=').next().unwrap_or_default();
+    let is_letter_and_sign = name.len() == 2 && arg.len() == 3;
+    arg.starts_with("--") || arg.len() > 2 && !is_letter_and_sign && is_in(name, valued)
+}

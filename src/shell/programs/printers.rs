@@ -1,0 +1,312 @@
+//! Programs that work on their arguments alone, or report on the machine.
+
+use super::{Model, Options};
+use crate::base::paths;
+use crate::base::text::is_in;
+use crate::secrets;
+use crate::shell::workspace::Mode;
+use crate::shell::{self, Doubt, Taint, UNKNOWN, Value};
+
+/// They print a number or a word about the machine.
+const REPORTERS: &str =
+    "seq whoami id groups uname arch nproc uptime free sw_vers getconf pgrep pidof";
+
+pub fn model(model: &mut Model) -> bool {
+    let args = model.args();
+    let harmless = Value::unknown(Doubt::Harmless);
+    match model.program() {
+        "echo" => echo(model),
+        "printf" => printf(model),
+        "test" | "[" => test(model),
+        "true" | "false" | ":" | "sleep" | "wait" | "break" | "continue" | "return" => {
+            plain(model, Value::default())
+        }
+        "jobs" => model.only_reads_if(args.is_empty()),
+        program if is_in(program, REPORTERS) => {
+            let is_formatted =
+                |arg: &Value| arg.starts_with("-f") || arg.starts_with("-s") && arg.len() > 2;
+            model.only_reads_if(true);
+            model.prints(if args.iter().any(is_formatted) {
+                Value::data()
+            } else {
+                harmless
+            });
+        }
+        "cal" | "locale" | "tty" => model.only_reads_if(true),
+        "expr" | "tr" => {
+            model.only_reads_if(true);
+            model.takes_any_text();
+            let is_number = |input: &Value| input.doubt == Doubt::Harmless && input.files.is_none();
+            if model.call.stdin.as_ref().is_some_and(is_number)
+                && args.first().is_some_and(|arg| arg.text == "-d")
+            {
+                model.prints(harmless);
+            }
+        }
+        "pwd" => plain(
+            model,
+            model
+                .cwd
+                .as_ref()
+                .map_or_else(Value::data, |cwd| cwd.to_string_lossy().into()),
+        ),
+        "basename" | "dirname" => plain(model, path_part(model)),
+        "which" | "type" | "whereis" => plain(
+            model,
+            args.last().map_or_else(Value::data, |name| {
+                name.with_text(format!("{UNKNOWN}/{}", name.text))
+            }),
+        ),
+        "hostname" => model.only_reads_if(args.iter().all(|arg| is_in(arg, "-s -f -i -I"))),
+        "ps" => ps(model),
+        "lsof" | "ss" | "netstat" => {
+            model.only_reads_if(!args.iter().any(|arg| may_kill_or_dump(arg)))
+        }
+        "date" => date(model),
+        "mktemp" => mktemp(model),
+        "printenv" => printenv(model),
+        _ if is_version_query(model) => model.only_reads_if(true),
+        _ => return false,
+    }
+    true
+}
+
+fn ps(model: &mut Model) {
+    let options = Options::parse(
+        model.args(),
+        "-o -O -p -u -U -C -g -G -t --sort --format --pid --ppid --user",
+    );
+    let is_style_with_environment =
+        |word: &Value| word.contains('e') && word.chars().all(|c| "aefjluvwx".contains(c));
+    model.only_reads_if(!options.operands.iter().any(|word| word.contains('e')));
+    if options.has("-E") || options.operands.iter().any(is_style_with_environment) {
+        model.veto();
+        model.prints(shell::whole_environment());
+    }
+}
+
+fn may_kill_or_dump(arg: &str) -> bool {
+    let is_cluster = arg.starts_with('-') && !arg.starts_with("-i");
+    is_cluster && arg.contains(['K', 'D']) || arg.starts_with("--") || arg.starts_with('+')
+}
+
+fn date(model: &mut Model) {
+    // `-I` takes its precision attached, and only attached.
+    let args: Vec<Value> = model
+        .args()
+        .iter()
+        .filter(|arg| !arg.starts_with("-I"))
+        .cloned()
+        .collect();
+    let options = Options::parse(&args, "-d -r -v -f -s --date --reference");
+    let only_formats = options
+        .operands
+        .iter()
+        .all(|format| format.starts_with('+'));
+    model.only_reads_if(
+        only_formats && options.only("-u -d -r -v -R --utc --date --iso-8601 --rfc-3339"),
+    );
+    model.access_all(options.values("-r"), Mode::List);
+    let is_one_word = options.word(0).starts_with("+%") && !options.word(0).contains(" -");
+    model.prints(if is_one_word {
+        Value::unknown(Doubt::Harmless)
+    } else {
+        Value::data()
+    });
+}
+
+fn plain(model: &mut Model, output: Value) {
+    // `echo ~/*` lists a folder as `ls` does.
+    model.access_all(
+        model
+            .args()
+            .iter()
+            .filter(|arg| arg.glob.is_some() && arg.contains('/')),
+        Mode::List,
+    );
+    model.only_reads_if(true);
+    model.takes_any_text();
+    model.prints(output);
+}
+
+/// Only for tools known to do nothing else, and not those that fetch the version a project pins.
+fn is_version_query(model: &Model) -> bool {
+    const TOOLS: &str = "node npm python python3 pip pip3 ruby rustc cargo go java gcc clang make docker gh curl uv bun deno php";
+    let [only] = model.args() else { return false };
+    match &**only {
+        "--version" => is_in(model.program(), TOOLS),
+        "version" => model.program() == "go",
+        "-v" => is_in(model.program(), "node npm"),
+        _ => false,
+    }
+}
+
+fn echo(model: &mut Model) {
+    let args = model.args();
+    let flags = args
+        .iter()
+        .take_while(|arg| is_in(arg, "-n -e -E -ne -en"))
+        .count();
+    let mut text = Value::join(&args[flags..], " ");
+    if args[..flags].iter().any(|flag| flag.contains('e')) {
+        text = unescaped(&text);
+    }
+    if !args[..flags].iter().any(|flag| flag.contains('n')) {
+        text.append(&"\n".into());
+    }
+    plain(model, text);
+}
+
+fn unescaped(value: &Value) -> Value {
+    let pieces: Vec<String> = value.split(UNKNOWN).map(shell::unescape).collect();
+    Value {
+        text: pieces.join("\0"),
+        ..value.clone()
+    }
+}
+
+fn printf(model: &mut Model) {
+    let args = model.args();
+    let Some((format, mut values)) =
+        args[usize::from(args.first().is_some_and(|arg| arg.text == "--"))..].split_first()
+    else {
+        return;
+    };
+    if format.starts_with("-v") || format.starts_with(UNKNOWN) || format.contains("%n") {
+        return model.prints(Value::join(args, " "));
+    }
+    let format = unescaped(format);
+    let mut output = Value::default();
+    loop {
+        let before = values.len();
+        let mut rest = &*format;
+        while let Some((literal, directive)) = rest.split_once('%') {
+            output.append(&format.with_text(literal));
+            let end = directive
+                .find(|c: char| c.is_ascii_alphabetic() || c == '%')
+                .map_or(directive.len(), |at| at + 1);
+            match (directive[..end].chars().last(), values.split_first()) {
+                (Some('%'), _) => output.append(&"%".into()),
+                (kind, Some((value, later))) => {
+                    output.append(&if kind == Some('b') {
+                        unescaped(value)
+                    } else {
+                        value.clone()
+                    });
+                    if &directive[..end] != "s" && kind != Some('b') {
+                        output.append(&Value::data());
+                    }
+                    values = later;
+                }
+                _ => {}
+            }
+            rest = &directive[end..];
+        }
+        output.append(&format.with_text(rest));
+        if output.len() > shell::MAX_COMMAND_BYTES {
+            output.append(&Value::data());
+            break;
+        } else if values.is_empty() || values.len() == before {
+            break;
+        }
+    }
+    plain(model, output);
+}
+
+fn test(model: &mut Model) {
+    let args: Vec<&Value> = model
+        .args()
+        .iter()
+        .filter(|arg| !matches!(&***arg, "]" | ""))
+        .collect();
+    // `-v` evaluates a subscript in its operand.
+    model.only_reads_if(
+        !args
+            .iter()
+            .any(|arg| is_in(arg, "-v -R") || arg.contains("[$") || arg.contains("[`")),
+    );
+    if args
+        .iter()
+        .filter(|arg| arg.doubt > Doubt::Harmless)
+        .count()
+        < 2
+        || args.len() >= 3
+    {
+        model.takes_any_text();
+    }
+    model.prints(Value::default());
+    for pair in args
+        .windows(2)
+        .filter(|pair| is_in(pair[0], "-e -f -d -s -r -w -x -L -h -p -S -b -c"))
+    {
+        model.access(pair[1], Mode::List);
+    }
+    let is_negated = args.first().is_some_and(|first| first.text == "!");
+    if let [operator, name] = &args[usize::from(is_negated)..]
+        && is_in(operator, "-e -f -s -r")
+    {
+        model.described.tests_existence = model.folder(name).map(|path| (path, !is_negated));
+    }
+}
+
+fn path_part(model: &Model) -> Value {
+    let options = Options::parse(model.args(), "-s");
+    let Some(path) = options.operands.first() else {
+        return Value::data();
+    };
+    match (
+        path.known().map(|path| path.trim_end_matches('/')),
+        model.program(),
+    ) {
+        (Some(path), "dirname") if path.starts_with('/') && paths::parent(path).is_empty() => {
+            "/".into()
+        }
+        (Some(path), "dirname") => Some(paths::parent(path))
+            .filter(|parent| !parent.is_empty())
+            .unwrap_or(".")
+            .into(),
+        (Some(path), _) => paths::file_name(path)
+            .strip_suffix(options.word(1))
+            .unwrap_or(paths::file_name(path))
+            .into(),
+        (None, _) => Value::unknown(path.doubt).tainted(path.taint.clone()),
+    }
+}
+
+fn mktemp(model: &mut Model) {
+    let options = Options::parse(model.args(), "-p --suffix");
+    let template = options
+        .operands
+        .first()
+        .filter(|_| !options.has("-t --tmpdir"));
+    let temp = Value::from(std::env::temp_dir().to_string_lossy());
+    let path = match (options.value("-p --tmpdir"), template) {
+        (None, Some(template)) => template.clone(),
+        (folder, _) => Value::join(
+            &[folder.unwrap_or(&temp).clone(), "tmp.XXXXXXXXXX".into()],
+            "/",
+        ),
+    };
+    model.access(&path, Mode::Create);
+    model.described.created.extend(model.folder(&path));
+    model.prints(path);
+}
+
+fn printenv(model: &mut Model) {
+    let names = Options::parse(model.args(), "").operands;
+    let secret = names
+        .iter()
+        .find(|name| secrets::is_secret_variable(name) || name.known().is_none());
+    model.only_reads_if(
+        !names.is_empty()
+            && names
+                .iter()
+                .all(|name| is_in(name, "PATH HOME PWD SHELL USER LANG TERM")),
+    );
+    model.prints(match secret {
+        _ if names.is_empty() => shell::whole_environment(),
+        Some(name) => Value::unknown(Doubt::Environment)
+            .tainted(Taint::Secret(format!("`${}`", name.shown()).into())),
+        None => Value::unknown(Doubt::Environment),
+    });
+}
