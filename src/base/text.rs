@@ -43,7 +43,13 @@ pub fn inert(text: &str) -> String {
     shown
 }
 
-/// The first `limit` characters, with an ellipsis if anything was cut.
+/// As `inert`, and with line breaks spelled out too.
+pub fn one_line(text: &str) -> String {
+    inert(text).replace('\n', "\\n")
+}
+
+/// The first `limit` characters, with an ellipsis if anything was cut. Text that may hold a secret is
+/// cut with `Redacted::shorten`.
 pub fn shorten(text: &str, limit: usize) -> String {
     match text.char_indices().nth(limit) {
         Some((end, _)) => format!("{}…", &text[..end]),

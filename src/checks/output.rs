@@ -22,7 +22,7 @@ pub fn readable(printed: &[u8], policy: &Policy) -> String {
     for value in process::secret_values() {
         text = text.replace(&value, secrets::MASK);
     }
-    policy.scanner().redact(&text)
+    policy.scanner().redact(&text).into()
 }
 
 /// The last lines. Runners that go on after a failure bury it, so then the lines that name it come first.

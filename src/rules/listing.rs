@@ -1,6 +1,7 @@
 //! One finding for many small things, so that a reviewer gets a list and not a comment for each.
 
 use super::Draft;
+use crate::base::text::one_line;
 
 const MAX_ROWS: usize = 40;
 
@@ -14,8 +15,8 @@ pub struct Row {
 pub fn draft(rows: &[Row], message: String, help: &str) -> Option<Draft> {
     let first = rows.first()?;
     let show = |Row { path, line, text }: &Row| match line {
-        Some(line) => format!("{path}:{line}: {text}"),
-        None => format!("{path}: {text}"),
+        Some(line) => format!("{}:{line}: {text}", one_line(path)),
+        None => format!("{}: {text}", one_line(path)),
     };
     let mut lines: Vec<String> = rows.iter().take(MAX_ROWS).map(show).collect();
     if rows.len() > MAX_ROWS {

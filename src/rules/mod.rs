@@ -8,6 +8,7 @@ mod conflict_marker;
 mod data_loss;
 mod deploy;
 mod dev_port;
+mod finding;
 mod force_push;
 mod git_history_loss;
 mod git_work_loss;
@@ -40,6 +41,7 @@ mod unparsed_command;
 
 use anyhow::{Context, Result};
 
+pub use finding::{Finding, Gap};
 pub use report::{Report, Status};
 pub use sink::{Draft, Sink};
 

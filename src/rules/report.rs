@@ -4,11 +4,13 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 
-use crate::base::finding::{Finding, Gap, Level};
+use super::{Finding, Gap};
+use crate::base::finding::Level;
 use crate::base::text::count;
+use crate::base::values::Pattern;
 use crate::checks::{CheckRun, Ending};
 use crate::policy::Policy;
-use crate::secrets::Scanner;
+use crate::secrets::{Redacted, Scanner};
 
 /// Findings kept for each level. Past it, the report says that there are more.
 const MAX_FINDINGS: usize = 2000;
@@ -26,12 +28,14 @@ pub struct Report {
     pub gaps: Vec<Gap>,
     pub checked: Checked,
     /// What was checked, in words.
-    pub scope: String,
+    scope: String,
     /// Where the policy came from, in words.
-    pub policy: String,
+    policy: String,
     pub checks: Vec<CheckRun>,
     /// Sentences that are neither finding nor gap, such as that no check is configured.
-    pub notes: Vec<String>,
+    pub notes: Vec<Redacted>,
+    /// The formats of the team's own credentials, which gaps and notes must hide too.
+    team_patterns: Vec<Pattern>,
     seen: HashSet<String>,
     counts: [usize; 4],
 }
@@ -47,8 +51,27 @@ impl Report {
         Self {
             scope: scope.to_owned(),
             policy: policy.origin(),
+            team_patterns: policy.secrets.patterns.to_vec(),
             ..Self::default()
         }
+    }
+
+    /// For a run that ended before it had a policy.
+    pub fn of_nothing() -> Self {
+        Self {
+            scope: "nothing".to_owned(),
+            policy: "no policy".to_owned(),
+            ..Self::default()
+        }
+    }
+
+    /// Hides what this report's policy takes for a secret.
+    pub fn redact(&self, text: &str) -> Redacted {
+        Scanner::new(&self.team_patterns).redact(text)
+    }
+
+    pub fn note(&mut self, sentence: impl AsRef<str>) {
+        self.notes.push(self.redact(sentence.as_ref()));
     }
 
     /// Adds a finding, unless it repeats one: the index and the work tree often show the same.
@@ -84,7 +107,7 @@ impl Report {
             if level > Level::Warn {
                 self.gap(message);
             } else if self.seen.insert(message.clone()) {
-                self.notes.push(format!("Note: {message}."));
+                self.note(format!("Note: {message}."));
             }
         }
         has_room
@@ -94,19 +117,19 @@ impl Report {
         let message = message.as_ref();
         if self.seen.insert(message.to_owned()) {
             self.gaps.push(Gap {
-                message: Scanner::default().redact(message),
+                message: self.redact(message),
             });
         }
     }
 
     /// The name of each check that ran, and whether it passed.
-    pub fn check_results(&self) -> impl Iterator<Item = (String, bool)> {
+    pub fn check_results(&self) -> impl Iterator<Item = (Redacted, bool)> {
         self.checks.iter().map(|run| {
-            let name = Scanner::default().redact(run.job.name());
+            let name = run.job.name();
             let name = if run.job.dir.is_empty() {
-                name
+                self.redact(name)
             } else {
-                format!("{name} in {}", run.job.dir)
+                self.redact(&format!("{name} in {}", run.job.dir))
             };
             (name, run.ending == Ending::Passed)
         })
@@ -118,7 +141,7 @@ impl Report {
             .findings
             .into_iter()
             .for_each(|finding| self.add(finding));
-        other.gaps.iter().for_each(|gap| self.gap(&gap.message));
+        other.gaps.iter().for_each(|gap| self.gap(&*gap.message));
         self.checked.commits += other.checked.commits;
         self.checked.files += other.checked.files;
         self.checks.extend(other.checks);
@@ -174,9 +197,17 @@ impl Report {
     }
 
     /// The sentence that says what was checked, and with which policy.
-    pub fn coverage(&self) -> String {
+    pub fn coverage(&self) -> Redacted {
         let Checked { commits, files } = self.checked;
         let amount = format!("{}, {}", count(commits, "commit"), count(files, "file"));
-        format!("Checked {} ({amount}) with {}.", self.scope, self.policy)
+        self.redact(&format!(
+            "Checked {} ({amount}) with {}.",
+            self.scope, self.policy
+        ))
+    }
+
+    /// Where the policy came from, in words.
+    pub fn policy(&self) -> Redacted {
+        self.redact(&self.policy)
     }
 }

@@ -1,11 +1,15 @@
 //! Turns what a rule saw into a finding: it applies the level and redacts every text.
 
-use super::Rule;
-use crate::base::finding::{Finding, Level};
+use super::{Finding, Rule};
+use crate::base::finding::Level;
 use crate::policy::Policy;
 use crate::rules::Report;
 use crate::rules::subject::Subject;
+use crate::secrets::{Redacted, Scanner};
 use crate::shell::programs::Deed;
+
+const MAX_NAMES: usize = 3;
+const MAX_NAME_LENGTH: usize = 80;
 
 pub struct Sink<'a> {
     pub policy: &'a Policy,
@@ -32,7 +36,7 @@ impl<'a> Sink<'a> {
         self.report.add(Finding {
             rule: self.rule.id,
             level,
-            message: redact(draft.message),
+            message: with_names(redact(draft.message), &draft.names, scanner),
             help: redact(draft.help),
             path: draft.path.map(redact),
             line: draft.line,
@@ -57,9 +61,32 @@ impl<'a> Sink<'a> {
     }
 }
 
+fn with_names(message: Redacted, names: &[String], scanner: Scanner) -> Redacted {
+    if names.is_empty() {
+        return message;
+    }
+    let (shown, left_out) = names.split_at(names.len().min(MAX_NAMES));
+    let quoted = shown
+        .iter()
+        .map(|name| scanner.redact(name).shorten(MAX_NAME_LENGTH).quoted());
+    let mut words = vec![message, Redacted::join(quoted, ", ")];
+    if !left_out.is_empty() {
+        words.extend([
+            "and".into(),
+            Redacted::number(left_out.len()),
+            "more".into(),
+        ]);
+    }
+    Redacted::join(words, " ")
+}
+
 /// A finding before the policy and redaction. Both texts are plain, with code in backticks.
+///
+/// Give it the user's text whole, since half a secret is no longer recognised. What may be long goes
+/// through `naming`, or through `policy.scanner().redact(text).shorten(limit)`.
 pub struct Draft {
     message: String,
+    names: Vec<String>,
     help: String,
     ceiling: Level,
     path: Option<String>,
@@ -75,6 +102,7 @@ impl Draft {
     pub fn new(message: impl Into<String>, help: impl Into<String>) -> Self {
         Self {
             message: message.into(),
+            names: Vec::new(),
             help: help.into(),
             ceiling: Level::Deny,
             path: None,
@@ -84,6 +112,12 @@ impl Draft {
             fingerprint: None,
             excerpt: None,
         }
+    }
+
+    /// Ends the message with the first few of these names, each redacted, then cut and quoted.
+    pub fn naming(mut self, names: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.names.extend(names.into_iter().map(Into::into));
+        self
     }
 
     /// Keeps the finding at or below a level, whatever the policy gives the rule.

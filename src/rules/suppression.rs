@@ -75,11 +75,11 @@ fn check(subject: &Subject, sink: &mut Sink) {
                     .replace("#[", "")
                     .replace("#![", ""),
             );
-            let shown = text::shorten(&sink.policy.scanner().redact(found.whole), 100);
+            let shown = sink.policy.scanner().redact(found.whole).shorten(100);
             rows.push(Row {
                 path: file.path.to_owned(),
                 line: Some(line),
-                text: shown,
+                text: shown.into(),
             });
         }
     }

@@ -6,8 +6,10 @@ mod assignment;
 mod checksums;
 pub mod files;
 mod formats;
+mod logins;
 mod names;
 mod placeholder;
+mod redacted;
 mod settings;
 mod tokens;
 mod wrapped;
@@ -17,6 +19,7 @@ use std::ops::Range;
 use sha2::{Digest, Sha256};
 
 pub use names::is_secret_variable;
+pub use redacted::Redacted;
 
 pub use settings::SecretSettings;
 
@@ -194,13 +197,13 @@ impl<'a> Scanner<'a> {
         found
     }
 
-    pub fn redact(&self, text: &str) -> String {
+    pub fn redact(&self, text: &str) -> Redacted {
         let spans: Vec<_> = self
             .scan(text, "")
             .into_iter()
             .map(|found| found.span)
             .collect();
-        mask(text, 0..text.len(), &spans)
+        Redacted(mask(text, 0..text.len(), &spans))
     }
 
     /// The line of `found`, cut to a readable length, with every secret on it hidden.

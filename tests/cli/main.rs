@@ -30,6 +30,7 @@ mod missing_tests;
 mod moving_over;
 mod other_agents;
 mod policy;
+mod redaction;
 mod repositories;
 mod repository_state;
 mod review_rules;

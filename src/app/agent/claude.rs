@@ -60,8 +60,8 @@ pub fn write(decision: &Decision) -> Value {
         Decision::NoOpinion => return json!({}),
         Decision::Block(reason) => return json!({"decision": "block", "reason": reason}),
         Decision::Allow => ("allow", APPROVAL),
-        Decision::Ask(reason) => ("ask", reason.as_str()),
-        Decision::Deny(reason) => ("deny", reason.as_str()),
+        Decision::Ask(reason) => ("ask", &**reason),
+        Decision::Deny(reason) => ("deny", &**reason),
     };
     let output = json!({"hookEventName": "PreToolUse", "permissionDecision": word, "permissionDecisionReason": reason});
     json!({"hookSpecificOutput": output})

@@ -18,8 +18,11 @@ pub use protocol::{Protocol, resembles_stop};
 pub use tool_call::answer_tool_call;
 
 use crate::app::guard::Action;
+use crate::secrets::{Redacted, Scanner};
 
 const APPROVAL: &str = "Banister: this command only reads.";
+/// Clients cut a message at 10,000 characters.
+const MAX_MESSAGE: usize = 9000;
 
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Agent {
@@ -58,7 +61,7 @@ pub enum Kind {
 pub struct Answer {
     pub decision: Decision,
     /// For the person alone.
-    pub notes: Vec<String>,
+    pub notes: Vec<Redacted>,
 }
 
 #[derive(Debug, Default)]
@@ -66,10 +69,21 @@ pub enum Decision {
     #[default]
     NoOpinion,
     Allow,
-    Ask(String),
-    Deny(String),
+    Ask(Redacted),
+    Deny(Redacted),
     /// Sends the agent back to work at Stop.
-    Block(String),
+    Block(Redacted),
+}
+
+impl Answer {
+    pub fn note(&mut self, text: &str) {
+        self.notes.push(Scanner::default().redact(text).inert());
+    }
+
+    /// All notes as one text, which is empty if there are none.
+    pub fn message(&self) -> Redacted {
+        Redacted::join(self.notes.iter().cloned(), "\n").shorten(MAX_MESSAGE)
+    }
 }
 
 impl Kind {

@@ -96,7 +96,7 @@ impl Protocol {
             Self::Cursor { .. } => return Some(cursor::write(&answer.decision)),
         };
         if self.carries_notes() && !answer.notes.is_empty() {
-            object["systemMessage"] = answer.notes.join("\n").into();
+            object["systemMessage"] = String::from(answer.message()).into();
         }
         object
             .as_object()

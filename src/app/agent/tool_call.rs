@@ -11,6 +11,7 @@ use crate::base::finding::Level;
 use crate::policy::Policy;
 use crate::rules;
 use crate::rules::subject::Subject;
+use crate::secrets::Redacted;
 
 const CANNOT_ASK: &str = "This needs a person's confirmation, which this client cannot ask for, so it is refused. \
     Do not work around it. The person can do it themselves, or set the rule to `warn` under `rules:` in .banister.yml.";
@@ -47,9 +48,10 @@ pub fn answer_tool_call(
     let (objections, warnings) =
         findings.split_at(findings.partition_point(|finding| finding.level >= Level::Ask));
     answer.decision = match verdict {
-        Verdict::Deny if judged == Verdict::Ask => {
-            Decision::Deny(format!("{}\n{CANNOT_ASK}", brief::render(objections)))
-        }
+        Verdict::Deny if judged == Verdict::Ask => Decision::Deny(Redacted::join(
+            [brief::render(objections), CANNOT_ASK.into()],
+            "\n",
+        )),
         Verdict::Deny => Decision::Deny(brief::render(objections)),
         Verdict::Ask => Decision::Ask(brief::render(objections)),
         Verdict::Allow => Decision::Allow,
@@ -63,7 +65,7 @@ pub fn answer_tool_call(
             .report
             .gaps
             .iter()
-            .map(|gap| format!("Banister: {}.", gap.message)),
+            .map(|gap| Redacted::concat(["Banister: ".into(), gap.message.one_line(), ".".into()])),
     );
 
     if verdict != Verdict::Pass || !warnings.is_empty() {

@@ -8,7 +8,6 @@ use crate::app::report::markdown::Summary;
 use crate::app::report::{self, Format, annotations};
 use crate::base::finding::Level;
 use crate::rules::{Report, Status};
-use crate::secrets::Scanner;
 
 pub fn run(args: &CiArgs, config: Option<&Path>) -> Result<Status> {
     let (event, outcome) = match Event::from_environment() {
@@ -29,7 +28,7 @@ pub fn run(args: &CiArgs, config: Option<&Path>) -> Result<Status> {
     } else {
         Level::Ask
     };
-    let approval = approval.map(|approval| approval.explanation);
+    let approval = approval.map(|approval| report.redact(&approval.explanation));
     if let Some(path) = &args.sarif
         && let Err(error) = std::fs::write(
             path,
@@ -45,8 +44,8 @@ pub fn run(args: &CiArgs, config: Option<&Path>) -> Result<Status> {
     let summary = Summary {
         report: &report,
         status,
-        reproduce: reproduce.as_deref(),
-        approval: approval.as_deref(),
+        reproduce: reproduce.as_ref(),
+        approval: approval.as_ref(),
     };
     // The runner reads commands from both streams, so a document can have standard output to itself.
     let is_document = matches!(args.format, Format::Json | Format::Sarif);
@@ -69,9 +68,9 @@ pub fn run(args: &CiArgs, config: Option<&Path>) -> Result<Status> {
     }
     log(&annotations::render(&report, blocking))?;
     if let Some(explanation) = &approval {
-        log(&annotations::command(
+        log(&annotations::titled(
             "notice",
-            &[("title", "Banister approval".to_owned())],
+            "Banister approval",
             explanation,
         ))?;
     }
@@ -98,12 +97,8 @@ pub fn run(args: &CiArgs, config: Option<&Path>) -> Result<Status> {
         }
     }
     for problem in problems {
-        let message = Scanner::default().redact(&format!("{problem:#}"));
-        log(&annotations::command(
-            "warning",
-            &[("title", "Banister".to_owned())],
-            &message,
-        ))?;
+        let message = report.redact(&format!("{problem:#}"));
+        log(&annotations::titled("warning", "Banister", &message))?;
     }
     Ok(status)
 }

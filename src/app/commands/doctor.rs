@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::local_policy;
 use crate::app::doctor::{self, Health};
 use crate::app::report;
-use crate::base::text::{count, inert};
+use crate::base::text::{count, inert, one_line};
 use crate::git::Repo;
 use crate::policy::Selection;
 use crate::rules::Status;
@@ -16,11 +16,14 @@ pub fn run(config: Option<&Path>) -> Result<Status> {
         local_policy(config, &Selection::default()),
     )
     .0;
-    let lines = entries.iter().map(|(health, what, fix)| match health {
-        Health::Fine => format!("ok    {what}\n"),
-        Health::Warning => format!("warn  {what}\n      fix: {fix}\n"),
-        Health::Failure => format!("FAIL  {what}\n      fix: {fix}\n"),
-    });
+    let lines = entries
+        .iter()
+        .map(|(health, what, fix)| (health, one_line(what), fix))
+        .map(|(health, what, fix)| match health {
+            Health::Fine => format!("ok    {what}\n"),
+            Health::Warning => format!("warn  {what}\n      fix: {fix}\n"),
+            Health::Failure => format!("FAIL  {what}\n      fix: {fix}\n"),
+        });
     let total = |wanted: Health| {
         entries
             .iter()

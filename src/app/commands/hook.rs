@@ -10,9 +10,8 @@ use crate::app::guard::{self, Verdict};
 use crate::app::state::Session;
 use crate::app::{report, stop};
 use crate::base::{paths, text};
-use crate::policy::{HookSource, OnError};
+use crate::policy::{HookSource, OnError, Policy};
 use crate::rules::Status;
-use crate::secrets;
 
 const MAX_PAYLOAD_BYTES: u64 = 32 << 20;
 
@@ -24,10 +23,7 @@ pub fn run(agent: Option<Agent>, source: HookSource, mistake: Option<String>) ->
         Ok(()) => Status::Passed,
         // Exit code 2 with a message is the one refusal that every client obeys.
         Err(error) => {
-            let _ = report::print_to_stderr(&format!(
-                "Banister: {}\n",
-                presentable(&format!("{error:#}"))
-            ));
+            let _ = complain(&error);
             Status::CouldNotCheck
         }
     }
@@ -39,37 +35,47 @@ fn without_panic<T>(work: impl FnOnce() -> T) -> Result<T> {
         .context("it failed on this event, which is a bug; nothing was checked")
 }
 
-fn presentable(text: &str) -> String {
-    text::shorten(
-        &text::inert(&secrets::Scanner::default().redact(text)),
-        9000,
-    )
+fn complain(error: &anyhow::Error) -> Result<()> {
+    let mut answer = Answer::default();
+    answer.note(&format!("Banister: {error:#}"));
+    print_notes(&answer)
+}
+
+fn print_notes(answer: &Answer) -> Result<()> {
+    report::print_to_stderr(&format!("{}\n", answer.message()))
+}
+
+fn policy_or_defaults(source: HookSource, cwd: &Path, answer: &mut Answer) -> Policy {
+    let mut notes = Vec::new();
+    let policy = source.policy_or_defaults(cwd, &mut notes);
+    notes.iter().for_each(|note| answer.note(note));
+    policy
 }
 
 fn respond(agent: Option<Agent>, source: HookSource, mistake: Option<String>) -> Result<()> {
-    let mut answer = Answer {
-        notes: mistake.into_iter().collect(),
-        ..Answer::default()
-    };
+    let mut answer = Answer::default();
+    if let Some(mistake) = mistake {
+        answer.note(&mistake);
+    }
     let mut input = Vec::with_capacity(4096);
     let (protocol, event) = match read_event(agent, &mut input) {
         Ok(read) => read,
         // Refusing a Stop sends the agent back, only to end with the same input again.
         Err(error) if agent::resembles_stop(&text::decode(&input)) => {
-            answer.notes.push(format!(
+            answer.note(&format!(
                 "Banister did not check this turn's work: its input cannot be read: {error:#}"
             ));
             return send(Protocol::Claude, answer);
         }
         Err(error) => {
-            let policy = source.policy_or_defaults(&here(), &mut answer.notes);
+            let policy = policy_or_defaults(source, &here(), &mut answer);
             let error =
                 error.context("the hook's input cannot be read, so the call was not checked");
             ensure!(
                 policy.on_error.0 == OnError::Pass,
                 "{error:#}. Set `on-error: pass` to let such calls through"
             );
-            return report::print_to_stderr(&format!("Banister: {error:#}\n"));
+            return complain(&error);
         }
     };
     let cwd = paths::real(&event.cwd.map_or_else(here, with_exact_name));
@@ -89,7 +95,7 @@ fn respond(agent: Option<Agent>, source: HookSource, mistake: Option<String>) ->
         };
         // Refusing a Stop for a bug would send the agent back for ever.
         if let Err(error) = without_panic(|| stop::answer(&turn, &mut answer)) {
-            answer.notes.push(format!("Banister: {error}"));
+            answer.note(&format!("Banister: {error}"));
         }
     } else {
         // A start that cannot be recorded is made up for at Stop.
@@ -100,7 +106,7 @@ fn respond(agent: Option<Agent>, source: HookSource, mistake: Option<String>) ->
         if let Kind::ToolCall { actions, folder } = &event.kind
             && !actions.is_empty()
         {
-            let policy = source.policy_or_defaults(&cwd, &mut answer.notes);
+            let policy = policy_or_defaults(source, &cwd, &mut answer);
             let cwd = folder
                 .as_ref()
                 .map(|folder| paths::real(&cwd.join(folder)))
@@ -116,13 +122,9 @@ fn respond(agent: Option<Agent>, source: HookSource, mistake: Option<String>) ->
     send(protocol, answer)
 }
 
-fn send(protocol: Protocol, mut answer: Answer) -> Result<()> {
-    if !answer.notes.is_empty() {
-        let notes = presentable(&answer.notes.join("\n"));
-        if !protocol.carries_notes() {
-            let _ = report::print_to_stderr(&format!("{notes}\n"));
-        }
-        answer.notes = vec![notes];
+fn send(protocol: Protocol, answer: Answer) -> Result<()> {
+    if !answer.notes.is_empty() && !protocol.carries_notes() {
+        let _ = print_notes(&answer);
     }
     protocol
         .write(&answer)

@@ -4,7 +4,7 @@ use anyhow::{Context, Result};
 
 use crate::app::report;
 use crate::app::state::log::{self, Entry};
-use crate::base::text::{count, inert, shorten};
+use crate::base::text::{count, one_line, shorten};
 use crate::rules::Status;
 
 pub fn run(limit: usize) -> Result<Status> {
@@ -42,5 +42,5 @@ fn row(entry: &Entry) -> String {
         entry.verdict,
         shorten(&entry.command, 120)
     );
-    inert(&row).replace('\n', "\\n") + "\n"
+    one_line(&row) + "\n"
 }

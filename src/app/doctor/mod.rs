@@ -9,10 +9,11 @@ use anyhow::Result;
 
 pub use git_hooks::PROBE_VARIABLE;
 
-use crate::base::paths;
+use crate::base::{paths, text};
 use crate::git::Repo;
 use crate::policy::Policy;
 use crate::project::install_hint::INSTALL_HINT;
+use crate::secrets::Scanner;
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub enum Health {
@@ -67,9 +68,9 @@ fn probe(mut command: std::process::Command, input: &str) -> std::io::Result<std
 }
 
 fn first_line(output: &std::process::Output) -> String {
-    let said = crate::base::text::decode(&output.stderr);
+    let said = Scanner::default().redact(&text::decode(&output.stderr));
     said.lines().next().map_or_else(
         || format!("no refusal, {}", output.status),
-        |line| crate::base::text::shorten(line, 200),
+        |line| text::shorten(line, 200),
     )
 }

@@ -9,7 +9,6 @@ use super::range::Range;
 use super::reviews::{self, COMMAND, Verdict};
 use crate::base::text::abbreviate;
 use crate::git::Repo;
-use crate::secrets::Scanner;
 
 pub struct Approval {
     pub is_given: bool,
@@ -28,9 +27,8 @@ impl Approval {
         decide(event, repo, range, needs_approval).unwrap_or_else(|error| {
             let is_denied = Refusal::of(&error).is_some_and(Refusal::is_denial);
             let remedy = if is_denied { "Give the job `pull-requests: read` and re-run it" } else { "Re-run the job" };
-            let cause = Scanner::default().redact(&format!("{error:#}"));
             Self::withheld(format!(
-                "The `ask` findings need a person's approval, and approvals could not be read: {cause}. {remedy}."
+                "The `ask` findings need a person's approval, and approvals could not be read: {error:#}. {remedy}."
             ))
         })
     }

@@ -12,7 +12,7 @@ use tokio::runtime::Runtime;
 
 use super::event::User;
 use super::runner::variable;
-use crate::base::text;
+use crate::secrets::Scanner;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 /// For all requests together, waits included.
@@ -242,10 +242,8 @@ impl Refusal {
             .get("errors")
             .map(|errors| format!(" {errors}"))
             .unwrap_or_default();
-        let message = text::shorten(
-            &format!("{}{details}", body["message"].as_str().unwrap_or_default()),
-            300,
-        );
+        let message = format!("{}{details}", body["message"].as_str().unwrap_or_default());
+        let message = String::from(Scanner::default().redact(&message).shorten(300));
         let number = |name: &str| header(headers, name)?.parse::<u64>().ok();
         let now = SystemTime::now()
             .duration_since(UNIX_EPOCH)

@@ -11,8 +11,8 @@ use super::event::{Head, PullRequest};
 use super::marker::{self, Markers};
 use super::plan::{Comment, Plan};
 use crate::app::report::markdown::Summary;
-use crate::base::finding::Finding;
 use crate::git::Hunks;
+use crate::rules::Finding;
 
 /// GitHub allows 65,536 characters, marker included.
 const MAX_BODY_BYTES: usize = 65_000;

@@ -3,8 +3,8 @@
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use sha2::{Digest, Sha256};
 
-use crate::base::finding::Finding;
 use crate::base::text::hex;
+use crate::rules::Finding;
 
 const OPENING: &str = "<!-- banister:";
 pub const SUMMARY: &str = "summary";

@@ -12,19 +12,20 @@ use super::range::Range;
 use super::runner;
 use crate::app::cli::CiArgs;
 use crate::app::inspect::{Scope, inspect};
-use crate::base::finding::{Finding, Level};
+use crate::base::finding::Level;
 use crate::git::{Hunks, Repo};
 use crate::policy::{self, Occasion, Policy};
 use crate::rules::commit_message::exempt::is_bot;
 use crate::rules::subject::{CommitMessage, MessageOrigin, Subject};
-use crate::rules::{self, Report};
+use crate::rules::{self, Finding, Report};
+use crate::secrets::Redacted;
 
 /// The rules that find nothing unless the project's commands run.
 const RUNNING_RULES: [&str; 3] = ["check-failed", "base-tests", "uncovered-lines"];
 
 pub struct Outcome {
     pub report: Report,
-    pub reproduce: Option<String>,
+    pub reproduce: Option<Redacted>,
     /// Where inline comments can go. `None` unless the pull request's head was checked.
     pub hunks: Option<Hunks>,
     /// `None` without `ask` findings.
@@ -39,10 +40,8 @@ impl Outcome {
     }
 
     fn unchecked() -> Self {
-        let mut report = Report::default();
-        (report.scope, report.policy) = ("nothing".to_owned(), "no policy".to_owned());
         Self {
-            report,
+            report: Report::of_nothing(),
             reproduce: None,
             hunks: None,
             approval: None,
@@ -56,8 +55,7 @@ pub fn check(event: &Event, args: &CiArgs, config: Option<&Path>) -> Result<Outc
         let mut outcome = Outcome::unchecked();
         outcome
             .report
-            .notes
-            .push("The push deleted a branch or tag, so it has no commits.".to_owned());
+            .note("The push deleted a branch or tag, so it has no commits.");
         return Ok(outcome);
     };
     let mut notes = Vec::new();
@@ -73,7 +71,7 @@ pub fn check(event: &Event, args: &CiArgs, config: Option<&Path>) -> Result<Outc
          `check-failed` here",
     );
     let mut report = inspect(&repo, &scope, &policy, Some(Occasion::Ci))?;
-    report.notes.extend(notes);
+    notes.iter().for_each(|note| report.note(note));
     let pull = event
         .pull_request
         .as_ref()

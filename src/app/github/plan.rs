@@ -7,9 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::event::User;
 use super::marker::{Markers, finding_key};
 use crate::app::report::markdown;
-use crate::base::finding::Finding;
 use crate::git::Hunks;
-use crate::rules::Report;
+use crate::rules::{Finding, Report};
 
 /// For the pull request as a whole, so that reruns do not add more.
 const MAX_INLINE: usize = 30;

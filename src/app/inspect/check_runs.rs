@@ -29,9 +29,9 @@ pub fn judge(
         } else {
             "No configured check applies"
         };
-        report
-            .notes
-            .extend(occasion.map(|_| format!("{reason}, so no tests were run.")));
+        if occasion.is_some() {
+            report.note(format!("{reason}, so no tests were run."));
+        }
         return Ok(Coverage::new());
     }
     if let Some(reason) = scope.checks_refused {

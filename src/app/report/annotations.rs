@@ -1,8 +1,10 @@
 //! GitHub workflow commands. Users' text is escaped so that it cannot become a command of its own.
 
 use super::Report;
-use crate::base::finding::{Finding, Level};
+use crate::base::finding::Level;
 use crate::base::text::{inert, shorten};
+use crate::rules::Finding;
+use crate::secrets::Redacted;
 
 /// The runner cuts a message at 4096 characters.
 const MAX_MESSAGE: usize = 4000;
@@ -13,13 +15,10 @@ pub fn render(report: &Report, blocking: Level) -> String {
         .by_gravity()
         .into_iter()
         .map(|finding| annotation(finding, blocking));
-    let gaps = report.gaps.iter().map(|gap| {
-        command(
-            "error",
-            &[("title", "Banister could not check".to_owned())],
-            &gap.message,
-        )
-    });
+    let gaps = report
+        .gaps
+        .iter()
+        .map(|gap| titled("error", "Banister could not check", &gap.message));
     let summary = format!(
         "Banister: {}. {}\n",
         report.tally(),
@@ -30,7 +29,7 @@ pub fn render(report: &Report, blocking: Level) -> String {
 
 fn annotation(finding: &Finding, blocking: Level) -> String {
     let mut properties = Vec::new();
-    properties.extend(finding.path.clone().map(|path| ("file", path)));
+    properties.extend(finding.path.clone().map(|path| ("file", path.into())));
     properties.extend(finding.head_line.map(|line| ("line", line.to_string())));
     properties.push(("title", format!("Banister {}", finding.rule)));
     let commit = finding
@@ -54,7 +53,12 @@ fn annotation(finding: &Finding, blocking: Level) -> String {
     )
 }
 
-pub fn command(name: &str, properties: &[(&str, String)], message: &str) -> String {
+/// An annotation that belongs to no file. `name` is `notice`, `warning` or `error`.
+pub fn titled(name: &str, title: &'static str, message: &Redacted) -> String {
+    command(name, &[("title", title.to_owned())], message)
+}
+
+fn command(name: &str, properties: &[(&str, String)], message: &str) -> String {
     let property = |(key, value): &(&str, String)| {
         format!(
             "{key}={}",

@@ -1,39 +1,41 @@
 //! Findings in a few plain lines, for an agent and for the person who watches it.
 
-use crate::base::finding::Finding;
-use crate::base::text::{inert, shorten};
+use crate::rules::Finding;
+use crate::secrets::Redacted;
 
 const MAX_LISTED: usize = 6;
+const MAX_MESSAGE: usize = 600;
+const MAX_EXCERPT_BYTES: usize = 3500;
 /// Clients cut a reason at 10,000 characters.
 const MAX_LENGTH: usize = 9000;
 
-pub fn render(findings: &[&Finding]) -> String {
-    let mut lines: Vec<String> = findings
-        .iter()
-        .take(MAX_LISTED)
-        .map(|finding| describe(finding))
-        .collect();
-    if findings.len() > MAX_LISTED {
-        lines.push(format!("And {} more.", findings.len() - MAX_LISTED));
+pub fn render(findings: &[&Finding]) -> Redacted {
+    let (listed, left_out) = findings.split_at(findings.len().min(MAX_LISTED));
+    let mut lines: Vec<Redacted> = listed.iter().flat_map(|finding| lines(finding)).collect();
+    if !left_out.is_empty() {
+        let number = Redacted::number(left_out.len());
+        lines.push(Redacted::concat(["And ".into(), number, " more.".into()]));
     }
-    shorten(&inert(&lines.join("\n")), MAX_LENGTH)
+    Redacted::join(lines, "\n").shorten(MAX_LENGTH)
 }
 
-fn describe(finding: &Finding) -> String {
-    let place = finding
-        .place()
-        .map(|place| format!(" ({place})"))
-        .unwrap_or_default();
-    let mut text = format!(
-        "Banister [{}]: {}{place}. {}",
-        finding.rule,
-        shorten(finding.message.trim_end_matches('.'), 600),
-        finding.help
-    );
+fn lines(finding: &Finding) -> Vec<Redacted> {
+    let message = finding.message.without_final_period().shorten(MAX_MESSAGE);
+    let mut parts = vec![
+        "Banister [".into(),
+        finding.rule.into(),
+        "]: ".into(),
+        message,
+    ];
+    if let Some(place) = finding.place() {
+        parts.extend([" (".into(), place, ")".into()]);
+    }
+    parts.extend([". ".into(), finding.help.clone()]);
+
+    let mut lines = vec![Redacted::concat(parts).one_line()];
     if let Some(excerpt) = &finding.excerpt {
         // The end of an output is the useful part.
-        text.push('\n');
-        text.push_str(&excerpt[excerpt.ceil_char_boundary(excerpt.len().saturating_sub(3500))..]);
+        lines.push(excerpt.tail(MAX_EXCERPT_BYTES).inert());
     }
-    text
+    lines
 }

@@ -2,27 +2,22 @@
 
 use super::text::finding_lines;
 use crate::app::guard::{Judgement, Verdict};
-use crate::base::text::{inert, shorten};
 use crate::git::RefChange;
 use crate::policy::Policy;
+use crate::secrets::Redacted;
 use crate::shell::programs::Effect;
 
 const MAX_LINES: usize = 200;
+const MAX_LINE_LENGTH: usize = 200;
 
 pub fn render(judgement: &Judgement, policy: &Policy) -> String {
-    let clean = |text: &str| {
-        shorten(
-            &inert(&policy.scanner().redact(text)).replace('\n', "\\n"),
-            200,
-        )
-    };
     let verdict = judgement.verdict();
     let meaning = match (verdict, &judgement.unapproved) {
         (Verdict::Deny, _) => "the command is refused".to_owned(),
         (Verdict::Ask, _) => "the person must confirm the command".to_owned(),
         (Verdict::Pass, Some(cause)) => format!(
             "no objection, but no approval either, because {}",
-            clean(cause)
+            shown(cause, policy)
         ),
         _ => "the command only reads, so it runs without a prompt".to_owned(),
     };
@@ -32,13 +27,13 @@ pub fn render(judgement: &Judgement, policy: &Policy) -> String {
         trace.extend(
             step.call
                 .as_ref()
-                .map(|call| format!("runs {}", clean(&call.line()))),
+                .map(|call| format!("runs {}", shown(&call.line(), policy))),
         );
         trace.extend(
             step.effects
                 .iter()
                 .take(MAX_LINES)
-                .map(|effect| format!("  {}", clean(&describe(effect, policy)))),
+                .map(|effect| format!("  {}", shown(&describe(effect, policy), policy))),
         );
     }
     trace.truncate(MAX_LINES);
@@ -52,13 +47,21 @@ pub fn render(judgement: &Judgement, policy: &Policy) -> String {
             .report
             .gaps
             .iter()
-            .map(|gap| format!("\ngap: {}", inert(&gap.message))),
+            .map(|gap| format!("\ngap: {}", gap.message.one_line())),
     );
     lines.push(format!(
         "\nJudged with {}. Nothing was run.\n",
-        judgement.report.policy
+        judgement.report.policy().one_line()
     ));
     lines.join("\n")
+}
+
+fn shown(text: &str, policy: &Policy) -> Redacted {
+    policy
+        .scanner()
+        .redact(text)
+        .one_line()
+        .shorten(MAX_LINE_LENGTH)
 }
 
 fn describe(effect: &Effect, policy: &Policy) -> String {

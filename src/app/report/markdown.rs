@@ -1,8 +1,9 @@
 //! The report as GitHub's Markdown. Users' text is either plain words or code, never markup.
 
 use super::{Report, Status};
-use crate::base::finding::Finding;
-use crate::base::text::{count, inert, shorten};
+use crate::base::text::{self, count, inert, shorten};
+use crate::rules::Finding;
+use crate::secrets::Redacted;
 
 const MAX_SENTENCE: usize = 1000;
 const MAX_EXCERPT: usize = 6000;
@@ -13,9 +14,9 @@ pub struct Summary<'a> {
     pub report: &'a Report,
     pub status: Status,
     /// The command that gives the same result locally.
-    pub reproduce: Option<&'a str>,
+    pub reproduce: Option<&'a Redacted>,
     /// Who approved the `ask` findings, or how to.
-    pub approval: Option<&'a str>,
+    pub approval: Option<&'a Redacted>,
 }
 
 impl Summary<'_> {
@@ -174,10 +175,7 @@ fn block(text: &str) -> String {
 }
 
 fn one_line(text: &str) -> String {
-    shorten(
-        &inert(text).replace('\n', "\\n").replace('\t', " "),
-        MAX_SENTENCE,
-    )
+    shorten(&text::one_line(text).replace('\t', " "), MAX_SENTENCE)
 }
 
 fn longest_backtick_run(text: &str) -> usize {

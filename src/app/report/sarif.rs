@@ -3,7 +3,8 @@
 use serde_json::{Value, json};
 
 use super::Report;
-use crate::base::finding::{Finding, Level};
+use crate::base::finding::Level;
+use crate::rules::Finding;
 use crate::{policy, rules};
 
 pub fn render(report: &Report) -> Value {

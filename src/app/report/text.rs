@@ -3,8 +3,9 @@
 use anstyle::{AnsiColor, Style};
 
 use super::{Report, Status};
-use crate::base::finding::{Finding, Level};
-use crate::base::text::inert;
+use crate::base::finding::Level;
+use crate::base::text::{inert, one_line};
+use crate::rules::Finding;
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();
@@ -21,18 +22,18 @@ pub fn render(report: &Report, status: Status) -> String {
     }
     for gap in &report.gaps {
         lines.extend([
-            format!("{MAGENTA}gap{MAGENTA:#}: {}", inert(&gap.message)),
+            format!("{MAGENTA}gap{MAGENTA:#}: {}", gap.message.one_line()),
             String::new(),
         ]);
     }
     for (name, passed) in report.check_results() {
         lines.push(format!(
             "Check `{}` {}.",
-            inert(&name),
+            name.one_line(),
             if passed { "passed" } else { "failed" }
         ));
     }
-    lines.extend(report.notes.iter().map(|note| inert(note)));
+    lines.extend(report.notes.iter().map(|note| note.one_line().into()));
     let (style, word) = match status {
         Status::Passed => (GREEN, "Passed"),
         Status::Blocked => (RED, "Blocked"),
@@ -41,7 +42,7 @@ pub fn render(report: &Report, status: Status) -> String {
     lines.push(format!(
         "{style}{word}{style:#}: {}. {}\n",
         report.tally(),
-        inert(&report.coverage())
+        report.coverage().one_line()
     ));
     lines.join("\n")
 }
@@ -55,18 +56,20 @@ pub fn finding_lines(finding: &Finding) -> Vec<String> {
     let Finding { level, rule, .. } = finding;
     let mut lines = vec![format!(
         "{style}{level}[{rule}]{style:#}: {BOLD}{}{BOLD:#}",
-        inert(&finding.message)
+        finding.message.one_line()
     )];
     let commit = finding.short_commit().map(|id| format!("commit {id}"));
-    let place: Vec<String> = finding.place().into_iter().chain(commit).collect();
+    let place: Vec<String> = finding
+        .place()
+        .map(String::from)
+        .into_iter()
+        .chain(commit)
+        .collect();
     if !place.is_empty() {
-        lines.push(format!(
-            "  {DIM}-->{DIM:#} {}",
-            inert(&place.join(", ")).replace('\n', "\\n")
-        ));
+        lines.push(format!("  {DIM}-->{DIM:#} {}", one_line(&place.join(", "))));
     }
     let excerpt = finding.excerpt.iter().flat_map(|excerpt| excerpt.lines());
     lines.extend(excerpt.map(|line| format!("   {DIM}|{DIM:#} {}", inert(line))));
-    lines.push(format!("  {BOLD}help{BOLD:#}: {}", inert(&finding.help)));
+    lines.push(format!("  {BOLD}help{BOLD:#}: {}", finding.help.one_line()));
     lines
 }

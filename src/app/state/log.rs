@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::base::store;
 use crate::base::text;
 use crate::policy::Policy;
-use crate::secrets::MASK;
+use crate::secrets::Redacted;
 
 const CURRENT: &str = "log.jsonl";
 const OLDER: &str = "log.1.jsonl";
@@ -19,21 +19,23 @@ const MAX_FILE_BYTES: u64 = 1 << 20;
 const MAX_COMMAND_CHARACTERS: usize = 300;
 
 /// A stored format: fields may be added, with defaults, but never changed.
+/// It is written with `Redacted` text, and read back as plain text.
 #[derive(Serialize, Deserialize)]
-pub struct Entry {
+pub struct Entry<Text = String> {
     pub version: u32,
     /// Seconds since 1970.
     pub time: u64,
     /// `deny`, `ask`, `allow`, `warn`, or `block` at Stop.
     pub verdict: String,
     pub rules: Vec<String>,
-    pub command: String,
-    pub project: String,
+    pub command: Text,
+    pub project: Text,
 }
 
 /// A log that cannot be written never changes a verdict.
 pub fn record(policy: &Policy, project: &Path, verdict: &str, rules: Vec<String>, command: &str) {
     if policy.log {
+        let command = policy.scanner().redact(command);
         let _ = append(&Entry {
             version: 1,
             time: SystemTime::now()
@@ -41,38 +43,13 @@ pub fn record(policy: &Policy, project: &Path, verdict: &str, rules: Vec<String>
                 .map_or(0, |time| time.as_secs()),
             verdict: verdict.to_owned(),
             rules,
-            // A secret that the first cut splits lies far beyond the second.
-            command: text::shorten(
-                &without_logins(&policy.scanner().redact(&text::shorten(command, 20_000))),
-                MAX_COMMAND_CHARACTERS,
-            ),
-            project: project.display().to_string(),
+            command: command.without_logins().shorten(MAX_COMMAND_CHARACTERS),
+            project: policy.scanner().redact(&project.to_string_lossy()),
         });
     }
 }
 
-/// A password given as an option is in no format, and too weak a sign to be a finding, but must not be stored.
-fn without_logins(command: &str) -> String {
-    let takes_password = ["mysql", "mariadb", "sshpass", "login", "redis-cli"]
-        .iter()
-        .any(|program| command.contains(program));
-    let mut previous = "";
-    let mask = |word: &str| format!("{MASK}{}", &word[word.trim_end().len()..]);
-    let words = command.split_inclusive(char::is_whitespace).map(|word| {
-        match std::mem::replace(&mut previous, word.trim_end()) {
-            "-u" | "--user" if word.contains(':') => mask(word),
-            "--password" | "--token" => mask(word),
-            "-p" | "-a" if takes_password => mask(word),
-            _ if takes_password && word.starts_with("-p") && word.trim_end().len() > 2 => {
-                format!("-p{}", mask(word))
-            }
-            _ => word.to_owned(),
-        }
-    });
-    words.collect()
-}
-
-fn append(entry: &Entry) -> Result<()> {
+fn append(entry: &Entry<Redacted>) -> Result<()> {
     let path = store::folder(CURRENT)?;
     let mut options = File::options();
     options.create(true).append(true);

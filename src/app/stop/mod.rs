@@ -13,9 +13,10 @@ pub use baseline::begin;
 
 use crate::app::agent::{Answer, Decision};
 use crate::app::state::{Outcome, Progress, Session, log};
-use crate::base::text::{count, shorten};
+use crate::base::text::count;
 use crate::git::Repo;
 use crate::policy::{HookSource, Policy};
+use crate::secrets::Scanner;
 use baseline::Baseline;
 
 /// Clients cut a reason at 10,000 characters.
@@ -37,15 +38,20 @@ pub fn answer(turn: &Turn, answer: &mut Answer) {
     let began = Instant::now();
     let mut reasons = Vec::new();
     for repo in work_trees(turn, answer) {
-        match judge(&repo, turn, began, &mut answer.notes) {
+        let mut notes = Vec::new();
+        let judged = judge(&repo, turn, began, &mut notes);
+        notes.iter().for_each(|note| answer.note(note));
+        match judged {
             Ok(reason) => reasons.extend(reason),
-            Err(error) => answer.notes.push(format!(
+            Err(error) => answer.note(&format!(
                 "Banister could not check this turn's work: {error:#}"
             )),
         }
     }
     if !reasons.is_empty() {
-        answer.decision = Decision::Block(shorten(&reasons.join("\n\n"), MAX_REASON));
+        // A reason may have been read back from the session's state, which holds plain text.
+        let reason = Scanner::default().redact(&reasons.join("\n\n"));
+        answer.decision = Decision::Block(reason.shorten(MAX_REASON));
     }
 }
 
@@ -55,7 +61,7 @@ fn work_trees(turn: &Turn, answer: &mut Answer) -> Vec<Repo> {
     if turn.root.join(".git").exists() {
         match Repo::discover(turn.root) {
             Ok(repo) => repos.push(repo),
-            Err(error) => answer.notes.push(format!(
+            Err(error) => answer.note(&format!(
                 "Banister could not check this turn's work: {error:#}"
             )),
         }

@@ -8,12 +8,12 @@ use super::baseline::Baseline;
 use crate::app::inspect::inspect;
 use crate::app::report::brief;
 use crate::app::state::{Outcome, Progress};
-use crate::base::finding::{Finding, Level};
+use crate::base::finding::Level;
 use crate::base::store;
 use crate::checks::{CheckRun, Ending, Scratch};
 use crate::policy::{Occasion, Policy};
 use crate::rules::subject::Subject;
-use crate::rules::{self, Report};
+use crate::rules::{self, Finding, Report};
 
 pub fn judge(
     baseline: &Baseline,
@@ -67,12 +67,12 @@ pub fn judge(
         };
         sort(&mut outcome, &own.by_gravity(), is_old, remark);
     }
-    outcome.notes.extend(
-        report
-            .gaps
-            .iter()
-            .map(|gap| format!("Banister could not check everything: {}.", gap.message)),
-    );
+    outcome.notes.extend(report.gaps.iter().map(|gap| {
+        format!(
+            "Banister could not check everything: {}.",
+            gap.message.one_line()
+        )
+    }));
     Ok(outcome)
 }
 

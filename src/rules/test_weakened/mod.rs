@@ -10,7 +10,6 @@ use std::collections::BTreeMap;
 
 use super::{Draft, Rule, Sink};
 use crate::base::finding::Level;
-use crate::base::text;
 use crate::rules::subject::Subject;
 use inventory::Inventory;
 
@@ -43,7 +42,6 @@ Restore the test and fix the code. If the test is wrong or obsolete, say why and
 
 const HELP: &str = "A failure there would now go unnoticed. Restore it and fix the code; if the test is wrong or \
 obsolete, say why and have a person approve.";
-const MAX_NAMES: usize = 3;
 
 /// One way in which one test got weaker.
 struct Loss<'a> {
@@ -87,22 +85,8 @@ fn check(subject: &Subject, sink: &mut Sink) {
 
 fn describe(losses: &[Loss]) -> Draft {
     let first = &losses[0];
-    let quoted = |loss: &Loss| {
-        format!(
-            "`{}`",
-            text::shorten(&loss.test.replace(['`', '\n'], " "), 80)
-        )
-    };
-    let mut names = losses
-        .iter()
-        .take(MAX_NAMES)
-        .map(quoted)
-        .collect::<Vec<_>>()
-        .join(", ");
-    if losses.len() > MAX_NAMES {
-        names.push_str(&format!(" and {} more", losses.len() - MAX_NAMES));
-    }
-    let draft = Draft::new(format!("{} {names}", first.what), HELP)
+    let draft = Draft::new(first.what.to_string(), HELP)
+        .naming(losses.iter().map(|loss| loss.test))
         .path(first.path)
         .line(first.line);
     let draft = if first.is_gone {

@@ -111,7 +111,7 @@ impl<'a> Lowering<'a> {
             {
                 return Err(format!(
                     "the text `{}` is not part of any command",
-                    crate::base::text::shorten(piece, 12)
+                    crate::secrets::Scanner::default().redact(piece).shorten(12)
                 ));
             }
             next = next.max(range.end);

@@ -105,10 +105,7 @@ impl<'a> Model<'a> {
             .secrets
             .scanner()
             .redact(&self.call.line());
-        self.deed(
-            deed,
-            format!("`{}` {what}", crate::base::text::shorten(&line, 80)),
-        );
+        self.deed(deed, format!("`{}` {what}", line.shorten(80)));
     }
 
     pub fn enter(&mut self, folder: &Value) {

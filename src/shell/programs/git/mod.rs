@@ -144,7 +144,8 @@ fn subcommand(model: &mut Model, verb: &str, args: &[Value]) -> bool {
                 .extend(name.and_then(|name| model.folder(&name)));
         }
         _ => {
-            return is_in(verb, ORDINARY) || is_in(verb, "submodule branch tag stash remote reflog");
+            return is_in(verb, ORDINARY)
+                || is_in(verb, "submodule branch tag stash remote reflog");
         }
     }
     true

@@ -1,0 +1,92 @@
+//! Text whose secrets are hidden, which is the only text that outputs take.
+//!
+//! Half a secret is no longer recognised, so text must be redacted before it is cut. The ways to
+//! cut are therefore methods of this type.
+
+use std::fmt;
+use std::ops::Deref;
+
+use serde::Serialize;
+
+use super::logins;
+use crate::base::text;
+
+/// Made by [`super::Scanner::redact`], or from a literal of the program's own.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize)]
+pub struct Redacted(pub(super) String);
+
+impl Redacted {
+    pub fn join(parts: impl IntoIterator<Item = Self>, separator: &'static str) -> Self {
+        let parts: Vec<String> = parts.into_iter().map(String::from).collect();
+        Self(parts.join(separator))
+    }
+
+    pub fn concat(parts: impl IntoIterator<Item = Self>) -> Self {
+        Self::join(parts, "")
+    }
+
+    pub fn number(number: usize) -> Self {
+        Self(number.to_string())
+    }
+
+    /// The first `limit` characters, with an ellipsis if anything was cut.
+    pub fn shorten(&self, limit: usize) -> Self {
+        Self(text::shorten(self, limit))
+    }
+
+    /// At most the last `bytes` bytes.
+    pub fn tail(&self, bytes: usize) -> Self {
+        let start = self.ceil_char_boundary(self.len().saturating_sub(bytes));
+        Self(self[start..].to_owned())
+    }
+
+    pub fn without_final_period(&self) -> Self {
+        Self(self.trim_end_matches('.').to_owned())
+    }
+
+    /// With terminal escapes and invisible reordering spelled out.
+    pub fn inert(&self) -> Self {
+        Self(text::inert(self))
+    }
+
+    /// As `inert`, and with line breaks spelled out too, so that a name cannot start a line.
+    pub fn one_line(&self) -> Self {
+        Self(text::one_line(self))
+    }
+
+    /// In backticks, which nothing inside can close.
+    pub fn quoted(&self) -> Self {
+        Self(format!("`{}`", self.replace(['`', '\n'], " ")))
+    }
+
+    /// For a command line: also hides the passwords that are given as options.
+    pub fn without_logins(&self) -> Self {
+        Self(logins::mask(self))
+    }
+}
+
+impl From<&'static str> for Redacted {
+    fn from(literal: &'static str) -> Self {
+        Self(literal.to_owned())
+    }
+}
+
+impl From<Redacted> for String {
+    fn from(text: Redacted) -> Self {
+        text.0
+    }
+}
+
+impl Deref for Redacted {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for Redacted {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self)
+    }
+}
