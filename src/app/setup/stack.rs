@@ -8,6 +8,7 @@ use anyhow::Result;
 use crate::base::{documents, paths, text};
 use crate::checks::package_manager;
 use crate::git::{self, Repo};
+use crate::project::manifests::{cargo, npm::Package, python::Pyproject};
 use crate::rules::commit_message::problems::USUAL_TYPES;
 use crate::source::layout::Role;
 
@@ -158,7 +159,7 @@ fn project(kind: Kind, dir: &str, files: &Files) -> Project {
     let command = match kind {
         Kind::Node => return node(project, files),
         Kind::Python => return python(project, files),
-        Kind::Rust if files.text(dir, "Cargo.toml").contains("[workspace") => {
+        Kind::Rust if cargo::is_workspace(&files.text(dir, "Cargo.toml")) => {
             "cargo test --workspace"
         }
         Kind::Rust => "cargo test",
@@ -176,11 +177,9 @@ fn node(mut project: Project, files: &Files) -> Project {
     let has = |name: &str| files.has(&project.dir, name);
     let manifest = documents::json(&files.text(&project.dir, "package.json")).unwrap_or_default();
     let manager = package_manager(&manifest, has).unwrap_or("npm");
-    // `npm init` writes a test script that only fails.
-    let has_script = manifest["scripts"]["test"]
-        .as_str()
-        .is_some_and(|script| !script.contains("no test specified"));
-    let is_workspace = !manifest["workspaces"].is_null() || has("pnpm-workspace.yaml");
+    let package = Package::of(&manifest);
+    let has_script = package.has_test_script;
+    let is_workspace = package.has_workspaces || has("pnpm-workspace.yaml");
     let is_modern_yarn = has(".yarnrc.yml");
     let test = match manager {
         "bun" if has_script => "bun run test".to_owned(),
@@ -195,7 +194,7 @@ fn node(mut project: Project, files: &Files) -> Project {
     };
     let tool = match manager {
         "npm" => None,
-        "pnpm" | "yarn" if manifest["packageManager"].is_string() => {
+        "pnpm" | "yarn" if package.pins_manager => {
             Some("npm install --global --force corepack && corepack enable".to_owned())
         }
         _ => Some(format!("npm install --global --force {manager}")),
@@ -238,6 +237,13 @@ fn python(mut project: Project, files: &Files) -> Project {
         || has("tests/conftest.py")
         || !only_unittest;
 
+    let pyproject = Pyproject::parse(&files.text(&dir, "pyproject.toml")).unwrap_or_default();
+    let has_mypy_section = |name: &&str| {
+        documents::ini(&files.text(&dir, name)).is_ok_and(|sections| sections["mypy"].is_object())
+    };
+    let uses_mypy =
+        pyproject.configures_mypy || ["setup.cfg", "tox.ini"].iter().any(has_mypy_section);
+
     let (runner, install) = if has("uv.lock") {
         (
             "uv run python",
@@ -252,13 +258,8 @@ fn python(mut project: Project, files: &Files) -> Project {
             ],
         )
     } else {
-        let manifest = documents::toml(&files.text(&dir, "pyproject.toml")).unwrap_or_default();
-        let for_tests = |table: &serde_json::Value| {
-            ["test", "tests", "testing", "dev"]
-                .into_iter()
-                .find(|name| table.get(name).is_some())
-        };
-        let extra = for_tests(&manifest["project"]["optional-dependencies"])
+        let extra = pyproject
+            .test_extra
             .map(|name| format!("[{name}]"))
             .unwrap_or_default();
         let mut wanted: Vec<String> = requirements
@@ -266,15 +267,10 @@ fn python(mut project: Project, files: &Files) -> Project {
             .filter(|name| has(name))
             .map(|name| format!("-r {name}"))
             .collect();
-        wanted.extend(
-            (has("setup.py") || manifest.get("project").is_some())
-                .then(|| format!("-e '.{extra}'")),
-        );
-        wanted.extend(
-            for_tests(&manifest["dependency-groups"]).map(|name| format!("--group {name}")),
-        );
+        wanted.extend((has("setup.py") || pyproject.is_package).then(|| format!("-e '.{extra}'")));
+        wanted.extend(pyproject.test_group.map(|name| format!("--group {name}")));
         wanted.extend(uses_pytest.then(|| "pytest".to_owned()));
-        wanted.extend(settings.contains("mypy]").then(|| "mypy".to_owned()));
+        wanted.extend(uses_mypy.then(|| "mypy".to_owned()));
         (
             "python3",
             (!wanted.is_empty())
@@ -298,10 +294,7 @@ fn python(mut project: Project, files: &Files) -> Project {
         format!("{runner} -m unittest discover{start}")
     };
     project.test = (!tests.is_empty() || uses_pytest).then_some(test);
-    let names_files = documents::toml(&files.text(&dir, "pyproject.toml"))
-        .is_ok_and(|manifest| !manifest["tool"]["mypy"]["files"].is_null());
-    project.typecheck = settings
-        .contains("mypy]")
-        .then(|| format!("{runner} -m mypy{}", if names_files { "" } else { " ." }));
+    let target = if pyproject.names_mypy_files { "" } else { " ." };
+    project.typecheck = uses_mypy.then(|| format!("{runner} -m mypy{target}"));
     Project { install, ..project }
 }

@@ -1,12 +1,14 @@
 //! Reads other tools' settings, whatever their format, as one kind of value. An empty document is null or `{}`.
 
 mod cost;
+mod ini;
 
 use anyhow::{Result, anyhow};
 use jsonc_parser::ParseOptions;
 use serde_json::Value;
 
-pub use cost::{PastLimit, limit_event, limit_yaml};
+pub use cost::{PastLimit, limit_event, limit_size, limit_yaml};
+pub use ini::ini;
 
 /// JSON with comments and trailing commas, as `tsconfig.json` has it.
 pub fn json(text: &str) -> Result<Value> {
@@ -46,4 +48,27 @@ pub fn entries(value: &Value) -> impl Iterator<Item = (&String, &Value)> {
 /// The value at a dotted key, or null.
 pub fn at<'a>(value: &'a Value, key: &str) -> &'a Value {
     key.split('.').fold(value, |value, part| &value[part])
+}
+
+/// The items of a list, or a lone value as its only item.
+pub fn items(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(items) => items,
+        Value::Null => &[],
+        one => std::slice::from_ref(one),
+    }
+}
+
+/// A value as text, without the quotes of a string. Null is empty.
+pub fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.clone(),
+        Value::Null => String::new(),
+        other => other.to_string(),
+    }
+}
+
+/// The items of a list as text.
+pub fn strings(value: &Value) -> Vec<String> {
+    items(value).iter().map(plain).collect()
 }
