@@ -1,0 +1,1 @@
+"""Mechanical edits of real tests, found without any help from Banister."""
