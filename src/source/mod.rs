@@ -1,4 +1,21 @@
-//! Source code: the roles of files, and the tests, assertions and names in them.
+//! Source code: its syntax, the roles of files, and the tests, assertions and names in them.
+//!
+//! Only this layer knows which language a file has. Others hand it a path and a text.
 
+mod languages;
 pub mod layout;
 pub mod test_suite;
+#[allow(dead_code)]
+pub mod tree;
+
+use anyhow::{Context, Result};
+
+use languages::Language;
+use tree::Tree;
+
+/// The error is a clause that says why the file cannot be read. Syntax errors are in the tree.
+#[allow(dead_code)]
+pub fn parse<'a>(path: &str, text: &'a str) -> Result<Tree<'a>> {
+    let language = Language::of(path).context("its language is not known")?;
+    Tree::parse(&language.grammar, path, text)
+}

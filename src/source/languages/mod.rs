@@ -1,0 +1,40 @@
+//! The registry of languages. Each is one module, which holds all that is particular to it.
+
+mod csharp;
+mod go;
+mod java;
+mod javascript;
+mod kotlin;
+mod php;
+mod python;
+mod ruby;
+mod rust;
+
+use super::tree::Grammar;
+use crate::base::paths;
+
+static ALL: &[&Language] = &[
+    &javascript::LANGUAGE,
+    &python::LANGUAGE,
+    &go::LANGUAGE,
+    &rust::LANGUAGE,
+    &java::LANGUAGE,
+    &kotlin::LANGUAGE,
+    &ruby::LANGUAGE,
+    &csharp::LANGUAGE,
+    &php::LANGUAGE,
+];
+
+pub struct Language {
+    pub extensions: &'static [&'static str],
+    pub grammar: Grammar,
+}
+
+impl Language {
+    pub fn of(path: &str) -> Option<&'static Self> {
+        let extension = paths::extension(path);
+        ALL.iter()
+            .copied()
+            .find(|language| language.extensions.contains(&extension))
+    }
+}

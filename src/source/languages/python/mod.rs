@@ -1,0 +1,10 @@
+//! Python.
+
+mod grammar;
+
+use super::Language;
+
+pub static LANGUAGE: Language = Language {
+    extensions: &["py"],
+    grammar: grammar::GRAMMAR,
+};
