@@ -35,7 +35,7 @@ pub enum Command {
     Hook {
         /// The client [default: recognised from the event]
         #[arg(long, value_enum, value_name = "NAME")]
-        agent: Option<Agent>,
+        agent: Option<&'static Agent>,
         /// The hook runs in every repository: a policy only tightens the guard until `banister trust`
         #[arg(long)]
         user: bool,
@@ -146,7 +146,7 @@ pub struct InitArgs {
     pub print: bool,
     /// The agents to set up [default: Claude Code, and those in use]
     #[arg(long, value_enum, value_name = "NAME", value_delimiter = ',')]
-    pub agent: Vec<Agent>,
+    pub agent: Vec<&'static Agent>,
     /// Also write a starter kit: CLAUDE.md, skills, a reviewer and ignore entries
     #[arg(long, conflicts_with = "user")]
     pub template: bool,

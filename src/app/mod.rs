@@ -4,7 +4,9 @@ mod agent;
 pub mod cli;
 pub mod commands;
 mod dev_ports;
+mod diagnosis;
 mod doctor;
+mod file_change;
 #[cfg(test)]
 mod fuzz;
 mod github;
@@ -16,3 +18,4 @@ mod report;
 mod setup;
 mod state;
 mod stop;
+mod tool_call;

@@ -1,17 +1,88 @@
 //! Codex. Its events and answers have Claude Code's shape, but it reads files only through the shell.
 
 use anyhow::Result;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use super::{Kind, field, patch};
+use super::claude;
+use super::definition::{Agent, Clue};
+use super::event::{Event, Trigger};
+use super::json_hooks::{Events, Hook, JsonHooks};
+use super::payload::{field, has, patch};
+use super::protocol::Protocol;
 use crate::app::guard::Action;
+use crate::base::paths;
 
-pub fn read(payload: &Value) -> Result<Kind> {
+pub static AGENT: Agent = Agent {
+    id: "codex",
+    name: "Codex",
+    recognise,
+    protocol: |_, _| PROTOCOL,
+    tool_call_words: &["tool_name", "tool_input"],
+    stop_words: &["Stop", "stop_hook_active"],
+    signs: &[".codex"],
+    project_file: ".codex/hooks.json",
+    user_file: ".codex/hooks.json",
+    user_folder_variable: None,
+    trust_step: Some(
+        "approve each hook when Codex lists them; `codex exec` silently skips unapproved ones",
+    ),
+    hooks: &HookSettings,
+};
+
+const PROTOCOL: Protocol = Protocol {
+    read_event,
+    // It runs a call that is answered with `ask`.
+    can_ask: false,
+    can_approve: false,
+    ..claude::PROTOCOL
+};
+
+fn recognise(payload: &Value) -> Option<Clue> {
+    // Copilot has a tool of this name too, and stamps its events.
+    let is_patch = payload["tool_name"] == "apply_patch" && !has(payload, "timestamp");
+    (has(payload, "turn_id") || is_patch).then_some(Clue::RareField)
+}
+
+fn read_event(payload: &Value) -> Result<Event> {
+    let mut event = Event::new(payload, trigger(payload)?);
+    // Codex gives the command's folder, but starts the hook in the project, whose policy follows the agent out.
+    if let Trigger::ToolCall { folder, .. } = &mut event.trigger {
+        let outside = event
+            .cwd
+            .take_if(|cwd| paths::work_tree_root(cwd).is_none());
+        *folder = outside.map(|cwd| cwd.display().to_string());
+    }
+    Ok(event)
+}
+
+fn trigger(payload: &Value) -> Result<Trigger> {
     let input = &payload["tool_input"];
     let is_call = payload["hook_event_name"] == "PreToolUse";
     Ok(match payload["tool_name"].as_str() {
-        Some("apply_patch") if is_call => Kind::call(patch(input)?),
-        Some("view_image") if is_call => Kind::call(vec![Action::Read(field(input, &["path"])?)]),
-        _ => super::claude::read(payload)?,
+        Some("apply_patch") if is_call => Trigger::call(patch(input)?),
+        Some("view_image") if is_call => {
+            Trigger::call(vec![Action::Read(field(input, &["path"])?)])
+        }
+        _ => claude::trigger(payload)?,
     })
+}
+
+struct HookSettings;
+
+impl JsonHooks for HookSettings {
+    fn events(&self) -> Events {
+        Events {
+            tool: "PreToolUse",
+            start: "SessionStart",
+            stop: "Stop",
+        }
+    }
+
+    fn entry(&self, hook: &Hook) -> Value {
+        json!({"hooks": [claude::handler(hook)]})
+    }
+
+    fn probe(&self, input: Value) -> Value {
+        json!({"hook_event_name": "PreToolUse", "turn_id": "probe", "tool_name": "Bash", "tool_input": input})
+    }
 }

@@ -3,39 +3,91 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::{APPROVAL, Decision, Kind, field, patch, search, written};
+use super::answer::{APPROVAL, Decision};
+use super::claude;
+use super::definition::{Agent, Clue, TRUST_THE_FOLDER};
+use super::event::{Event, Trigger};
+use super::json_hooks::{Events, Hook, JsonHooks};
+use super::payload::{field, has, patch, search, written};
+use super::protocol::Protocol;
 use crate::app::guard::Action;
 
-pub fn is_native(payload: &Value) -> bool {
+pub static AGENT: Agent = Agent {
+    id: "copilot",
+    name: "Copilot CLI",
+    recognise,
+    protocol,
+    tool_call_words: &["toolName", "toolArgs"],
+    stop_words: &["stopReason", "stop_hook_active"],
+    signs: &[
+        ".github/hooks",
+        ".github/copilot-instructions.md",
+        ".copilot",
+    ],
+    project_file: ".github/hooks/banister.json",
+    user_file: ".copilot/hooks/banister.json",
+    user_folder_variable: None,
+    trust_step: Some(TRUST_THE_FOLDER),
+    hooks: &HookSettings,
+};
+
+const NATIVE: Protocol = Protocol {
+    read_event: |payload| Ok(Event::new(payload, native_trigger(payload)?)),
+    write_decision: write,
+    can_ask: true,
+    can_approve: true,
+    notes_field: None,
+    needs_answer: false,
+    is_second_hook: true,
+};
+
+const CLAUDE_FORMAT: Protocol = Protocol {
+    read_event: |payload| Ok(Event::new(payload, claude_format_trigger(payload)?)),
+    ..claude::PROTOCOL
+};
+
+fn recognise(payload: &Value) -> Option<Clue> {
+    (has(payload, "timestamp") || is_native(payload)).then_some(Clue::CommonField)
+}
+
+fn protocol(payload: &Value, _is_named: bool) -> Protocol {
+    if is_native(payload) {
+        NATIVE
+    } else {
+        CLAUDE_FORMAT
+    }
+}
+
+fn is_native(payload: &Value) -> bool {
     ["sessionId", "toolName", "stopReason"]
         .iter()
-        .any(|name| payload.get(name).is_some())
+        .any(|name| has(payload, name))
 }
 
 /// These events carry no name, so their fields tell them apart.
-pub fn read_native(payload: &Value) -> Result<Kind> {
-    let has = |name| payload.get(name).is_some();
+fn native_trigger(payload: &Value) -> Result<Trigger> {
+    let has = |name| has(payload, name);
     Ok(if has("toolResult") || has("error") || has("agentName") {
-        Kind::Other
+        Trigger::Other
     } else if has("toolName") || has("toolArgs") {
-        Kind::call(actions(
+        Trigger::call(actions(
             &field(payload, &["toolName"])?,
             &payload["toolArgs"],
         )?)
     } else if has("stopReason") {
-        Kind::stop(payload["stop_hook_active"] == true)
+        Trigger::stop(payload["stop_hook_active"] == true)
     } else {
-        Kind::Other
+        Trigger::Other
     })
 }
 
-pub fn read_claude_format(payload: &Value) -> Result<Kind> {
+fn claude_format_trigger(payload: &Value) -> Result<Trigger> {
     match payload["hook_event_name"].as_str() {
-        Some("PreToolUse") => Ok(Kind::call(actions(
+        Some("PreToolUse") => Ok(Trigger::call(actions(
             &field(payload, &["tool_name"])?,
             &payload["tool_input"],
         )?)),
-        _ => super::claude::read(payload),
+        _ => claude::trigger(payload),
     }
 }
 
@@ -55,11 +107,11 @@ fn actions(tool: &str, input: &Value) -> Result<Vec<Action>> {
         "apply_patch" => patch(input)?,
         "Edit" | "Write" if path.is_err() => patch(input).context("it has no text in `path`")?,
         "create" | "edit" | "str_replace_editor" => vec![written(path?, input)],
-        _ => super::claude::actions(tool, input)?,
+        _ => claude::actions(tool, input)?,
     })
 }
 
-pub fn write(decision: &Decision) -> Value {
+fn write(decision: &Decision) -> Value {
     let permission =
         |word, reason| json!({"permissionDecision": word, "permissionDecisionReason": reason});
     match decision {
@@ -68,5 +120,33 @@ pub fn write(decision: &Decision) -> Value {
         Decision::Ask(reason) => permission("ask", reason),
         Decision::Deny(reason) => permission("deny", reason),
         Decision::Block(reason) => json!({"decision": "block", "reason": reason}),
+    }
+}
+
+struct HookSettings;
+
+impl JsonHooks for HookSettings {
+    fn events(&self) -> Events {
+        Events {
+            tool: "preToolUse",
+            start: "sessionStart",
+            stop: "agentStop",
+        }
+    }
+
+    fn entry(&self, hook: &Hook) -> Value {
+        json!({"type": "command", "bash": hook.script, "powershell": hook.call, "timeoutSec": hook.seconds})
+    }
+
+    fn probe(&self, input: Value) -> Value {
+        json!({"toolName": "bash", "toolArgs": input})
+    }
+
+    fn settings(&self, hooks: Value, _checks: &[String]) -> Value {
+        json!({"version": 1, "hooks": hooks})
+    }
+
+    fn stop_seconds(&self, timeout: Option<u64>) -> u64 {
+        timeout.unwrap_or(30)
     }
 }

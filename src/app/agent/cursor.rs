@@ -3,16 +3,52 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{Decision, Kind, field, search, written};
+use super::answer::Decision;
+use super::definition::{Agent, Clue, TRUST_THE_FOLDER};
+use super::event::{Event, Trigger};
+use super::json_hooks::{Events, Hook, JsonHooks};
+use super::payload::{field, has, search, written};
+use super::protocol::Protocol;
 use crate::app::guard::Action;
 
-/// The only event at which Cursor obeys `ask`.
-pub const SHELL_EVENT: &str = "beforeShellExecution";
+/// The only event at which Cursor obeys `ask`. At any other, it runs the call.
+const SHELL_EVENT: &str = "beforeShellExecution";
 
-pub fn read(payload: &Value) -> Result<Kind> {
+pub static AGENT: Agent = Agent {
+    id: "cursor",
+    name: "Cursor",
+    recognise,
+    protocol,
+    tool_call_words: &["tool_name", "tool_input", SHELL_EVENT, "beforeReadFile"],
+    stop_words: &["stop", "loop_count"],
+    signs: &[".cursor", ".cursorrules"],
+    project_file: ".cursor/hooks.json",
+    user_file: ".cursor/hooks.json",
+    user_folder_variable: None,
+    trust_step: Some(TRUST_THE_FOLDER),
+    hooks: &HookSettings,
+};
+
+fn recognise(payload: &Value) -> Option<Clue> {
+    (has(payload, "cursor_version") || has(payload, "workspace_roots")).then_some(Clue::OwnField)
+}
+
+fn protocol(payload: &Value, is_named: bool) -> Protocol {
+    Protocol {
+        read_event: |payload| Ok(Event::new(payload, trigger(payload)?)),
+        write_decision: write,
+        can_ask: payload["hook_event_name"] == SHELL_EVENT,
+        can_approve: true,
+        notes_field: None,
+        needs_answer: true,
+        is_second_hook: is_named,
+    }
+}
+
+fn trigger(payload: &Value) -> Result<Trigger> {
     Ok(match field(payload, &["hook_event_name"])?.as_str() {
-        SHELL_EVENT => Kind::call(vec![Action::Shell(field(payload, &["command"])?)]),
-        "beforeReadFile" => Kind::call(vec![Action::Read(field(payload, &["file_path"])?)]),
+        SHELL_EVENT => Trigger::call(vec![Action::Shell(field(payload, &["command"])?)]),
+        "beforeReadFile" => Trigger::call(vec![Action::Read(field(payload, &["file_path"])?)]),
         "preToolUse" | "PreToolUse" => {
             call(&field(payload, &["tool_name"])?, &payload["tool_input"])?
         }
@@ -22,22 +58,22 @@ pub fn read(payload: &Value) -> Result<Kind> {
                 .as_str()
                 .is_none_or(|status| status == "completed") =>
         {
-            Kind::stop(
+            Trigger::stop(
                 payload["loop_count"]
                     .as_u64()
                     .is_some_and(|count| count > 0),
             )
         }
-        _ => Kind::Other,
+        _ => Trigger::Other,
     })
 }
 
-fn call(tool: &str, input: &Value) -> Result<Kind> {
+fn call(tool: &str, input: &Value) -> Result<Trigger> {
     let path = || field(input, &["file_path", "path", "target_file"]);
-    Ok(Kind::call(match tool {
+    Ok(Trigger::call(match tool {
         "Shell" => {
             let actions = vec![Action::Shell(field(input, &["command"])?)];
-            return Ok(Kind::ToolCall {
+            return Ok(Trigger::ToolCall {
                 actions,
                 folder: field(input, &["working_directory", "cwd"]).ok(),
             });
@@ -50,7 +86,7 @@ fn call(tool: &str, input: &Value) -> Result<Kind> {
     }))
 }
 
-pub fn write(decision: &Decision) -> Value {
+fn write(decision: &Decision) -> Value {
     let objection =
         |word, reason| json!({"permission": word, "user_message": reason, "agent_message": reason});
     match decision {
@@ -59,5 +95,29 @@ pub fn write(decision: &Decision) -> Value {
         Decision::Ask(reason) => objection("ask", reason),
         Decision::Deny(reason) => objection("deny", reason),
         Decision::Block(reason) => json!({"followup_message": reason}),
+    }
+}
+
+struct HookSettings;
+
+impl JsonHooks for HookSettings {
+    fn events(&self) -> Events {
+        Events {
+            tool: "preToolUse",
+            start: "sessionStart",
+            stop: "stop",
+        }
+    }
+
+    fn entry(&self, hook: &Hook) -> Value {
+        json!({"command": hook.script, "timeout": hook.seconds, "failClosed": hook.guards_tools})
+    }
+
+    fn probe(&self, input: Value) -> Value {
+        json!({"hook_event_name": "preToolUse", "cursor_version": "1", "tool_name": "Shell", "tool_input": input})
+    }
+
+    fn settings(&self, hooks: Value, _checks: &[String]) -> Value {
+        json!({"version": 1, "hooks": hooks})
     }
 }

@@ -3,25 +3,63 @@
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::{Decision, Kind, field, search, texts, written};
+use super::answer::Decision;
+use super::definition::{Agent, Clue, TRUST_THE_FOLDER};
+use super::event::{Event, Trigger};
+use super::json_hooks::{Events, Hook, JsonHooks};
+use super::payload::{field, search, texts, written};
+use super::protocol::Protocol;
 use crate::app::guard::Action;
 
-pub const EVENTS: [&str; 4] = ["BeforeTool", "AfterTool", "BeforeAgent", "AfterAgent"];
+pub static AGENT: Agent = Agent {
+    id: "gemini",
+    name: "Gemini CLI",
+    recognise,
+    protocol: |_, _| PROTOCOL,
+    tool_call_words: &["tool_name", "tool_input"],
+    stop_words: &["AfterAgent", "stop_hook_active"],
+    signs: &[".gemini", "GEMINI.md"],
+    project_file: ".gemini/settings.json",
+    user_file: ".gemini/settings.json",
+    user_folder_variable: None,
+    trust_step: Some(TRUST_THE_FOLDER),
+    hooks: &HookSettings,
+};
 
-pub fn read(payload: &Value) -> Result<Kind> {
+const PROTOCOL: Protocol = Protocol {
+    read_event: |payload| Ok(Event::new(payload, trigger(payload)?)),
+    write_decision: write,
+    // It hangs on `ask` if nobody is there.
+    can_ask: false,
+    can_approve: false,
+    notes_field: Some("systemMessage"),
+    needs_answer: false,
+    is_second_hook: false,
+};
+
+fn recognise(payload: &Value) -> Option<Clue> {
+    let event = payload["hook_event_name"].as_str()?;
+    matches!(
+        event,
+        "BeforeTool" | "AfterTool" | "BeforeAgent" | "AfterAgent"
+    )
+    .then_some(Clue::EventName)
+}
+
+fn trigger(payload: &Value) -> Result<Trigger> {
     Ok(match field(payload, &["hook_event_name"])?.as_str() {
         "BeforeTool" => call(&field(payload, &["tool_name"])?, &payload["tool_input"])?,
-        "AfterAgent" => Kind::stop(payload["stop_hook_active"] == true),
-        _ => Kind::Other,
+        "AfterAgent" => Trigger::stop(payload["stop_hook_active"] == true),
+        _ => Trigger::Other,
     })
 }
 
-fn call(tool: &str, input: &Value) -> Result<Kind> {
+fn call(tool: &str, input: &Value) -> Result<Trigger> {
     let path = || field(input, &["file_path", "absolute_path"]);
-    Ok(Kind::call(match tool {
+    Ok(Trigger::call(match tool {
         "run_shell_command" => {
             let actions = vec![Action::Shell(field(input, &["command"])?)];
-            return Ok(Kind::ToolCall {
+            return Ok(Trigger::ToolCall {
                 actions,
                 folder: field(input, &["dir_path", "directory"]).ok(),
             });
@@ -59,12 +97,41 @@ fn read_matching(pattern: String) -> Action {
     }
 }
 
-pub fn write(decision: &Decision) -> Value {
+fn write(decision: &Decision) -> Value {
     match decision {
         Decision::NoOpinion | Decision::Allow => json!({}),
         Decision::Ask(reason) | Decision::Deny(reason) => {
             json!({"decision": "deny", "reason": reason})
         }
         Decision::Block(reason) => json!({"decision": "block", "reason": reason}),
+    }
+}
+
+/// Its timeouts are in milliseconds.
+struct HookSettings;
+
+impl JsonHooks for HookSettings {
+    fn events(&self) -> Events {
+        Events {
+            tool: "BeforeTool",
+            start: "SessionStart",
+            stop: "AfterAgent",
+        }
+    }
+
+    fn entry(&self, hook: &Hook) -> Value {
+        json!({"hooks": [{"type": "command", "command": hook.script, "timeout": hook.seconds * 1000}]})
+    }
+
+    fn probe(&self, input: Value) -> Value {
+        json!({"hook_event_name": "BeforeTool", "tool_name": "run_shell_command", "tool_input": input})
+    }
+
+    fn allows_comments(&self) -> bool {
+        true
+    }
+
+    fn stop_seconds(&self, timeout: Option<u64>) -> u64 {
+        timeout.unwrap_or(60_000) / 1000
     }
 }

@@ -3,7 +3,8 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::local_policy;
-use crate::app::doctor::{self, Health};
+use crate::app::diagnosis::{Health, Observation};
+use crate::app::doctor;
 use crate::app::report;
 use crate::base::text::{count, inert, one_line};
 use crate::git::Repo;
@@ -11,35 +12,27 @@ use crate::policy::Selection;
 use crate::rules::Status;
 
 pub fn run(config: Option<&Path>) -> Result<Status> {
-    let entries = doctor::examine(
-        &Repo::discover(".")?,
-        local_policy(config, &Selection::default()),
-    )
-    .0;
-    let lines = entries
-        .iter()
-        .map(|(health, what, fix)| (health, one_line(what), fix))
-        .map(|(health, what, fix)| match health {
-            Health::Fine => format!("ok    {what}\n"),
-            Health::Warning => format!("warn  {what}\n      fix: {fix}\n"),
-            Health::Failure => format!("FAIL  {what}\n      fix: {fix}\n"),
-        });
-    let total = |wanted: Health| {
-        entries
-            .iter()
-            .filter(|(health, ..)| *health == wanted)
-            .count()
-    };
+    let policy = local_policy(config, &Selection::default());
+    let diagnosis = doctor::examine(&Repo::discover(".")?, policy);
     let text = format!(
         "{}\n{}, {}.\n",
-        lines.collect::<String>(),
-        count(total(Health::Failure), "failure"),
-        count(total(Health::Warning), "warning")
+        diagnosis.observations.iter().map(lines).collect::<String>(),
+        count(diagnosis.count(Health::Failure), "failure"),
+        count(diagnosis.count(Health::Warning), "warning")
     );
     report::print(&inert(&crate::secrets::Scanner::default().redact(&text)))?;
-    Ok(if total(Health::Failure) > 0 {
+    Ok(if diagnosis.count(Health::Failure) > 0 {
         Status::Blocked
     } else {
         Status::Passed
     })
+}
+
+fn lines(Observation { health, what, fix }: &Observation) -> String {
+    let what = one_line(what);
+    match health {
+        Health::Fine => format!("ok    {what}\n"),
+        Health::Warning => format!("warn  {what}\n      fix: {fix}\n"),
+        Health::Failure => format!("FAIL  {what}\n      fix: {fix}\n"),
+    }
 }

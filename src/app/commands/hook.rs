@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::app::agent::{self, Agent, Answer, Event, Kind, Protocol};
+use crate::app::agent::{self, Agent, Answer, Event, Protocol, Trigger};
 use crate::app::guard::{self, Verdict};
 use crate::app::state::Session;
-use crate::app::{report, stop};
+use crate::app::{report, stop, tool_call};
 use crate::base::{paths, text};
 use crate::policy::{HookSource, OnError, Policy};
 use crate::rules::Status;
@@ -16,7 +16,7 @@ use crate::rules::Status;
 const MAX_PAYLOAD_BYTES: u64 = 32 << 20;
 
 /// `mistake` is a problem with the hook's own command line, which must not switch the guard off.
-pub fn run(agent: Option<Agent>, source: HookSource, mistake: Option<String>) -> Status {
+pub fn run(agent: Option<&Agent>, source: HookSource, mistake: Option<String>) -> Status {
     // The default handler would print the source position and hints to the agent.
     std::panic::set_hook(Box::new(|_| {}));
     match without_panic(|| respond(agent, source, mistake)).flatten() {
@@ -52,7 +52,7 @@ fn policy_or_defaults(source: HookSource, cwd: &Path, answer: &mut Answer) -> Po
     policy
 }
 
-fn respond(agent: Option<Agent>, source: HookSource, mistake: Option<String>) -> Result<()> {
+fn respond(agent: Option<&Agent>, source: HookSource, mistake: Option<String>) -> Result<()> {
     let mut answer = Answer::default();
     if let Some(mistake) = mistake {
         answer.note(&mistake);
@@ -65,7 +65,7 @@ fn respond(agent: Option<Agent>, source: HookSource, mistake: Option<String>) ->
             answer.note(&format!(
                 "Banister did not check this turn's work: its input cannot be read: {error:#}"
             ));
-            return send(Protocol::Claude, answer);
+            return send(agent::default_protocol(), answer);
         }
         Err(error) => {
             let policy = policy_or_defaults(source, &here(), &mut answer);
@@ -80,10 +80,10 @@ fn respond(agent: Option<Agent>, source: HookSource, mistake: Option<String>) ->
     };
     let cwd = paths::real(&event.cwd.map_or_else(here, with_exact_name));
     let root = paths::project_root(&cwd);
-    if let Kind::Stop {
+    if let Trigger::Stop {
         is_repeat,
         background,
-    } = &event.kind
+    } = &event.trigger
     {
         let turn = stop::Turn {
             session: &event.session,
@@ -103,7 +103,7 @@ fn respond(agent: Option<Agent>, source: HookSource, mistake: Option<String>) ->
         session
             .iter()
             .for_each(|session| drop(stop::begin(session, &root, &cwd, source.named)));
-        if let Kind::ToolCall { actions, folder } = &event.kind
+        if let Trigger::ToolCall { actions, folder } = &event.trigger
             && !actions.is_empty()
         {
             let policy = policy_or_defaults(source, &cwd, &mut answer);
@@ -112,7 +112,7 @@ fn respond(agent: Option<Agent>, source: HookSource, mistake: Option<String>) ->
                 .map(|folder| paths::real(&cwd.join(folder)))
                 .unwrap_or(cwd);
             let verdict = guard::with_room_for(actions, || {
-                agent::answer_tool_call(protocol, actions, &cwd, root, &policy, &mut answer)
+                tool_call::answer(protocol, actions, &cwd, root, &policy, &mut answer)
             });
             session
                 .filter(|_| matches!(verdict, Verdict::Pass | Verdict::Ask))
@@ -123,7 +123,7 @@ fn respond(agent: Option<Agent>, source: HookSource, mistake: Option<String>) ->
 }
 
 fn send(protocol: Protocol, answer: Answer) -> Result<()> {
-    if !answer.notes.is_empty() && !protocol.carries_notes() {
+    if !answer.notes.is_empty() && protocol.notes_field.is_none() {
         let _ = print_notes(&answer);
     }
     protocol
@@ -145,7 +145,7 @@ fn with_exact_name(cwd: PathBuf) -> PathBuf {
     here().ancestors().find_map(below).unwrap_or(cwd)
 }
 
-fn read_event(agent: Option<Agent>, bytes: &mut Vec<u8>) -> Result<(Protocol, Event)> {
+fn read_event(agent: Option<&Agent>, bytes: &mut Vec<u8>) -> Result<(Protocol, Event)> {
     std::io::stdin()
         .take(MAX_PAYLOAD_BYTES + 1)
         .read_to_end(bytes)?;
@@ -157,6 +157,6 @@ fn read_event(agent: Option<Agent>, bytes: &mut Vec<u8>) -> Result<(Protocol, Ev
     let json = text::decode(bytes);
     crate::base::documents::limit_event(&json)?;
     let payload = serde_json::from_str(&json).context("it is not JSON")?;
-    let protocol = Protocol::of(&payload, agent);
+    let protocol = agent::protocol_of(&payload, agent);
     Ok((protocol, protocol.read(&payload)?))
 }

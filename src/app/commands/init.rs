@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail, ensure};
 
 use crate::app::cli::{Consent, InitArgs};
+use crate::app::file_change::Change;
 use crate::app::report;
-use crate::app::setup::{self, Change, Edit, Plan, Receipt};
+use crate::app::setup::{self, Edit, Plan, Receipt};
 use crate::base::{paths, text};
 use crate::git::Repo;
 use crate::rules::Status;
@@ -78,7 +79,7 @@ pub fn uninstall(consent: &Consent) -> Result<Status> {
     let (root, repo, mut receipt) = place(consent.user)?;
     let is_assumed = receipt.is_empty();
     if is_assumed {
-        let agents = <crate::app::agent::Agent as clap::ValueEnum>::value_variants();
+        let agents = crate::app::agent::ALL;
         let plan = repo.as_ref().map_or_else(
             || Ok(Plan::for_user(&root, agents)),
             |repo| Plan::for_repository(repo, agents, "", false),

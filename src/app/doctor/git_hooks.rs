@@ -1,7 +1,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use super::{Diagnosis, first_line, probe};
+use crate::app::diagnosis::{Diagnosis, first_line, probe};
 use crate::app::setup::git_hooks::{HOOKS, Manager, calls_banister};
 use crate::base::{paths, text};
 use crate::git::Repo;

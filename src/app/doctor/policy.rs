@@ -2,12 +2,14 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::Diagnosis;
+use crate::app::diagnosis::Diagnosis;
 use crate::base::paths;
-use crate::base::text::is_in;
 use crate::policy::{self, CommandRule, Policy};
 use crate::rules::team_command;
 use crate::shell;
+
+/// These start a check without being on the PATH.
+const SHELL_BUILTINS: [&str; 6] = ["cd", "export", ".", "source", "set", "exit"];
 
 pub fn examine(diagnosis: &mut Diagnosis, root: &Path, loaded: Result<Policy>) -> Policy {
     let policy = match loaded {
@@ -35,9 +37,9 @@ pub fn examine(diagnosis: &mut Diagnosis, root: &Path, loaded: Result<Policy>) -
             .filter_map(|step| step.call)
     };
     for check in policy.checks.iter() {
-        let program = calls(&check.run).next().filter(|call| {
-            !call.path.contains('/') && !is_in(&call.path, "cd export . source set exit")
-        });
+        let program = calls(&check.run)
+            .next()
+            .filter(|call| !call.path.contains('/') && !SHELL_BUILTINS.contains(&&*call.path));
         if let Some(call) = program.filter(|call| paths::find_program(&call.path).is_none()) {
             diagnosis.warn(
                 format!(

@@ -2,7 +2,7 @@ use std::path::Path;
 
 use serde_json::Value;
 
-use super::Diagnosis;
+use crate::app::diagnosis::Diagnosis;
 use crate::app::setup::{UNKNOWN_ACTION, workflows_with_banister};
 use crate::base::documents;
 

@@ -8,7 +8,9 @@ use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Change, Item, json_edit};
+use super::json_edit;
+use super::plan::Item;
+use crate::app::file_change::Change;
 use crate::base::{documents, paths};
 
 const BOM: &str = "\u{feff}";

@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use super::{Change, Plan};
+use super::plan::Plan;
+use crate::app::file_change::Change;
 use crate::base::{documents, paths, text};
 use crate::git::Repo;
 use crate::project::install_hint::unless_installed;

@@ -51,7 +51,7 @@ fn add_to(object: &CstObject, wanted: &Value) -> Result<Map<String, Value>> {
             (Value::Object(_), _, Some(inner), _) => add_to(&inner, value)?.into(),
             (Value::Array(entries), _, _, Some(list)) => {
                 let present: Vec<Value> = list.elements().iter().filter_map(value_of).collect();
-                let is_ours = |entry: &Value| super::agents::calls_banister(&entry.to_string());
+                let is_ours = |entry: &Value| crate::app::agent::calls_banister(&entry.to_string());
                 let missing = entries.iter().filter(|entry| {
                     !(present.contains(entry) || is_ours(entry) && present.iter().any(is_ours))
                 });

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::plan::Plan;
 use super::stack::Stack;
-use super::{Change, Plan};
+use crate::app::file_change::Change;
 use crate::base::documents::entries;
 use crate::git::Repo;
 use crate::policy::{self, PolicyFile};

@@ -8,6 +8,8 @@ use serde_json::Value;
 
 use super::apply::{self, Edit};
 use super::json_edit;
+use super::plan::Item;
+use crate::app::file_change::Change;
 use crate::base::store;
 
 /// A stored format: fields may be added, with defaults, but never changed.
@@ -156,12 +158,12 @@ impl Receipt {
     }
 
     /// For a clone in which `init` never ran: what it would add, wherever that is plainly Banister's.
-    pub fn assume(&mut self, items: Vec<super::Item>) {
+    pub fn assume(&mut self, items: Vec<Item>) {
         for item in items {
             let added = match item.change {
-                super::Change::Json(wanted) => serde_json::json!({"hooks": wanted["hooks"]}),
-                super::Change::Lines { text, .. } | super::Change::Script(text) => text.into(),
-                super::Change::File(_) | super::Change::Displace(..) => continue,
+                Change::Json(wanted) => serde_json::json!({"hooks": wanted["hooks"]}),
+                Change::Lines { text, .. } | Change::Script(text) => text.into(),
+                Change::File(_) | Change::Displace(..) => continue,
             };
             self.edits.push(Edit {
                 path: item.path,

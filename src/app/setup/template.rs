@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::git_hooks::marked;
-use super::{Change, Plan};
+use super::plan::Plan;
+use crate::app::file_change::Change;
 
 const IGNORED: &str = "\
 .env

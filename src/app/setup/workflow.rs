@@ -4,8 +4,9 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use super::plan::Plan;
 use super::stack::{Kind, Project, Stack};
-use super::{Change, Plan};
+use crate::app::file_change::Change;
 use crate::base::{paths, text};
 
 /// Stands in for the repository that hosts the Action when this build does not know it.

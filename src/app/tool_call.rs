@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Answer, Decision, Protocol};
+use crate::app::agent::{Answer, Decision, Protocol};
 use crate::app::dev_ports;
 use crate::app::guard::{self, Action, Verdict};
 use crate::app::report::brief;
@@ -16,7 +16,7 @@ use crate::secrets::Redacted;
 const CANNOT_ASK: &str = "This needs a person's confirmation, which this client cannot ask for, so it is refused. \
     Do not work around it. The person can do it themselves, or set the rule to `warn` under `rules:` in .banister.yml.";
 
-pub fn answer_tool_call(
+pub fn answer(
     protocol: Protocol,
     actions: &[Action],
     cwd: &Path,
@@ -29,8 +29,8 @@ pub fn answer_tool_call(
     let judged = judgement.verdict();
     let verdict = match judged {
         // The policy that could not be read may have switched approval off.
-        Verdict::Allow if !answer.notes.is_empty() || !protocol.can_approve() => Verdict::Pass,
-        Verdict::Ask if !protocol.can_ask() => Verdict::Deny,
+        Verdict::Allow if !answer.notes.is_empty() || !protocol.can_approve => Verdict::Pass,
+        Verdict::Ask if !protocol.can_ask => Verdict::Deny,
         _ => judged,
     };
 

@@ -1,12 +1,52 @@
-//! Claude Code.
+//! Claude Code, whose protocol several other clients copy.
+
+mod permissions;
+mod settings;
+mod shape;
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
-use super::{APPROVAL, Decision, Kind, field, written};
-use crate::app::guard::Action;
+pub use settings::handler;
 
-pub fn read(payload: &Value) -> Result<Kind> {
+use super::answer::{APPROVAL, Decision};
+use super::definition::{Agent, Clue};
+use super::event::{Event, Trigger};
+use super::payload::{field, has, written};
+use super::protocol::Protocol;
+use crate::app::guard::Action;
+use settings::HookSettings;
+
+pub static AGENT: Agent = Agent {
+    id: "claude",
+    name: "Claude Code",
+    recognise,
+    protocol: |_, _| PROTOCOL,
+    tool_call_words: &["tool_name", "tool_input"],
+    stop_words: &["Stop", "SubagentStop", "stop_hook_active"],
+    signs: &[".claude", "CLAUDE.md"],
+    project_file: ".claude/settings.json",
+    user_file: ".claude/settings.json",
+    user_folder_variable: Some(settings::FOLDER_VARIABLE),
+    trust_step: None,
+    hooks: &HookSettings,
+};
+
+pub const PROTOCOL: Protocol = Protocol {
+    read_event: |payload| Ok(Event::new(payload, trigger(payload)?)),
+    write_decision: write,
+    can_ask: true,
+    can_approve: true,
+    notes_field: Some("systemMessage"),
+    needs_answer: false,
+    is_second_hook: false,
+};
+
+fn recognise(payload: &Value) -> Option<Clue> {
+    has(payload, "prompt_id").then_some(Clue::OwnField)
+}
+
+pub fn trigger(payload: &Value) -> Result<Trigger> {
     let event = field(payload, &["hook_event_name"]).or_else(|error| {
         if payload["tool_name"].is_string() {
             Ok("PreToolUse".to_owned())
@@ -15,7 +55,7 @@ pub fn read(payload: &Value) -> Result<Kind> {
         }
     })?;
     Ok(match event.as_str() {
-        "PreToolUse" => Kind::call(actions(
+        "PreToolUse" => Trigger::call(actions(
             &field(payload, &["tool_name"])?,
             &payload["tool_input"],
         )?),
@@ -29,12 +69,12 @@ pub fn read(payload: &Value) -> Result<Kind> {
             let background = running
                 .map(|task| field(task, &["command"]).unwrap_or_default())
                 .collect();
-            Kind::Stop {
+            Trigger::Stop {
                 is_repeat: payload["stop_hook_active"] == true,
                 background,
             }
         }
-        _ => Kind::Other,
+        _ => Trigger::Other,
     })
 }
 
@@ -55,7 +95,7 @@ pub fn actions(tool: &str, input: &Value) -> Result<Vec<Action>> {
     }])
 }
 
-pub fn write(decision: &Decision) -> Value {
+fn write(decision: &Decision) -> Value {
     let (word, reason) = match decision {
         Decision::NoOpinion => return json!({}),
         Decision::Block(reason) => return json!({"decision": "block", "reason": reason}),

@@ -1,0 +1,36 @@
+//! What the hook tells an agent, before it is put in the client's own shape.
+
+use crate::secrets::{Redacted, Scanner};
+
+pub const APPROVAL: &str = "Banister: this command only reads.";
+/// Clients cut a message at 10,000 characters.
+const MAX_MESSAGE: usize = 9000;
+
+#[derive(Debug, Default)]
+pub struct Answer {
+    pub decision: Decision,
+    /// For the person alone.
+    pub notes: Vec<Redacted>,
+}
+
+#[derive(Debug, Default)]
+pub enum Decision {
+    #[default]
+    NoOpinion,
+    Allow,
+    Ask(Redacted),
+    Deny(Redacted),
+    /// Sends the agent back to work at Stop.
+    Block(Redacted),
+}
+
+impl Answer {
+    pub fn note(&mut self, text: &str) {
+        self.notes.push(Scanner::default().redact(text).inert());
+    }
+
+    /// All notes as one text, which is empty if there are none.
+    pub fn message(&self) -> Redacted {
+        Redacted::join(self.notes.iter().cloned(), "\n").shorten(MAX_MESSAGE)
+    }
+}

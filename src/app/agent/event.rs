@@ -1,0 +1,62 @@
+//! What an agent tells the hook, in terms that all clients share.
+
+use std::path::PathBuf;
+
+use serde_json::Value;
+
+use super::payload::field;
+use crate::app::guard::Action;
+
+#[derive(Debug)]
+pub struct Event {
+    pub session: String,
+    pub cwd: Option<PathBuf>,
+    pub trigger: Trigger,
+}
+
+#[derive(Debug)]
+pub enum Trigger {
+    ToolCall {
+        /// Empty for a tool that Banister does not know.
+        actions: Vec<Action>,
+        /// Where the tool runs, if not in the event's folder. It may be relative to that.
+        folder: Option<String>,
+    },
+    Stop {
+        /// A hook has already sent the agent back in this turn.
+        is_repeat: bool,
+        /// The commands of the tasks that are still running.
+        background: Vec<String>,
+    },
+    Other,
+}
+
+impl Event {
+    /// Reads the conversation and the folder from where clients usually put them.
+    pub fn new(payload: &Value, trigger: Trigger) -> Self {
+        let session = field(payload, &["conversation_id", "session_id", "sessionId"]);
+        let cwd = payload["cwd"].as_str().filter(|cwd| !cwd.is_empty());
+        let cwd = cwd.or_else(|| payload["workspace_roots"][0].as_str());
+        Self {
+            session: session.unwrap_or_default(),
+            cwd: cwd.map(PathBuf::from),
+            trigger,
+        }
+    }
+}
+
+impl Trigger {
+    pub fn call(actions: Vec<Action>) -> Self {
+        Self::ToolCall {
+            actions,
+            folder: None,
+        }
+    }
+
+    pub fn stop(is_repeat: bool) -> Self {
+        Self::Stop {
+            is_repeat,
+            background: Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! Finds Banister's hooks in a client's JSON settings, and tries each with a harmless probe.
+
+use std::path::Path;
+use std::process::{Command, Output};
+
+use serde_json::{Value, json};
+
+use super::format::JsonHooks;
+use super::settings::{Handler, Settings, handlers};
+use crate::app::agent::definition::Agent;
+use crate::app::diagnosis::{Diagnosis, RUN_INIT, first_line, probe};
+use crate::base::{documents, text};
+use crate::policy::{Policy, PolicyFile, trust};
+
+/// A read of a key that does not exist.
+const PROBE_COMMAND: &str = "cat /nonexistent/.ssh/id_probe";
+
+pub struct Examination<'a> {
+    pub agent: &'a Agent,
+    pub format: &'a dyn JsonHooks,
+    pub diagnosis: &'a mut Diagnosis,
+    pub root: &'a Path,
+    pub policy: &'a Policy,
+}
+
+impl Examination<'_> {
+    /// Returns whether the client is set to call Banister.
+    pub fn run(mut self) -> bool {
+        let files = self.read_all();
+        let registering: Vec<&Settings> = files
+            .iter()
+            .filter(|file| !self.guards(file).is_empty())
+            .collect();
+        if registering.is_empty() {
+            return files.iter().any(|file| self.format.enables_plugin(file));
+        }
+        for file in &registering {
+            self.try_tool_hooks(file);
+            self.try_stop_hooks(file);
+        }
+        if registering.iter().all(|file| self.is_user_wide(file)) {
+            self.examine_policy_trust();
+        }
+        for file in files.iter().filter(|file| switches_hooks_off(&file.value)) {
+            self.diagnosis.fail(
+                format!(
+                    "{} switches all hooks off (`disableAllHooks` or `hooksConfig.enabled`)",
+                    file.name
+                ),
+                "Remove that setting.",
+            );
+        }
+        if let Some(step) = self.agent.trust_step {
+            self.diagnosis.warn(
+                format!(
+                    "whether {} trusts its hooks cannot be seen from here",
+                    self.agent.name
+                ),
+                format!("In the client, {step}."),
+            );
+        }
+        let only_in_project = registering.iter().all(|file| file.is_shared);
+        self.format
+            .examine_client(self.diagnosis, &files, only_in_project, self.root);
+        true
+    }
+
+    fn read_all(&mut self) -> Vec<Settings> {
+        let shared = self.read(&self.agent.file(self.root, false), true);
+        let local = self.format.local_file().map(|file| self.root.join(file));
+        let user = std::env::home_dir().map(|home| self.agent.file(&home, true));
+        let personal = local
+            .iter()
+            .chain(&user)
+            .filter_map(|path| self.read(path, false));
+        shared.into_iter().chain(personal).collect()
+    }
+
+    /// A file that the client would reject is reported, and then still read as far as it can be.
+    fn read(&mut self, path: &Path, is_shared: bool) -> Option<Settings> {
+        let name = path
+            .strip_prefix(self.root)
+            .unwrap_or(path)
+            .display()
+            .to_string();
+        let text = text::read(path)
+            .ok()
+            .filter(|text| !text.trim().is_empty())?;
+        let parsed = if self.format.allows_comments() {
+            documents::json(&text)
+        } else {
+            serde_json::from_str(&text).map_err(anyhow::Error::from)
+        };
+        let mistake = match &parsed {
+            Ok(value) => self.format.wrong_shape(value),
+            Err(error) => Some(error.to_string()),
+        };
+        if let Some(mistake) = mistake {
+            self.diagnosis.fail(
+                format!("{name} is invalid, so the client ignores it and its hooks: {mistake}"),
+                "Mend it. It must be plain JSON, without comments or trailing commas.",
+            );
+        }
+        let value = parsed.or_else(|_| documents::json(&text)).ok()?;
+        Some(Settings {
+            name,
+            value,
+            is_shared,
+        })
+    }
+
+    /// The hooks that see tool calls.
+    fn guards<'f>(&self, file: &'f Settings) -> Vec<Handler<'f>> {
+        handlers(&self.format.hooks_in(&file.value)[self.format.events().tool])
+    }
+
+    fn is_user_wide(&self, file: &Settings) -> bool {
+        self.guards(file)
+            .iter()
+            .any(|guard| guard.command.contains("--user"))
+    }
+
+    fn examine_policy_trust(&mut self) {
+        let own_policy = PolicyFile::choose(None, Some(self.root)).ok().flatten();
+        if own_policy.is_some_and(|file| !trust::is_trusted(&file, self.root)) {
+            self.diagnosis.warn(
+                "this repository's policy is not trusted, so your user-wide hook runs none of its checks",
+                "Read it, then run `banister trust`.",
+            );
+        }
+    }
+
+    fn try_tool_hooks(&mut self, file: &Settings) {
+        let guards = self.guards(file);
+        for guard in &guards {
+            self.try_hook(file, self.format.events().tool, guard);
+        }
+        self.format.examine_matchers(self.diagnosis, file, &guards);
+    }
+
+    fn try_stop_hooks(&mut self, file: &Settings) {
+        let (name, event) = (&file.name, self.format.events().stop);
+        let stops = handlers(&self.format.hooks_in(&file.value)[event]);
+        if stops.is_empty() {
+            self.diagnosis.warn(
+                format!("{name} has no {event} hook, so the agent can finish on red"),
+                RUN_INIT,
+            );
+        }
+        for stop in &stops {
+            // Its answer to a refusable call shows that this command, too, reaches Banister.
+            self.try_hook(file, event, stop);
+            let seconds = self.format.stop_seconds(stop.timeout);
+            if seconds <= self.policy.stop.timeout.get() {
+                self.diagnosis.warn(
+                    format!("the client gives up on the stop hook in {name} after {seconds} s, before `stop.timeout`"),
+                    "Raise the hook's timeout, or lower `stop.timeout`.",
+                );
+            }
+        }
+    }
+
+    /// From another folder than the root, since an agent's `cd` moves its hooks too.
+    fn try_hook(&mut self, file: &Settings, event: &str, handler: &Handler) {
+        let what = format!("{}'s {event} hook in {}", self.agent.name, file.name);
+        let mut payload = self.format.probe(json!({"command": PROBE_COMMAND}));
+        payload["cwd"] = json!(self.root.to_string_lossy());
+        let mut command = Command::new("sh");
+        command
+            .args(["-c", &handler.command])
+            .current_dir(std::env::temp_dir())
+            .env("CLAUDE_PROJECT_DIR", self.root)
+            .env("BANISTER_RULES_SECRET_ACCESS", "deny");
+        let cause = match probe(command, &payload.to_string()) {
+            Ok(output) if is_refusal(&output) => {
+                return self.diagnosis.fine(format!("{what} refused the probe"));
+            }
+            Ok(output) => first_line(&output),
+            Err(error) => error.to_string(),
+        };
+        self.diagnosis.fail(
+            format!("{what} did not answer the probe ({cause})"),
+            "Make its command `banister hook`, with no relative path and no other output.",
+        );
+    }
+}
+
+fn switches_hooks_off(settings: &Value) -> bool {
+    settings["disableAllHooks"] == true || settings["hooksConfig"]["enabled"] == false
+}
+
+fn is_refusal(output: &Output) -> bool {
+    output.status.success()
+        && output.stdout.starts_with(b"{")
+        && text::decode(&output.stdout).contains("[secret-access]")
+}

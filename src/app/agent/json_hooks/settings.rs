@@ -1,0 +1,55 @@
+//! A client's settings file, and Banister's hooks in it.
+
+use serde_json::Value;
+
+pub struct Settings {
+    /// The path, as messages give it.
+    pub name: String,
+    pub value: Value,
+    /// It is the project's committed file.
+    pub is_shared: bool,
+}
+
+/// One hook that calls Banister.
+pub struct Handler<'a> {
+    pub command: String,
+    pub matcher: &'a str,
+    /// In the client's own unit.
+    pub timeout: Option<u64>,
+}
+
+/// Banister's hooks in one event's list. An entry is a hook itself, or a group of them with a matcher.
+pub fn handlers(entries: &Value) -> Vec<Handler<'_>> {
+    let mut found = Vec::new();
+    for entry in items(entries) {
+        for hook in items(&entry["hooks"]).chain([entry]) {
+            if let Some(command) = command_line(hook).filter(|line| calls_banister(line)) {
+                found.push(Handler {
+                    command,
+                    matcher: entry["matcher"].as_str().unwrap_or_default(),
+                    timeout: hook["timeoutSec"].as_u64().or(hook["timeout"].as_u64()),
+                });
+            }
+        }
+    }
+    found
+}
+
+fn items(list: &Value) -> impl Iterator<Item = &Value> {
+    list.as_array().into_iter().flatten()
+}
+
+fn command_line(hook: &Value) -> Option<String> {
+    let mut words = vec![hook["command"].as_str().or(hook["bash"].as_str())?];
+    words.extend(items(&hook["args"]).filter_map(Value::as_str));
+    Some(words.join(" "))
+}
+
+pub fn calls_banister(command: &str) -> bool {
+    command.match_indices("banister").any(|(at, name)| {
+        command[at + name.len()..]
+            .split(['"', '\\', '\'', ' '])
+            .find(|word| !word.is_empty() && *word != ".exe")
+            == Some("hook")
+    })
+}
