@@ -7,9 +7,9 @@ mod dev_ports;
 mod diagnosis;
 mod doctor;
 mod file_change;
+mod forge;
 #[cfg(test)]
 mod fuzz;
-mod github;
 mod guard;
 mod inspect;
 #[cfg(test)]

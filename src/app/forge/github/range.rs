@@ -3,57 +3,47 @@
 use anyhow::{Context, Result, bail};
 
 use super::event::{Event, ObjectId, PullRequest};
+use crate::app::forge::job::Range;
 use crate::git::Repo;
-
-/// Commits that are all in the clone.
-pub struct Range {
-    /// `None` for all history.
-    pub base: Option<String>,
-    pub head: String,
-    /// GitHub's merge of the head into the base, if that is what is checked out.
-    pub test_merge: Option<String>,
-}
 
 struct TestMerge {
     id: String,
     base: String,
 }
 
-impl Range {
-    /// The range of `event`, with either end replaced by one that the user names. `None` for a deleted ref.
-    pub fn of(
-        event: &Event,
-        repo: &Repo,
-        base: Option<&str>,
-        head: Option<&str>,
-    ) -> Result<Option<Self>> {
-        let head = match (head, event_head(event)?) {
-            (Some(named), _) => repo.obtain_revision(named)?,
-            (None, Some(id)) => match id.existing() {
-                Some(id) => repo.obtain_commit(id)?,
-                None => return Ok(None),
-            },
-            (None, None) => repo.require("HEAD")?,
-        };
-        let test_merge = if event.pull_request.is_some() {
-            test_merge(repo, &head)?
-        } else {
-            None
-        };
-        let base = match (base, &event.pull_request, &event.merge_group) {
-            (Some(named), ..) => Some(repo.obtain_revision(named)?),
-            (_, Some(pull), _) => Some(pull_request_base(repo, pull, test_merge.as_ref())?),
-            (.., Some(group)) => Some(repo.obtain_commit(group.base_sha.as_str())?),
-            _ if event.name == "push" => push_base(event, repo, &head)?,
-            _ => manual_base(event, repo, &head)?,
-        };
-        repo.obtain_range(base.as_deref(), &head)?;
-        Ok(Some(Self {
-            base,
-            head,
-            test_merge: test_merge.map(|merge| merge.id),
-        }))
-    }
+/// The range of `event`, with either end replaced by one that the user names. `None` for a deleted ref.
+pub fn of(
+    event: &Event,
+    repo: &Repo,
+    base: Option<&str>,
+    head: Option<&str>,
+) -> Result<Option<Range>> {
+    let head = match (head, event_head(event)?) {
+        (Some(named), _) => repo.obtain_revision(named)?,
+        (None, Some(id)) => match id.existing() {
+            Some(id) => repo.obtain_commit(id)?,
+            None => return Ok(None),
+        },
+        (None, None) => repo.require("HEAD")?,
+    };
+    let test_merge = if event.pull_request.is_some() {
+        test_merge(repo, &head)?
+    } else {
+        None
+    };
+    let base = match (base, &event.pull_request, &event.merge_group) {
+        (Some(named), ..) => Some(repo.obtain_revision(named)?),
+        (_, Some(pull), _) => Some(pull_request_base(repo, pull, test_merge.as_ref())?),
+        (.., Some(group)) => Some(repo.obtain_commit(group.base_sha.as_str())?),
+        _ if event.name == "push" => push_base(event, repo, &head)?,
+        _ => manual_base(event, repo, &head)?,
+    };
+    repo.obtain_range(base.as_deref(), &head)?;
+    Ok(Some(Range {
+        base,
+        head,
+        test_merge: test_merge.map(|merge| merge.id),
+    }))
 }
 
 fn event_head(event: &Event) -> Result<Option<&ObjectId>> {

@@ -37,7 +37,7 @@ impl Markers {
 }
 
 /// Whether any run of Banister wrote this, under any `--id`.
-pub fn is_in(body: &str) -> bool {
+pub fn is_marked(body: &str) -> bool {
     body.starts_with(OPENING)
 }
 

@@ -5,47 +5,29 @@ use anyhow::Result;
 use super::client::{Client, Refusal};
 use super::event::Event;
 use super::origins::{self, Part, Pull};
-use super::range::Range;
 use super::reviews::{self, COMMAND, Verdict};
+use crate::app::forge::job::{Approval, NeedsApproval, Range};
 use crate::base::text::abbreviate;
 use crate::git::Repo;
 
-pub struct Approval {
-    pub is_given: bool,
-    /// Who approved, or how to.
-    pub explanation: String,
-}
-
-impl Approval {
-    /// `needs_approval` says whether one part of the range has `ask` findings of its own.
-    pub fn of(
-        event: &Event,
-        repo: &Repo,
-        range: &Range,
-        needs_approval: impl Fn(&Part) -> Result<bool>,
-    ) -> Self {
-        decide(event, repo, range, needs_approval).unwrap_or_else(|error| {
-            let is_denied = Refusal::of(&error).is_some_and(Refusal::is_denial);
-            let remedy = if is_denied { "Give the job `pull-requests: read` and re-run it" } else { "Re-run the job" };
-            Self::withheld(format!(
-                "The `ask` findings need a person's approval, and approvals could not be read: {error:#}. {remedy}."
-            ))
-        })
-    }
-
-    fn withheld(explanation: String) -> Self {
-        Self {
-            is_given: false,
-            explanation,
-        }
-    }
+pub fn read(event: &Event, repo: &Repo, range: &Range, needs_approval: &NeedsApproval) -> Approval {
+    decide(event, repo, range, needs_approval).unwrap_or_else(|error| {
+        let remedy = if Refusal::of(&error).is_some_and(Refusal::is_denial) {
+            "Give the job `pull-requests: read` and re-run it"
+        } else {
+            "Re-run the job"
+        };
+        Approval::withheld(format!(
+            "The `ask` findings need a person's approval, and approvals could not be read: {error:#}. {remedy}."
+        ))
+    })
 }
 
 fn decide(
     event: &Event,
     repo: &Repo,
     range: &Range,
-    needs_approval: impl Fn(&Part) -> Result<bool>,
+    needs_approval: &NeedsApproval,
 ) -> Result<Approval> {
     let client = Client::from_environment()?;
     let parts = match event
@@ -83,7 +65,9 @@ fn decide(
     // A queue merges several pull requests at once, and one without findings needed no approval.
     let mut first_lacking = None;
     for (part, explanation) in unapproved {
-        if parts.len() == 1 || approvals.is_empty() && part.pull.is_none() || needs_approval(part)?
+        if parts.len() == 1
+            || approvals.is_empty() && part.pull.is_none()
+            || needs_approval(part.base.as_deref(), &part.head)?
         {
             return Ok(Approval::withheld(explanation));
         }

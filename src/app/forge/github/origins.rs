@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::client::{Client, Refusal};
 use super::event::{Event, Head};
-use super::range::Range;
+use crate::app::forge::job::Range;
 use crate::git::Repo;
 
 /// Each commit costs a request. Older ones count as pushed directly.

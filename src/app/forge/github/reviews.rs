@@ -82,7 +82,7 @@ impl Review {
 /// Whether the command is a line of its own, outside quotations, code and hidden comments.
 fn gives_command(body: &str) -> bool {
     // With a person's token, Banister's own reviews carry that person's name.
-    if marker::is_in(body) {
+    if marker::is_marked(body) {
         return false;
     }
     let mut fences = crate::base::fences::Fences::default();

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::range::Range;
+use super::job::Range;
 use crate::app::inspect::{policy_file_at, project_policy_at};
 use crate::base::paths;
 use crate::base::text::abbreviate;

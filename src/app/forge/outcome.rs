@@ -1,15 +1,11 @@
-//! Checks what an event asks about, and gathers all that the reports need.
+//! Checks what a job asks about, and gathers all that the reports need.
 
 use std::path::Path;
 
 use anyhow::{Error, Result};
 
-use super::approval::Approval;
 use super::base_policy::policy_file;
-use super::event::Event;
-use super::origins::Part;
-use super::range::Range;
-use super::runner;
+use super::job::{Approval, Job, Range};
 use crate::app::cli::CiArgs;
 use crate::app::inspect::{Scope, inspect};
 use crate::base::finding::Level;
@@ -49,9 +45,9 @@ impl Outcome {
     }
 }
 
-pub fn check(event: &Event, args: &CiArgs, config: Option<&Path>) -> Result<Outcome> {
-    let repo = runner::checkout()?;
-    let Some(range) = Range::of(event, &repo, args.base.as_deref(), args.head.as_deref())? else {
+pub fn check(job: &dyn Job, args: &CiArgs, config: Option<&Path>) -> Result<Outcome> {
+    let repo = job.checkout()?;
+    let Some(range) = job.range(&repo, args.base.as_deref(), args.head.as_deref())? else {
         let mut outcome = Outcome::unchecked();
         outcome
             .report
@@ -66,17 +62,15 @@ pub fn check(event: &Event, args: &CiArgs, config: Option<&Path>) -> Result<Outc
     if range.test_merge.is_some() {
         scope.must_be_checked_out.clone_from(&range.test_merge);
     }
-    scope.checks_refused = event.is_privileged().then_some(
-        "pull_request_target would hand the change's code a write token; run them under pull_request, and skip \
-         `check-failed` here",
-    );
+    scope.checks_refused = job.checks_refused();
     let mut report = inspect(&repo, &scope, &policy, Some(Occasion::Ci))?;
     notes.iter().for_each(|note| report.note(note));
-    let pull = event
-        .pull_request
-        .as_ref()
-        .filter(|pull| policy.commit.pr_title && !is_bot(pull.author(), ""));
-    if let Some(text) = pull.and_then(|pull| pull.title.as_deref()) {
+    let pull = job.pull_request();
+    if let Some(pull) = &pull
+        && let Some(text) = pull.title
+        && policy.commit.pr_title
+        && !is_bot(pull.author, "")
+    {
         let title = CommitMessage {
             text,
             origin: MessageOrigin::PullRequestTitle,
@@ -88,10 +82,7 @@ pub fn check(event: &Event, args: &CiArgs, config: Option<&Path>) -> Result<Outc
             .scanner()
             .redact(&local_command(&range, args, config)),
     );
-    let is_pull_head = event
-        .pull_request
-        .as_ref()
-        .is_some_and(|pull| pull.head.sha.as_str() == range.head);
+    let is_pull_head = pull.is_some_and(|pull| pull.head == range.head);
     let hunks = (is_pull_head && !args.no_comments).then(|| {
         let placed = report
             .by_gravity()
@@ -107,8 +98,8 @@ pub fn check(event: &Event, args: &CiArgs, config: Option<&Path>) -> Result<Outc
     let approval = asks(&report).next().map(|_| {
         let runs_checks = scope.checks_refused.is_none()
             && asks(&report).any(|ask| RUNNING_RULES.contains(&ask.rule));
-        Approval::of(event, &repo, &range, |part| {
-            needs_approval(&repo, part, &policy, runs_checks)
+        job.approval(&repo, &range, &|base, head| {
+            needs_approval(&repo, base, head, &policy, runs_checks)
         })
     });
     Ok(Outcome {
@@ -127,8 +118,14 @@ fn asks(report: &Report) -> impl Iterator<Item = &Finding> {
 }
 
 /// Judges one part of the range alone. The whole range's report already has the gaps in its files.
-fn needs_approval(repo: &Repo, part: &Part, policy: &Policy, runs_checks: bool) -> Result<bool> {
-    let mut scope = Scope::range(repo, part.base.as_deref(), &part.head)?;
+fn needs_approval(
+    repo: &Repo,
+    base: Option<&str>,
+    head: &str,
+    policy: &Policy,
+    runs_checks: bool,
+) -> Result<bool> {
+    let mut scope = Scope::range(repo, base, head)?;
     scope.checks_refused = (!runs_checks).then_some("no finding depends on them");
     let report = inspect(repo, &scope, policy, Some(Occasion::Ci))?;
     Ok(asks(&report).next().is_some() || runs_checks && !report.gaps.is_empty())
