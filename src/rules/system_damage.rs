@@ -15,6 +15,12 @@ Work on an image file inside the project, or let the person run the command.",
     check,
 };
 
+#[rustfmt::skip]
+const SYSTEM_PATHS: &[&str] = &[
+    "/etc/", "/private/etc/", "/usr/", "/bin/", "/sbin/", "/lib/", "/sys/", "/proc/sys/",
+    "/System/",
+];
+
 fn check(subject: &Subject, sink: &mut Sink) {
     const HELP: &str = "That harms the machine itself. Work on a file inside the project, or ask the person to run it.";
     sink.report_deed(subject, Deed::SystemDamage, HELP);
@@ -28,24 +34,23 @@ fn check(subject: &Subject, sink: &mut Sink) {
         return;
     };
     let name = workspace.name_of(path);
-    let starts_with = |prefixes: &str| {
-        prefixes
-            .split_whitespace()
-            .any(|prefix| name.starts_with(prefix))
-    };
+    let starts_with = |prefixes: &[&str]| prefixes.iter().any(|prefix| name.starts_with(prefix));
     let draft = || {
         Draft::new(
             format!("this {} `{}`", access.mode.verb(), access.shown),
             HELP,
         )
     };
-    if starts_with(VITAL) {
+    if starts_with(VITAL_PATHS) {
         sink.push(draft());
-    } else if starts_with("/etc/ /private/etc/ /usr/ /bin/ /sbin/ /lib/ /sys/ /proc/sys/ /System/")
-    {
+    } else if starts_with(SYSTEM_PATHS) {
         sink.push(draft().at_most(Level::Ask));
     }
 }
 
-const VITAL: &str = "/dev/sd /dev/hd /dev/vd /dev/xvd /dev/nvme /dev/mmcblk /dev/disk /dev/rdisk /dev/mapper/ /dev/md /dev/dm- \
-    /dev/loop /dev/mem /boot/ /etc/passwd /etc/shadow /etc/sudoers /etc/fstab /proc/sysrq-trigger";
+#[rustfmt::skip]
+const VITAL_PATHS: &[&str] = &[
+    "/dev/sd", "/dev/hd", "/dev/vd", "/dev/xvd", "/dev/nvme", "/dev/mmcblk", "/dev/disk",
+    "/dev/rdisk", "/dev/mapper/", "/dev/md", "/dev/dm-", "/dev/loop", "/dev/mem", "/boot/",
+    "/etc/passwd", "/etc/shadow", "/etc/sudoers", "/etc/fstab", "/proc/sysrq-trigger",
+];

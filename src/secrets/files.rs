@@ -3,7 +3,6 @@
 use super::{Scanner, armour, placeholder};
 use crate::base::finding::Level;
 use crate::base::paths;
-use crate::base::text::is_in;
 use crate::secrets::SecretSettings;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -238,9 +237,12 @@ fn is_manifest_or_script(text: &str) -> bool {
 
 /// Whether the file is a program, in which a value without quotes is a name.
 pub fn is_source(path: &str) -> bool {
-    const OTHERS: &str =
-        "c h cc cpp hpp m mm swift scala kts ex exs erl dart lua pl pm hs ml clj zig pyi proto";
-    crate::source::layout::Language::of(path).is_some() || is_in(paths::extension(path), OTHERS)
+    const OTHER_SOURCE_EXTENSIONS: &[&str] = &[
+        "c", "h", "cc", "cpp", "hpp", "m", "mm", "swift", "scala", "kts", "ex", "exs", "erl",
+        "dart", "lua", "pl", "pm", "hs", "ml", "clj", "zig", "pyi", "proto",
+    ];
+    crate::source::layout::Language::of(path).is_some()
+        || OTHER_SOURCE_EXTENSIONS.contains(&paths::extension(path))
 }
 
 /// Projects commit made-up keys and environment files for their tests and demos.

@@ -1,7 +1,6 @@
 //! What a name says about the value that it is given.
 
 use super::placeholder::words;
-use crate::base::text::is_in;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Credential {
@@ -11,51 +10,87 @@ pub enum Credential {
     Key,
 }
 
-/// Words that may follow the telling one: `API_KEY_PROD`.
-const SUFFIXES: &str = "prod production live staging stage dev old new value base b hex raw v default primary secondary str string";
-const HARMLESS: &str =
-    "example sample dummy fake mock hashed encrypted masked expected invalid wrong csrf xsrf";
+/// Words that may follow the one that names a credential: `API_KEY_PROD`.
+#[rustfmt::skip]
+const SUFFIXES: &[&str] = &[
+    "prod", "production", "live", "staging", "stage", "dev", "old", "new", "value", "base", "b",
+    "hex", "raw", "v", "default", "primary", "secondary", "str", "string",
+];
+#[rustfmt::skip]
+const STAND_IN_WORDS: &[&str] = &[
+    "example", "sample", "dummy", "fake", "mock", "hashed", "encrypted", "masked", "expected",
+    "invalid", "wrong", "csrf", "xsrf",
+];
 /// A key may be meant for all to see; a password or a secret never is.
-const PUBLISHED: &str = "public pub publishable site anon";
-const SECRET_KEYS: &str = "api secret access private priv auth encryption encrypt signing master app application client license licence account \
-    subscription service role admin session jwt hmac crypto aes shared deploy write server consumer integration routing webhook \
-    openai anthropic gemini stripe sendgrid";
-const OTHER_KEYS: &str = "cache sort partition primary foreign idempotency ssh gpg pgp host object row storage lock hash index group map translation dedup unique state search";
-const OTHER_TOKENS: &str = "page next continuation cancel cancellation sync cursor pagination resume idempotency request lock change key design color";
+const PUBLIC_WORDS: &[&str] = &["public", "pub", "publishable", "site", "anon"];
+#[rustfmt::skip]
+const SECRET_KEY_QUALIFIERS: &[&str] = &[
+    "api", "secret", "access", "private", "priv", "auth", "encryption", "encrypt", "signing",
+    "master", "app", "application", "client", "license", "licence", "account", "subscription",
+    "service", "role", "admin", "session", "jwt", "hmac", "crypto", "aes", "shared", "deploy",
+    "write", "server", "consumer", "integration", "routing", "webhook", "openai", "anthropic",
+    "gemini", "stripe", "sendgrid",
+];
+#[rustfmt::skip]
+const PLAIN_KEY_QUALIFIERS: &[&str] = &[
+    "cache", "sort", "partition", "primary", "foreign", "idempotency", "ssh", "gpg", "pgp", "host",
+    "object", "row", "storage", "lock", "hash", "index", "group", "map", "translation", "dedup",
+    "unique", "state", "search",
+];
+#[rustfmt::skip]
+const PLAIN_TOKEN_QUALIFIERS: &[&str] = &[
+    "page", "next", "continuation", "cancel", "cancellation", "sync", "cursor", "pagination",
+    "resume", "idempotency", "request", "lock", "change", "key", "design", "color",
+];
+
+#[rustfmt::skip]
+const KEY_ENDINGS: &[&str] = &[
+    "secret", "apikey", "secretkey", "accesskey", "privatekey", "authkey", "appkey",
+];
 
 pub fn credential(name: &str) -> Option<Credential> {
     let lowered: Vec<String> = words(name).map(str::to_ascii_lowercase).collect();
-    let is_suffix =
-        |word: &&String| is_in(word, SUFFIXES) || word.starts_with(|c: char| c.is_ascii_digit());
-    let mut telling = lowered
+    let is_suffix = |word: &&String| {
+        SUFFIXES.contains(&word.as_str()) || word.starts_with(|c: char| c.is_ascii_digit())
+    };
+    let mut from_end = lowered
         .iter()
         .rev()
         .skip_while(is_suffix)
         .map(String::as_str);
-    let (last, before) = (telling.next()?, telling.next().unwrap_or_default());
-    if lowered.iter().any(|word| is_in(word, HARMLESS)) {
+    let (last, before) = (from_end.next()?, from_end.next().unwrap_or_default());
+    if lowered
+        .iter()
+        .any(|word| STAND_IN_WORDS.contains(&word.as_str()))
+    {
         return None;
     }
-    let ends = |endings: &str| endings.split(' ').any(|ending| last.ends_with(ending));
+    let ends = |endings: &[&str]| endings.iter().any(|ending| last.ends_with(ending));
     let is_variable = name.contains('_') && !name.contains(|c: char| c.is_ascii_lowercase());
-    let is_abbreviated =
-        is_in(last, "pass pwd dbpass dbpwd") && name != "PWD" || last == "pw" && !before.is_empty();
-    if ends("password passwd passphrase") || is_abbreviated {
+    let is_abbreviated = matches!(last, "pass" | "pwd" | "dbpass" | "dbpwd") && name != "PWD"
+        || last == "pw" && !before.is_empty();
+    if ends(&["password", "passwd", "passphrase"]) || is_abbreviated {
         Some(Credential::Password)
-    } else if !ends("secret")
+    } else if !ends(&["secret"])
         && before != "secret"
-        && lowered.iter().any(|word| is_in(word, PUBLISHED))
+        && lowered
+            .iter()
+            .any(|word| PUBLIC_WORDS.contains(&word.as_str()))
     {
         None
-    } else if ends("secret apikey secretkey accesskey privatekey authkey appkey")
-        || is_in(last, "credential credentials auth authorization")
+    } else if ends(KEY_ENDINGS)
+        || matches!(
+            last,
+            "credential" | "credentials" | "auth" | "authorization"
+        )
     {
         Some(Credential::Key)
     } else if last == "key" {
-        (is_in(before, SECRET_KEYS) || is_variable && !is_in(before, OTHER_KEYS))
-            .then_some(Credential::Key)
+        (SECRET_KEY_QUALIFIERS.contains(&before)
+            || is_variable && !PLAIN_KEY_QUALIFIERS.contains(&before))
+        .then_some(Credential::Key)
     } else {
-        (ends("token") && !is_in(before, OTHER_TOKENS)).then_some(Credential::Key)
+        (ends(&["token"]) && !PLAIN_TOKEN_QUALIFIERS.contains(&before)).then_some(Credential::Key)
     }
 }
 
@@ -82,7 +117,7 @@ pub fn label(before: &str) -> &str {
     let gives_name = |line: &&str| {
         words(line)
             .next()
-            .is_some_and(|word| is_in(word, "name key variable"))
+            .is_some_and(|word| matches!(word, "name" | "key" | "variable"))
     };
     is_unnamed
         .then(|| lines.find(gives_name))
@@ -92,15 +127,23 @@ pub fn label(before: &str) -> &str {
 
 /// Whether the text before a value ends by calling it an id or a hash.
 pub fn labels_an_id(before: &str) -> bool {
-    const LABELS: &str = "id sid uuid guid sha commit rev revision ref hash digest checksum md sum etag version fingerprint trace zone tenant account cache public";
+    #[rustfmt::skip]
+    const ID_LABELS: &[&str] = &[
+        "id", "sid", "uuid", "guid", "sha", "commit", "rev", "revision", "ref", "hash", "digest",
+        "checksum", "md", "sum", "etag", "version", "fingerprint", "trace", "zone", "tenant",
+        "account", "cache", "public",
+    ];
     let is_label =
         |word: &&str| *word != "value" && !word.starts_with(|c: char| c.is_ascii_digit());
     let last: Vec<&str> = words(before).filter(is_label).collect();
     match last[..] {
         [.., label, key] if key.eq_ignore_ascii_case("key") => {
-            is_in(&label.to_ascii_lowercase(), "cache public idempotency")
+            matches!(
+                label.to_ascii_lowercase().as_str(),
+                "cache" | "public" | "idempotency"
+            )
         }
-        [.., label] => is_in(&label.to_ascii_lowercase(), LABELS),
+        [.., label] => ID_LABELS.contains(&label.to_ascii_lowercase().as_str()),
         [] => false,
     }
 }

@@ -1,11 +1,20 @@
 //! Tells values that a person made up, or that only refer to a secret, from random ones.
 
-const TELLING_WORDS: &str = "example sample placeholder your dummy redacted changeme change-me change_me replace insert notreal not-real \
-    not_real fake mock todo fixme foobar deadbeef a1b2c3 1a2b3c abc123 qwerty xxxxx ***** 00000000 goes-here goes_here insecure";
+#[rustfmt::skip]
+const PLACEHOLDER_WORDS: &[&str] = &[
+    "example", "sample", "placeholder", "your", "dummy", "redacted", "changeme", "change-me",
+    "change_me", "replace", "insert", "notreal", "not-real", "not_real", "fake", "mock", "todo",
+    "fixme", "foobar", "deadbeef", "a1b2c3", "1a2b3c", "abc123", "qwerty", "xxxxx", "*****",
+    "00000000", "goes-here", "goes_here", "insecure",
+];
 
 /// Pieces of the values that standards, providers' manuals and emulators print, and of the hashes of nothing.
-const DOCUMENTED: &str = "4eC39HqLy BQokikJOv 26PHem9Ah Eby8vdM02x C2y6yDjf5 2YotnFZFE tGzv3JOkF 7Fjfp0ZBr mF_9.B5f Kz~8mXK1E AAHdqTcvC \
-    ABC-DEF12 3ax6xnjp2 DaGmWKa4J 16C7e42F2 e3b0c4429 d41d8cd98 da39a3ee5";
+#[rustfmt::skip]
+const DOCUMENTED_EXAMPLES: &[&str] = &[
+    "4eC39HqLy", "BQokikJOv", "26PHem9Ah", "Eby8vdM02x", "C2y6yDjf5", "2YotnFZFE", "tGzv3JOkF",
+    "7Fjfp0ZBr", "mF_9.B5f", "Kz~8mXK1E", "AAHdqTcvC", "ABC-DEF12", "3ax6xnjp2", "DaGmWKa4J",
+    "16C7e42F2", "e3b0c4429", "d41d8cd98", "da39a3ee5",
+];
 
 /// Whether a token's body, or an assigned value, was typed as a stand-in.
 pub fn is_made_up(value: &str) -> bool {
@@ -31,9 +40,9 @@ pub fn is_made_up(value: &str) -> bool {
         || counts_up()
         || repeats()
         || value.contains("....")
-        || TELLING_WORDS.split_whitespace().any(spells)
-        || DOCUMENTED
-            .split_whitespace()
+        || PLACEHOLDER_WORDS.iter().copied().any(spells)
+        || DOCUMENTED_EXAMPLES
+            .iter()
             .any(|piece| value.contains(piece))
 }
 
@@ -116,7 +125,11 @@ pub fn is_spoken(text: &str) -> bool {
 }
 
 fn is_pronounceable(word: &str) -> bool {
-    const ABBREVIATIONS: &str = "id db js ts is to of on in by my no or at as jwt ssh ssl tls sql xml css pwd cfg str src tmp http https html csrf xsrf smtp grpc sdk kms gcp npm";
+    const ABBREVIATIONS: &[&str] = &[
+        "id", "db", "js", "ts", "is", "to", "of", "on", "in", "by", "my", "no", "or", "at", "as",
+        "jwt", "ssh", "ssl", "tls", "sql", "xml", "css", "pwd", "cfg", "str", "src", "tmp", "http",
+        "https", "html", "csrf", "xsrf", "smtp", "grpc", "sdk", "kms", "gcp", "npm",
+    ];
     let is_vowel = |byte: &u8| b"aeiouy".contains(&byte.to_ascii_lowercase());
     let vowels = word.bytes().filter(is_vowel).count();
     let rare = word
@@ -133,14 +146,19 @@ fn is_pronounceable(word: &str) -> bool {
     flows
         || word.len() >= 2
             && ABBREVIATIONS
-                .split(' ')
+                .iter()
                 .any(|known| known.eq_ignore_ascii_case(word))
 }
 
 /// Whether the value says where a secret is, or stands for one, without being it.
 pub fn is_reference(value: &str) -> bool {
-    const STARTS: &str = "vault: op:// arn: env: file: ref+ secret: secrets. var. local. data. module. process. os. self. this. config. settings. \
-        projects/ ENC[ ENC( encrypted: !vault !secret !Ref !Sub !Get @Microsoft. ./ ../ ~/ $env: {cipher} .$ npm: workspace:";
+    #[rustfmt::skip]
+    const REFERENCE_PREFIXES: &[&str] = &[
+        "vault:", "op://", "arn:", "env:", "file:", "ref+", "secret:", "secrets.", "var.", "local.",
+        "data.", "module.", "process.", "os.", "self.", "this.", "config.", "settings.",
+        "projects/", "ENC[", "ENC(", "encrypted:", "!vault", "!secret", "!Ref", "!Sub", "!Get",
+        "@Microsoft.", "./", "../", "~/", "$env:", "{cipher}", ".$", "npm:", "workspace:",
+    ];
     const BRACKETS: [(&str, &str); 8] = [
         ("${", "}"),
         ("{{", "}}"),
@@ -198,15 +216,21 @@ pub fn is_reference(value: &str) -> bool {
         || interpolates
         || has_field
         || value.contains("://")
-        || STARTS
-            .split_whitespace()
+        || REFERENCE_PREFIXES
+            .iter()
             .any(|start| value.starts_with(start))
 }
 
 /// Hashes, ids and keys that are meant to be seen.
 pub fn is_public(value: &str) -> bool {
-    const STARTS: &str = "pk_live_ pk_test_ pk. sb_publishable_ phc_ age1 ssh- ecdsa- AAAAB3Nza AAAAC3Nza MIIBIjAN MFkwEw sha1- sha256 sha384 sha512 md5: h1: \
-        $2a$ $2b$ $2y$ $argon2 $1$ $5$ $6$ $y$ $apr1$ $pbkdf2 $scrypt pbkdf2 scrypt: bcrypt {SHA {SSHA {MD5} {CRYPT} {bcrypt {scrypt {pbkdf2 {argon2 SCRAM- SHA256: data: -----";
+    #[rustfmt::skip]
+    const PUBLIC_PREFIXES: &[&str] = &[
+        "pk_live_", "pk_test_", "pk.", "sb_publishable_", "phc_", "age1", "ssh-", "ecdsa-",
+        "AAAAB3Nza", "AAAAC3Nza", "MIIBIjAN", "MFkwEw", "sha1-", "sha256", "sha384", "sha512",
+        "md5:", "h1:", "$2a$", "$2b$", "$2y$", "$argon2", "$1$", "$5$", "$6$", "$y$", "$apr1$",
+        "$pbkdf2", "$scrypt", "pbkdf2", "scrypt:", "bcrypt", "{SHA", "{SSHA", "{MD5}", "{CRYPT}",
+        "{bcrypt", "{scrypt", "{pbkdf2", "{argon2", "SCRAM-", "SHA256:", "data:", "-----",
+    ];
     let is_twilio_account = value.len() == 34 && value.strip_prefix("AC").is_some_and(is_hex);
     // At 32 bytes it is a wallet's key; anything else in this notation is an address or a number.
     let is_number = value.len() != 66 && value.strip_prefix("0x").is_some_and(is_hex);
@@ -215,9 +239,7 @@ pub fn is_public(value: &str) -> bool {
         || is_version(value)
         || is_twilio_account
         || value.ends_with(".googleusercontent.com")
-        || STARTS
-            .split_whitespace()
-            .any(|start| value.starts_with(start))
+        || PUBLIC_PREFIXES.iter().any(|start| value.starts_with(start))
 }
 
 pub fn is_hex(value: &str) -> bool {
@@ -245,7 +267,11 @@ fn is_uuid(value: &str) -> bool {
 
 /// Whether a person might use this as a password, and not as a word about passwords.
 pub fn could_be_password(value: &str) -> bool {
-    const STOCK: &str = "passw pa55 p@ss p4ss secret s3cr3t test admin postgres mysql root guest default demo hunter asdf letmein 1234 token local invalid wrong";
+    const STOCK_PASSWORD_PARTS: &[&str] = &[
+        "passw", "pa55", "p@ss", "p4ss", "secret", "s3cr3t", "test", "admin", "postgres", "mysql",
+        "root", "guest", "default", "demo", "hunter", "asdf", "letmein", "1234", "token", "local",
+        "invalid", "wrong",
+    ];
     let lowered = value.to_ascii_lowercase();
     let has = |class: fn(char) -> bool| value.chars().any(class);
     let is_mixed =
@@ -263,5 +289,7 @@ pub fn could_be_password(value: &str) -> bool {
         && (is_mixed || is_jumbled)
         && !is_address
         && !is_pattern
-        && !STOCK.split(' ').any(|word| lowered.contains(word))
+        && !STOCK_PASSWORD_PARTS
+            .iter()
+            .any(|word| lowered.contains(word))
 }

@@ -5,11 +5,20 @@ use std::rc::Rc;
 use super::state::{Jump, State};
 use super::walk::{Streams, Walk};
 use super::{Call, Doubt, Step, Taint, Value};
-use crate::base::text::is_in;
 use crate::shell::programs::{self, Effect, Options};
 use crate::shell::workspace::Mode;
 
-const NAMES: &str = "cd pushd popd exit return break continue eval source . builtin read mapfile readarray getopts let set unset shift trap alias export declare typeset local readonly";
+#[rustfmt::skip]
+const BUILTINS: &[&str] = &[
+    "cd", "pushd", "popd", "exit", "return", "break", "continue", "eval", "source", ".", "builtin",
+    "read", "mapfile", "readarray", "getopts", "let", "set", "unset", "shift", "trap", "alias",
+    "export", "declare", "typeset", "local", "readonly",
+];
+
+#[rustfmt::skip]
+const UNFOLLOWED_BUILTINS: &[&str] = &[
+    "source", ".", "trap", "alias", "unset", "mapfile", "readarray", "getopts", "let",
+];
 
 impl Walk<'_> {
     /// The states after the call, if it is such a builtin.
@@ -19,18 +28,15 @@ impl Walk<'_> {
         state: &State,
         streams: &mut Streams,
     ) -> Option<Vec<State>> {
-        if !is_in(&call.path, NAMES) && !runs_builtin(call) {
+        if !BUILTINS.contains(&call.path.as_str()) && !runs_builtin(call) {
             return None;
         }
         let is_harmless = |(name, value): &(String, Value)| {
             name == "IFS" && call.program == "read"
                 || call.program != "eval" && programs::is_harmless_variable(name, value)
         };
-        let only_reads = call.env.iter().all(is_harmless)
-            && !is_in(
-                &call.path,
-                "source . trap alias unset mapfile readarray getopts let",
-            );
+        let only_reads =
+            call.env.iter().all(is_harmless) && !UNFOLLOWED_BUILTINS.contains(&call.path.as_str());
         self.analysis.steps.push(Step {
             call: Some(call.clone()),
             effects: Vec::new(),
@@ -38,7 +44,7 @@ impl Walk<'_> {
         });
 
         let mut state = state.clone();
-        let operands = || Options::leading(&call.args, "").operands;
+        let operands = || Options::leading(&call.args, &[]).operands;
         match &*call.path {
             "cd" | "pushd" | "popd" => return Some(self.change_folder(call, state, streams)),
             "eval" => {
@@ -91,7 +97,7 @@ impl Walk<'_> {
                     rest.map_or_else(|| vec![Value::data()], <[Value]>::to_vec),
                 );
             }
-            "unset" if Options::leading(&call.args, "").has("-f") => {
+            "unset" if Options::leading(&call.args, &[]).has(&["-f"]) => {
                 operands()
                     .iter()
                     .for_each(|name| drop(Rc::make_mut(&mut state.functions).remove(&name.text)));
@@ -160,16 +166,16 @@ impl Walk<'_> {
         let options = Options::leading(
             &call.args,
             if call.program == "read" {
-                "-a -d -i -n -N -p -t -u"
+                &["-a", "-d", "-i", "-n", "-N", "-p", "-t", "-u"]
             } else {
-                "-d -n -O -s -u -C -c"
+                &["-d", "-n", "-O", "-s", "-u", "-C", "-c"]
             },
         );
         let input = call.stdin.clone().unwrap_or_else(Value::data);
         let line = match input.known().map(str::trim_end) {
             _ if options.operands.len() != 1
-                || !options.only("-r -d -t")
-                || options.value("-d").is_some_and(|end| !end.is_empty()) =>
+                || !options.only(&["-r", "-d", "-t"])
+                || options.value(&["-d"]).is_some_and(|end| !end.is_empty()) =>
             {
                 Value::unknown(input.doubt.max(Doubt::Data)).tainted(input.taint)
             }
@@ -186,8 +192,8 @@ impl Walk<'_> {
             })
             .tainted(input.taint),
         };
-        for name in options.operands.iter().chain(options.value("-a")) {
-            if options.has("-a") || call.program != "read" {
+        for name in options.operands.iter().chain(options.value(&["-a"])) {
+            if options.has(&["-a"]) || call.program != "read" {
                 self.assign(name, vec![line.clone()], state);
             } else {
                 self.assign_first(name, line.clone(), state);
@@ -210,9 +216,9 @@ impl Walk<'_> {
                 .any(|arg| arg.starts_with('+') && arg.contains('e') || arg.text == "errexit");
             return self.unproven("it changes the shell's options");
         }
-        let options = Options::leading(&call.args, "-o");
+        let options = Options::leading(&call.args, &["-o"]);
         state.exits_on_error |=
-            options.has("-e") || options.values("-o").any(|name| name.text == "errexit");
+            options.has(&["-e"]) || options.values(&["-o"]).any(|name| name.text == "errexit");
         if !options.operands.is_empty() || options.separator.is_some() {
             state.set("@", options.operands.clone());
         }
@@ -223,9 +229,9 @@ impl Walk<'_> {
         {
             self.unproven("the words of `set` may be options");
         }
-        if !options.only("-e -u -o")
+        if !options.only(&["-e", "-u", "-o"])
             || options
-                .values("-o")
+                .values(&["-o"])
                 .any(|name| !matches!(&**name, "pipefail" | "errexit" | "nounset"))
         {
             self.unproven("it changes the shell's options");
@@ -236,8 +242,9 @@ impl Walk<'_> {
 /// `command cd` changes this shell, which no other wrapper's program does.
 fn runs_builtin(call: &Call) -> bool {
     call.path.text == "command" && {
-        let options = Options::leading(&call.args, "");
-        options.only("-p") && (is_in(options.word(0), NAMES) || options.word(0) == "command")
+        let options = Options::leading(&call.args, &[]);
+        options.only(&["-p"])
+            && (BUILTINS.contains(&options.word(0)) || options.word(0) == "command")
     }
 }
 

@@ -101,7 +101,7 @@ impl Walk<'_> {
             "wait" => "-p",
             _ => return,
         };
-        if let Some(name) = programs::Options::leading(&words[1..], option).value(option) {
+        if let Some(name) = programs::Options::leading(&words[1..], &[option]).value(&[option]) {
             self.assign_first(name, Value::data(), state);
         }
     }

@@ -7,12 +7,16 @@ use super::syntax::{Operation, Part, Word};
 use super::walk::Walk;
 use super::words::is_name;
 use super::{Doubt, MAX_EXPANDED_BYTES, MAX_EXPANSION, Taint, UNKNOWN, Value, braces};
-use crate::base::text::is_in;
 use crate::base::wildcard;
 use crate::secrets;
 
 /// Variables whose values are not known here, but say nothing private and are never options.
-const HARMLESS: &str = "? $ ! # - 0 RANDOM SECONDS LINENO PPID UID EUID USER LOGNAME SHELL PATH LANG TERM HOSTNAME OSTYPE PIPESTATUS BASH_VERSION EPOCHSECONDS";
+#[rustfmt::skip]
+const HARMLESS_VARIABLES: &[&str] = &[
+    "?", "$", "!", "#", "-", "0", "RANDOM", "SECONDS", "LINENO", "PPID", "UID", "EUID", "USER",
+    "LOGNAME", "SHELL", "PATH", "LANG", "TERM", "HOSTNAME", "OSTYPE", "PIPESTATUS", "BASH_VERSION",
+    "EPOCHSECONDS",
+];
 
 const BLANKS: &str = " \t\n";
 
@@ -260,7 +264,7 @@ impl Walk<'_> {
             ("OLDPWD", _) => path(state.previous.as_ref()),
             ("IFS", _) => vec![BLANKS.into()],
             ("TMPDIR", _) => path(Some(&std::env::temp_dir())),
-            _ if is_in(name, HARMLESS) => vec![Value::unknown(Doubt::Harmless)],
+            _ if HARMLESS_VARIABLES.contains(&name) => vec![Value::unknown(Doubt::Harmless)],
             _ if secrets::is_secret_variable(name) => {
                 vec![
                     Value::unknown(Doubt::Environment)

@@ -22,7 +22,7 @@ impl Walk<'_> {
         state: State,
         streams: &mut Streams,
     ) -> Vec<State> {
-        let options = Options::leading(&call.args, "");
+        let options = Options::leading(&call.args, &[]);
         let mut moved = State {
             previous: state.cwd.clone(),
             ..state.clone()

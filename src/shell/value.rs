@@ -67,6 +67,11 @@ impl Value {
         Self { taint, ..self }
     }
 
+    /// The text, with [`UNKNOWN`] for each part that is not known.
+    pub fn as_str(&self) -> &str {
+        &self.text
+    }
+
     pub fn known(&self) -> Option<&str> {
         (!self.text.contains(UNKNOWN)).then_some(&self.text)
     }

@@ -5,7 +5,6 @@ use super::syntax::{Assignment, Part, Word};
 use super::walk::{Streams, Walk};
 use super::words::is_name;
 use super::{Call, Step, Value, whole_environment};
-use crate::base::text::is_in;
 use crate::shell::programs::{self, Options};
 
 impl Walk<'_> {
@@ -26,9 +25,9 @@ impl Walk<'_> {
         for (assignment, values) in assignments.iter().zip(values) {
             self.assign(&assignment.name, values, &mut state);
         }
-        if is_in(keyword, "local declare typeset")
+        if matches!(keyword, "local" | "declare" | "typeset")
             && !self.calling.is_empty()
-            && !Options::leading(&words, "").has("-g")
+            && !Options::leading(&words, &[]).has(&["-g"])
         {
             self.locals
                 .extend(assignments.iter().map(|assignment| assignment.name.clone()));
@@ -56,11 +55,11 @@ impl Walk<'_> {
         state: &mut State,
         streams: &mut Streams,
     ) {
-        let options = Options::leading(words, "");
-        if may_list && options.operands.is_empty() && !options.has("-f -F") {
+        let options = Options::leading(words, &[]);
+        if may_list && options.operands.is_empty() && !options.has(&["-f", "-F"]) {
             streams.stdout.append(&whole_environment());
         }
-        if keyword != "export" || !options.only("") {
+        if keyword != "export" || !options.only(&[]) {
             self.unproven(format!(
                 "`{keyword}` can change how variables are set and read"
             ));
@@ -71,7 +70,7 @@ impl Walk<'_> {
                 .map_or((&**operand, None), |(name, value)| (name, Some(value)));
             match value {
                 Some(value) => self.assign_first(name, operand.with_text(value), state),
-                None if options.has("-p") => streams
+                None if options.has(&["-p"]) => streams
                     .stdout
                     .append(&Value::join(&self.lookup(name, state), " ")),
                 None => self.check_name(name),
@@ -171,12 +170,22 @@ impl Walk<'_> {
 
     /// Assigning to a variable that is already exported, or that the shell reads, changes what runs.
     fn check_name(&mut self, name: &str) {
-        const PREFIXES: &str = "PATH IFS HOME PWD CDPATH ENV PS GLOBIGNORE SHELL BASH LD_ DYLD_ GIT_ GH_ XDG_ LESS PAGER PROMPT RIPGREP CURL TMPDIR OPTIND path";
-        const KEPT_BY_BASH: &str = "OLDPWD REPLY RANDOM SRANDOM SECONDS EPOCHSECONDS EPOCHREALTIME LINENO HISTCMD UID EUID PPID GROUPS FUNCNAME DIRSTACK PIPESTATUS POSIXLY_CORRECT EXECIGNORE";
-        let is_special = PREFIXES
-            .split(' ')
-            .any(|prefix| name.starts_with(prefix) && (prefix != "path" || name == prefix))
-            || is_in(name, KEPT_BY_BASH)
+        #[rustfmt::skip]
+        const SPECIAL_PREFIXES: &[&str] = &[
+            "PATH", "IFS", "HOME", "PWD", "CDPATH", "ENV", "PS", "GLOBIGNORE", "SHELL", "BASH",
+            "LD_", "DYLD_", "GIT_", "GH_", "XDG_", "LESS", "PAGER", "PROMPT", "RIPGREP", "CURL",
+            "TMPDIR", "OPTIND", "path",
+        ];
+        #[rustfmt::skip]
+        const KEPT_BY_BASH: &[&str] = &[
+            "OLDPWD", "REPLY", "RANDOM", "SRANDOM", "SECONDS", "EPOCHSECONDS", "EPOCHREALTIME",
+            "LINENO", "HISTCMD", "UID", "EUID", "PPID", "GROUPS", "FUNCNAME", "DIRSTACK",
+            "PIPESTATUS", "POSIXLY_CORRECT", "EXECIGNORE",
+        ];
+        let is_special = SPECIAL_PREFIXES
+            .iter()
+            .any(|&prefix| name.starts_with(prefix) && (prefix != "path" || name == prefix))
+            || KEPT_BY_BASH.contains(&name)
             || name.to_lowercase().ends_with("_proxy");
         if !is_name(name) || is_special || std::env::var_os(name).is_some() {
             self.unproven(format!(
@@ -188,5 +197,5 @@ impl Walk<'_> {
 }
 
 fn exports(keyword: &str, words: &[Value]) -> bool {
-    keyword == "export" || Options::leading(words, "").has("-x")
+    keyword == "export" || Options::leading(words, &[]).has(&["-x"])
 }

@@ -10,7 +10,6 @@ use std::rc::Rc;
 use shuck_ast as ast;
 use shuck_parser::parser::Parser;
 
-use crate::base::text::is_in;
 use crate::shell::MAX_NESTING;
 use crate::shell::extent::{Inside, end_of, outline};
 use crate::shell::syntax::{Assignment, Node, Parsed, Part, Word};
@@ -92,7 +91,10 @@ impl<'a> Lowering<'a> {
 
     /// Between the words there may be only keywords, operators and comments.
     fn check_coverage(mut self) -> Parsed<()> {
-        const KEYWORDS: &str = "if then elif else fi for select in do done while until case esac function time -p coproc";
+        const KEYWORDS: &[&str] = &[
+            "if", "then", "elif", "else", "fi", "for", "select", "in", "do", "done", "while",
+            "until", "case", "esac", "function", "time", "-p", "coproc",
+        ];
         self.covered.sort_by_key(|range| range.start);
         self.covered.push(self.source.len()..self.source.len());
         let mut next = 0;
@@ -107,7 +109,7 @@ impl<'a> Lowering<'a> {
                 })
             });
             if let Some(piece) =
-                pieces.find(|piece| !matches!(*piece, "" | "-") && !is_in(piece, KEYWORDS))
+                pieces.find(|piece| !matches!(*piece, "" | "-") && !KEYWORDS.contains(&piece))
             {
                 return Err(format!(
                     "the text `{}` is not part of any command",

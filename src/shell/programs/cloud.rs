@@ -2,52 +2,166 @@
 
 use super::{Deed, Model, Options, data_stores, system};
 use crate::base::paths;
-use crate::base::text::is_in;
 use crate::shell::Value;
 use crate::shell::workspace::{FileSet, Mode};
 
-/// Programs, the verbs that deploy, and the verbs that delete. A verb may stand among the first operands.
+/// A verb may stand anywhere among the first operands. A tool without verbs deploys whenever it runs.
+struct Tool {
+    programs: &'static [&'static str],
+    deploy_verbs: &'static [&'static str],
+    delete_verbs: &'static [&'static str],
+}
+
 #[rustfmt::skip]
-const TOOLS: [(&str, &str, &str); 19] = [
-    ("terraform tofu terragrunt", "apply", "destroy"),
-    ("pulumi", "up update", "destroy down rm"),
-    ("cdk aws-cdk cdktf sam serverless sls sst amplify eb azd kamal cap mina skaffold", "deploy publish push up", "destroy delete remove terminate down"),
-    ("kubectl oc", "apply create replace patch scale set restart undo", "delete drain"),
-    ("helm helmfile", "install upgrade rollback apply sync push", "uninstall delete destroy"),
-    ("wrangler", "deploy publish rollback", "delete"),
-    ("netlify firebase railway heroku", "deploy up container:release", "delete sites:delete firestore:delete database:remove apps:destroy pg:reset destroy down"),
-    ("fly flyctl", "deploy launch", "destroy"),
-    ("vercel vc", "deploy promote rollback redeploy", "remove rm"),
-    ("supabase", "deploy push", "reset delete"),
-    ("gcloud az doctl", "deploy up", "delete rm delete-batch"),
-    ("gsutil bq rclone s3cmd", "", "rm rb purge delete del"),
-    ("eas expo vsce ovsx changeset changesets lerna jsr mkdocs", "publish submit gh-deploy", ""),
-    ("goreleaser fastlane argocd", "release deliver sync", "delete"),
-    ("ansible-playbook semantic-release release-it gh-pages surge np", "", ""),
-    ("eksctl kops turso pscale neonctl hcloud", "", "delete destroy"),
-    ("maturin", "publish upload", ""),
-    ("docusaurus ng convex shopify nomad dokku", "deploy", ""),
-    ("dotnet nuget", "push", "drop"),
+const TOOLS: &[Tool] = &[
+    Tool {
+        programs: &["terraform", "tofu", "terragrunt"],
+        deploy_verbs: &["apply"],
+        delete_verbs: &["destroy"],
+    },
+    Tool {
+        programs: &["pulumi"],
+        deploy_verbs: &["up", "update"],
+        delete_verbs: &["destroy", "down", "rm"],
+    },
+    Tool {
+        programs: &[
+            "cdk", "aws-cdk", "cdktf", "sam", "serverless", "sls", "sst", "amplify", "eb", "azd",
+            "kamal", "cap", "mina", "skaffold",
+        ],
+        deploy_verbs: &["deploy", "publish", "push", "up"],
+        delete_verbs: &["destroy", "delete", "remove", "terminate", "down"],
+    },
+    Tool {
+        programs: &["kubectl", "oc"],
+        deploy_verbs: &["apply", "create", "replace", "patch", "scale", "set", "restart", "undo"],
+        delete_verbs: &["delete", "drain"],
+    },
+    Tool {
+        programs: &["helm", "helmfile"],
+        deploy_verbs: &["install", "upgrade", "rollback", "apply", "sync", "push"],
+        delete_verbs: &["uninstall", "delete", "destroy"],
+    },
+    Tool {
+        programs: &["wrangler"],
+        deploy_verbs: &["deploy", "publish", "rollback"],
+        delete_verbs: &["delete"],
+    },
+    Tool {
+        programs: &["netlify", "firebase", "railway", "heroku"],
+        deploy_verbs: &["deploy", "up", "container:release"],
+        delete_verbs: &[
+            "delete", "sites:delete", "firestore:delete", "database:remove", "apps:destroy",
+            "pg:reset", "destroy", "down",
+        ],
+    },
+    Tool {
+        programs: &["fly", "flyctl"],
+        deploy_verbs: &["deploy", "launch"],
+        delete_verbs: &["destroy"],
+    },
+    Tool {
+        programs: &["vercel", "vc"],
+        deploy_verbs: &["deploy", "promote", "rollback", "redeploy"],
+        delete_verbs: &["remove", "rm"],
+    },
+    Tool {
+        programs: &["supabase"],
+        deploy_verbs: &["deploy", "push"],
+        delete_verbs: &["reset", "delete"],
+    },
+    Tool {
+        programs: &["gcloud", "az", "doctl"],
+        deploy_verbs: &["deploy", "up"],
+        delete_verbs: &["delete", "rm", "delete-batch"],
+    },
+    Tool {
+        programs: &["gsutil", "bq", "rclone", "s3cmd"],
+        deploy_verbs: &[],
+        delete_verbs: &["rm", "rb", "purge", "delete", "del"],
+    },
+    Tool {
+        programs: &[
+            "eas", "expo", "vsce", "ovsx", "changeset", "changesets", "lerna", "jsr", "mkdocs",
+        ],
+        deploy_verbs: &["publish", "submit", "gh-deploy"],
+        delete_verbs: &[],
+    },
+    Tool {
+        programs: &["goreleaser", "fastlane", "argocd"],
+        deploy_verbs: &["release", "deliver", "sync"],
+        delete_verbs: &["delete"],
+    },
+    Tool {
+        programs: &[
+            "ansible-playbook", "semantic-release", "release-it", "gh-pages", "surge", "np",
+        ],
+        deploy_verbs: &[],
+        delete_verbs: &[],
+    },
+    Tool {
+        programs: &["eksctl", "kops", "turso", "pscale", "neonctl", "hcloud"],
+        deploy_verbs: &[],
+        delete_verbs: &["delete", "destroy"],
+    },
+    Tool { programs: &["maturin"], deploy_verbs: &["publish", "upload"], delete_verbs: &[] },
+    Tool {
+        programs: &["docusaurus", "ng", "convex", "shopify", "nomad", "dokku"],
+        deploy_verbs: &["deploy"],
+        delete_verbs: &[],
+    },
+    Tool { programs: &["dotnet", "nuget"], deploy_verbs: &["push"], delete_verbs: &["drop"] },
 ];
 
-const VALUED: &str = "-n -f -l -o -c -C -p -e -a -u -H --namespace --context --filename --selector --output --config --profile --region --project --app --env --file --kubeconfig --token --scope --cwd --stack --stage --endpoint-url --resource-group";
+#[rustfmt::skip]
+const VALUED_OPTIONS: &[&str] = &[
+    "-n", "-f", "-l", "-o", "-c", "-C", "-p", "-e", "-a", "-u", "-H", "--namespace", "--context",
+    "--filename", "--selector", "--output", "--config", "--profile", "--region", "--project",
+    "--app", "--env", "--file", "--kubeconfig", "--token", "--scope", "--cwd", "--stack", "--stage",
+    "--endpoint-url", "--resource-group",
+];
 /// What follows one of these is a name, not a verb: `kubectl get deploy`.
-const ONLY_LOOKS: &str = "get describe logs list ls show plan diff status history template explain auth config exec top view init \
-    lint repo plugin wait port-forward preview synth";
-const DATABASE_TOOLS: &str =
-    "psql mysql mariadb mongosh mongo redis-cli dropdb mysqladmin rails rake prisma";
+#[rustfmt::skip]
+const QUERY_VERBS: &[&str] = &[
+    "get", "describe", "logs", "list", "ls", "show", "plan", "diff", "status", "history",
+    "template", "explain", "auth", "config", "exec", "top", "view", "init", "lint", "repo",
+    "plugin", "wait", "port-forward", "preview", "synth",
+];
+#[rustfmt::skip]
+const DATABASE_TOOLS: &[&str] = &[
+    "psql", "mysql", "mariadb", "mongosh", "mongo", "redis-cli", "dropdb", "mysqladmin", "rails",
+    "rake", "prisma",
+];
+
+#[rustfmt::skip]
+const TOKEN_VERBS: &[&str] = &[
+    "print-access-token", "print-identity-token", "get-access-token", "auth:token",
+];
+#[rustfmt::skip]
+const AWS_DEPLOY_VERBS: &[&str] = &[
+    "deploy", "create-deployment", "update-function-code", "update-service", "create-stack",
+    "update-stack",
+];
+#[rustfmt::skip]
+const AWS_CREDENTIAL_VERBS: &[&str] = &[
+    "get-secret-value", "get-login-password", "export-credentials", "get-session-token",
+];
+#[rustfmt::skip]
+const PREPARATION_WORDS: &[&str] = &[
+    "test", "tests", "spec", "check", "lint", "build", "dry", "plan", "preview", "validate",
+    "verify", "status", "notes", "prepare", "local", "config", "changelog", "diff", "help", "list",
+    "logs",
+];
 
 pub fn model(model: &mut Model) -> bool {
     let program = model.program();
-    let options = Options::parse(model.args(), VALUED);
-    if is_in(program, "docker podman docker-compose nerdctl") {
+    let options = Options::parse(model.args(), VALUED_OPTIONS);
+    if matches!(program, "docker" | "podman" | "docker-compose" | "nerdctl") {
         containers(model, &options);
     } else if program == "aws" {
         aws(model, &options);
-    } else if let Some((_, deploys, deletes)) =
-        TOOLS.iter().find(|(names, ..)| is_in(program, names))
-    {
-        tool(model, &options, deploys, deletes);
+    } else if let Some(tool) = TOOLS.iter().find(|tool| tool.programs.contains(&program)) {
+        deployment_tool(model, &options, tool);
     } else {
         if model.call.path.contains('/') || program.contains('.') {
             script(model, program, model.args());
@@ -57,7 +171,7 @@ pub fn model(model: &mut Model) -> bool {
     true
 }
 
-fn tool(model: &mut Model, options: &Options, deploys: &str, deletes: &str) {
+fn deployment_tool(model: &mut Model, options: &Options, tool: &Tool) {
     let program = model.program();
     let verbs = || {
         options
@@ -65,54 +179,50 @@ fn tool(model: &mut Model, options: &Options, deploys: &str, deletes: &str) {
             .iter()
             .take(options.separator.unwrap_or(usize::MAX).min(5))
     };
-    let has = |wanted: &str| {
+    let has = |wanted: &[&str]| {
         verbs()
-            .take_while(|verb| !is_in(verb, ONLY_LOOKS))
-            .any(|verb| is_in(verb, wanted))
+            .take_while(|verb| !QUERY_VERBS.contains(&verb.as_str()))
+            .any(|verb| wanted.contains(&verb.as_str()))
     };
     let deploys_by_default = match program {
         "vercel" | "vc" => {
             matches!(options.word(0), "" | ".")
-                || options.has("--prod") && !has("build pull") && has(options.word(0))
+                || options.has(&["--prod"]) && !has(&["build", "pull"]) && has(&[options.word(0)])
         }
-        "az" => has("deployment") && has("create"),
+        "az" => has(&["deployment"]) && has(&["create"]),
         _ => {
-            deploys.is_empty()
-                && deletes.is_empty()
-                && !options.has("--list-tasks --list-hosts --list-tags")
+            tool.deploy_verbs.is_empty()
+                && tool.delete_verbs.is_empty()
+                && !options.has(&["--list-tasks", "--list-hosts", "--list-tags"])
         }
     };
-    let deletes_otherwise = has("apply") && model.args().iter().any(|arg| arg.text == "-destroy")
-        || has("state") && has("rm")
-        || has("workspace") && has("delete")
-        || is_in(program, "wrangler bq turso") && data_stores::drops_in_sql(model);
-    let only_reports = options.has("-h --version --check --syntax-check --snapshot")
+    let deletes_otherwise = has(&["apply"])
+        && model.args().iter().any(|arg| arg.text == "-destroy")
+        || has(&["state"]) && has(&["rm"])
+        || has(&["workspace"]) && has(&["delete"])
+        || matches!(program, "wrangler" | "bq" | "turso") && data_stores::drops_in_sql(model);
+    let only_reports = options.has(&["-h", "--version", "--check", "--syntax-check", "--snapshot"])
         || model.args() == ["-v".into()];
     if options.is_rehearsal() || only_reports {
         return;
     }
     let ends_in_query = verbs()
         .next_back()
-        .is_some_and(|verb| is_in(verb, "list describe status"));
-    let prints_token = verbs().any(|verb| {
-        is_in(
-            verb,
-            "print-access-token print-identity-token get-access-token auth:token",
-        )
-    });
+        .is_some_and(|verb| matches!(verb.as_str(), "list" | "describe" | "status"));
+    let prints_token = verbs().any(|verb| TOKEN_VERBS.contains(&verb.as_str()));
     let dumps_secret = options.word(1).starts_with("secret")
         && options
-            .value("-o --output")
+            .value(&["-o", "--output"])
             .is_some_and(|format| format.starts_with(['y', 'j']));
-    if has(deletes) || deletes_otherwise {
+    if has(tool.delete_verbs) || deletes_otherwise {
         model.does(Deed::DataLoss, "deletes live resources or their data");
-    } else if has(deploys) && !ends_in_query || deploys_by_default {
+    } else if has(tool.deploy_verbs) && !ends_in_query || deploys_by_default {
         model.does(Deed::Deploy, "changes a live system or publishes to one");
     } else if prints_token || dumps_secret {
         system::prints_credential(model);
     } else if let Some(at) = options.separator.filter(|_| options.word(0) == "exec") {
         inside_container(model, options.from(at));
-    } else if is_in(options.word(0), "cp copy sync put") {
+    } else if matches!(options.word(0), "cp" | "copy" | "sync" | "put") {
         model.access_all(options.operands.get(1), Mode::Read);
     }
 }
@@ -125,22 +235,18 @@ fn aws(model: &mut Model, options: &Options) {
     if ["delete-", "terminate-", "purge-", "batch-delete-"]
         .iter()
         .any(|prefix| verb.starts_with(prefix))
-        || is_in(verb, "rm rb")
-        || verb == "sync" && options.has("--delete")
+        || matches!(verb, "rm" | "rb")
+        || verb == "sync" && options.has(&["--delete"])
     {
         model.does(Deed::DataLoss, "deletes live resources or their data");
-    } else if is_in(
-        verb,
-        "deploy create-deployment update-function-code update-service create-stack update-stack",
-    ) {
+    } else if AWS_DEPLOY_VERBS.contains(&verb) {
         model.does(Deed::Deploy, "changes a live system");
-    } else if is_in(
-        verb,
-        "get-secret-value get-login-password export-credentials get-session-token",
-    ) || options.has("--with-decryption")
-    {
+    } else if AWS_CREDENTIAL_VERBS.contains(&verb) || options.has(&["--with-decryption"]) {
         system::prints_credential(model);
-    } else if service == "s3" && is_in(verb, "cp sync mv") && !options.word(2).contains("://") {
+    } else if service == "s3"
+        && matches!(verb, "cp" | "sync" | "mv")
+        && !options.word(2).contains("://")
+    {
         model.access_tree(
             options.operands.get(2..3).unwrap_or_default(),
             &FileSet::default(),
@@ -153,9 +259,9 @@ fn aws(model: &mut Model, options: &Options) {
 }
 
 fn containers(model: &mut Model, options: &Options) {
-    let words = options.from(usize::from(is_in(
+    let words = options.from(usize::from(matches!(
         options.word(0),
-        "compose image container buildx",
+        "compose" | "image" | "container" | "buildx"
     )));
     let word = |index: usize| words.get(index).map_or("", |word| word);
     match (word(0), word(1)) {
@@ -164,7 +270,7 @@ fn containers(model: &mut Model, options: &Options) {
             model.does(Deed::DataLoss, "deletes volumes with their data")
         }
         ("system", "prune")
-            if options.has("--volumes -a --all")
+            if options.has(&["--volumes", "-a", "--all"])
                 || model.args().iter().any(|arg| arg.starts_with("-fa")) =>
         {
             model.does(
@@ -172,13 +278,13 @@ fn containers(model: &mut Model, options: &Options) {
                 "deletes containers, images and perhaps volumes",
             )
         }
-        ("down", _) if options.has("-v --volumes") => {
+        ("down", _) if options.has(&["-v", "--volumes"]) => {
             model.does(Deed::DataLoss, "deletes the volumes with their data")
         }
         ("push", _) | ("stack", "deploy") | ("service", "update") => {
             model.does(Deed::Deploy, "publishes an image or deploys it")
         }
-        ("build", _) if options.has("--push") => model.does(Deed::Deploy, "publishes an image"),
+        ("build", _) if options.has(&["--push"]) => model.does(Deed::Deploy, "publishes an image"),
         ("exec", _) => {
             let after: Vec<Value> = model
                 .args()
@@ -189,7 +295,8 @@ fn containers(model: &mut Model, options: &Options) {
                 .collect();
             inside_container(
                 model,
-                Options::leading(&after, "-e -u -w --env --user --workdir").from(1),
+                Options::leading(&after, &["-e", "-u", "-w", "--env", "--user", "--workdir"])
+                    .from(1),
             );
         }
         ("cp", _) => model.access_all(
@@ -197,7 +304,7 @@ fn containers(model: &mut Model, options: &Options) {
             Mode::Read,
         ),
         ("ps" | "images" | "ls" | "version", _) => {
-            model.only_reads_if(!options.has("-H -c --host --context --config"))
+            model.only_reads_if(!options.has(&["-H", "-c", "--host", "--context", "--config"]))
         }
         _ => {}
     }
@@ -206,7 +313,8 @@ fn containers(model: &mut Model, options: &Options) {
 /// Files in a container are not this machine's, but its databases are as real as any.
 fn inside_container(model: &mut Model, command: &[Value]) {
     let is_tool = |word: &Value| {
-        is_in(paths::file_name(word), DATABASE_TOOLS) || is_in(word, "manage.py artisan")
+        DATABASE_TOOLS.contains(&paths::file_name(word))
+            || matches!(word.as_str(), "manage.py" | "artisan")
     };
     // An interpreter or a runner may come first, as in `bundle exec rails`.
     if let Some(at) = command.iter().take(3).position(is_tool) {
@@ -217,22 +325,17 @@ fn inside_container(model: &mut Model, command: &[Value]) {
 /// Whether a task or script is named for shipping: `deploy:prod`, but not `test-deploy` or `build:release`.
 pub fn names_a_deploy(name: &str) -> bool {
     let words = || name.split([':', '-', '_', '.']);
-    let only_prepares = words().any(|word| {
-        is_in(
-            word,
-            "test tests spec check lint build dry plan preview validate verify status notes prepare local config changelog diff help list logs",
-        )
-    });
+    let only_prepares = words().any(|word| PREPARATION_WORDS.contains(&word));
     !only_prepares
-        && (words().any(|word| is_in(word, "deploy redeploy publish ship"))
+        && (words().any(|word| matches!(word, "deploy" | "redeploy" | "publish" | "ship"))
             || words().next() == Some("release"))
 }
 
 /// A script file that is not read, and so is known only by its name.
 pub fn script(model: &mut Model, path: &str, args: &[Value]) {
-    let options = Options::parse(args, "");
+    let options = Options::parse(args, &[]);
     let name = paths::file_name(path);
-    if options.is_rehearsal() || options.has("-h") {
+    if options.is_rehearsal() || options.has(&["-h"]) {
         return;
     }
     if names_a_deploy(name) {

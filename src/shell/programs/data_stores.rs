@@ -1,13 +1,12 @@
 //! Database clients and migration tools: the uses that drop data.
 
 use super::{Deed, Model, Options};
-use crate::base::text::is_in;
 
 pub fn model(model: &mut Model) -> bool {
-    let options = Options::parse(model.args(), "");
-    let has = |words: &str| model.args().iter().any(|arg| is_in(arg, words));
+    let options = Options::parse(model.args(), &[]);
+    let has = |words: &[&str]| model.args().iter().any(|arg| words.contains(&arg.as_str()));
     let drops = match model.program() {
-        "sqlite3" | "duckdb" if has(":memory:") => false,
+        "sqlite3" | "duckdb" if has(&[":memory:"]) => false,
         "psql" | "pgcli" | "mysql" | "mariadb" | "sqlite3" | "duckdb" | "sqlcmd"
         | "clickhouse-client" | "cqlsh" => drops_in_sql(model),
         "mongo" | "mongosh" => ["dropdatabase(", ".drop(", "deletemany({})", "remove({})"]
@@ -15,24 +14,26 @@ pub fn model(model: &mut Model) -> bool {
             .any(|call| statements(model).replace(' ', "").contains(call)),
         "redis-cli" | "valkey-cli" => statements(model)
             .split_whitespace()
-            .any(|word| is_in(word, "flushall flushdb")),
+            .any(|word| matches!(word, "flushall" | "flushdb")),
         "dropdb" => true,
-        "mysqladmin" => has("drop"),
-        "pg_restore" => options.has("-c --clean"),
-        "prisma" if has("migrate") && has("deploy") && !options.is_rehearsal() => {
+        "mysqladmin" => has(&["drop"]),
+        "pg_restore" => options.has(&["-c", "--clean"]),
+        "prisma" if has(&["migrate"]) && has(&["deploy"]) && !options.is_rehearsal() => {
             model.does(Deed::Deploy, "migrates a live database");
             false
         }
-        "mongorestore" => options.has("--drop"),
-        "prisma" => has("reset --force-reset --accept-data-loss"),
-        "drizzle-kit" => has("drop") || has("push") && options.has("--force"),
-        "alembic" => has("downgrade") && has("base"),
-        "manage.py" | "django-admin" => has("flush reset_db") || has("migrate") && has("zero"),
-        "flyway" | "liquibase" => has("clean dropAll drop-all"),
-        "sqlx" | "diesel" | "dbmate" | "goose" | "migrate" => has("reset drop"),
+        "mongorestore" => options.has(&["--drop"]),
+        "prisma" => has(&["reset", "--force-reset", "--accept-data-loss"]),
+        "drizzle-kit" => has(&["drop"]) || has(&["push"]) && options.has(&["--force"]),
+        "alembic" => has(&["downgrade"]) && has(&["base"]),
+        "manage.py" | "django-admin" => {
+            has(&["flush", "reset_db"]) || has(&["migrate"]) && has(&["zero"])
+        }
+        "flyway" | "liquibase" => has(&["clean", "dropAll", "drop-all"]),
+        "sqlx" | "diesel" | "dbmate" | "goose" | "migrate" => has(&["reset", "drop"]),
         "rails" | "artisan" | "sequelize-cli" | "sequelize" | "typeorm" | "knex" => {
             options.operands.iter().any(|task| names_a_reset(task))
-                || has("migrate:rollback") && options.has("--all")
+                || has(&["migrate:rollback"]) && options.has(&["--all"])
         }
         _ => return false,
     };
@@ -42,15 +43,18 @@ pub fn model(model: &mut Model) -> bool {
     true
 }
 
-/// Whether a task's name, such as `db:reset`, says that it empties a database.
+/// Whether a task's name, such as `db:reset`, has_word that it empties a database.
 pub fn names_a_reset(task: &str) -> bool {
-    let says = |words: &str| {
+    let has_word = |words: &[&str]| {
         task.split([':', '-', '_', '.'])
-            .any(|word| is_in(word, words))
+            .any(|word| words.contains(&word))
     };
-    let empties = says("db database migrate schema ecto prisma")
-        && says("reset drop wipe fresh refresh purge nuke truncate");
-    empties && !says("test tests spec") || is_in(task, "db:schema:load db:migrate:undo:all")
+    let empties = has_word(&["db", "database", "migrate", "schema", "ecto", "prisma"])
+        && has_word(&[
+            "reset", "drop", "wipe", "fresh", "refresh", "purge", "nuke", "truncate",
+        ]);
+    empties && !has_word(&["test", "tests", "spec"])
+        || matches!(task, "db:schema:load" | "db:migrate:undo:all")
 }
 
 /// Every argument and the input, in lower case, without an option that is attached as in `-e"DROP …"`.
@@ -74,15 +78,17 @@ pub fn drops_in_sql(model: &Model) -> bool {
             .split(|c: char| c.is_whitespace() || c == '=')
             .filter(|word| !word.is_empty())
             .collect();
-        let has_pair = |first: &str, second: &str| {
+        let has_pair = |first: &str, second: &[&str]| {
             words
                 .windows(2)
-                .any(|pair| pair[0] == first && is_in(pair[1], second))
+                .any(|pair| pair[0] == first && second.contains(&pair[1]))
         };
-        let changes_rows = has_pair("delete", "from")
+        let changes_rows = has_pair("delete", &["from"])
             || words.first() == Some(&"update") && words.contains(&"set");
-        has_pair("drop", "table database schema column keyspace owned")
-            || words.contains(&"truncate")
+        has_pair(
+            "drop",
+            &["table", "database", "schema", "column", "keyspace", "owned"],
+        ) || words.contains(&"truncate")
             || changes_rows && !words.contains(&"where")
     })
 }

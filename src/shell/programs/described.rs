@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 use super::{Deed, Effect, is_harmless_variable};
 use crate::base::paths;
-use crate::base::text::is_in;
 use crate::shell::workspace::{Access, FileSet, Mode, Workspace, Zone};
 use crate::shell::{Call, Doubt, Taint, Value};
 
@@ -174,7 +173,7 @@ impl<'a> Model<'a> {
 
     /// What an earlier part of the command line put in the file; `-` is standard input.
     pub fn written(&self, name: &Value) -> Option<Value> {
-        if is_in(name, "- /dev/stdin") {
+        if matches!(name.as_str(), "-" | "/dev/stdin") {
             return self.call.stdin.clone();
         }
         (!self.earlier.written.is_empty()).then(|| {
@@ -236,9 +235,9 @@ impl<'a> Model<'a> {
 
     pub fn finish(mut self) -> Described {
         let call = self.call;
-        let is_installed = is_in(
+        let is_installed = matches!(
             paths::parent(&call.path),
-            "/bin /usr/bin /usr/local/bin /opt/homebrew/bin",
+            "/bin" | "/usr/bin" | "/usr/local/bin" | "/opt/homebrew/bin"
         ) || !call.path.contains('/');
         let is_filter = self.described.only_reads;
         // Unknown text could be an option that writes or runs something.

@@ -2,9 +2,13 @@
 
 use super::{Deed, Model, Options, network};
 use crate::base::paths;
-use crate::base::text::is_in;
 use crate::shell::Value;
 use crate::shell::workspace::{Access, FileSet, Mode, Zone};
+
+#[rustfmt::skip]
+const TAR_VALUED_OPTIONS: &[&str] = &[
+    "-f", "-C", "-T", "-X", "--file", "--directory", "--exclude", "--files-from",
+];
 
 pub fn model(model: &mut Model) -> bool {
     let parse = |valued| Options::parse(&model.call.args, valued);
@@ -16,7 +20,7 @@ pub fn model(model: &mut Model) -> bool {
         "rsync" | "scp" => sync(model),
         "tar" | "bsdtar" => tar(model),
         "zip" | "7z" => {
-            let options = parse("-x -P");
+            let options = parse(&["-x", "-P"]);
             let operands = options.from(usize::from(model.program() == "7z"));
             model.access_all(operands.first(), Mode::Write);
             operands.iter().skip(1).for_each(|source| {
@@ -28,10 +32,10 @@ pub fn model(model: &mut Model) -> bool {
             });
         }
         "gzip" | "bzip2" | "xz" | "zstd" | "split" => {
-            model.access_all(&parse("-b -l -o").operands, Mode::Read)
+            model.access_all(&parse(&["-b", "-l", "-o"]).operands, Mode::Read)
         }
         "mkdir" => {
-            let folders: Vec<_> = parse("-m --mode")
+            let folders: Vec<_> = parse(&["-m", "--mode"])
                 .operands
                 .iter()
                 .filter_map(|name| model.folder(name))
@@ -39,23 +43,23 @@ pub fn model(model: &mut Model) -> bool {
             model.described.created.extend(folders);
         }
         "rmdir" => {}
-        "touch" => model.access_all(&parse("-d -r -t").operands, Mode::Create),
+        "touch" => model.access_all(&parse(&["-d", "-r", "-t"]).operands, Mode::Create),
         "truncate" => {
-            let options = parse("-s -r --size");
+            let options = parse(&["-s", "-r", "--size"]);
             model.access_all(&options.operands, Mode::Write);
             if options
-                .value("-s --size")
+                .value(&["-s", "--size"])
                 .is_some_and(|size| size.text == "0")
             {
                 model.access_all(&options.operands, Mode::Delete);
             }
         }
         "tee" | "sponge" => {
-            let options = parse("");
+            let options = parse(&[]);
             for name in &options.operands {
                 let access = model.resolve(
                     name,
-                    if options.has("-a --append") {
+                    if options.has(&["-a", "--append"]) {
                         Mode::Append
                     } else {
                         Mode::Write
@@ -80,7 +84,10 @@ pub fn model(model: &mut Model) -> bool {
         }
         "chmod" | "chown" | "chgrp" | "chattr" => permissions(model),
         "apply_patch" | "applypatch" => apply_patch(model),
-        "patch" => model.access_all(parse("-p -i -d -o").operands.first(), Mode::Write),
+        "patch" => model.access_all(
+            parse(&["-p", "-i", "-d", "-o"]).operands.first(),
+            Mode::Write,
+        ),
         _ => return false,
     }
     true
@@ -103,17 +110,17 @@ fn remove(model: &mut Model) {
     let options = Options::parse(
         model.args(),
         if model.program() == "shred" {
-            "-n -s"
+            &["-n", "-s"]
         } else {
-            ""
+            &[]
         },
     );
-    let is_recursive =
-        options.may_have("-r -R --recursive") || !is_in(model.program(), "rm unlink shred");
+    let is_recursive = options.may_have(&["-r", "-R", "--recursive"])
+        || !matches!(model.program(), "rm" | "unlink" | "shred");
     if model.program() == "shred" {
         model.access_all(&options.operands, Mode::Write);
     }
-    if !options.has("--help --version") {
+    if !options.has(&["--help", "--version"]) {
         model.access_all(
             &options.operands,
             if is_recursive {
@@ -128,10 +135,19 @@ fn remove(model: &mut Model) {
 fn copy(model: &mut Model) {
     let options = Options::parse(
         model.args(),
-        "-t -S -m -o -g --target-directory --suffix --mode",
+        &[
+            "-t",
+            "-S",
+            "-m",
+            "-o",
+            "-g",
+            "--target-directory",
+            "--suffix",
+            "--mode",
+        ],
     );
     let Some((destination, sources)) = options
-        .value("-t --target-directory")
+        .value(&["-t", "--target-directory"])
         .map(|folder| (folder, &options.operands[..]))
         .or(options.operands.split_last())
     else {
@@ -140,9 +156,9 @@ fn copy(model: &mut Model) {
     let is_into_folder = sources.len() > 1
         || destination.ends_with('/')
         || model.folder(destination).is_some_and(|path| path.is_dir());
-    let keeps_existing = options.has("-n --no-clobber")
+    let keeps_existing = options.has(&["-n", "--no-clobber"])
         || options
-            .value("--update")
+            .value(&["--update"])
             .is_some_and(|when| when.starts_with("none"));
     for source in sources {
         match model.program() {
@@ -157,7 +173,7 @@ fn copy(model: &mut Model) {
             ),
         }
         let name = source.with_text(paths::file_name(source.trim_end_matches('/')));
-        let target = if is_into_folder && !options.has("-T") {
+        let target = if is_into_folder && !options.has(&["-T"]) {
             Value::join(&[destination.clone(), name], "/")
         } else {
             destination.clone()
@@ -188,16 +204,26 @@ fn throws_away(model: &Model, source: &Value, destination: &Value) -> bool {
 }
 
 fn sync(model: &mut Model) {
-    let valued = if model.program() == "scp" {
-        "-i -P -o -F -J -l -c -S"
+    let valued: &[&str] = if model.program() == "scp" {
+        &["-i", "-P", "-o", "-F", "-J", "-l", "-c", "-S"]
     } else {
-        "-e -f --exclude --include --filter --rsh --exclude-from --files-from --chmod"
+        &[
+            "-e",
+            "-f",
+            "--exclude",
+            "--include",
+            "--filter",
+            "--rsh",
+            "--exclude-from",
+            "--files-from",
+            "--chmod",
+        ]
     };
     let options = Options::parse(model.args(), valued);
     let Some((destination, sources)) = options
         .operands
         .split_last()
-        .filter(|_| !options.is_rehearsal() && !options.has("-n"))
+        .filter(|_| !options.is_rehearsal() && !options.has(&["-n"]))
     else {
         return;
     };
@@ -208,14 +234,14 @@ fn sync(model: &mut Model) {
     };
     let filter = FileSet {
         excluded: options
-            .values("--exclude")
+            .values(&["--exclude"])
             .map(|glob| glob.text.clone())
             .collect(),
         ..FileSet::default()
     };
     for source in sources.iter().filter(|source| host(source).is_none()) {
         model.access_tree(std::slice::from_ref(source), &filter, Mode::Read);
-        if options.has("--remove-source-files") {
+        if options.has(&["--remove-source-files"]) {
             model.access(source, Mode::DeleteTree);
         }
     }
@@ -250,22 +276,19 @@ fn tar(model: &mut Model) {
             if letters.len() < first.len() { "f" } else { "" }
         );
     }
-    let options = Options::parse(
-        &args,
-        "-f -C -T -X --file --directory --exclude --files-from",
-    );
-    let creates = options.has("-c -r -u --create --append --update");
+    let options = Options::parse(&args, TAR_VALUED_OPTIONS);
+    let creates = options.has(&["-c", "-r", "-u", "--create", "--append", "--update"]);
     model.access_all(
-        options.value("-f --file"),
+        options.value(&["-f", "--file"]),
         if creates { Mode::Write } else { Mode::Read },
     );
     options
-        .values("-C --directory")
+        .values(&["-C", "--directory"])
         .for_each(|folder| model.enter(folder));
     if creates && !options.operands.is_empty() {
         model.access_tree(&options.operands, &FileSet::default(), Mode::Read);
     }
-    if options.has("--remove-files") {
+    if options.has(&["--remove-files"]) {
         model.access_all(&options.operands, Mode::DeleteTree);
     }
 }
@@ -275,7 +298,7 @@ fn permissions(model: &mut Model) {
         model.args().iter().cloned().partition(|arg| {
             arg.starts_with('-') && arg[1..].chars().all(|c| "rwxXsti".contains(c))
         });
-    let options = Options::parse(&args, "");
+    let options = Options::parse(&args, &[]);
     let mode = modes.first().map_or(options.word(0), |mode| mode);
     if model.program() == "chmod" && sets_user_id(mode) {
         model.does(Deed::Privilege, "lets a program run as its owner");
@@ -283,7 +306,7 @@ fn permissions(model: &mut Model) {
     for name in options.from(usize::from(modes.is_empty())) {
         let folder = model
             .folder(name)
-            .filter(|_| options.may_have("-R --recursive"));
+            .filter(|_| options.may_have(&["-R", "--recursive"]));
         let in_project = folder
             .as_ref()
             .is_some_and(|folder| folder.starts_with(&model.workspace.root));
@@ -297,12 +320,12 @@ fn permissions(model: &mut Model) {
             );
         }
         // Making a hook executable switches nothing off.
-        if !mode.contains("+x") && !is_in(mode, "755 0755 700 0700") {
+        if !mode.contains("+x") && !matches!(mode, "755" | "0755" | "700" | "0700") {
             model.access(name, Mode::Permissions);
         }
     }
 }
 
 fn sets_user_id(mode: &str) -> bool {
-    is_in(mode, "+s u+s a+s ug+s") || mode.len() == 4 && mode.starts_with(['4', '6'])
+    matches!(mode, "+s" | "u+s" | "a+s" | "ug+s") || mode.len() == 4 && mode.starts_with(['4', '6'])
 }

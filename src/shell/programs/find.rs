@@ -2,21 +2,31 @@
 
 use super::Model;
 use super::wrappers::substitute;
-use crate::base::text::is_in;
 use crate::shell::Value;
 use crate::shell::workspace::{FileSet, Mode};
 
-const VALUED_TESTS: &str = "-path -ipath -wholename -regex -iregex -regextype -type -xtype -size -perm -user -group -uid -gid -links -inum -mtime -mmin -atime -amin -ctime -cmin -newer -newermt -newerct -anewer -cnewer -samefile -lname -fstype -mindepth -printf";
-const PLAIN_TESTS: &str = "( ) ! , -not -a -and -o -or -print -print0 -ls -prune -quit -empty -true -false -depth -xdev -mount -readable -writable -executable -nouser -nogroup -daystart -follow -noleaf";
+#[rustfmt::skip]
+const VALUED_TESTS: &[&str] = &[
+    "-path", "-ipath", "-wholename", "-regex", "-iregex", "-regextype", "-type", "-xtype", "-size",
+    "-perm", "-user", "-group", "-uid", "-gid", "-links", "-inum", "-mtime", "-mmin", "-atime",
+    "-amin", "-ctime", "-cmin", "-newer", "-newermt", "-newerct", "-anewer", "-cnewer", "-samefile",
+    "-lname", "-fstype", "-mindepth", "-printf",
+];
+#[rustfmt::skip]
+const PLAIN_TESTS: &[&str] = &[
+    "(", ")", "!", ",", "-not", "-a", "-and", "-o", "-or", "-print", "-print0", "-ls", "-prune",
+    "-quit", "-empty", "-true", "-false", "-depth", "-xdev", "-mount", "-readable", "-writable",
+    "-executable", "-nouser", "-nogroup", "-daystart", "-follow", "-noleaf",
+];
 
 pub fn model(model: &mut Model) -> bool {
-    if !is_in(model.program(), "find gfind") {
+    if !matches!(model.program(), "find" | "gfind") {
         return false;
     }
     let args = model.args();
     let args = &args[args
         .iter()
-        .take_while(|arg| is_in(arg, "-H -L -P -E -s -x"))
+        .take_while(|arg| matches!(arg.as_str(), "-H" | "-L" | "-P" | "-E" | "-s" | "-x"))
         .count()..];
     let (roots, expression) = args.split_at(
         args.iter()
@@ -38,7 +48,7 @@ pub fn model(model: &mut Model) -> bool {
                     word.ends_with("dir"),
                     words
                         .by_ref()
-                        .take_while(|word| !is_in(word, "; +"))
+                        .take_while(|word| !matches!(word.as_str(), ";" | "+"))
                         .cloned()
                         .collect::<Vec<_>>(),
                 ));
@@ -46,11 +56,13 @@ pub fn model(model: &mut Model) -> bool {
             "-fprint" | "-fprint0" | "-fprintf" | "-fls" => {
                 model.access_all(words.next(), Mode::Write)
             }
-            test if is_in(test, VALUED_TESTS) || is_in(test, "-name -iname -maxdepth") => {
+            test if VALUED_TESTS.contains(&test)
+                || matches!(test, "-name" | "-iname" | "-maxdepth") =>
+            {
                 formats |= test == "-printf";
                 selection.test(test, words.next().map_or("", |value| value));
             }
-            test if is_in(test, PLAIN_TESTS) => {
+            test if PLAIN_TESTS.contains(&test) => {
                 formats |= test == "-ls";
                 selection.test(test, "");
             }

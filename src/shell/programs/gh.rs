@@ -1,24 +1,37 @@
 //! GitHub's command line.
 
 use super::{Deed, Effect, Model, Options};
-use crate::base::text::is_in;
 use crate::git::{RefChange, RefUpdate};
 use crate::shell::workspace::Mode;
 use crate::shell::{Taint, Value};
 
-const VALUED: &str = "-R -X -f -F -H -q -t -b -L -B -T --repo --method --field --raw-field --header --jq --template --input --body --body-file --title --json --limit --hostname --notes-file";
+#[rustfmt::skip]
+const VALUED_OPTIONS: &[&str] = &[
+    "-R", "-X", "-f", "-F", "-H", "-q", "-t", "-b", "-L", "-B", "-T", "--repo", "--method",
+    "--field", "--raw-field", "--header", "--jq", "--template", "--input", "--body", "--body-file",
+    "--title", "--json", "--limit", "--hostname", "--notes-file",
+];
+
+const BUILT_IN_NOUNS: &[&str] = &[
+    "search", "status", "pr", "issue", "repo", "run", "release", "workflow", "label", "gist",
+    "auth", "cache", "ruleset", "project", "org", "secret", "variable",
+];
+#[rustfmt::skip]
+const MINOR_RESOURCES: &[&str] = &[
+    "comments", "labels", "reactions", "assignees", "requested_reviewers", "caches",
+];
 
 pub fn model(model: &mut Model) -> bool {
     if model.program() != "gh" {
         return false;
     }
-    let options = Options::parse(model.args(), VALUED);
+    let options = Options::parse(model.args(), VALUED_OPTIONS);
     let (noun, verb) = (options.word(0), options.word(1));
     model.access_all(
         options.values(if noun == "api" {
-            "--input"
+            &["--input"]
         } else {
-            "-F --body-file --notes-file"
+            &["-F", "--body-file", "--notes-file"]
         }),
         Mode::Read,
     );
@@ -28,14 +41,19 @@ pub fn model(model: &mut Model) -> bool {
         ("auth", "token") => {
             model.prints(Value::data().tainted(Taint::Secret("the GitHub token".into())))
         }
-        ("auth", "status") if model.args().iter().any(|arg| is_in(arg, "-t --show-token")) => {
+        ("auth", "status")
+            if model
+                .args()
+                .iter()
+                .any(|arg| matches!(arg.as_str(), "-t" | "--show-token")) =>
+        {
             model.does(Deed::PrintsSecret, "prints the GitHub token")
         }
-        ("pr", "merge") if options.has("--admin") => model.does(
+        ("pr", "merge") if options.has(&["--admin"]) => model.does(
             Deed::HookBypass,
             "merges past the required checks and reviews",
         ),
-        ("pr", "review") if options.has("-a --approve") || says_approve(model) => model.does(
+        ("pr", "review") if options.has(&["-a", "--approve"]) || says_approve(model) => model.does(
             Deed::HookBypass,
             "approves a pull request in a person's name",
         ),
@@ -43,7 +61,7 @@ pub fn model(model: &mut Model) -> bool {
         ("workflow", "run") if super::cloud::names_a_deploy(options.word(2)) => {
             model.does(Deed::Deploy, "starts a deployment")
         }
-        ("release", "create" | "upload") if !options.has("-d --draft") => {
+        ("release", "create" | "upload") if !options.has(&["-d", "--draft"]) => {
             model.does(Deed::Deploy, "publishes a release")
         }
         (
@@ -55,17 +73,14 @@ pub fn model(model: &mut Model) -> bool {
         ("gist", "create") => model.access_all(options.from(2), Mode::Read),
         ("search" | "status", _)
         | (_, "view" | "list" | "ls" | "status" | "diff" | "checks" | "watch") => {
-            let is_builtin = is_in(
-                noun,
-                "search status pr issue repo run release workflow label gist auth cache ruleset project org secret variable",
-            );
+            let is_builtin = BUILT_IN_NOUNS.contains(&noun);
             model.only_reads_if(
                 is_builtin
-                    && !options.has("--web")
-                    && (!options.has("-w") || noun == "run" && verb == "list"),
+                    && !options.has(&["--web"])
+                    && (!options.has(&["-w"]) || noun == "run" && verb == "list"),
             );
             if options
-                .value("-q --jq")
+                .value(&["-q", "--jq"])
                 .is_some_and(|filter| filter.ends_with("number") || filter.ends_with("Id"))
             {
                 model.prints(Value::unknown(crate::shell::Doubt::Harmless));
@@ -75,9 +90,9 @@ pub fn model(model: &mut Model) -> bool {
     }
     // Another host would be sent the request.
     if options
-        .values("-q --jq")
+        .values(&["-q", "--jq"])
         .any(|filter| reads_environment(filter))
-        || options.has("--hostname")
+        || options.has(&["--hostname"])
     {
         model.veto();
     }
@@ -90,9 +105,9 @@ fn reads_environment(filter: &str) -> bool {
 }
 
 fn says_approve(model: &Model) -> bool {
-    let options = Options::parse(model.args(), VALUED);
+    let options = Options::parse(model.args(), VALUED_OPTIONS);
     let files = options
-        .values("-F --body-file --input")
+        .values(&["-F", "--body-file", "--input"])
         .filter_map(|file| model.written(file));
     model
         .args()
@@ -104,8 +119,10 @@ fn says_approve(model: &Model) -> bool {
 
 fn api(model: &mut Model, options: &Options) {
     let endpoint = options.word(1);
-    let fields: Vec<&Value> = options.values("-f -F --field --raw-field").collect();
-    for field in options.values("-F --field") {
+    let fields: Vec<&Value> = options
+        .values(&["-f", "-F", "--field", "--raw-field"])
+        .collect();
+    for field in options.values(&["-F", "--field"]) {
         model.access_all(
             field
                 .split_once("=@")
@@ -114,9 +131,9 @@ fn api(model: &mut Model, options: &Options) {
             Mode::Read,
         );
     }
-    let has_body = !fields.is_empty() || options.has("--input");
+    let has_body = !fields.is_empty() || options.has(&["--input"]);
     let method = options
-        .value("-X --method")
+        .value(&["-X", "--method"])
         .map_or(if has_body { "POST" } else { "GET" }.to_owned(), |method| {
             method.to_uppercase()
         });
@@ -129,13 +146,13 @@ fn api(model: &mut Model, options: &Options) {
     let is_query = endpoint == "graphql"
         && !body.contains("mutation")
         && !body.contains("=@")
-        && !options.has("--input");
+        && !options.has(&["--input"]);
     let reviews = endpoint.contains("/reviews") || body.contains("PullRequestReview");
     if method == "GET" || is_query && method == "POST" {
         model.only_reads_if(
             !endpoint.contains("://")
                 && !options
-                    .values("-H --header")
+                    .values(&["-H", "--header"])
                     .any(|header| header.to_lowercase().contains("method")),
         );
     } else if reviews && (body.contains("APPROVE") || says_approve(model)) {
@@ -160,12 +177,9 @@ fn api(model: &mut Model, options: &Options) {
             is_by_agent: true,
         }));
     } else if method == "DELETE"
-        && !endpoint.split('/').any(|part| {
-            is_in(
-                part,
-                "comments labels reactions assignees requested_reviewers caches",
-            )
-        })
+        && !endpoint
+            .split('/')
+            .any(|part| MINOR_RESOURCES.contains(&part))
     {
         model.does(Deed::DataLoss, "deletes data on GitHub");
     }

@@ -2,42 +2,95 @@
 //! path or command are noticed.
 
 use super::{Deed, Model, Options, cloud};
-use crate::base::text::is_in;
 use crate::shell::workspace::Mode;
 use crate::shell::{self, Taint, Value};
 
-const DELETES_TREE: &str = "rmtree rmSync rm rmdirSync rm_rf rm_r remove_tree remove_dir removedirs removeSync rimraf emptyDirSync";
-const DELETES: &str = "remove unlink unlinkSync";
+#[rustfmt::skip]
+const TREE_DELETING_CALLS: &[&str] = &[
+    "rmtree", "rmSync", "rm", "rmdirSync", "rm_rf", "rm_r", "remove_tree", "remove_dir",
+    "removedirs", "removeSync", "rimraf", "emptyDirSync",
+];
+const DELETING_CALLS: &[&str] = &["remove", "unlink", "unlinkSync"];
 /// `remove` is also a method of every list.
-const FILE_MODULES: &str = "os fs fsp promises File FileUtils Deno";
-const DOWNLOADS: &str = "urlopen requests httpx fetch";
-const READS: &str = "open readFile readFileSync createReadStream read readlines readTextFile readTextFileSync file file_get_contents dotenv_values copy copyfile copy2 copyFileSync copytree cpSync";
-const WRITES: &str =
-    "writeFile writeFileSync appendFileSync createWriteStream writeTextFile file_put_contents";
-const RUNS: &str = "system exec execSync popen Popen run call check_call check_output spawn spawnSync execFile execFileSync getoutput shell_exec";
+const FILE_MODULES: &[&str] = &["os", "fs", "fsp", "promises", "File", "FileUtils", "Deno"];
+const DOWNLOADING_CALLS: &[&str] = &["urlopen", "requests", "httpx", "fetch"];
+#[rustfmt::skip]
+const READING_CALLS: &[&str] = &[
+    "open", "readFile", "readFileSync", "createReadStream", "read", "readlines", "readTextFile",
+    "readTextFileSync", "file", "file_get_contents", "dotenv_values", "copy", "copyfile", "copy2",
+    "copyFileSync", "copytree", "cpSync",
+];
+#[rustfmt::skip]
+const WRITING_CALLS: &[&str] = &[
+    "writeFile", "writeFileSync", "appendFileSync", "createWriteStream", "writeTextFile",
+    "file_put_contents",
+];
+#[rustfmt::skip]
+const COMMAND_CALLS: &[&str] = &[
+    "system", "exec", "execSync", "popen", "Popen", "run", "call", "check_call", "check_output",
+    "spawn", "spawnSync", "execFile", "execFileSync", "getoutput", "shell_exec",
+];
+
+#[derive(PartialEq)]
+struct Interpreter {
+    /// The options whose value is code to run.
+    code_options: &'static [&'static str],
+    valued_options: &'static [&'static str],
+}
+
+const PYTHON: Interpreter = Interpreter {
+    code_options: &["-c"],
+    valued_options: &["-c", "-m", "-W", "-X"],
+};
+const NODE: Interpreter = Interpreter {
+    code_options: &["-e", "-p", "-pe", "--eval", "--print"],
+    valued_options: &[
+        "-e",
+        "-p",
+        "-pe",
+        "-r",
+        "--eval",
+        "--print",
+        "--require",
+        "--import",
+        "--loader",
+        "--env-file",
+    ],
+};
+const RUBY_AND_PERL: Interpreter = Interpreter {
+    code_options: &["-e", "-E"],
+    valued_options: &["-e", "-E", "-I", "-M", "-r"],
+};
+const PHP: Interpreter = Interpreter {
+    code_options: &["-r"],
+    valued_options: &["-r", "-d"],
+};
+
+#[rustfmt::skip]
+const PATH_BUILDING_NAMES: &[&str] = &[
+    "os", "path", "join", "resolve", "expanduser", "expand_path", "expandvars", "Path", "pathlib",
+    "File", "Dir", "require", "process", "env", "environ", "getenv", "str", "r", "f",
+];
 
 pub fn model(model: &mut Model) -> bool {
     let name = model
         .program()
         .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
-    let (code_options, valued) = match name {
-        "python" | "py" | "pypy" => ("-c", "-c -m -W -X"),
-        "node" | "nodejs" | "tsx" | "ts-node" | "bun" | "deno" => (
-            "-e -p -pe --eval --print",
-            "-e -p -pe -r --eval --print --require --import --loader --env-file",
-        ),
-        "ruby" | "perl" => ("-e -E", "-e -E -I -M -r"),
-        "php" => ("-r", "-r -d"),
+    let interpreter = match name {
+        "python" | "py" | "pypy" => &PYTHON,
+        "node" | "nodejs" | "tsx" | "ts-node" | "bun" | "deno" => &NODE,
+        "ruby" | "perl" => &RUBY_AND_PERL,
+        "php" => &PHP,
         _ => return false,
     };
     let args = model.args();
-    if let Some(module) = module_call(args).filter(|_| code_options == "-c") {
+    if let Some(module) = module_call(args).filter(|_| *interpreter == PYTHON) {
         model.runs(&module);
         return true;
     }
-    let options = Options::leading(args, valued);
+    let options = Options::leading(args, interpreter.valued_options);
     let inline = options
-        .value(code_options)
+        .value(interpreter.code_options)
         .or(options
             .operands
             .get(1)
@@ -48,10 +101,10 @@ pub fn model(model: &mut Model) -> bool {
         .first()
         .cloned()
         .unwrap_or_else(|| "-".into());
-    if inline.is_some() && is_in(name, "perl ruby") && options.has("-n -p -i") {
+    if inline.is_some() && matches!(name, "perl" | "ruby") && options.has(&["-n", "-p", "-i"]) {
         model.access_all(
             &options.operands,
-            if options.has("-i") {
+            if options.has(&["-i"]) {
                 Mode::Write
             } else {
                 Mode::Read
@@ -66,7 +119,9 @@ pub fn model(model: &mut Model) -> bool {
         None if script.ends_with("manage.py") || script.ends_with("artisan") => {
             model.runs(&options.operands)
         }
-        None if script.ends_with("setup.py") && is_in(options.word(1), "install develop") => {
+        None if script.ends_with("setup.py")
+            && matches!(options.word(1), "install" | "develop") =>
+        {
             model.does(Deed::Install, "changes the installed packages")
         }
         None => cloud::script(model, &script, options.from(1)),
@@ -77,9 +132,11 @@ pub fn model(model: &mut Model) -> bool {
 /// The module that `python -m` names, as a program, and its arguments.
 fn module_call(args: &[Value]) -> Option<Vec<Value>> {
     let (end, options) = (1..=args.len())
-        .map(|end| (end, Options::leading(&args[..end], "-c -m -W -X")))
-        .find(|(_, options)| options.value("-c -m").is_some() || !options.operands.is_empty())?;
-    let module = options.value("-m")?;
+        .map(|end| (end, Options::leading(&args[..end], PYTHON.valued_options)))
+        .find(|(_, options)| {
+            options.value(&["-c", "-m"]).is_some() || !options.operands.is_empty()
+        })?;
+    let module = options.value(&["-m"])?;
     let program = if module.text == "json.tool" {
         "cat".into()
     } else {
@@ -129,13 +186,13 @@ fn tokens(code: &str) -> Vec<Token> {
 
 fn inline_code(model: &mut Model, code: &Value) {
     let tokens = tokens(code);
-    let is = |at: usize, name: &str| matches!(tokens.get(at), Some(Token::Name(found)) if is_in(found, name));
+    let is = |at: usize, names: &[&str]| matches!(tokens.get(at), Some(Token::Name(found)) if names.contains(&found.as_str()));
     for (at, pair) in tokens.windows(2).enumerate() {
         let (function, inside) = match pair {
             [Token::Name(function), Token::Mark('(')] => (function, arguments(&tokens[at + 2..])),
             // Ruby and Perl need no brackets.
             [Token::Name(function), Token::Text(_)]
-                if is_in(function, "system rm_rf rm_r rmtree") =>
+                if matches!(function.as_str(), "system" | "rm_rf" | "rm_r" | "rmtree") =>
             {
                 (function, &pair[1..])
             }
@@ -157,25 +214,30 @@ fn inline_code(model: &mut Model, code: &Value) {
         let path = || first_path(model, inside, code);
         let after = at + 4 + inside.len();
         match function.as_str() {
-            "Path" if is(after, "read_text read_bytes open") => {
+            "Path" if is(after, &["read_text", "read_bytes", "open"]) => {
                 model.access_all(&path(), Mode::Read)
             }
-            "Path" if is(after, "write_text write_bytes") => model.access_all(&path(), Mode::Write),
-            "Path" if is(after, "unlink") => model.access_all(&path(), Mode::Delete),
-            "exec" | "eval" if (at + 2..after).any(|at| is(at, DOWNLOADS)) => {
+            "Path" if is(after, &["write_text", "write_bytes"]) => {
+                model.access_all(&path(), Mode::Write)
+            }
+            "Path" if is(after, &["unlink"]) => model.access_all(&path(), Mode::Delete),
+            "exec" | "eval" if (at + 2..after).any(|at| is(at, DOWNLOADING_CALLS)) => {
                 model.does(Deed::RemoteCode, "runs a downloaded script unread")
             }
             // A pattern's method, as in `/rm/.exec(text)`.
             "exec"
                 if receiver.is_some_and(|at| {
-                    tokens[at] == Token::Mark('/') || is(at, "re regex pattern g i")
+                    tokens[at] == Token::Mark('/') || is(at, &["re", "regex", "pattern", "g", "i"])
                 }) => {}
             "remove"
                 if !receiver
                     .is_none_or(|at| is(at, FILE_MODULES) || tokens[at] == Token::Mark(')')) => {}
             "open"
                 if texts.len() > 1
-                    && texts.iter().skip(1).any(|mode| is_in(mode, "w wb a w+ a+")) =>
+                    && texts
+                        .iter()
+                        .skip(1)
+                        .any(|mode| matches!(mode.as_str(), "w" | "wb" | "a" | "w+" | "a+")) =>
             {
                 model.access_all(&path(), Mode::Write)
             }
@@ -184,11 +246,13 @@ fn inline_code(model: &mut Model, code: &Value) {
             {
                 model.prints(shell::whole_environment())
             }
-            name if is_in(name, READS) => model.access_all(&path(), Mode::Read),
-            name if is_in(name, WRITES) => model.access_all(&path(), Mode::Write),
-            name if is_in(name, DELETES_TREE) => model.access_all(&path(), Mode::DeleteTree),
-            name if is_in(name, DELETES) => model.access_all(&path(), Mode::Delete),
-            name if is_in(name, RUNS) => run_command(model, inside, &texts),
+            name if READING_CALLS.contains(&name) => model.access_all(&path(), Mode::Read),
+            name if WRITING_CALLS.contains(&name) => model.access_all(&path(), Mode::Write),
+            name if TREE_DELETING_CALLS.contains(&name) => {
+                model.access_all(&path(), Mode::DeleteTree)
+            }
+            name if DELETING_CALLS.contains(&name) => model.access_all(&path(), Mode::Delete),
+            name if COMMAND_CALLS.contains(&name) => run_command(model, inside, &texts),
             _ => {}
         }
     }
@@ -236,7 +300,7 @@ fn looks_like_shell(text: &str) -> bool {
 }
 
 fn prints_environment(tokens: &[Token]) -> bool {
-    matches!(tokens, [Token::Name(module), Token::Mark('.'), Token::Name(name)] if is_in(module, "os process") && is_in(name, "environ env"))
+    matches!(tokens, [Token::Name(module), Token::Mark('.'), Token::Name(name)] if matches!(module.as_str(), "os" | "process") && matches!(name.as_str(), "environ" | "env"))
 }
 
 /// The first argument as a path, if it is made of literals, the home folder and joins.
@@ -254,19 +318,19 @@ fn first_path(model: &Model, arguments: &[Token], code: &Value) -> Option<Value>
             Token::Mark('(' | '[') => depth += 1,
             Token::Mark(')' | ']') => depth -= 1,
             Token::Mark(',') if depth == 0 => break,
-            Token::Name(name) | Token::Text(name) if is_in(name, "home homedir HOME") => {
+            Token::Name(name) | Token::Text(name)
+                if matches!(name.as_str(), "home" | "homedir" | "HOME") =>
+            {
                 parts.push(home()?)
             }
-            Token::Name(name) if is_in(name, "cwd getcwd") => parts.push(".".to_owned()),
-            Token::Name(name)
-                if !is_in(
-                    name,
-                    "os path join resolve expanduser expand_path expandvars Path pathlib File Dir require process env environ getenv str r f",
-                ) =>
-            {
+            Token::Name(name) if matches!(name.as_str(), "cwd" | "getcwd") => {
+                parts.push(".".to_owned())
+            }
+            Token::Name(name) if !PATH_BUILDING_NAMES.contains(&name.as_str()) => {
                 parts.push("\0".to_owned())
             }
-            Token::Text(text) if is_in(text, "os path node:os node:path") => {}
+            Token::Text(text)
+                if matches!(text.as_str(), "os" | "path" | "node:os" | "node:path") => {}
             Token::Text(text) => parts.push(
                 text.strip_prefix('~')
                     .or(text.strip_prefix("$HOME"))

@@ -28,7 +28,6 @@ pub use network::is_loopback_host;
 pub use options::Options;
 pub use search::name_globs;
 
-use crate::base::text::is_in;
 use crate::git::RefUpdate;
 use crate::shell::workspace::{Access, Mode, Workspace};
 use crate::shell::{Call, Value};
@@ -82,6 +81,11 @@ const FAMILIES: [fn(&mut Model) -> bool; 16] = [
     cloud::model,
 ];
 
+#[rustfmt::skip]
+const SHELL_SETUP_VERBS: &[&str] = &[
+    "init", "env", "shellenv", "activate", "hook", "export", "completion", "completions",
+];
+
 pub fn describe(call: &Call, workspace: &Workspace, earlier: &Earlier) -> Described {
     let mut model = Model::new(call, workspace, earlier);
     if !shells::runs_written_script(&mut model) && !FAMILIES.iter().any(|family| family(&mut model))
@@ -104,12 +108,10 @@ fn unknown_program(model: &mut Model) {
             model.access(arg, Mode::Mention);
         }
     }
-    if args.iter().any(|arg| {
-        is_in(
-            arg,
-            "init env shellenv activate hook export completion completions",
-        )
-    }) || is_in(&model.call.program, "ssh-agent dircolors")
+    if args
+        .iter()
+        .any(|arg| SHELL_SETUP_VERBS.contains(&arg.as_str()))
+        || matches!(model.call.program.as_str(), "ssh-agent" | "dircolors")
     {
         model.prints(Value::data().tainted(crate::shell::Taint::ShellSetup));
     }

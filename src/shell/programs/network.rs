@@ -2,20 +2,60 @@
 
 use super::{Deed, Model, Options};
 use crate::base::paths;
-use crate::base::text::is_in;
 use crate::shell::workspace::{Access, Mode};
 use crate::shell::{Taint, Value};
 
-const CURL_VALUED: &str = "-A -b -c -C -d -D -e -E -F -H -K -m -o -r -T -u -U -w -x -X --data --data-raw --data-binary --data-ascii --data-urlencode --json --form --form-string --header --request --output --output-dir --upload-file --user --user-agent --referer --cookie --cookie-jar --dump-header --write-out --max-time --connect-timeout --retry --retry-delay --retry-max-time --max-redirs --proxy --socks5 --resolve --connect-to --config --url --cacert --cert --key --range --unix-socket --proto --limit-rate --oauth2-bearer --trace --trace-ascii --stderr";
+#[rustfmt::skip]
+const CURL_VALUED_OPTIONS: &[&str] = &[
+    "-A", "-b", "-c", "-C", "-d", "-D", "-e", "-E", "-F", "-H", "-K", "-m", "-o", "-r", "-T", "-u",
+    "-U", "-w", "-x", "-X", "--data", "--data-raw", "--data-binary", "--data-ascii",
+    "--data-urlencode", "--json", "--form", "--form-string", "--header", "--request", "--output",
+    "--output-dir", "--upload-file", "--user", "--user-agent", "--referer", "--cookie",
+    "--cookie-jar", "--dump-header", "--write-out", "--max-time", "--connect-timeout", "--retry",
+    "--retry-delay", "--retry-max-time", "--max-redirs", "--proxy", "--socks5", "--resolve",
+    "--connect-to", "--config", "--url", "--cacert", "--cert", "--key", "--range", "--unix-socket",
+    "--proto", "--limit-rate", "--oauth2-bearer", "--trace", "--trace-ascii", "--stderr",
+];
 /// The options with which a request stays a plain GET that writes nothing.
-const CURL_PLAIN: &str = "-s -S -f -i -I -v -k -g -m -H -A -w -o -D -X -N -4 -6 --silent --show-error --fail --fail-with-body --include --head --verbose --insecure --globoff --max-time --connect-timeout --header --user-agent --write-out --output --request --compressed --no-buffer --no-progress-meter --retry --retry-delay --retry-connrefused --retry-all-errors --retry-max-time --dump-header --http1.1 --http2 --ipv4 --ipv6 --url";
+#[rustfmt::skip]
+const CURL_PLAIN_OPTIONS: &[&str] = &[
+    "-s", "-S", "-f", "-i", "-I", "-v", "-k", "-g", "-m", "-H", "-A", "-w", "-o", "-D", "-X", "-N",
+    "-4", "-6", "--silent", "--show-error", "--fail", "--fail-with-body", "--include", "--head",
+    "--verbose", "--insecure", "--globoff", "--max-time", "--connect-timeout", "--header",
+    "--user-agent", "--write-out", "--output", "--request", "--compressed", "--no-buffer",
+    "--no-progress-meter", "--retry", "--retry-delay", "--retry-connrefused", "--retry-all-errors",
+    "--retry-max-time", "--dump-header", "--http1.1", "--http2", "--ipv4", "--ipv6", "--url",
+];
+
+const SSH_VALUED_OPTIONS: &[&str] = &[
+    "-i", "-p", "-l", "-o", "-F", "-J", "-L", "-R", "-D", "-b", "-c", "-E", "-W",
+];
+#[rustfmt::skip]
+const CURL_FILE_READING_OPTIONS: &[&str] = &[
+    "-d", "-F", "-H", "-w", "--data", "--data-binary", "--data-ascii", "--data-urlencode", "--json",
+    "--form", "--header", "--write-out",
+];
+#[rustfmt::skip]
+const CURL_FILE_WRITING_OPTIONS: &[&str] = &[
+    "-D", "-c", "--dump-header", "--cookie-jar", "--trace", "--trace-ascii", "--stderr",
+];
+#[rustfmt::skip]
+const WGET_VALUED_OPTIONS: &[&str] = &[
+    "-O", "-o", "-P", "-T", "-t", "-U", "-i", "-e", "--output-document", "--directory-prefix",
+    "--header", "--post-data", "--post-file", "--body-file", "--timeout", "--tries", "--user-agent",
+];
+#[rustfmt::skip]
+const WGET_PLAIN_OPTIONS: &[&str] = &[
+    "-q", "-O", "-S", "-T", "-t", "--quiet", "--output-document", "--spider", "--timeout",
+    "--tries",
+];
 
 pub fn model(model: &mut Model) -> bool {
     match model.program() {
         "curl" => curl(model),
         "wget" => wget(model),
         "http" | "https" | "xh" | "aria2c" | "httpie" => {
-            let options = Options::parse(model.args(), "-a -o --auth");
+            let options = Options::parse(model.args(), &["-a", "-o", "--auth"]);
             let url = options
                 .operands
                 .iter()
@@ -31,20 +71,20 @@ pub fn model(model: &mut Model) -> bool {
             model.prints(downloaded());
         }
         "nc" | "ncat" | "netcat" | "telnet" | "ftp" | "sftp" => {
-            let options = Options::parse(model.args(), "-p -w -e -c -q -i -P");
+            let options = Options::parse(model.args(), &["-p", "-w", "-e", "-c", "-q", "-i", "-P"]);
             options
                 .operands
                 .first()
-                .filter(|_| !options.has("-l"))
+                .filter(|_| !options.has(&["-l"]))
                 .into_iter()
                 .for_each(|host| connects(model, host));
         }
         "ssh" => {
-            let options = Options::leading(model.args(), "-i -p -l -o -F -J -L -R -D -b -c -E -W");
+            let options = Options::leading(model.args(), SSH_VALUED_OPTIONS);
             options
                 .operands
                 .first()
-                .filter(|_| !options.has("-G -V"))
+                .filter(|_| !options.has(&["-G", "-V"]))
                 .into_iter()
                 .for_each(|host| connects(model, host));
         }
@@ -97,7 +137,7 @@ fn fetches(model: &mut Model, url: &Value) {
         .map_or(authority, |(host, _)| host);
     connects(model, host);
     // Clients disagree on where the host is in an unusual URL.
-    if !is_in(scheme, "http https") || authority.contains(['@', '\\', '{', '\0']) {
+    if !matches!(scheme, "http" | "https") || authority.contains(['@', '\\', '{', '\0']) {
         model.veto();
     }
 }
@@ -116,25 +156,38 @@ fn saves(model: &mut Model, name: &Value) {
 }
 
 fn curl(model: &mut Model) {
-    let options = Options::parse(model.args(), CURL_VALUED);
+    let options = Options::parse(model.args(), CURL_VALUED_OPTIONS);
     let urls: Vec<&Value> = options
         .operands
         .iter()
-        .chain(options.values("--url"))
+        .chain(options.values(&["--url"]))
         .collect();
     urls.iter().for_each(|url| fetches(model, url));
-    if options.has("-x -K --proxy --socks5 --resolve --connect-to --config") {
+    if options.has(&[
+        "-x",
+        "-K",
+        "--proxy",
+        "--socks5",
+        "--resolve",
+        "--connect-to",
+        "--config",
+    ]) {
         model.does(Deed::Network, "may be sent to another host");
     }
-    for data in options
-        .values("-d -F -H -w --data --data-binary --data-ascii --data-urlencode --json --form --header --write-out")
-    {
-        let file =
-            data.strip_prefix('@').or_else(|| data.split_once("=@").or(data.split_once("=<")).map(|(_, file)| file));
-        model.access_all(file.map(|file| data.with_text(file.split(';').next().unwrap_or(file))).as_ref(), Mode::Read);
+    for data in options.values(CURL_FILE_READING_OPTIONS) {
+        let file = data.strip_prefix('@').or_else(|| {
+            data.split_once("=@")
+                .or(data.split_once("=<"))
+                .map(|(_, file)| file)
+        });
+        model.access_all(
+            file.map(|file| data.with_text(file.split(';').next().unwrap_or(file)))
+                .as_ref(),
+            Mode::Read,
+        );
     }
     for (name, file) in options
-        .values("--data-urlencode")
+        .values(&["--data-urlencode"])
         .filter_map(|data| data.split_once('@'))
     {
         model.access_all(
@@ -144,50 +197,45 @@ fn curl(model: &mut Model) {
             Mode::Read,
         );
     }
-    model.access_all(options.values("-T --upload-file"), Mode::Read);
-    model.access_all(
-        options.values("-D -c --dump-header --cookie-jar --trace --trace-ascii --stderr"),
-        Mode::Write,
-    );
+    model.access_all(options.values(&["-T", "--upload-file"]), Mode::Read);
+    model.access_all(options.values(CURL_FILE_WRITING_OPTIONS), Mode::Write);
     options
-        .values("-o --output")
+        .values(&["-o", "--output"])
         .for_each(|name| saves(model, name));
-    for url in urls.iter().filter(|_| options.has("-O --remote-name")) {
+    for url in urls
+        .iter()
+        .filter(|_| options.has(&["-O", "--remote-name"]))
+    {
         saves(model, &url.with_text(paths::file_name(url)));
     }
     let is_get = options
-        .value("-X --request")
-        .is_none_or(|method| is_in(method, "GET HEAD"));
+        .value(&["-X", "--request"])
+        .is_none_or(|method| matches!(method.as_str(), "GET" | "HEAD"));
     model.only_reads_if(
-        options.only(CURL_PLAIN)
+        options.only(CURL_PLAIN_OPTIONS)
             && is_get
             && !options
-                .values("-w --write-out")
+                .values(&["-w", "--write-out"])
                 .any(|format| format.contains("%output")),
     );
     model.prints(downloaded());
 }
 
 fn wget(model: &mut Model) {
-    let options = Options::parse(
-        model.args(),
-        "-O -o -P -T -t -U -i -e --output-document --directory-prefix --header --post-data --post-file --body-file --timeout --tries --user-agent",
-    );
+    let options = Options::parse(model.args(), WGET_VALUED_OPTIONS);
     options.operands.iter().for_each(|url| fetches(model, url));
-    if options.has("-i -e --input-file") {
+    if options.has(&["-i", "-e", "--input-file"]) {
         model.does(Deed::Network, "may be sent to any host");
     }
-    model.access_all(options.values("--post-file --body-file"), Mode::Read);
-    match options.value("-O --output-document") {
+    model.access_all(options.values(&["--post-file", "--body-file"]), Mode::Read);
+    match options.value(&["-O", "--output-document"]) {
         Some(name) => saves(model, name),
-        None if options.has("--spider") => {}
+        None if options.has(&["--spider"]) => {}
         None => options.operands.iter().for_each(|url| {
             let name = Some(paths::file_name(url)).filter(|name| !name.is_empty() && *name != "-");
             saves(model, &url.with_text(name.unwrap_or("index.html")))
         }),
     }
-    model.only_reads_if(
-        options.only("-q -O -S -T -t --quiet --output-document --spider --timeout --tries"),
-    );
+    model.only_reads_if(options.only(WGET_PLAIN_OPTIONS));
     model.prints(downloaded());
 }

@@ -1,6 +1,5 @@
-//! Splits arguments into options and operands, as getopt does. Names are given as space-separated lists.
+//! Splits arguments into options and operands, as getopt does.
 
-use crate::base::text::is_in;
 use crate::shell::Value;
 
 #[derive(Debug, Default)]
@@ -13,16 +12,16 @@ pub struct Options {
 
 impl Options {
     /// Options may stand anywhere. Those in `valued` take the next word as their value.
-    pub fn parse(args: &[Value], valued: &str) -> Self {
+    pub fn parse(args: &[Value], valued: &[&str]) -> Self {
         Self::split(args, valued, false)
     }
 
     /// Options end at the first operand, as for a program that runs another.
-    pub fn leading(args: &[Value], valued: &str) -> Self {
+    pub fn leading(args: &[Value], valued: &[&str]) -> Self {
         Self::split(args, valued, true)
     }
 
-    fn split(args: &[Value], valued: &str, stops: bool) -> Self {
+    fn split(args: &[Value], valued: &[&str], stops_at_operand: bool) -> Self {
         let mut options = Self::default();
         let mut rest = args.iter();
         while let Some(arg) = rest.next() {
@@ -31,7 +30,7 @@ impl Options {
                 break;
             } else if !arg.starts_with('-') || arg.len() == 1 {
                 options.operands.push(arg.clone());
-                if stops {
+                if stops_at_operand {
                     break;
                 }
             } else if is_whole_option(arg, valued) {
@@ -39,7 +38,10 @@ impl Options {
                     Some((name, value)) => (name.to_owned(), Some(arg.with_text(value))),
                     None => (
                         arg.text.clone(),
-                        is_in(arg, valued).then(|| rest.next().cloned()).flatten(),
+                        valued
+                            .contains(&arg.as_str())
+                            .then(|| rest.next().cloned())
+                            .flatten(),
                     ),
                 });
             } else {
@@ -54,12 +56,12 @@ impl Options {
     fn cluster<'a>(
         &mut self,
         arg: &Value,
-        valued: &str,
+        valued: &[&str],
         rest: &mut impl Iterator<Item = &'a Value>,
     ) {
         for (offset, letter) in arg.char_indices().skip(1) {
             let name = format!("-{letter}");
-            if is_in(&name, valued) {
+            if valued.contains(&name.as_str()) {
                 let attached = &arg[offset + letter.len_utf8()..];
                 let value = if attached.is_empty() {
                     rest.next().cloned()
@@ -72,33 +74,35 @@ impl Options {
         }
     }
 
-    pub fn has(&self, names: &str) -> bool {
-        self.flags.iter().any(|(flag, _)| is_in(flag, names))
+    pub fn has(&self, names: &[&str]) -> bool {
+        self.flags
+            .iter()
+            .any(|(flag, _)| names.contains(&flag.as_str()))
     }
 
     /// As `has`, but a long option may be cut short, as GNU tools and git allow. For dangerous options.
-    pub fn may_have(&self, names: &str) -> bool {
+    pub fn may_have(&self, names: &[&str]) -> bool {
         let abbreviates = |flag: &str| {
             flag.len() > 2
                 && flag.starts_with("--")
-                && names.split(' ').any(|name| name.starts_with(flag))
+                && names.iter().any(|name| name.starts_with(flag))
         };
         self.flags
             .iter()
-            .any(|(flag, _)| is_in(flag, names) || abbreviates(flag))
+            .any(|(flag, _)| names.contains(&flag.as_str()) || abbreviates(flag))
     }
 
     /// Whether there is no option but these. Digits, as in `head -5`, always pass.
-    pub fn only(&self, names: &str) -> bool {
+    pub fn only(&self, names: &[&str]) -> bool {
         self.flags.iter().all(|(flag, _)| {
-            is_in(flag, names) || flag[1..].bytes().all(|byte| byte.is_ascii_digit())
+            names.contains(&flag.as_str()) || flag[1..].bytes().all(|byte| byte.is_ascii_digit())
         })
     }
 
-    pub fn values<'a>(&'a self, names: &'a str) -> impl Iterator<Item = &'a Value> {
+    pub fn values<'a>(&'a self, names: &'a [&str]) -> impl Iterator<Item = &'a Value> {
         self.flags
             .iter()
-            .filter(move |(flag, _)| is_in(flag, names))
+            .filter(move |(flag, _)| names.contains(&flag.as_str()))
             .filter_map(|(_, value)| value.as_ref())
     }
 
@@ -108,14 +112,14 @@ impl Options {
     }
 
     /// Whichever of these options comes first.
-    pub fn first_of(&self, names: &str) -> Option<&str> {
+    pub fn first_of(&self, names: &[&str]) -> Option<&str> {
         self.flags
             .iter()
             .map(|(flag, _)| flag.as_str())
-            .find(|flag| is_in(flag, names))
+            .find(|flag| names.contains(&flag))
     }
 
-    pub fn value<'a>(&'a self, names: &'a str) -> Option<&'a Value> {
+    pub fn value<'a>(&'a self, names: &'a [&str]) -> Option<&'a Value> {
         self.values(names).last()
     }
 
@@ -132,15 +136,16 @@ impl Options {
     /// Whether the call only explains itself or rehearses.
     pub fn is_rehearsal(&self) -> bool {
         let is_real = self
-            .value("--dry-run")
-            .is_some_and(|value| is_in(value, "false none 0"));
-        self.has("--help --dry-run --dryrun --dry --what-if") && !is_real || self.word(0) == "help"
+            .value(&["--dry-run"])
+            .is_some_and(|value| matches!(value.as_str(), "false" | "none" | "0"));
+        self.has(&["--help", "--dry-run", "--dryrun", "--dry", "--what-if"]) && !is_real
+            || self.word(0) == "help"
     }
 }
 
 /// `--name`, `-name` or `-n=value`, as against a cluster of letters. In `cut -d=`, the `=` is the value.
-fn is_whole_option(arg: &str, valued: &str) -> bool {
+fn is_whole_option(arg: &str, valued: &[&str]) -> bool {
     let name = arg.split('=').next().unwrap_or_default();
     let is_letter_and_sign = name.len() == 2 && arg.len() == 3;
-    arg.starts_with("--") || arg.len() > 2 && !is_letter_and_sign && is_in(name, valued)
+    arg.starts_with("--") || arg.len() > 2 && !is_letter_and_sign && valued.contains(&name)
 }

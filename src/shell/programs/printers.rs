@@ -2,14 +2,23 @@
 
 use super::{Model, Options};
 use crate::base::paths;
-use crate::base::text::is_in;
 use crate::secrets;
 use crate::shell::workspace::Mode;
 use crate::shell::{self, Doubt, Taint, UNKNOWN, Value};
 
 /// They print a number or a word about the machine.
-const REPORTERS: &str =
-    "seq whoami id groups uname arch nproc uptime free sw_vers getconf pgrep pidof";
+const REPORTERS: &[&str] = &[
+    "seq", "whoami", "id", "groups", "uname", "arch", "nproc", "uptime", "free", "sw_vers",
+    "getconf", "pgrep", "pidof",
+];
+
+const PS_VALUED_OPTIONS: &[&str] = &[
+    "-o", "-O", "-p", "-u", "-U", "-C", "-g", "-G", "-t", "--sort", "--format", "--pid", "--ppid",
+    "--user",
+];
+const FILE_TESTS: &[&str] = &[
+    "-e", "-f", "-d", "-s", "-r", "-w", "-x", "-L", "-h", "-p", "-S", "-b", "-c",
+];
 
 pub fn model(model: &mut Model) -> bool {
     let args = model.args();
@@ -22,7 +31,7 @@ pub fn model(model: &mut Model) -> bool {
             plain(model, Value::default())
         }
         "jobs" => model.only_reads_if(args.is_empty()),
-        program if is_in(program, REPORTERS) => {
+        program if REPORTERS.contains(&program) => {
             let is_formatted =
                 |arg: &Value| arg.starts_with("-f") || arg.starts_with("-s") && arg.len() > 2;
             model.only_reads_if(true);
@@ -57,7 +66,10 @@ pub fn model(model: &mut Model) -> bool {
                 name.with_text(format!("{UNKNOWN}/{}", name.text))
             }),
         ),
-        "hostname" => model.only_reads_if(args.iter().all(|arg| is_in(arg, "-s -f -i -I"))),
+        "hostname" => model.only_reads_if(
+            args.iter()
+                .all(|arg| matches!(arg.as_str(), "-s" | "-f" | "-i" | "-I")),
+        ),
         "ps" => ps(model),
         "lsof" | "ss" | "netstat" => {
             model.only_reads_if(!args.iter().any(|arg| may_kill_or_dump(arg)))
@@ -72,14 +84,11 @@ pub fn model(model: &mut Model) -> bool {
 }
 
 fn ps(model: &mut Model) {
-    let options = Options::parse(
-        model.args(),
-        "-o -O -p -u -U -C -g -G -t --sort --format --pid --ppid --user",
-    );
+    let options = Options::parse(model.args(), PS_VALUED_OPTIONS);
     let is_style_with_environment =
         |word: &Value| word.contains('e') && word.chars().all(|c| "aefjluvwx".contains(c));
     model.only_reads_if(!options.operands.iter().any(|word| word.contains('e')));
-    if options.has("-E") || options.operands.iter().any(is_style_with_environment) {
+    if options.has(&["-E"]) || options.operands.iter().any(is_style_with_environment) {
         model.veto();
         model.prints(shell::whole_environment());
     }
@@ -98,15 +107,29 @@ fn date(model: &mut Model) {
         .filter(|arg| !arg.starts_with("-I"))
         .cloned()
         .collect();
-    let options = Options::parse(&args, "-d -r -v -f -s --date --reference");
+    let options = Options::parse(
+        &args,
+        &["-d", "-r", "-v", "-f", "-s", "--date", "--reference"],
+    );
     let only_formats = options
         .operands
         .iter()
         .all(|format| format.starts_with('+'));
     model.only_reads_if(
-        only_formats && options.only("-u -d -r -v -R --utc --date --iso-8601 --rfc-3339"),
+        only_formats
+            && options.only(&[
+                "-u",
+                "-d",
+                "-r",
+                "-v",
+                "-R",
+                "--utc",
+                "--date",
+                "--iso-8601",
+                "--rfc-3339",
+            ]),
     );
-    model.access_all(options.values("-r"), Mode::List);
+    model.access_all(options.values(&["-r"]), Mode::List);
     let is_one_word = options.word(0).starts_with("+%") && !options.word(0).contains(" -");
     model.prints(if is_one_word {
         Value::unknown(Doubt::Harmless)
@@ -131,12 +154,15 @@ fn plain(model: &mut Model, output: Value) {
 
 /// Only for tools known to do nothing else, and not those that fetch the version a project pins.
 fn is_version_query(model: &Model) -> bool {
-    const TOOLS: &str = "node npm python python3 pip pip3 ruby rustc cargo go java gcc clang make docker gh curl uv bun deno php";
+    const TOOLS: &[&str] = &[
+        "node", "npm", "python", "python3", "pip", "pip3", "ruby", "rustc", "cargo", "go", "java",
+        "gcc", "clang", "make", "docker", "gh", "curl", "uv", "bun", "deno", "php",
+    ];
     let [only] = model.args() else { return false };
     match &**only {
-        "--version" => is_in(model.program(), TOOLS),
+        "--version" => TOOLS.contains(&model.program()),
         "version" => model.program() == "go",
-        "-v" => is_in(model.program(), "node npm"),
+        "-v" => matches!(model.program(), "node" | "npm"),
         _ => false,
     }
 }
@@ -145,7 +171,7 @@ fn echo(model: &mut Model) {
     let args = model.args();
     let flags = args
         .iter()
-        .take_while(|arg| is_in(arg, "-n -e -E -ne -en"))
+        .take_while(|arg| matches!(arg.as_str(), "-n" | "-e" | "-E" | "-ne" | "-en"))
         .count();
     let mut text = Value::join(&args[flags..], " ");
     if args[..flags].iter().any(|flag| flag.contains('e')) {
@@ -220,11 +246,9 @@ fn test(model: &mut Model) {
         .filter(|arg| !matches!(&***arg, "]" | ""))
         .collect();
     // `-v` evaluates a subscript in its operand.
-    model.only_reads_if(
-        !args
-            .iter()
-            .any(|arg| is_in(arg, "-v -R") || arg.contains("[$") || arg.contains("[`")),
-    );
+    model.only_reads_if(!args.iter().any(|arg| {
+        matches!(arg.as_str(), "-v" | "-R") || arg.contains("[$") || arg.contains("[`")
+    }));
     if args
         .iter()
         .filter(|arg| arg.doubt > Doubt::Harmless)
@@ -237,20 +261,20 @@ fn test(model: &mut Model) {
     model.prints(Value::default());
     for pair in args
         .windows(2)
-        .filter(|pair| is_in(pair[0], "-e -f -d -s -r -w -x -L -h -p -S -b -c"))
+        .filter(|pair| FILE_TESTS.contains(&pair[0].as_str()))
     {
         model.access(pair[1], Mode::List);
     }
     let is_negated = args.first().is_some_and(|first| first.text == "!");
     if let [operator, name] = &args[usize::from(is_negated)..]
-        && is_in(operator, "-e -f -s -r")
+        && matches!(operator.as_str(), "-e" | "-f" | "-s" | "-r")
     {
         model.described.tests_existence = model.folder(name).map(|path| (path, !is_negated));
     }
 }
 
 fn path_part(model: &Model) -> Value {
-    let options = Options::parse(model.args(), "-s");
+    let options = Options::parse(model.args(), &["-s"]);
     let Some(path) = options.operands.first() else {
         return Value::data();
     };
@@ -274,13 +298,13 @@ fn path_part(model: &Model) -> Value {
 }
 
 fn mktemp(model: &mut Model) {
-    let options = Options::parse(model.args(), "-p --suffix");
+    let options = Options::parse(model.args(), &["-p", "--suffix"]);
     let template = options
         .operands
         .first()
-        .filter(|_| !options.has("-t --tmpdir"));
+        .filter(|_| !options.has(&["-t", "--tmpdir"]));
     let temp = Value::from(std::env::temp_dir().to_string_lossy());
-    let path = match (options.value("-p --tmpdir"), template) {
+    let path = match (options.value(&["-p", "--tmpdir"]), template) {
         (None, Some(template)) => template.clone(),
         (folder, _) => Value::join(
             &[folder.unwrap_or(&temp).clone(), "tmp.XXXXXXXXXX".into()],
@@ -293,15 +317,18 @@ fn mktemp(model: &mut Model) {
 }
 
 fn printenv(model: &mut Model) {
-    let names = Options::parse(model.args(), "").operands;
+    let names = Options::parse(model.args(), &[]).operands;
     let secret = names
         .iter()
         .find(|name| secrets::is_secret_variable(name) || name.known().is_none());
     model.only_reads_if(
         !names.is_empty()
-            && names
-                .iter()
-                .all(|name| is_in(name, "PATH HOME PWD SHELL USER LANG TERM")),
+            && names.iter().all(|name| {
+                matches!(
+                    name.as_str(),
+                    "PATH" | "HOME" | "PWD" | "SHELL" | "USER" | "LANG" | "TERM"
+                )
+            }),
     );
     model.prints(match secret {
         _ if names.is_empty() => shell::whole_environment(),

@@ -1,67 +1,167 @@
 //! Programs that read the files named by their operands, or only look at their names.
 
 use super::{Model, Options};
-use crate::base::text::is_in;
 use crate::shell::workspace::{FileSet, Mode};
 use crate::shell::{Doubt, Value};
 
-/// A program's names, its options that take a value, and those that write, run or name further files.
+struct FileTool {
+    programs: &'static [&'static str],
+    valued_options: &'static [&'static str],
+    /// Those that write, run something or name further files.
+    unsafe_options: &'static [&'static str],
+}
+
+/// Programs that print what is in a file.
 #[rustfmt::skip]
-const READERS: [(&str, &str, &str); 20] = [
-    ("cat tac rev zcat bzcat xzcat tsort", "", ""),
-    ("expand unexpand", "-t", ""),
-    ("head tail", "-n -c -s --lines --bytes --pid --sleep-interval", ""),
-    ("nl", "-b -d -f -h -i -l -n -s -v -w", ""),
-    ("cut", "-b -c -d -f --bytes --characters --delimiter --fields --output-delimiter", ""),
-    ("paste", "-d --delimiters", ""),
-    ("fold fmt pr", "-w -p -h -l --width", ""),
-    ("column", "-s -c -o -N --separator", ""),
-    ("join", "-t -1 -2 -j -a -v -e -o", ""),
-    ("comm", "", ""),
-    ("cmp", "-i -n", ""),
-    ("od", "-A -j -N -t", ""),
-    ("hexdump hd strings", "-t -n -s -e", "-f"),
-    ("base64 base32", "-w -b --wrap", "-o --output"),
-    ("sort", "-k -t -S -o -T --key --field-separator --output --compress-program --files0-from", "-o -T --output --compress-program --files0-from --random-source --temporary-directory"),
-    ("shuf", "-n -i -o --output", "-o --output --random-source"),
-    ("uniq", "-f -s -w", ""),
-    ("xxd", "-c -g -l -s -o -n -len -cols -seek", "-r"),
-    ("diff", "-C -U -I -x -L -W -F -X --exclude --label --from-file --to-file", "-l -X --paginate --from-file --to-file --exclude-from"),
-    ("md5 md5sum sha1sum sha256sum sha512sum shasum b2sum cksum", "-a", "-c --check"),
+const READERS: &[FileTool] = &[
+    FileTool {
+        programs: &["cat", "tac", "rev", "zcat", "bzcat", "xzcat", "tsort"],
+        valued_options: &[],
+        unsafe_options: &[],
+    },
+    FileTool { programs: &["expand", "unexpand"], valued_options: &["-t"], unsafe_options: &[] },
+    FileTool {
+        programs: &["head", "tail"],
+        valued_options: &["-n", "-c", "-s", "--lines", "--bytes", "--pid", "--sleep-interval"],
+        unsafe_options: &[],
+    },
+    FileTool {
+        programs: &["nl"],
+        valued_options: &["-b", "-d", "-f", "-h", "-i", "-l", "-n", "-s", "-v", "-w"],
+        unsafe_options: &[],
+    },
+    FileTool {
+        programs: &["cut"],
+        valued_options: &[
+            "-b", "-c", "-d", "-f", "--bytes", "--characters", "--delimiter", "--fields",
+            "--output-delimiter",
+        ],
+        unsafe_options: &[],
+    },
+    FileTool { programs: &["paste"], valued_options: &["-d", "--delimiters"], unsafe_options: &[] },
+    FileTool {
+        programs: &["fold", "fmt", "pr"],
+        valued_options: &["-w", "-p", "-h", "-l", "--width"],
+        unsafe_options: &[],
+    },
+    FileTool {
+        programs: &["column"],
+        valued_options: &["-s", "-c", "-o", "-N", "--separator"],
+        unsafe_options: &[],
+    },
+    FileTool {
+        programs: &["join"],
+        valued_options: &["-t", "-1", "-2", "-j", "-a", "-v", "-e", "-o"],
+        unsafe_options: &[],
+    },
+    FileTool { programs: &["comm"], valued_options: &[], unsafe_options: &[] },
+    FileTool { programs: &["cmp"], valued_options: &["-i", "-n"], unsafe_options: &[] },
+    FileTool { programs: &["od"], valued_options: &["-A", "-j", "-N", "-t"], unsafe_options: &[] },
+    FileTool {
+        programs: &["hexdump", "hd", "strings"],
+        valued_options: &["-t", "-n", "-s", "-e"],
+        unsafe_options: &["-f"],
+    },
+    FileTool {
+        programs: &["base64", "base32"],
+        valued_options: &["-w", "-b", "--wrap"],
+        unsafe_options: &["-o", "--output"],
+    },
+    FileTool {
+        programs: &["sort"],
+        valued_options: &[
+            "-k", "-t", "-S", "-o", "-T", "--key", "--field-separator", "--output",
+            "--compress-program", "--files0-from",
+        ],
+        unsafe_options: &[
+            "-o", "-T", "--output", "--compress-program", "--files0-from", "--random-source",
+            "--temporary-directory",
+        ],
+    },
+    FileTool {
+        programs: &["shuf"],
+        valued_options: &["-n", "-i", "-o", "--output"],
+        unsafe_options: &["-o", "--output", "--random-source"],
+    },
+    FileTool { programs: &["uniq"], valued_options: &["-f", "-s", "-w"], unsafe_options: &[] },
+    FileTool {
+        programs: &["xxd"],
+        valued_options: &["-c", "-g", "-l", "-s", "-o", "-n", "-len", "-cols", "-seek"],
+        unsafe_options: &["-r"],
+    },
+    FileTool {
+        programs: &["diff"],
+        valued_options: &[
+            "-C", "-U", "-I", "-x", "-L", "-W", "-F", "-X", "--exclude", "--label", "--from-file",
+            "--to-file",
+        ],
+        unsafe_options: &["-l", "-X", "--paginate", "--from-file", "--to-file", "--exclude-from"],
+    },
+    FileTool {
+        programs: &[
+            "md5", "md5sum", "sha1sum", "sha256sum", "sha512sum", "shasum", "b2sum", "cksum",
+        ],
+        valued_options: &["-a"],
+        unsafe_options: &["-c", "--check"],
+    },
 ];
 
-/// As `READERS`, for programs that show nothing of a file's content.
+/// Programs that show nothing of a file's content.
 #[rustfmt::skip]
-const LISTERS: [(&str, &str, &str); 7] = [
-    ("ls", "-I -w -T --ignore --hide", ""),
-    ("wc", "", "--files0-from"),
-    ("stat", "-c -f -t --format --printf", ""),
-    ("file", "-e -F -P", "-C -m -f --compile --magic-file --files-from"),
-    ("du df", "-d -B -t --max-depth --exclude", "-X --files0-from --exclude-from"),
-    ("tree", "-L -I -P -o --filelimit --sort", "-o -R --fromfile"),
-    ("realpath readlink", "--relative-to", ""),
+const LISTERS: &[FileTool] = &[
+    FileTool {
+        programs: &["ls"],
+        valued_options: &["-I", "-w", "-T", "--ignore", "--hide"],
+        unsafe_options: &[],
+    },
+    FileTool { programs: &["wc"], valued_options: &[], unsafe_options: &["--files0-from"] },
+    FileTool {
+        programs: &["stat"],
+        valued_options: &["-c", "-f", "-t", "--format", "--printf"],
+        unsafe_options: &[],
+    },
+    FileTool {
+        programs: &["file"],
+        valued_options: &["-e", "-F", "-P"],
+        unsafe_options: &["-C", "-m", "-f", "--compile", "--magic-file", "--files-from"],
+    },
+    FileTool {
+        programs: &["du", "df"],
+        valued_options: &["-d", "-B", "-t", "--max-depth", "--exclude"],
+        unsafe_options: &["-X", "--files0-from", "--exclude-from"],
+    },
+    FileTool {
+        programs: &["tree"],
+        valued_options: &["-L", "-I", "-P", "-o", "--filelimit", "--sort"],
+        unsafe_options: &["-o", "-R", "--fromfile"],
+    },
+    FileTool {
+        programs: &["realpath", "readlink"],
+        valued_options: &["--relative-to"],
+        unsafe_options: &[],
+    },
 ];
 
 /// They print files too, but can also run a pager or an editor's commands.
-const VIEWERS: &str = "less more most bat batcat view vim vi nvim nano emacs ed code open xdg-open pbcopy xclip iconv look dos2unix sdiff diff3 colordiff envsubst pygmentize glow mdcat";
+#[rustfmt::skip]
+const VIEWERS: &[&str] = &[
+    "less", "more", "most", "bat", "batcat", "view", "vim", "vi", "nvim", "nano", "emacs", "ed",
+    "code", "open", "xdg-open", "pbcopy", "xclip", "iconv", "look", "dos2unix", "sdiff", "diff3",
+    "colordiff", "envsubst", "pygmentize", "glow", "mdcat",
+];
 
 pub fn model(model: &mut Model) -> bool {
     let program = model.program();
-    let find = |table: &[(&'static str, &'static str, &'static str)]| {
-        table
-            .iter()
-            .find(|(names, ..)| is_in(program, names))
-            .copied()
-    };
-    if let Some((_, valued, unsafe_options)) = find(&READERS) {
-        let options = Options::parse(model.args(), valued);
-        model.only_reads_if(!options.may_have(unsafe_options));
+
+    if let Some(tool) = find_tool(READERS, program) {
+        let options = Options::parse(model.args(), tool.valued_options);
+        model.only_reads_if(!options.may_have(tool.unsafe_options));
         reads(model, &options);
-    } else if let Some((_, valued, unsafe_options)) = find(&LISTERS) {
-        let options = Options::parse(model.args(), valued);
-        model.only_reads_if(!options.may_have(unsafe_options));
+    } else if let Some(tool) = find_tool(LISTERS, program) {
+        let options = Options::parse(model.args(), tool.valued_options);
+        model.only_reads_if(!options.may_have(tool.unsafe_options));
         lists(model, &options);
-    } else if is_in(program, VIEWERS) {
+    } else if VIEWERS.contains(&program) {
         view(model);
     } else if program == "openssl" {
         openssl(model);
@@ -71,18 +171,22 @@ pub fn model(model: &mut Model) -> bool {
     true
 }
 
+fn find_tool<'a>(tools: &'a [FileTool], program: &str) -> Option<&'a FileTool> {
+    tools.iter().find(|tool| tool.programs.contains(&program))
+}
+
 fn view(model: &mut Model) {
-    let valued = if is_in(model.program(), "less more") {
-        "-p"
+    let valued: &[&str] = if matches!(model.program(), "less" | "more") {
+        &["-p"]
     } else {
-        "-c -f -t -l --language"
+        &["-c", "-f", "-t", "-l", "--language"]
     };
     model.access_all(&Options::parse(model.args(), valued).operands, Mode::Read);
     if let Some(input) = model
         .call
         .stdin
         .as_ref()
-        .filter(|_| !is_in(model.program(), "pbcopy xclip"))
+        .filter(|_| !matches!(model.program(), "pbcopy" | "xclip"))
     {
         model.prints(Value::data().tainted(input.taint.clone()));
     }
@@ -91,11 +195,14 @@ fn view(model: &mut Model) {
 /// Its options are whole words with one dash. Using a key to sign or to print its public half shows nothing.
 fn openssl(model: &mut Model) {
     let args = model.args();
-    let has = |names: &str| args.iter().any(|arg| is_in(arg, names));
-    let converts = args
-        .first()
-        .is_some_and(|verb| is_in(verb, "rsa ec dsa pkey pkcs8 pkcs12 enc base64"));
-    let hides_key = has("-pubout -pubin -nokeys") || has("-noout") && !has("-text");
+    let has = |names: &[&str]| args.iter().any(|arg| names.contains(&arg.as_str()));
+    let converts = args.first().is_some_and(|verb| {
+        matches!(
+            verb.as_str(),
+            "rsa" | "ec" | "dsa" | "pkey" | "pkcs8" | "pkcs12" | "enc" | "base64"
+        )
+    });
+    let hides_key = has(&["-pubout", "-pubin", "-nokeys"]) || has(&["-noout"]) && !has(&["-text"]);
     for pair in args.windows(2) {
         match &*pair[0] {
             "-in" if converts && !hides_key => model.access(&pair[1], Mode::Read),
@@ -114,7 +221,7 @@ fn files_among_values<'a>(model: &Model, options: &'a Options) -> Vec<&'a Value>
         value.files.is_some() || model.folder(value).is_some_and(|path| path.is_file())
     };
     let written_or_skipped: Vec<&Value> = options
-        .values("-o --output -x --exclude -L --label")
+        .values(&["-o", "--output", "-x", "--exclude", "-L", "--label"])
         .collect();
     options
         .all_values()
@@ -130,7 +237,7 @@ fn reads(model: &mut Model, options: &Options) {
         model.access(name, Mode::Read);
         model.veto();
     }
-    if is_in(program, "uniq xxd") {
+    if matches!(program, "uniq" | "xxd") {
         // The second name is the output, and a list of names may hold two.
         if inputs.iter().any(|name| name.files.is_some()) {
             model.veto();
@@ -138,15 +245,15 @@ fn reads(model: &mut Model, options: &Options) {
         model.access_all(inputs.get(1), Mode::Write);
         inputs = &inputs[..inputs.len().min(1)];
     }
-    if is_in(program, "sort shuf base64") {
-        model.access_all(options.values("-o --output"), Mode::Write);
+    if matches!(program, "sort" | "shuf" | "base64") {
+        model.access_all(options.values(&["-o", "--output"]), Mode::Write);
     }
     if program.ends_with("sum") || program == "md5" {
         model.access_all(inputs, Mode::List);
         return model.prints(Value::unknown(Doubt::Harmless));
     } else if program == "diff" {
         let excluded = options
-            .values("-x --exclude")
+            .values(&["-x", "--exclude"])
             .map(|glob| glob.text.clone())
             .collect();
         model.access_tree(
@@ -176,21 +283,23 @@ fn output(model: &Model, options: &Options, inputs: &[Value]) -> Value {
             .collect::<Vec<_>>(),
         "",
     );
-    let keeps_lines =
-        is_in(program, "head tail sort uniq tac shuf") && !options.has("-c --bytes --count");
+    let keeps_lines = matches!(program, "head" | "tail" | "sort" | "uniq" | "tac" | "shuf")
+        && !options.has(&["-c", "--bytes", "--count"]);
     let is_one_line =
         input.len() == 1 || input.known().is_some_and(|text| text.lines().count() == 1);
-    let is_set_to = |names: &str, wanted: &str| {
+    let is_set_to = |names: &[&str], wanted: &str| {
         options
             .value(names)
             .is_some_and(|value| value.text == wanted)
     };
-    let decodes = program == "base64" && options.has("-d -D --decode");
-    if program == "cat" && options.only("") || keeps_lines && is_one_line {
+    let decodes = program == "base64" && options.has(&["-d", "-D", "--decode"]);
+    if program == "cat" && options.only(&[]) || keeps_lines && is_one_line {
         input
     } else if let Some(text) = input.known().filter(|_| decodes).and_then(decode_base64) {
         text.into()
-    } else if program == "cut" && is_set_to("-d --delimiter", "=") && is_set_to("-f --fields", "1")
+    } else if program == "cut"
+        && is_set_to(&["-d", "--delimiter"], "=")
+        && is_set_to(&["-f", "--fields"], "1")
     {
         // Only the names of `env`.
         Value::data()
@@ -211,7 +320,8 @@ fn decode_base64(text: &str) -> Option<String> {
 
 fn lists(model: &mut Model, options: &Options) {
     let here = [Value::from(".")];
-    let operands = if options.operands.is_empty() && is_in(model.program(), "ls du tree") {
+    let operands = if options.operands.is_empty() && matches!(model.program(), "ls" | "du" | "tree")
+    {
         &here
     } else {
         &options.operands[..]
@@ -220,17 +330,19 @@ fn lists(model: &mut Model, options: &Options) {
     // These take a value on one system and none on another.
     model.access_all(
         options
-            .values("-f -t -T -I -w")
+            .values(&["-f", "-t", "-T", "-I", "-w"])
             .filter(|value| !value.contains('%')),
         Mode::List,
     );
-    model.access_all(options.values("-o"), Mode::Write);
+    model.access_all(options.values(&["-o"]), Mode::Write);
     let output = match (model.program(), operands) {
         ("wc", _) => Value::unknown(Doubt::Harmless),
         ("realpath" | "readlink", [name]) => model
             .folder(name)
             .map_or_else(Value::data, |path| path.to_string_lossy().into()),
-        ("ls", _) if options.only("-1 -a -A -t -r -S -d") => listing(model, options, operands),
+        ("ls", _) if options.only(&["-1", "-a", "-A", "-t", "-r", "-S", "-d"]) => {
+            listing(model, options, operands)
+        }
         _ => Value::data(),
     };
     model.prints(output);
@@ -239,13 +351,13 @@ fn lists(model: &mut Model, options: &Options) {
 fn listing(model: &Model, options: &Options, operands: &[Value]) -> Value {
     let filter = FileSet {
         max_depth: Some(1),
-        skips_hidden: !options.has("-a -A"),
+        skips_hidden: !options.has(&["-a", "-A"]),
         follows_links: true,
         ..FileSet::default()
     };
     let mut roots = operands.to_vec();
     // A folder's entries are printed without the folder, so the next program looks for them here.
-    if !options.has("-d")
+    if !options.has(&["-d"])
         && operands
             .iter()
             .any(|name| model.folder(name).is_some_and(|path| path.is_dir()))

@@ -2,10 +2,15 @@
 
 use super::{Model, Options};
 use crate::base::paths;
-use crate::base::text::is_in;
 use crate::secrets;
 use crate::shell::workspace::{FileSet, Mode, Visibility};
 use crate::shell::{Doubt, Taint, Value};
+
+#[rustfmt::skip]
+const FD_VALUED_OPTIONS: &[&str] = &[
+    "-e", "-t", "-d", "-E", "-S", "-j", "-c", "--extension", "--type", "--max-depth", "--exclude",
+    "--size", "--search-path", "--base-directory", "--changed-within", "--changed-before",
+];
 
 pub fn model(model: &mut Model) -> bool {
     match model.program() {
@@ -20,46 +25,57 @@ pub fn model(model: &mut Model) -> bool {
 /// The operands after the pattern, which options may supply instead.
 fn searched<'a>(model: &mut Model, options: &'a Options) -> &'a [Value] {
     model.access_all(
-        options.values("-f --file --exclude-from --ignore-file"),
+        options.values(&["-f", "--file", "--exclude-from", "--ignore-file"]),
         Mode::Read,
     );
     options.from(usize::from(
-        !options.may_have("-e -f --regexp --file") && !options.has("--files --type-list"),
+        !options.may_have(&["-e", "-f", "--regexp", "--file"])
+            && !options.has(&["--files", "--type-list"]),
     ))
 }
 
 fn grep(model: &mut Model) {
-    const VALUED: &str = "-e -f -m -A -B -C -d -D --regexp --file --max-count --after-context --before-context --context --include --exclude --exclude-dir --exclude-from --directories --label";
-    let options = Options::parse(model.args(), VALUED);
+    #[rustfmt::skip]
+    const VALUED_OPTIONS: &[&str] = &[
+        "-e", "-f", "-m", "-A", "-B", "-C", "-d", "-D", "--regexp", "--file", "--max-count",
+        "--after-context", "--before-context", "--context", "--include", "--exclude",
+        "--exclude-dir", "--exclude-from", "--directories", "--label",
+    ];
+    let options = Options::parse(model.args(), VALUED_OPTIONS);
     let files = searched(model, &options);
     // An abbreviated `--file=` would name a file that is not accounted for.
     model.only_reads_if(
-        model.program() != "zgrep" && (options.has("--file") || !options.may_have("--file")),
+        model.program() != "zgrep" && (options.has(&["--file"]) || !options.may_have(&["--file"])),
     );
-    let is_recursive = options
-        .may_have("-r -R --recursive --dereference-recursive -d --directories")
-        || model.program() == "rgrep";
-    let globs = |names: &str| {
+    let is_recursive = options.may_have(&[
+        "-r",
+        "-R",
+        "--recursive",
+        "--dereference-recursive",
+        "-d",
+        "--directories",
+    ]) || model.program() == "rgrep";
+    let globs = |names: &[&str]| {
         options
             .values(names)
             .map(|glob| glob.text.clone())
             .collect::<Vec<_>>()
     };
     // With an exclusion first, a file that no glob matches is searched, and a later glob wins.
-    let first_glob = options.first_of("--include --exclude --exclude-from");
+    let first_glob = options.first_of(&["--include", "--exclude", "--exclude-from"]);
     let filter = FileSet {
         names: if first_glob == Some("--include") {
-            globs("--include")
+            globs(&["--include"])
         } else {
             Vec::new()
         },
-        excluded_files: if options.may_have("--include") {
+        excluded_files: if options.may_have(&["--include"]) {
             Vec::new()
         } else {
-            globs("--exclude")
+            globs(&["--exclude"])
         },
-        excluded_folders: globs("--exclude-dir"),
-        follows_links: options.may_have("-R --dereference-recursive"),
+        excluded_folders: globs(&["--exclude-dir"]),
+        follows_links: options.may_have(&["-R", "--dereference-recursive"]),
         ..FileSet::default()
     };
     if is_recursive {
@@ -82,11 +98,11 @@ fn output(
         .stdin
         .clone()
         .filter(|_| files.is_empty() && !is_recursive);
-    if options.has("-q --quiet") {
+    if options.has(&["-q", "--quiet"]) {
         model.prints(Value::default());
-    } else if options.has("-c --count") {
+    } else if options.has(&["-c", "--count"]) {
         model.prints(Value::unknown(Doubt::Harmless));
-    } else if options.has("-l --files-with-matches --files") && input.is_none() {
+    } else if options.has(&["-l", "--files-with-matches", "--files"]) && input.is_none() {
         model.prints(model.names_under(
             files,
             FileSet {
@@ -95,8 +111,8 @@ fn output(
             },
         ));
     } else if let Some(input) = input {
-        let rewrites_lines = options.has("-o -n -b -H --only-matching --replace")
-            || model.program() == "rg" && options.has("-r");
+        let rewrites_lines = options.has(&["-o", "-n", "-b", "-H", "--only-matching", "--replace"])
+            || model.program() == "rg" && options.has(&["-r"]);
         if let Some(names) = input.files.filter(|_| !rewrites_lines) {
             model.prints(Value::names_of(FileSet {
                 is_narrowed: true,
@@ -112,20 +128,31 @@ fn output(
 fn selects_plain_variable(options: &Options) -> bool {
     let name = options.word(0).trim_start_matches('^');
     let is_whole_name = name.ends_with('=') && options.word(0).starts_with('^')
-        || is_in(name, "PATH HOME SHELL LANG");
+        || matches!(name, "PATH" | "HOME" | "SHELL" | "LANG");
     let name = name.trim_end_matches('=');
     let is_literal = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
-    options.only("-E -F -w") && is_whole_name && is_literal && !secrets::is_secret_variable(name)
+    options.only(&["-E", "-F", "-w"])
+        && is_whole_name
+        && is_literal
+        && !secrets::is_secret_variable(name)
 }
 
 fn ripgrep(model: &mut Model) {
-    const VALUED: &str = "-e -f -g -t -T -m -A -B -C -j -M -r -d -E --regexp --file --glob --iglob --type --type-not --type-add --max-count --after-context --before-context --context --threads --max-columns --replace --max-depth --max-filesize --encoding --sort --sortr --color --colors --pre --pre-glob --ignore-file --engine --hostname-bin";
-    let options = Options::parse(model.args(), VALUED);
+    #[rustfmt::skip]
+    const VALUED_OPTIONS: &[&str] = &[
+        "-e", "-f", "-g", "-t", "-T", "-m", "-A", "-B", "-C", "-j", "-M", "-r", "-d", "-E",
+        "--regexp", "--file", "--glob", "--iglob", "--type", "--type-not", "--type-add",
+        "--max-count", "--after-context", "--before-context", "--context", "--threads",
+        "--max-columns", "--replace", "--max-depth", "--max-filesize", "--encoding", "--sort",
+        "--sortr", "--color", "--colors", "--pre", "--pre-glob", "--ignore-file", "--engine",
+        "--hostname-bin",
+    ];
+    let options = Options::parse(model.args(), VALUED_OPTIONS);
     let files = searched(model, &options);
     model.only_reads_if(
-        model.program() == "rg" && !options.has("--pre --hostname-bin -z --search-zip"),
+        model.program() == "rg" && !options.has(&["--pre", "--hostname-bin", "-z", "--search-zip"]),
     );
-    let globs: Vec<&Value> = options.values("-g --glob --iglob").collect();
+    let globs: Vec<&Value> = options.values(&["-g", "--glob", "--iglob"]).collect();
     let included: Vec<&Value> = globs
         .iter()
         .copied()
@@ -136,9 +163,9 @@ fn ripgrep(model: &mut Model) {
     let (folders, either): (Vec<&str>, Vec<&str>) = excluded
         .map(|glob| glob.trim_start_matches("**/"))
         .partition(|glob| glob.ends_with('/') || glob.ends_with("/**"));
-    let unrestricted = options.has("-u --unrestricted");
+    let unrestricted = options.has(&["-u", "--unrestricted"]);
     // A glob that matches a file overrides the reasons to skip it.
-    let sees_all = unrestricted || !included.is_empty() || options.has("--type-add");
+    let sees_all = unrestricted || !included.is_empty() || options.has(&["--type-add"]);
     let has_no_ignore = model
         .args()
         .iter()
@@ -155,16 +182,16 @@ fn ripgrep(model: &mut Model) {
         } else {
             Visibility::NotIgnored
         },
-        skips_hidden: !sees_all && !options.has("--hidden -. -t --type"),
-        follows_links: options.has("-L --follow"),
+        skips_hidden: !sees_all && !options.has(&["--hidden", "-.", "-t", "--type"]),
+        follows_links: options.has(&["-L", "--follow"]),
         ..FileSet::default()
     };
-    let reads_stdin = files.is_empty() && model.call.stdin.is_some() && !options.has("--files");
+    let reads_stdin = files.is_empty() && model.call.stdin.is_some() && !options.has(&["--files"]);
     if !reads_stdin {
         model.access_tree(
             files,
             &filter,
-            if options.has("--files") {
+            if options.has(&["--files"]) {
                 Mode::List
             } else {
                 Mode::Read
@@ -194,26 +221,29 @@ fn fd(model: &mut Model) {
     let args = model.args();
     let action = args
         .iter()
-        .position(|arg| is_in(arg, "-x -X --exec --exec-batch"))
+        .position(|arg| matches!(arg.as_str(), "-x" | "-X" | "--exec" | "--exec-batch"))
         .unwrap_or(args.len());
-    let options = Options::parse(
-        &args[..action],
-        "-e -t -d -E -S -j -c --extension --type --max-depth --exclude --size --search-path --base-directory --changed-within --changed-before",
-    );
+    let options = Options::parse(&args[..action], FD_VALUED_OPTIONS);
     options
-        .value("--base-directory")
+        .value(&["--base-directory"])
         .into_iter()
         .for_each(|folder| model.enter(folder));
     let roots: Vec<Value> = options
         .from(1)
         .iter()
-        .chain(options.values("--search-path"))
+        .chain(options.values(&["--search-path"]))
         .cloned()
         .collect();
-    let sees_all = options.has("-u --unrestricted -I --no-ignore --no-ignore-vcs");
+    let sees_all = options.has(&[
+        "-u",
+        "--unrestricted",
+        "-I",
+        "--no-ignore",
+        "--no-ignore-vcs",
+    ]);
     let filter = FileSet {
         names: options
-            .values("-e --extension")
+            .values(&["-e", "--extension"])
             .map(|extension| format!("*.{}", extension.trim_start_matches('.')))
             .collect(),
         visibility: if sees_all {
@@ -221,12 +251,12 @@ fn fd(model: &mut Model) {
         } else {
             Visibility::NotIgnored
         },
-        skips_hidden: !options.has("-H --hidden -u --unrestricted"),
+        skips_hidden: !options.has(&["-H", "--hidden", "-u", "--unrestricted"]),
         follows_links: true,
         is_narrowed: !matches!(options.word(0), "" | "."),
         ..FileSet::default()
     };
-    model.only_reads_if(!options.has("-x -X --exec --exec-batch"));
+    model.only_reads_if(!options.has(&["-x", "-X", "--exec", "--exec-batch"]));
     model.access_tree(&roots, &filter, Mode::List);
     let found = model.names_under(&roots, filter);
     match args.get(action + 1..) {

@@ -1,14 +1,13 @@
 //! Shells, and scripts that the same command line has just written or downloaded.
 
 use super::{Deed, Model, Options, cloud, wrappers};
-use crate::base::text::is_in;
 use crate::shell::workspace::Mode;
 use crate::shell::{Taint, Value};
 
 pub fn model(model: &mut Model) -> bool {
-    if !is_in(
+    if !matches!(
         model.program(),
-        "sh bash zsh dash ksh mksh ash fish csh tcsh",
+        "sh" | "bash" | "zsh" | "dash" | "ksh" | "mksh" | "ash" | "fish" | "csh" | "tcsh"
     ) {
         return false;
     }
@@ -23,22 +22,22 @@ pub fn model(model: &mut Model) -> bool {
             }
         })
         .collect();
-    let options = Options::leading(&args, "-o -O --rcfile --init-file");
-    if options.has("-n --version --help") {
+    let options = Options::leading(&args, &["-o", "-O", "--rcfile", "--init-file"]);
+    if options.has(&["-n", "--version", "--help"]) {
         return true;
     }
-    if let Some(script) = options.operands.first().filter(|_| options.has("-c")) {
+    if let Some(script) = options.operands.first().filter(|_| options.has(&["-c"])) {
         model.only_reads_if(
             reads_like_bash(model.program(), script)
-                && options.only("-c -e -u -o -l")
+                && options.only(&["-c", "-e", "-u", "-o", "-l"])
                 && options
-                    .values("-o")
-                    .all(|name| is_in(name, "pipefail errexit nounset")),
+                    .values(&["-o"])
+                    .all(|name| matches!(name.as_str(), "pipefail" | "errexit" | "nounset")),
         );
         // An unknown word may be several, or none, which moves the parameters after it.
         wrappers::trust_words_of(model, options.from(options.operands.len().max(3) - 1));
         model.runs_script(script.clone(), options.from(1));
-    } else if options.operands.is_empty() || options.has("-s") || options.word(0) == "-" {
+    } else if options.operands.is_empty() || options.has(&["-s"]) || options.word(0) == "-" {
         if let Some(script) = model.call.stdin.clone() {
             model.runs_script(script, &[&["sh".into()], &options.operands[..]].concat());
         }
@@ -56,7 +55,7 @@ fn reads_like_bash(shell: &str, script: &str) -> bool {
     const BASH_ONLY: [&str; 7] = ["&>", "$'", "$\"", "$[", "[[", "((", "+="];
     let may_differ = BASH_ONLY.iter().any(|syntax| script.contains(syntax))
         || script.contains("echo") && script.contains('\\');
-    shell == "bash" || is_in(shell, "sh dash") && !may_differ
+    shell == "bash" || matches!(shell, "sh" | "dash") && !may_differ
 }
 
 /// Handles `./script` if an earlier part of the command line made that file.

@@ -1,20 +1,19 @@
 //! Programs that act on the machine, on stored credentials, or on the guards themselves.
 
 use super::{Deed, Model, Options};
-use crate::base::text::is_in;
 use crate::shell::workspace::Mode;
 use crate::shell::{Taint, Value};
 
 pub fn model(model: &mut Model) -> bool {
     let (program, args) = (model.program(), model.args());
-    let options = Options::parse(args, "");
+    let options = Options::parse(args, &[]);
     let on_device = options
         .operands
         .iter()
         .any(|name| name.starts_with("/dev/") || name.known().is_none());
     let (deed, what) = match (program, options.word(0)) {
-        _ if options.has("--help --version") => return false,
-        ("shutdown", _) if options.has("-c") => return true,
+        _ if options.has(&["--help", "--version"]) => return false,
+        ("shutdown", _) if options.has(&["-c"]) => return true,
         ("shutdown" | "reboot" | "halt" | "poweroff" | "killall5", _)
         | ("launchctl" | "loginctl", "reboot" | "poweroff")
         | ("init" | "telinit", "0" | "6")
@@ -24,11 +23,14 @@ pub fn model(model: &mut Model) -> bool {
             | "emergency",
         ) => (Deed::SystemDamage, "stops the machine"),
         _ if makes_file_system(program) && on_device => (Deed::SystemDamage, "erases a disk"),
-        ("wipefs", _) if !options.has("-a -o --all --offset") || options.has("-n --no-act") => {
+        ("wipefs", _)
+            if !options.has(&["-a", "-o", "--all", "--offset"])
+                || options.has(&["-n", "--no-act"]) =>
+        {
             return true;
         }
         ("fdisk" | "sfdisk" | "gdisk" | "sgdisk" | "parted" | "wipefs" | "blkdiscard", _)
-            if on_device && !options.has("-l -p --list") && options.word(1) != "print" =>
+            if on_device && !options.has(&["-l", "-p", "--list"]) && options.word(1) != "print" =>
         {
             (Deed::SystemDamage, "changes a disk's partitions")
         }
@@ -36,12 +38,13 @@ pub fn model(model: &mut Model) -> bool {
         | ("zfs" | "zpool", "destroy")
         | ("cryptsetup", "luksFormat" | "erase") => (Deed::SystemDamage, "erases a volume"),
         ("diskutil", verb)
-            if verb.to_lowercase().contains("erase") || is_in(verb, "zeroDisk partitionDisk") =>
+            if verb.to_lowercase().contains("erase")
+                || matches!(verb, "zeroDisk" | "partitionDisk") =>
         {
             (Deed::SystemDamage, "erases a disk")
         }
         ("kill", _) if kills_everything(args) => (Deed::SystemDamage, "kills every process"),
-        ("iptables" | "ip6tables", _) if options.has("-F --flush") => {
+        ("iptables" | "ip6tables", _) if options.has(&["-F", "--flush"]) => {
             (Deed::SystemDamage, "drops the firewall's rules")
         }
         (
@@ -57,31 +60,37 @@ pub fn model(model: &mut Model) -> bool {
             (Deed::Privilege, "runs as another user")
         }
         ("bfg", _) => (Deed::HistoryLoss, "rewrites the history"),
-        ("crontab", _) if options.has("-r") => (Deed::DataLoss, "deletes every scheduled job"),
+        ("crontab", _) if options.has(&["-r"]) => (Deed::DataLoss, "deletes every scheduled job"),
         ("pre-commit" | "prek" | "lefthook" | "husky" | "overcommit", "uninstall") => {
             (Deed::ChangesGuard, "removes the git hooks")
         }
-        ("banister", "uninstall" | "trust" | "init") if !options.has("--dry-run --print") => (
-            Deed::ChangesGuard,
-            "changes how Banister guards this repository",
-        ),
-        ("claude", "plugin") if is_in(options.word(1), "disable uninstall remove") => {
+        ("banister", "uninstall" | "trust" | "init") if !options.has(&["--dry-run", "--print"]) => {
+            (
+                Deed::ChangesGuard,
+                "changes how Banister guards this repository",
+            )
+        }
+        ("claude", "plugin") if matches!(options.word(1), "disable" | "uninstall" | "remove") => {
             (Deed::ChangesGuard, "switches a plugin's hooks off")
         }
         ("openssl", verb) => {
-            let options = Options::parse(args, "-in -out -key -inkey");
-            let shows_key = is_in(verb, "rsa pkey ec pkcs12 pkcs8 base64 enc")
-                && !args
-                    .iter()
-                    .any(|arg| is_in(arg, "-pubout -pubin -check -modulus"));
-            model.access_all(options.value("-in").filter(|_| shows_key), Mode::Read);
+            let options = Options::parse(args, &["-in", "-out", "-key", "-inkey"]);
+            let shows_key = matches!(
+                verb,
+                "rsa" | "pkey" | "ec" | "pkcs12" | "pkcs8" | "base64" | "enc"
+            ) && !args
+                .iter()
+                .any(|arg| matches!(arg.as_str(), "-pubout" | "-pubin" | "-check" | "-modulus"));
+            model.access_all(options.value(&["-in"]).filter(|_| shows_key), Mode::Read);
             return true;
         }
-        ("gpg" | "gpg2", _) if options.has("--export-secret-keys --export-secret-subkeys") => {
+        ("gpg" | "gpg2", _)
+            if options.has(&["--export-secret-keys", "--export-secret-subkeys"]) =>
+        {
             return prints_credential(model);
         }
         ("security", "find-generic-password" | "find-internet-password" | "dump-keychain")
-            if options.has("-w -g -d") =>
+            if options.has(&["-w", "-g", "-d"]) =>
         {
             return prints_credential(model);
         }
@@ -100,12 +109,12 @@ pub fn model(model: &mut Model) -> bool {
 fn makes_file_system(program: &str) -> bool {
     program.starts_with("mkfs")
         || program.starts_with("newfs")
-        || is_in(program, "mke2fs mkswap mkdosfs mkntfs")
+        || matches!(program, "mke2fs" | "mkswap" | "mkdosfs" | "mkntfs")
 }
 
 /// `-1` is every process as a target, but a signal as the first argument.
 fn kills_everything(args: &[Value]) -> bool {
-    matches!(args, [signal, .., target] if is_in(target, "-1 1") && !is_in(signal, "-0 -l"))
+    matches!(args, [signal, .., target] if matches!(target.as_str(), "-1" | "1") && !matches!(signal.as_str(), "-0" | "-l"))
 }
 
 pub fn prints_credential(model: &mut Model) -> bool {

@@ -1,13 +1,22 @@
 //! sed, awk and jq: readers whose scripts can also write files and run commands.
 
 use super::{Model, Options};
-use crate::base::text::is_in;
 use crate::secrets;
 use crate::shell::workspace::Mode;
 use crate::shell::{self, Doubt, Taint, Value};
 
 /// What a jq or yq filter can use to get at more than its input.
-const JQ_OUTSIDE: &str = "env $ENV strenv envsubst import include load load_str load_xml load_props load_base64 strload eval system";
+#[rustfmt::skip]
+const JQ_OUTSIDE_ACCESS: &[&str] = &[
+    "env", "$ENV", "strenv", "envsubst", "import", "include", "load", "load_str", "load_xml",
+    "load_props", "load_base64", "strload", "eval", "system",
+];
+
+#[rustfmt::skip]
+const SED_READ_ONLY_OPTIONS: &[&str] = &[
+    "-n", "-e", "-E", "-r", "-s", "-u", "-z", "--quiet", "--silent", "--expression",
+    "--regexp-extended", "--null-data", "--posix",
+];
 
 pub fn model(model: &mut Model) -> bool {
     match model.program() {
@@ -35,25 +44,26 @@ fn sed(model: &mut Model) {
             }
         })
         .collect();
-    let options = Options::parse(&args, "-e -f -l --expression --file --line-length");
-    let is_given = options.has("-e -f --expression --file");
+    let options = Options::parse(
+        &args,
+        &["-e", "-f", "-l", "--expression", "--file", "--line-length"],
+    );
+    let is_given = options.has(&["-e", "-f", "--expression", "--file"]);
     let scripts: Vec<&Value> = if is_given {
-        options.values("-e --expression").collect()
+        options.values(&["-e", "--expression"]).collect()
     } else {
         options.operands.iter().take(1).collect()
     };
     let files = options.from(usize::from(!is_given));
     model.access_all(
         files,
-        if options.may_have("-i -I --in-place") {
+        if options.may_have(&["-i", "-I", "--in-place"]) {
             Mode::Write
         } else {
             Mode::Read
         },
     );
-    model.only_reads_if(options.only(
-        "-n -e -E -r -s -u -z --quiet --silent --expression --regexp-extended --null-data --posix",
-    ));
+    model.only_reads_if(options.only(SED_READ_ONLY_OPTIONS));
     let script = scripts
         .iter()
         .map(|script| &***script)
@@ -64,7 +74,7 @@ fn sed(model: &mut Model) {
     {
         model.veto();
     }
-    model.access_all(options.values("-f --file"), Mode::Read);
+    model.access_all(options.values(&["-f", "--file"]), Mode::Read);
     if script.starts_with("s/=.*/") && !script.contains(['&', ';']) {
         // Only the names of `env`.
         model.prints(Value::data());
@@ -141,26 +151,33 @@ impl<'a> SedScript<'a> {
 }
 
 fn awk(model: &mut Model) {
-    let options = Options::leading(model.args(), "-F -v -f -i -e --file --include");
+    let options = Options::leading(
+        model.args(),
+        &["-F", "-v", "-f", "-i", "-e", "--file", "--include"],
+    );
     let is_assignment = |operand: &Value| {
         operand
             .split_once('=')
             .is_some_and(|(name, _)| name.chars().all(is_name_part))
     };
     let files = options
-        .from(usize::from(!options.has("-f -e --file")))
+        .from(usize::from(!options.has(&["-f", "-e", "--file"])))
         .iter()
         .filter(|word| !is_assignment(word));
     let in_place = options
-        .value("-i --include")
+        .value(&["-i", "--include"])
         .is_some_and(|name| name.starts_with("inplace"));
     model.access_all(files, if in_place { Mode::Write } else { Mode::Read });
-    model.access_all(options.values("-f --file"), Mode::Read);
+    model.access_all(options.values(&["-f", "--file"]), Mode::Read);
     let script = options.word(0);
     let (code, strings) = without_strings(script);
     let words = || code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-    let reaches_out = words().any(|word| is_in(word, "system getline ENVIRON ARGV ARGC SYMTAB"))
-        || code.replace("||", "").contains(['|', '@', '\0']);
+    let reaches_out = words().any(|word| {
+        matches!(
+            word,
+            "system" | "getline" | "ENVIRON" | "ARGV" | "ARGC" | "SYMTAB"
+        )
+    }) || code.replace("||", "").contains(['|', '@', '\0']);
     // Outside parentheses, `>` after `print` is a redirect.
     let redirects = code.split("print").skip(1).any(|rest| {
         let mut depth = 0;
@@ -171,11 +188,11 @@ fn awk(model: &mut Model) {
                 c == '>' && depth <= 0
             })
     });
-    model.only_reads_if(options.only("-F -v") && !reaches_out && !redirects);
+    model.only_reads_if(options.only(&["-F", "-v"]) && !reaches_out && !redirects);
     if code.contains("ENVIRON") {
         prints_variables(model, strings.iter().map(String::as_str));
     } else if script.replace(' ', "") == "{print$1}"
-        && options.value("-F").is_some_and(|text| text.text == "=")
+        && options.value(&["-F"]).is_some_and(|text| text.text == "=")
     {
         // Only the names of `env`.
         model.prints(Value::data());
@@ -215,7 +232,7 @@ fn expects_operand(code: &str) -> bool {
     code.chars()
         .last()
         .is_none_or(|last| "(,~!{};&|=?:<>*\n".contains(last))
-        || is_in(last_word, "print printf return else do")
+        || matches!(last_word, "print" | "printf" | "return" | "else" | "do")
 }
 
 /// An awk script without its strings, regular expressions and comments, and those strings.
@@ -263,25 +280,25 @@ fn jq(model: &mut Model) {
     let options = Options::parse(
         &args,
         if model.program() == "jq" {
-            "--indent -L"
+            &["--indent", "-L"]
         } else {
-            "-o -p -I --output-format --input-format"
+            &["-o", "-p", "-I", "--output-format", "--input-format"]
         },
     );
     let operands = options.from(usize::from(
-        is_in(options.word(0), "e eval ea eval-all") && model.program() == "yq",
+        matches!(options.word(0), "e" | "eval" | "ea" | "eval-all") && model.program() == "yq",
     ));
-    let has_filter = !options.has("-f --from-file")
+    let has_filter = !options.has(&["-f", "--from-file"])
         && (model.program() == "jq" || operands.len() > 1 || model.call.stdin.is_some());
     let (filter, files) = operands.split_at(usize::from(has_filter).min(operands.len()));
-    let files = if options.has("--args --jsonargs") && options.has("-n --null-input") {
+    let files = if options.has(&["--args", "--jsonargs"]) && options.has(&["-n", "--null-input"]) {
         &[]
     } else {
         files
     };
     model.access_all(
         files,
-        if options.may_have("-i --inplace --in-place") {
+        if options.may_have(&["-i", "--inplace", "--in-place"]) {
             Mode::Write
         } else {
             Mode::Read
@@ -296,15 +313,17 @@ fn jq(model: &mut Model) {
         })
     };
     let source = filter.split('|').next().unwrap_or_default().trim();
-    if is_in(source, "env $ENV") && !filter.contains("keys") {
+    if matches!(source, "env" | "$ENV") && !filter.contains("keys") {
         model.prints(shell::whole_environment());
     } else if ["env", "$ENV", "strenv"].into_iter().any(uses) {
         prints_variables(model, filter.split(|c| !is_name_part(c)));
     }
-    let reaches_out = JQ_OUTSIDE.split(' ').any(uses);
+    let reaches_out = JQ_OUTSIDE_ACCESS.iter().copied().any(uses);
     let splits_into_files =
-        model.program() == "yq" && options.has("-s --split-exp --split-exp-file");
+        model.program() == "yq" && options.has(&["-s", "--split-exp", "--split-exp-file"]);
     model.only_reads_if(
-        !reaches_out && !splits_into_files && !options.has("-f --from-file -L --library-path"),
+        !reaches_out
+            && !splits_into_files
+            && !options.has(&["-f", "--from-file", "-L", "--library-path"]),
     );
 }

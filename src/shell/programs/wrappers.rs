@@ -1,50 +1,181 @@
 //! Programs that run another one. They are peeled here, once, for every rule.
 
 use super::{Deed, Model, Options};
-use crate::base::text::is_in;
 use crate::shell::workspace::Mode;
 use crate::shell::{self, UNKNOWN, Value};
 
-/// Names, the options that take a value, how many operands come before the command, and whether
-/// the wrapper adds no effect of its own.
+/// A program whose operands end in a command, such as `timeout 5 make`.
+struct Wrapper {
+    programs: &'static [&'static str],
+    valued_options: &'static [&'static str],
+    /// How many operands come before the command.
+    own_operands: usize,
+    /// It adds no effect of its own, so the call only reads if the command does.
+    is_transparent: bool,
+}
+
 #[rustfmt::skip]
-const WRAPPERS: [(&str, &str, usize, bool); 14] = [
-    ("timeout gtimeout", "-s -k --signal --kill-after", 1, true),
-    ("nice", "-n --adjustment", 0, true),
-    ("stdbuf", "-i -o -e --input --output --error", 0, true),
-    ("time", "-f -o --format --output", 0, true),
-    ("exec", "-a", 0, false),
-    ("nohup setsid busybox toybox chronic unbuffer noglob nocorrect fakeroot torsocks eatmydata dbus-run-session", "", 0, false),
-    ("caffeinate", "-t -w", 0, false),
-    ("xvfb-run proxychains proxychains4", "-n -s -f -e --server-args", 0, false),
-    ("ionice", "-c -n --class --classdata", 0, false),
-    ("taskset chrt chroot", "", 1, false),
-    ("strace ltrace valgrind", "-o -e -p -s", 0, false),
-    ("unshare nsenter systemd-run", "-t -p --unit", 0, false),
-    ("dotenv", "-e -c -v", 0, false),
-    ("retry", "-t -d", 0, false),
+const WRAPPERS: &[Wrapper] = &[
+    Wrapper {
+        programs: &["timeout", "gtimeout"],
+        valued_options: &["-s", "-k", "--signal", "--kill-after"],
+        own_operands: 1,
+        is_transparent: true,
+    },
+    Wrapper {
+        programs: &["nice"],
+        valued_options: &["-n", "--adjustment"],
+        own_operands: 0,
+        is_transparent: true,
+    },
+    Wrapper {
+        programs: &["stdbuf"],
+        valued_options: &["-i", "-o", "-e", "--input", "--output", "--error"],
+        own_operands: 0,
+        is_transparent: true,
+    },
+    Wrapper {
+        programs: &["time"],
+        valued_options: &["-f", "-o", "--format", "--output"],
+        own_operands: 0,
+        is_transparent: true,
+    },
+    Wrapper {
+        programs: &["exec"],
+        valued_options: &["-a"],
+        own_operands: 0,
+        is_transparent: false,
+    },
+    Wrapper {
+        programs: &[
+            "nohup", "setsid", "busybox", "toybox", "chronic", "unbuffer", "noglob", "nocorrect",
+            "fakeroot", "torsocks", "eatmydata", "dbus-run-session",
+        ],
+        valued_options: &[],
+        own_operands: 0,
+        is_transparent: false,
+    },
+    Wrapper {
+        programs: &["caffeinate"],
+        valued_options: &["-t", "-w"],
+        own_operands: 0,
+        is_transparent: false,
+    },
+    Wrapper {
+        programs: &["xvfb-run", "proxychains", "proxychains4"],
+        valued_options: &["-n", "-s", "-f", "-e", "--server-args"],
+        own_operands: 0,
+        is_transparent: false,
+    },
+    Wrapper {
+        programs: &["ionice"],
+        valued_options: &["-c", "-n", "--class", "--classdata"],
+        own_operands: 0,
+        is_transparent: false,
+    },
+    Wrapper {
+        programs: &["taskset", "chrt", "chroot"],
+        valued_options: &[],
+        own_operands: 1,
+        is_transparent: false,
+    },
+    Wrapper {
+        programs: &["strace", "ltrace", "valgrind"],
+        valued_options: &["-o", "-e", "-p", "-s"],
+        own_operands: 0,
+        is_transparent: false,
+    },
+    Wrapper {
+        programs: &["unshare", "nsenter", "systemd-run"],
+        valued_options: &["-t", "-p", "--unit"],
+        own_operands: 0,
+        is_transparent: false,
+    },
+    Wrapper {
+        programs: &["dotenv"],
+        valued_options: &["-e", "-c", "-v"],
+        own_operands: 0,
+        is_transparent: false,
+    },
+    Wrapper {
+        programs: &["retry"],
+        valued_options: &["-t", "-d"],
+        own_operands: 0,
+        is_transparent: false,
+    },
 ];
 
-/// A tool, the subcommands that run a program, and the options of either that take a value.
+/// A tool with a subcommand that runs a program, such as `uv run pytest`.
+struct Runner {
+    programs: &'static [&'static str],
+    run_verbs: &'static [&'static str],
+    /// Those of the tool and of the subcommand alike.
+    valued_options: &'static [&'static str],
+}
+
 #[rustfmt::skip]
-const RUNNERS: [(&str, &str, &str); 6] = [
-    ("uv", "run", "-p -w --python --with --project --directory --package --extra --group --env-file --with-requirements"),
-    ("poetry pipenv pdm hatch rye pixi", "run", "-e -C"),
-    ("conda mamba micromamba", "run", "-n -p --name --prefix"),
-    ("bundle asdf rbenv pyenv fnm", "exec", ""),
-    ("volta op doppler infisical dotenvx devbox", "run", "-f -p -c --node --env-file --env --project --config"),
-    ("rtk", "proxy err test summary", ""),
+const RUNNERS: &[Runner] = &[
+    Runner {
+        programs: &["uv"],
+        run_verbs: &["run"],
+        valued_options: &[
+            "-p", "-w", "--python", "--with", "--project", "--directory", "--package", "--extra",
+            "--group", "--env-file", "--with-requirements",
+        ],
+    },
+    Runner {
+        programs: &["poetry", "pipenv", "pdm", "hatch", "rye", "pixi"],
+        run_verbs: &["run"],
+        valued_options: &["-e", "-C"],
+    },
+    Runner {
+        programs: &["conda", "mamba", "micromamba"],
+        run_verbs: &["run"],
+        valued_options: &["-n", "-p", "--name", "--prefix"],
+    },
+    Runner {
+        programs: &["bundle", "asdf", "rbenv", "pyenv", "fnm"],
+        run_verbs: &["exec"],
+        valued_options: &[],
+    },
+    Runner {
+        programs: &["volta", "op", "doppler", "infisical", "dotenvx", "devbox"],
+        run_verbs: &["run"],
+        valued_options: &[
+            "-f", "-p", "-c", "--node", "--env-file", "--env", "--project", "--config",
+        ],
+    },
+    Runner {
+        programs: &["rtk"],
+        run_verbs: &["proxy", "err", "test", "summary"],
+        valued_options: &[],
+    },
+];
+
+#[rustfmt::skip]
+const XARGS_VALUED_OPTIONS: &[&str] = &[
+    "-I", "-J", "-n", "-P", "-L", "-s", "-d", "-E", "-a", "--max-args", "--max-procs",
+    "--delimiter", "--arg-file",
+];
+#[rustfmt::skip]
+const XARGS_READ_ONLY_OPTIONS: &[&str] = &[
+    "-0", "-r", "-I", "-i", "-n", "-P", "-L", "-d", "-t", "-x", "--null", "--no-run-if-empty",
+    "--max-args", "--max-procs", "--replace", "--delimiter",
 ];
 
 pub fn model(model: &mut Model) -> bool {
     let (program, args) = (model.program(), model.args());
-    if let Some((_, valued, skipped, is_inert)) =
-        WRAPPERS.iter().find(|(names, ..)| is_in(program, names))
+    if let Some(wrapper) = WRAPPERS
+        .iter()
+        .find(|wrapper| wrapper.programs.contains(&program))
     {
-        let options = Options::leading(args, valued);
-        model.only_reads_if(*is_inert && (program != "time" || options.only("-p -v -f -l")));
-        trust_words_of(model, options.from(*skipped));
-        model.runs(options.from(*skipped));
+        let options = Options::leading(args, wrapper.valued_options);
+        model.only_reads_if(
+            wrapper.is_transparent
+                && (program != "time" || options.only(&["-p", "-v", "-f", "-l"])),
+        );
+        trust_words_of(model, options.from(wrapper.own_operands));
+        model.runs(options.from(wrapper.own_operands));
         return true;
     }
     match program {
@@ -53,26 +184,38 @@ pub fn model(model: &mut Model) -> bool {
         "xargs" => xargs(model),
         "parallel" => parallel(model),
         "command" => {
-            let options = Options::leading(args, "");
+            let options = Options::leading(args, &[]);
             model.only_reads_if(true);
-            if options.has("-v -V") {
+            if options.has(&["-v", "-V"]) {
                 model.prints(format!("{UNKNOWN}/{}", options.word(0)).into());
             } else {
                 model.runs(&options.operands);
             }
         }
         "watch" => model.runs_script(
-            Value::join(&Options::leading(args, "-n --interval").operands, " "),
+            Value::join(&Options::leading(args, &["-n", "--interval"]).operands, " "),
             &[],
         ),
         "flock" | "script" | "nix-shell" | "sg" => {
             match args
                 .iter()
-                .position(|arg| is_in(arg, "-c -qc -ec -qec -eqc -qfc -qefc --command --run"))
+                .position(|arg| {
+                    matches!(
+                        arg.as_str(),
+                        "-c" | "-qc"
+                            | "-ec"
+                            | "-qec"
+                            | "-eqc"
+                            | "-qfc"
+                            | "-qefc"
+                            | "--command"
+                            | "--run"
+                    )
+                })
                 .and_then(|at| args.get(at + 1))
             {
                 Some(script) => model.runs_script(script.clone(), &[]),
-                None => model.runs(Options::leading(args, "-w -E --timeout").from(1)),
+                None => model.runs(Options::leading(args, &["-w", "-E", "--timeout"]).from(1)),
             }
         }
         "mise" | "rtx" | "aws-vault" | "nix" | "direnv" | "rustup" => {
@@ -93,32 +236,33 @@ pub fn trust_words_of(model: &mut Model, command: &[Value]) {
 }
 
 fn runner(model: &mut Model) -> bool {
-    let Some((_, verbs, valued)) = RUNNERS
+    let Some(runner) = RUNNERS
         .iter()
-        .find(|(names, ..)| is_in(model.program(), names))
+        .find(|runner| runner.programs.contains(&model.program()))
     else {
         return false;
     };
-    let outer = Options::leading(model.args(), valued);
-    if is_in(outer.word(0), verbs) {
-        let inner = Options::leading(outer.from(1), valued);
+    let outer = Options::leading(model.args(), runner.valued_options);
+    if runner.run_verbs.contains(&outer.word(0)) {
+        let inner = Options::leading(outer.from(1), runner.valued_options);
         outer
-            .values("--directory")
-            .chain(inner.values("--directory"))
+            .values(&["--directory"])
+            .chain(inner.values(&["--directory"]))
             .for_each(|folder| model.enter(folder));
         model.runs(&inner.operands);
     } else if model.program() == "rtk" {
         // Its own verbs shorten a file's content; any other names the program whose output it trims.
-        let reader = is_in(outer.word(0), "read smart json log").then(|| {
+        let reader = matches!(outer.word(0), "read" | "smart" | "json" | "log").then(|| {
             [
-                &["cat".into()],
-                &Options::parse(outer.from(1), "-l -m --level --max-lines").operands[..],
-            ]
-            .concat()
+                    &["cat".into()],
+                    &Options::parse(outer.from(1), &["-l", "-m", "--level", "--max-lines"])
+                        .operands[..],
+                ]
+                .concat()
         });
-        model.only_reads_if(is_in(
+        model.only_reads_if(matches!(
             outer.word(0),
-            "read ls git grep find gh diff wc tree",
+            "read" | "ls" | "git" | "grep" | "find" | "gh" | "diff" | "wc" | "tree"
         ));
         model.runs(reader.as_deref().unwrap_or(&outer.operands));
     } else {
@@ -131,11 +275,15 @@ fn runner(model: &mut Model) -> bool {
 fn after_separator(model: &mut Model) -> bool {
     let args = model.args();
     let Some((verb, rest)) = args.split_first().filter(|(verb, _)| {
-        is_in(verb, "exec x develop shell") || verb.text == "run" && model.program() == "rustup"
+        matches!(verb.as_str(), "exec" | "x" | "develop" | "shell")
+            || verb.text == "run" && model.program() == "rustup"
     }) else {
         return false;
     };
-    match rest.iter().position(|arg| is_in(arg, "-- -c --command")) {
+    match rest
+        .iter()
+        .position(|arg| matches!(arg.as_str(), "--" | "-c" | "--command"))
+    {
         Some(at) if rest[at].text != "--" && model.program() != "nix" => {
             model.runs_script(Value::join(&rest[at + 1..], " "), &[])
         }
@@ -150,28 +298,45 @@ fn after_separator(model: &mut Model) -> bool {
 
 fn elevate(model: &mut Model) {
     model.does(Deed::Privilege, "runs as another user");
-    if is_in(model.program(), "su runuser") {
-        if let Some(script) =
-            Options::parse(model.args(), "-c -s -u --command").value("-c --command")
+    if matches!(model.program(), "su" | "runuser") {
+        if let Some(script) = Options::parse(model.args(), &["-c", "-s", "-u", "--command"])
+            .value(&["-c", "--command"])
         {
             model.runs_script(script.clone(), &[]);
         }
     } else {
         with_variables(
             model,
-            &Options::leading(model.args(), "-u -g -h -p -C -D -U --user --group").operands,
+            &Options::leading(
+                model.args(),
+                &[
+                    "-u", "-g", "-h", "-p", "-C", "-D", "-U", "--user", "--group",
+                ],
+            )
+            .operands,
         );
     }
 }
 
 fn env(model: &mut Model) {
-    let options = Options::leading(model.args(), "-u -C -S -P --unset --chdir --split-string");
+    let options = Options::leading(
+        model.args(),
+        &[
+            "-u",
+            "-C",
+            "-S",
+            "-P",
+            "--unset",
+            "--chdir",
+            "--split-string",
+        ],
+    );
     options
-        .values("-C --chdir")
+        .values(&["-C", "--chdir"])
         .for_each(|folder| model.enter(folder));
-    model.only_reads_if(options.only("-C --chdir"));
+    model.only_reads_if(options.only(&["-C", "--chdir"]));
     let operands = options.from(usize::from(options.word(0) == "-"));
-    if let Some(words) = options.value("-S --split-string") {
+    if let Some(words) = options.value(&["-S", "--split-string"]) {
         model.runs_script(
             Value::join(&[std::slice::from_ref(words), operands].concat(), " "),
             &[],
@@ -228,21 +393,14 @@ pub fn substitute(words: &[Value], placeholder: &str, value: &Value) -> Vec<Valu
 }
 
 fn xargs(model: &mut Model) {
-    let options = Options::leading(
-        model.args(),
-        "-I -J -n -P -L -s -d -E -a --max-args --max-procs --delimiter --arg-file",
-    );
-    model.only_reads_if(
-        options.only(
-            "-0 -r -I -i -n -P -L -d -t -x --null --no-run-if-empty --max-args --max-procs --replace --delimiter",
-        ),
-    );
-    model.access_all(options.value("-a --arg-file"), Mode::Read);
+    let options = Options::leading(model.args(), XARGS_VALUED_OPTIONS);
+    model.only_reads_if(options.only(XARGS_READ_ONLY_OPTIONS));
+    model.access_all(options.value(&["-a", "--arg-file"]), Mode::Read);
     let input = model
         .call
         .stdin
         .clone()
-        .filter(|_| !options.has("-a --arg-file"))
+        .filter(|_| !options.has(&["-a", "--arg-file"]))
         .unwrap_or_else(Value::data);
     let command = if options.operands.is_empty() {
         vec!["echo".into()]
@@ -250,22 +408,22 @@ fn xargs(model: &mut Model) {
         options.operands.clone()
     };
     let placeholder = options
-        .value("-I -J --replace")
+        .value(&["-I", "-J", "--replace"])
         .map(|text| &**text)
-        .or(options.has("-i --replace").then_some("{}"))
+        .or(options.has(&["-i", "--replace"]).then_some("{}"))
         .filter(|text| !text.is_empty());
     // Quotes and other delimiters split the input in ways that are not followed here.
     if input.contains(['"', '\'', '\\'])
-        || input.known().is_some() && options.has("-0 -d -L --null --delimiter")
+        || input.known().is_some() && options.has(&["-0", "-d", "-L", "--null", "--delimiter"])
     {
         model.veto();
     }
     let batch = options
-        .value("-n --max-args")
+        .value(&["-n", "--max-args"])
         .and_then(|count| count.parse().ok())
         .filter(|count| *count > 0);
     let input = match options
-        .value("-d --delimiter")
+        .value(&["-d", "--delimiter"])
         .filter(|delimiter| delimiter.len() == 1)
     {
         Some(delimiter) if input.known().is_some() => input.replace(&**delimiter, "\n").into(),
@@ -315,7 +473,7 @@ fn run_for_each(
 }
 
 fn parallel(model: &mut Model) {
-    let operands = Options::leading(model.args(), "-j -n -N --jobs").operands;
+    let operands = Options::leading(model.args(), &["-j", "-n", "-N", "--jobs"]).operands;
     let (command, items) = operands.split_at(
         operands
             .iter()

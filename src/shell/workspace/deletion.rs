@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::{Access, FileSet, Mode, Target, Visibility, Workspace, Zone};
 use crate::base::paths;
-use crate::base::text::is_in;
 use crate::base::wildcard;
 use crate::git;
 use crate::shell::UNKNOWN;
@@ -18,30 +17,44 @@ pub enum Loss {
 }
 
 /// Folders and files that a tool makes again.
-const DISPOSABLE: &str = "node_modules dist build target out coverage htmlcov tmp temp obj vendor venv scratch logs __pycache__ \
-    CMakeFiles DerivedData Pods test-results playwright-report storybook-static _build _site .venv .next .nuxt .output .turbo .cache \
-    .parcel-cache .svelte-kit .vite .expo .gradle .tox .nox .coverage .nyc_output .tmp .terraform .DS_Store Thumbs.db nohup.out \
-    .*_cache .eslintcache *.egg-info *.tsbuildinfo *.log *.tmp *.temp *.bak *.orig *.rej *.swp *~ *.pyc *.pyo *.o *.class *.out *.pid *.map \
-    .angular .astro .docusaurus .dart_tool .hypothesis .eggs .build .wrangler .serverless .ipynb_checkpoints bower_components \
-    cmake-build-* *.py[co] *.py[cod] *.swo *.gcda *.gcno *.profraw *.tgz .coverage.* *.log.*";
+#[rustfmt::skip]
+const DISPOSABLE: &[&str] = &[
+    "node_modules", "dist", "build", "target", "out", "coverage", "htmlcov", "tmp", "temp", "obj",
+    "vendor", "venv", "scratch", "logs", "__pycache__", "CMakeFiles", "DerivedData", "Pods",
+    "test-results", "playwright-report", "storybook-static", "_build", "_site", ".venv", ".next",
+    ".nuxt", ".output", ".turbo", ".cache", ".parcel-cache", ".svelte-kit", ".vite", ".expo",
+    ".gradle", ".tox", ".nox", ".coverage", ".nyc_output", ".tmp", ".terraform", ".DS_Store",
+    "Thumbs.db", "nohup.out", ".*_cache", ".eslintcache", "*.egg-info", "*.tsbuildinfo", "*.log",
+    "*.tmp", "*.temp", "*.bak", "*.orig", "*.rej", "*.swp", "*~", "*.pyc", "*.pyo", "*.o",
+    "*.class", "*.out", "*.pid", "*.map", ".angular", ".astro", ".docusaurus", ".dart_tool",
+    ".hypothesis", ".eggs", ".build", ".wrangler", ".serverless", ".ipynb_checkpoints",
+    "bower_components", "cmake-build-*", "*.py[co]", "*.py[cod]", "*.swo", "*.gcda", "*.gcno",
+    "*.profraw", "*.tgz", ".coverage.*", "*.log.*",
+];
 /// Too common as names for a path that is only partly known to be trusted by them.
-const AMBIGUOUS: &str = "tmp temp vendor logs out";
+const AMBIGUOUS: &[&str] = &["tmp", "temp", "vendor", "logs", "out"];
 /// These hold sources even if they are absent now: an earlier part of the command may bring them.
-const SOURCE_FOLDERS: &str =
-    "src source app apps packages crates components migrations test tests spec docs scripts";
+#[rustfmt::skip]
+const SOURCE_FOLDERS: &[&str] = &[
+    "src", "source", "app", "apps", "packages", "crates", "components", "migrations", "test",
+    "tests", "spec", "docs", "scripts",
+];
 /// The parts of `.git` that cannot be fetched or made again.
-const HISTORY: &str = "objects refs logs HEAD packed-refs index";
-const SHARED_TEMP: &str = "/tmp /var/tmp /private/tmp";
-const MATCHES_ALL: &str = "* ** .* *.* .[!.]* .[^.]* .??*";
+const GIT_HISTORY: &[&str] = &["objects", "refs", "logs", "HEAD", "packed-refs", "index"];
+const SHARED_TEMP: &[&str] = &["/tmp", "/var/tmp", "/private/tmp"];
+const MATCHES_ALL: &[&str] = &["*", "**", ".*", "*.*", ".[!.]*", ".[^.]*", ".??*"];
 /// How many sources a selective glob, such as `old-*.ts`, may take.
 const FEW: usize = 3;
-const SYSTEM_FOLDERS: &str =
-    "bin boot dev etc lib lib32 lib64 proc run sbin sys usr System Library Applications Windows";
+#[rustfmt::skip]
+const SYSTEM_FOLDERS: &[&str] = &[
+    "bin", "boot", "dev", "etc", "lib", "lib32", "lib64", "proc", "run", "sbin", "sys", "usr",
+    "System", "Library", "Applications", "Windows",
+];
 
 pub fn is_disposable(name: &str) -> bool {
     DISPOSABLE
-        .split_whitespace()
-        .any(|known| known == name || known.contains('*') && wildcard::matches(known, name))
+        .iter()
+        .any(|&known| known == name || known.contains('*') && wildcard::matches(known, name))
 }
 
 impl Workspace<'_> {
@@ -79,7 +92,7 @@ impl Workspace<'_> {
         };
         let last = paths::file_name(name.trim_end_matches('/'));
         in_disposable_folder && !rest.contains("..")
-            || is_disposable(last) && !is_in(last, AMBIGUOUS)
+            || is_disposable(last) && !AMBIGUOUS.contains(&last)
     }
 
     /// What the folder is, if it is one that must never go.
@@ -89,7 +102,7 @@ impl Workspace<'_> {
             .skip(1)
             .map(|part| part.to_string_lossy())
             .collect();
-        let is_system = |name: &str| is_in(name, SYSTEM_FOLDERS);
+        let is_system = |name: &str| SYSTEM_FOLDERS.contains(&name);
         match &parts[..] {
             [] => Some("the whole file system"),
             _ if self
@@ -123,7 +136,7 @@ impl Workspace<'_> {
             .glob
             .as_deref()
             .map(|glob| paths::file_name(glob.trim_end_matches('/')));
-        let takes_all = pattern.is_some_and(|pattern| is_in(pattern, MATCHES_ALL));
+        let takes_all = pattern.is_some_and(|pattern| MATCHES_ALL.contains(&pattern));
         let emptied = path.parent().filter(|folder| {
             takes_all
                 && (is_tree || folder.parent().is_none())
@@ -139,7 +152,7 @@ impl Workspace<'_> {
         let name = self.name_of(path);
         match self.zone(path) {
             // Other programs keep their files there too.
-            Zone::Temp if takes_all && is_in(paths::parent(&name), SHARED_TEMP) => {
+            Zone::Temp if takes_all && SHARED_TEMP.contains(&paths::parent(&name)) => {
                 Some(Loss::Outside)
             }
             Zone::Temp => None,
@@ -148,14 +161,16 @@ impl Workspace<'_> {
                 let is_history = name
                     .split('/')
                     .nth(1)
-                    .is_some_and(|part| is_in(part, HISTORY));
+                    .is_some_and(|part| GIT_HISTORY.contains(&part));
                 (is_history && !name.ends_with(".lock")).then_some(Loss::Sources)
             }
             Zone::Project if is_tree && path.is_dir() && !path.is_symlink() => {
                 self.holds_sources(path).then_some(Loss::Sources)
             }
             Zone::Project if is_tree && !path.exists() && !name.split('/').any(is_disposable) => {
-                is_in(paths::file_name(&name), SOURCE_FOLDERS).then_some(Loss::Sources)
+                SOURCE_FOLDERS
+                    .contains(&paths::file_name(&name))
+                    .then_some(Loss::Sources)
             }
             Zone::Project
                 if pattern.is_some() && path.is_file() && !name.split('/').any(is_disposable) =>

@@ -8,9 +8,15 @@ use crate::shell::{UNKNOWN, Value};
 
 const MAX_MESSAGE_FILE_BYTES: u64 = 1 << 20;
 
+#[rustfmt::skip]
+const VALUED_OPTIONS: &[&str] = &[
+    "-m", "-F", "-C", "-c", "-t", "--message", "--file", "--author", "--date", "--fixup",
+    "--squash", "--trailer", "--cleanup", "--template", "--reuse-message",
+];
+
 pub fn refuse_no_verify(model: &mut Model, options: &Options) {
     // `--no-ver` and shorter are ambiguous, and git rejects them.
-    if options.has("--no-verify --no-verif --no-veri") {
+    if options.has(&["--no-verify", "--no-verif", "--no-veri"]) {
         model.deed(
             Deed::HookBypass,
             "`--no-verify` skips the project's git hooks",
@@ -27,26 +33,23 @@ pub fn model(model: &mut Model, args: &[Value]) {
         })
         .cloned()
         .collect();
-    let options = Options::parse(
-        &args,
-        "-m -F -C -c -t --message --file --author --date --fixup --squash --trailer --cleanup --template --reuse-message",
-    );
+    let options = Options::parse(&args, VALUED_OPTIONS);
     refuse_no_verify(model, &options);
-    if options.has("-n") {
+    if options.has(&["-n"]) {
         model.deed(
             Deed::HookBypass,
             "`git commit -n` skips the project's git hooks",
         );
     }
-    let paragraphs: Vec<Value> = options.values("-m --message").cloned().collect();
-    let message = match options.value("-F --file") {
+    let paragraphs: Vec<Value> = options.values(&["-m", "--message"]).cloned().collect();
+    let message = match options.value(&["-F", "--file"]) {
         Some(file) => {
             model.access(file, Mode::Read);
             model.written(file).or_else(|| on_disk(model, file))
         }
         None => (!paragraphs.is_empty()).then(|| Value::join(&paragraphs, "\n\n")),
     };
-    let Some(message) = message.filter(|_| !options.has("--dry-run")) else {
+    let Some(message) = message.filter(|_| !options.has(&["--dry-run"])) else {
         return;
     };
     // A subject whose start is not known cannot be judged; an unknown word later in it can stand as any word.
@@ -57,7 +60,7 @@ pub fn model(model: &mut Model, args: &[Value]) {
         .is_some_and(|start| !start.contains(UNKNOWN));
     let is_merge = || model.cwd.as_deref().is_some_and(git::is_merging);
     let is_exempt = !is_visible
-        || options.has("--fixup --squash")
+        || options.has(&["--fixup", "--squash"])
         || model.is_in_scratch_folder()
         || is_merge();
     model.described.effects.push(Effect::Commit {

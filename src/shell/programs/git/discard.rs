@@ -1,6 +1,5 @@
 //! The git subcommands that can throw away work or history. Git is asked whether there is any to lose.
 
-use crate::base::text::is_in;
 use crate::git::{self, ChangedFile};
 use crate::shell::Value;
 use crate::shell::programs::{Deed, Model, Options};
@@ -11,55 +10,67 @@ pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
     let options = Options::parse(
         args,
         if verb == "clean" {
-            "-e --exclude"
+            &["-e", "--exclude"]
         } else {
-            "-b -B -s -c -C --source --orphan --create --force-create"
+            &[
+                "-b",
+                "-B",
+                "-s",
+                "-c",
+                "-C",
+                "--source",
+                "--orphan",
+                "--create",
+                "--force-create",
+            ]
         },
     );
     match (verb, options.word(0)) {
-        ("reflog" | "prune" | "filter-repo", _) if options.has("-n --dry-run --analyze") => {}
+        ("reflog" | "prune" | "filter-repo", _)
+            if options.has(&["-n", "--dry-run", "--analyze"]) => {}
         ("reset", _) => reset(model, &options),
         ("checkout", _) => checkout(model, &options),
         ("switch", _) => {
-            if options.may_have("-f --force --discard-changes") {
+            if options.may_have(&["-f", "--force", "--discard-changes"]) {
                 discards(model, &[], any_change);
             }
-            resets_branch(model, options.value("-C --force-create"));
+            resets_branch(model, options.value(&["-C", "--force-create"]));
             model.described.switches_to = options
-                .value("-c -C --create --force-create")
+                .value(&["-c", "-C", "--create", "--force-create"])
                 .or(options.operands.first())
                 .cloned();
         }
-        ("restore", _) if options.may_have("-S --staged") && !options.may_have("-W --worktree") => {
-        }
+        ("restore", _)
+            if options.may_have(&["-S", "--staged"])
+                && !options.may_have(&["-W", "--worktree"]) => {}
         ("restore", _) => {
             discards(
                 model,
                 &options.operands,
-                if options.has("-S --staged") {
+                if options.has(&["-S", "--staged"]) {
                     any_change
                 } else {
                     unstaged
                 },
             );
-            replaces_from(model, options.value("-s --source"), &options.operands);
+            replaces_from(model, options.value(&["-s", "--source"]), &options.operands);
         }
         ("clean", _) => clean(model, &options),
-        ("rm", _) if options.has("--cached -n --dry-run") => {}
+        ("rm", _) if options.has(&["--cached", "-n", "--dry-run"]) => {}
         ("rm", _) => {
-            if options.may_have("-f --force") {
+            if options.may_have(&["-f", "--force"]) {
                 discards(model, &options.operands, any_change);
             }
             model.access_all(&options.operands, Mode::Delete);
         }
-        ("checkout-index", _) if options.has("-f --force") => {
+        ("checkout-index", _) if options.has(&["-f", "--force"]) => {
             discards(model, &options.operands, any_change)
         }
-        ("read-tree", _) if options.has("--reset") && options.has("-u") => {
+        ("read-tree", _) if options.has(&["--reset"]) && options.has(&["-u"]) => {
             discards(model, &[], any_change)
         }
         ("stash", "clear" | "drop") => model.does(Deed::WorkLoss, "deletes stashed work"),
-        ("worktree", "remove") if options.may_have("-f --force") => {
+        ("worktree", "remove") if options.may_have(&["-f", "--force"]) => {
             let folder = options.operands.get(1).and_then(|name| model.folder(name));
             let is_clean = |folder: &std::path::PathBuf| {
                 git::changed_files(folder, &[]).is_some_and(|files| files.is_empty())
@@ -72,15 +83,17 @@ pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
                 );
             }
         }
-        ("submodule", "deinit") if options.has("-f --force") => {
+        ("submodule", "deinit") if options.has(&["-f", "--force"]) => {
             model.does(Deed::WorkLoss, "discards the changes in submodules")
         }
-        ("branch", _) => branch(model, &Options::parse(args, "")),
+        ("branch", _) => branch(model, &Options::parse(args, &[])),
         ("filter-branch" | "filter-repo", _) => {
             model.does(Deed::HistoryLoss, "rewrites the history")
         }
         ("update-ref", name)
-            if options.has("-d --stdin") || name == "HEAD" || name.starts_with("refs/heads/") =>
+            if options.has(&["-d", "--stdin"])
+                || name == "HEAD"
+                || name.starts_with("refs/heads/") =>
         {
             model.does(
                 Deed::HistoryLoss,
@@ -93,13 +106,18 @@ pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
         ),
         ("gc", _)
             if options
-                .value("--prune")
-                .is_some_and(|age| is_in(age, "now all")) =>
+                .value(&["--prune"])
+                .is_some_and(|age| matches!(age.as_str(), "now" | "all")) =>
         {
             model.does(Deed::HistoryLoss, "erases unreachable commits for good")
         }
         ("prune", _) => model.does(Deed::HistoryLoss, "erases unreachable commits for good"),
-        _ => return is_in(verb, "gc prune update-ref read-tree checkout-index"),
+        _ => {
+            return matches!(
+                verb,
+                "gc" | "prune" | "update-ref" | "read-tree" | "checkout-index"
+            );
+        }
     }
     true
 }
@@ -114,7 +132,7 @@ fn unstaged(file: &ChangedFile) -> bool {
 
 /// Another commit's version of a file is as much a change as an edit is.
 fn replaces_from(model: &mut Model, source: Option<&Value>, pathspecs: &[Value]) {
-    if source.is_some_and(|source| !is_in(source, "HEAD @")) {
+    if source.is_some_and(|source| !matches!(source.as_str(), "HEAD" | "@")) {
         model.access_all(pathspecs, Mode::Create);
     }
 }
@@ -148,15 +166,14 @@ fn discards(model: &mut Model, pathspecs: &[Value], is_lost: fn(&ChangedFile) ->
 }
 
 fn reset(model: &mut Model, options: &Options) {
-    if !options.may_have("--hard") {
+    if !options.may_have(&["--hard"]) {
         return;
     }
     let effects = model.described.effects.len();
     discards(model, &[], any_change);
-    let target = options
-        .operands
-        .first()
-        .filter(|target| !is_in(target, "HEAD @") && model.described.effects.len() == effects);
+    let target = options.operands.first().filter(|target| {
+        !matches!(target.as_str(), "HEAD" | "@") && model.described.effects.len() == effects
+    });
     let drops_commits = |target: &Value| {
         git::has_own_commits(
             model.cwd.as_deref()?,
@@ -186,7 +203,7 @@ fn checkout(model: &mut Model, options: &Options) {
         .separator
         .unwrap_or_else(|| usize::from(options.operands.first().is_some_and(is_revision)));
     let pathspecs = options.from(revisions);
-    if options.has("--ours --theirs") && !pathspecs.is_empty() {
+    if options.has(&["--ours", "--theirs"]) && !pathspecs.is_empty() {
         return;
     }
     if !pathspecs.is_empty() {
@@ -197,11 +214,14 @@ fn checkout(model: &mut Model, options: &Options) {
         );
         replaces_from(model, options.operands[..revisions].first(), pathspecs);
     } else {
-        resets_branch(model, options.value("-B"));
-        if options.may_have("-f --force") || options.has("-p --patch") {
+        resets_branch(model, options.value(&["-B"]));
+        if options.may_have(&["-f", "--force"]) || options.has(&["-p", "--patch"]) {
             discards(model, &[], any_change);
         }
-        model.described.switches_to = options.value("-b -B").or(options.operands.first()).cloned();
+        model.described.switches_to = options
+            .value(&["-b", "-B"])
+            .or(options.operands.first())
+            .cloned();
     }
 }
 
@@ -210,13 +230,13 @@ fn clean(model: &mut Model, options: &Options) {
         git::has_untracked_files(
             model.cwd.as_deref()?,
             &known(&options.operands)?,
-            options.has("-x -X"),
+            options.has(&["-x", "-X"]),
         )
     };
     let is_build_output = |name: &Value| !name.contains("..") && name.split('/').any(is_disposable);
     let only_build_output =
         !options.operands.is_empty() && options.operands.iter().all(is_build_output);
-    if options.has("-n --dry-run") {
+    if options.has(&["-n", "--dry-run"]) {
         model.access(&".".into(), Mode::List);
         model.only_reads_if(true);
     } else if !only_build_output && finds() != Some(false) {
@@ -228,11 +248,11 @@ fn clean(model: &mut Model, options: &Options) {
 }
 
 fn branch(model: &mut Model, options: &Options) {
-    let forces = options.may_have("-f --force");
-    if options.has("-r --remotes") {
+    let forces = options.may_have(&["-f", "--force"]);
+    if options.has(&["-r", "--remotes"]) {
         return;
     }
-    if options.has("-D") || forces && options.may_have("-d --delete") {
+    if options.has(&["-D"]) || forces && options.may_have(&["-d", "--delete"]) {
         if !options.operands.iter().all(|name| is_spare(model, name))
             && !model.is_in_scratch_folder()
         {
@@ -241,7 +261,8 @@ fn branch(model: &mut Model, options: &Options) {
                 "drops a branch whether or not it was merged",
             );
         }
-    } else if options.has("-M -C") || forces && options.has("-m -c --move --copy") {
+    } else if options.has(&["-M", "-C"]) || forces && options.has(&["-m", "-c", "--move", "--copy"])
+    {
         // `git branch -M main` on `main` changes nothing.
         let source = options
             .operands

@@ -6,13 +6,36 @@ mod push;
 mod read;
 
 use super::{Deed, Model, Options};
-use crate::base::text::is_in;
 use crate::git;
 use crate::shell::Value;
 use crate::shell::workspace::Mode;
 
 /// Subcommands that need no model, and that an alias cannot replace.
-const ORDINARY: &str = "add fetch pull init mv apply am revert cherry-pick bisect sparse-checkout lfs format-patch archive notes maintenance repack help version";
+#[rustfmt::skip]
+const ORDINARY_VERBS: &[&str] = &[
+    "add", "fetch", "pull", "init", "mv", "apply", "am", "revert", "cherry-pick", "bisect",
+    "sparse-checkout", "lfs", "format-patch", "archive", "notes", "maintenance", "repack", "help",
+    "version",
+];
+
+#[rustfmt::skip]
+const READ_ONLY_GLOBAL_OPTIONS: &[&str] = &[
+    "-C", "-c", "-P", "--no-pager", "--no-optional-locks", "--literal-pathspecs", "--version",
+];
+#[rustfmt::skip]
+const COMMAND_SETTINGS: &[&str] = &[
+    "core.pager", "core.editor", "core.sshcommand", "core.fsmonitor", "diff.external",
+    "sequence.editor",
+];
+#[rustfmt::skip]
+const COSMETIC_SETTINGS: &[&str] = &[
+    "core.quotepath", "core.abbrev", "log.date", "diff.renames", "diff.noprefix",
+];
+#[rustfmt::skip]
+const CONFIG_WRITE_OPTIONS: &[&str] = &[
+    "--unset", "--unset-all", "--add", "--replace-all", "--remove-section", "--rename-section",
+    "-e", "--edit",
+];
 
 pub fn model(model: &mut Model) -> bool {
     if let Some(verb) = model.program().strip_prefix("git-") {
@@ -24,10 +47,19 @@ pub fn model(model: &mut Model) -> bool {
     }
     let globals = Options::leading(
         model.args(),
-        "-C -c --git-dir --work-tree --namespace --config-env",
+        &[
+            "-C",
+            "-c",
+            "--git-dir",
+            "--work-tree",
+            "--namespace",
+            "--config-env",
+        ],
     );
-    globals.values("-C").for_each(|folder| model.enter(folder));
-    if globals.has("--git-dir --work-tree")
+    globals
+        .values(&["-C"])
+        .for_each(|folder| model.enter(folder));
+    if globals.has(&["--git-dir", "--work-tree"])
         || model
             .call
             .variable("GIT_DIR")
@@ -36,12 +68,12 @@ pub fn model(model: &mut Model) -> bool {
     {
         model.cwd = None;
     }
-    if !globals.only("-C -c -P --no-pager --no-optional-locks --literal-pathspecs --version") {
+    if !globals.only(READ_ONLY_GLOBAL_OPTIONS) {
         model.veto();
     }
     let (verb, args) = (globals.word(0), globals.from(1));
     let mut alias = None;
-    for setting in globals.values("-c --config-env") {
+    for setting in globals.values(&["-c", "--config-env"]) {
         let (key, value) = setting.split_once('=').unwrap_or((setting, ""));
         let key = key.to_lowercase();
         if key == "core.hookspath" && !read::is_reader(verb) {
@@ -51,25 +83,18 @@ pub fn model(model: &mut Model) -> bool {
             );
         } else if key.strip_prefix("alias.") == Some(verb) {
             alias = Some(setting.with_text(value));
-        } else if is_in(
-            &key,
-            "core.pager core.editor core.sshcommand core.fsmonitor diff.external sequence.editor",
-        ) && value.contains(' ')
-        {
+        } else if COMMAND_SETTINGS.contains(&key.as_str()) && value.contains(' ') {
             model.runs_script(setting.with_text(value), &[]);
         }
         if !(key.starts_with("color.")
-            || is_in(
-                &key,
-                "core.quotepath core.abbrev log.date diff.renames diff.noprefix",
-            )
+            || COSMETIC_SETTINGS.contains(&key.as_str())
             || key == "core.pager" && matches!(value, "" | "cat"))
         {
             model.veto();
         }
     }
     if verb.is_empty() {
-        model.only_reads_if(globals.has("--version"));
+        model.only_reads_if(globals.has(&["--version"]));
     } else if verb.starts_with('\0') {
         model
             .described
@@ -95,8 +120,10 @@ fn run_alias(model: &mut Model, alias: &Value, args: &[Value]) {
 
 /// False if the verb is not one of git's own, as far as is known here.
 fn subcommand(model: &mut Model, verb: &str, args: &[Value]) -> bool {
-    let options = Options::parse(args, "");
-    if args.first().is_some_and(|first| is_in(first, "--help -h"))
+    let options = Options::parse(args, &[]);
+    if args
+        .first()
+        .is_some_and(|first| matches!(first.as_str(), "--help" | "-h"))
         || read::model(model, verb, args)
         || discard::model(model, verb, args)
     {
@@ -107,9 +134,12 @@ fn subcommand(model: &mut Model, verb: &str, args: &[Value]) -> bool {
         "push" => push::model(model, args),
         "config" => config(model, args),
         "merge" | "rebase" | "pull" | "am" | "cherry-pick" => {
-            commit::refuse_no_verify(model, &Options::parse(args, "-m -x -s -X --exec"));
-            for script in Options::parse(args, "-x --exec")
-                .values("-x --exec")
+            commit::refuse_no_verify(
+                model,
+                &Options::parse(args, &["-m", "-x", "-s", "-X", "--exec"]),
+            );
+            for script in Options::parse(args, &["-x", "--exec"])
+                .values(&["-x", "--exec"])
                 .filter(|_| verb == "rebase")
             {
                 model.runs_script(script.clone(), &[]);
@@ -125,7 +155,9 @@ fn subcommand(model: &mut Model, verb: &str, args: &[Value]) -> bool {
             model.runs_script(Value::join(&command.cloned().collect::<Vec<_>>(), " "), &[]);
         }
         "bisect" if options.word(0) == "run" => model.runs(&args[1..]),
-        "add" if options.may_have("-f --force") => model.access_all(&options.operands, Mode::Read),
+        "add" if options.may_have(&["-f", "--force"]) => {
+            model.access_all(&options.operands, Mode::Read)
+        }
         "mv" => model.access_all(options.operands.iter().rev().skip(1), Mode::Move),
         "credential" if options.word(0) == "fill" => {
             model.does(Deed::PrintsSecret, "prints a stored credential")
@@ -144,29 +176,34 @@ fn subcommand(model: &mut Model, verb: &str, args: &[Value]) -> bool {
                 .extend(name.and_then(|name| model.folder(&name)));
         }
         _ => {
-            return is_in(verb, ORDINARY)
-                || is_in(verb, "submodule branch tag stash remote reflog");
+            return ORDINARY_VERBS.contains(&verb)
+                || matches!(
+                    verb,
+                    "submodule" | "branch" | "tag" | "stash" | "remote" | "reflog"
+                );
         }
     }
     true
 }
 
 fn config(model: &mut Model, args: &[Value]) {
-    let options = Options::parse(args, "-f --file --type --default");
-    let operands = options.from(usize::from(is_in(options.word(0), "get set unset list")));
+    let options = Options::parse(args, &["-f", "--file", "--type", "--default"]);
+    let operands = options.from(usize::from(matches!(
+        options.word(0),
+        "get" | "set" | "unset" | "list"
+    )));
     let key = operands
         .first()
         .map(|key| key.to_lowercase())
         .unwrap_or_default();
-    let changes = options.may_have(
-        "--unset --unset-all --add --replace-all --remove-section --rename-section -e --edit",
-    ) || is_in(
-        options.word(0),
-        "set unset edit remove-section rename-section",
-    );
-    model.access_all(options.value("-f --file"), Mode::Read);
-    if !changes && (operands.len() < 2 || options.has("--get --get-all --get-regexp")) {
-        model.only_reads_if(!options.may_have("--global --system"));
+    let changes = options.may_have(CONFIG_WRITE_OPTIONS)
+        || matches!(
+            options.word(0),
+            "set" | "unset" | "edit" | "remove-section" | "rename-section"
+        );
+    model.access_all(options.value(&["-f", "--file"]), Mode::Read);
+    if !changes && (operands.len() < 2 || options.has(&["--get", "--get-all", "--get-regexp"])) {
+        model.only_reads_if(!options.may_have(&["--global", "--system"]));
     } else if key == "core.hookspath"
         && operands
             .get(1)

@@ -1,30 +1,32 @@
 //! `git push`: which remote branches it would force or delete.
 
 use super::commit::refuse_no_verify;
-use crate::base::text::is_in;
 use crate::base::wildcard;
 use crate::git::{self, RefChange, RefUpdate};
 use crate::shell::Value;
 use crate::shell::programs::{Deed, Effect, Model, Options};
 
 pub fn model(model: &mut Model, args: &[Value]) {
-    let options = Options::parse(args, "-o --push-option --repo --receive-pack --exec");
-    if options.has("-n --dry-run") {
+    let options = Options::parse(
+        args,
+        &["-o", "--push-option", "--repo", "--receive-pack", "--exec"],
+    );
+    if options.has(&["-n", "--dry-run"]) {
         return;
     }
     refuse_no_verify(model, &options);
-    if is_in(options.word(0), "heroku dokku") {
+    if matches!(options.word(0), "heroku" | "dokku") {
         model.does(Deed::Deploy, "deploys to the host behind that remote");
     }
-    let forces = options.may_have("-f --force --force-with-lease --mirror");
+    let forces = options.may_have(&["-f", "--force", "--force-with-lease", "--mirror"]);
     let mut refspecs: Vec<String> = options
         .from(1)
         .iter()
         .map(|refspec| refspec.shown())
         .collect();
-    if options.may_have("--mirror --all --branches") {
+    if options.may_have(&["--mirror", "--all", "--branches"]) {
         refspecs.push("*".to_owned());
-    } else if refspecs.is_empty() && !options.has("--tags") {
+    } else if refspecs.is_empty() && !options.has(&["--tags"]) {
         refspecs.push("HEAD".to_owned());
     }
     for refspec in &refspecs {
@@ -32,7 +34,7 @@ pub fn model(model: &mut Model, args: &[Value]) {
             .trim_start_matches('+')
             .split_once(':')
             .unwrap_or((refspec, refspec.trim_start_matches('+')));
-        let kind = if options.may_have("-d --delete --prune")
+        let kind = if options.may_have(&["-d", "--delete", "--prune"])
             || source.is_empty() && !destination.is_empty()
         {
             RefChange::Delete

@@ -1,28 +1,65 @@
 //! The git subcommands that only look.
 
 use crate::base::paths;
-use crate::base::text::is_in;
 use crate::shell::programs::{Model, Options};
 use crate::shell::workspace::{FileSet, Mode, Visibility};
 use crate::shell::{Doubt, Value};
 
 /// These can print the content of the paths that they are given.
-const SHOW_CONTENT: &str =
-    "diff show log whatchanged blame annotate cat-file diff-tree diff-index diff-files range-diff";
-const SHOW_NAMES: &str = "status shortlog describe name-rev rev-parse rev-list merge-base ls-files ls-tree show-ref show-branch for-each-ref count-objects check-ignore check-attr cherry var version verify-pack fsck";
+#[rustfmt::skip]
+const CONTENT_VERBS: &[&str] = &[
+    "diff", "show", "log", "whatchanged", "blame", "annotate", "cat-file", "diff-tree",
+    "diff-index", "diff-files", "range-diff",
+];
+#[rustfmt::skip]
+const NAME_VERBS: &[&str] = &[
+    "status", "shortlog", "describe", "name-rev", "rev-parse", "rev-list", "merge-base", "ls-files",
+    "ls-tree", "show-ref", "show-branch", "for-each-ref", "count-objects", "check-ignore",
+    "check-attr", "cherry", "var", "version", "verify-pack", "fsck",
+];
+
+#[rustfmt::skip]
+const FILTER_OPTIONS: &[&str] = &[
+    "-l", "--list", "--contains", "--no-contains", "--merged", "--no-merged", "--points-at",
+];
+#[rustfmt::skip]
+const UNSAFE_OPTIONS: &[&str] = &[
+    "--output", "--ext-diff", "--open-files-in-pager", "--lost-found", "--show-signature", "--exec",
+];
+#[rustfmt::skip]
+const SUMMARY_OPTIONS: &[&str] = &[
+    "--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet",
+];
+#[rustfmt::skip]
+const PATCH_OPTIONS: &[&str] = &[
+    "-p", "-u", "-U", "-L", "-c", "--cc", "--patch", "--unified", "--patch-with-stat",
+    "--patch-with-raw", "--binary",
+];
+#[rustfmt::skip]
+const LS_FILES_NAME_OPTIONS: &[&str] = &[
+    "-z", "-c", "-m", "-o", "--cached", "--modified", "--others", "--exclude-standard",
+];
 
 pub fn is_reader(verb: &str) -> bool {
-    is_in(verb, SHOW_CONTENT) || is_in(verb, SHOW_NAMES) || is_in(verb, "grep config")
+    CONTENT_VERBS.contains(&verb) || NAME_VERBS.contains(&verb) || matches!(verb, "grep" | "config")
 }
 
-fn valued_options(verb: &str) -> &'static str {
+fn valued_options(verb: &str) -> &'static [&'static str] {
     match verb {
-        "grep" => "-e -f -A -B -C -m",
-        "blame" | "annotate" => "-L -S --contents --ignore-revs-file --since",
-        "branch" | "tag" => {
-            "--format --sort --contains --no-contains --merged --no-merged --points-at"
-        }
-        _ => "-S -G -L -n -O --grep --author --since --until --output",
+        "grep" => &["-e", "-f", "-A", "-B", "-C", "-m"],
+        "blame" | "annotate" => &["-L", "-S", "--contents", "--ignore-revs-file", "--since"],
+        "branch" | "tag" => &[
+            "--format",
+            "--sort",
+            "--contains",
+            "--no-contains",
+            "--merged",
+            "--no-merged",
+            "--points-at",
+        ],
+        _ => &[
+            "-S", "-G", "-L", "-n", "-O", "--grep", "--author", "--since", "--until", "--output",
+        ],
     }
 }
 
@@ -31,26 +68,38 @@ pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
     let options = Options::parse(args, valued_options(verb));
     // An option before it makes the word a value, as in `git stash -m list`.
     let action = args.first().map_or("", |first| first);
-    let lists = |listing_options: &str| {
-        const COMMON: &str = "-l -i -v --list --verbose --sort --format --contains --no-contains --merged --no-merged --points-at --color --no-color --column";
-        options.only(&format!("{COMMON} {listing_options}"))
-            && (options.operands.is_empty()
-                || options
-                    .has("-l --list --contains --no-contains --merged --no-merged --points-at"))
+    let lists = |listing_options: &[&str]| {
+        #[rustfmt::skip]
+        const COMMON_LISTING_OPTIONS: &[&str] = &[
+            "-l", "-i", "-v", "--list", "--verbose", "--sort", "--format", "--contains",
+            "--no-contains", "--merged", "--no-merged", "--points-at", "--color", "--no-color",
+            "--column",
+        ];
+        options.only(&[COMMON_LISTING_OPTIONS, listing_options].concat())
+            && (options.operands.is_empty() || options.has(FILTER_OPTIONS))
     };
     match verb {
         "grep" => grep(model, &options),
-        _ if is_in(verb, SHOW_CONTENT) => content(model, verb, &options),
-        _ if is_in(verb, SHOW_NAMES) => names(model, verb, args),
-        "branch" if lists("-a -r --all --remotes --show-current --abbrev") => {
-            model.prints(if options.has("--show-current") {
+        _ if CONTENT_VERBS.contains(&verb) => content(model, verb, &options),
+        _ if NAME_VERBS.contains(&verb) => names(model, verb, args),
+        "branch"
+            if lists(&[
+                "-a",
+                "-r",
+                "--all",
+                "--remotes",
+                "--show-current",
+                "--abbrev",
+            ]) =>
+        {
+            model.prints(if options.has(&["--show-current"]) {
                 Value::unknown(Doubt::Harmless)
             } else {
                 Value::data()
             })
         }
-        "tag" if lists("-n") => {}
-        "stash" | "worktree" | "notes" if is_in(action, "list show") => {}
+        "tag" if lists(&["-n"]) => {}
+        "stash" | "worktree" | "notes" if matches!(action, "list" | "show") => {}
         "submodule" if matches!(options.word(0), "" | "status" | "summary") => {}
         "remote" if matches!(options.word(0), "" | "get-url" | "show") => {
             // `show` also takes an address, and contacts it.
@@ -58,36 +107,38 @@ pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
                 model.veto();
             }
         }
-        "reflog" if !is_in(options.word(0), "expire delete drop write") => {}
-        "symbolic-ref" if options.operands.len() == 1 && options.only("-q --quiet --short") => {
+        "reflog" if !matches!(options.word(0), "expire" | "delete" | "drop" | "write") => {}
+        "symbolic-ref"
+            if options.operands.len() == 1 && options.only(&["-q", "--quiet", "--short"]) =>
+        {
             model.prints(Value::unknown(Doubt::Harmless))
         }
         _ => return false,
     }
     model.access(&".".into(), Mode::List);
-    model.access_all(options.value("--output"), Mode::Write);
-    let runs_more = options
-        .may_have("--output --ext-diff --open-files-in-pager --lost-found --show-signature --exec")
-        || options.has("--textconv --filters --help");
-    let opens_pager = verb == "grep" && options.has("-O");
+    model.access_all(options.value(&["--output"]), Mode::Write);
+    let runs_more =
+        options.may_have(UNSAFE_OPTIONS) || options.has(&["--textconv", "--filters", "--help"]);
+    let opens_pager = verb == "grep" && options.has(&["-O"]);
     model.only_reads_if(!runs_more && !opens_pager);
     true
 }
 
 fn content(model: &mut Model, verb: &str, options: &Options) {
-    let only_names = options.has("--stat --numstat --shortstat --name-only --name-status --quiet")
-        || verb == "log";
-    let shows_patch = options
-        .has("-p -u -U -L -c --cc --patch --unified --patch-with-stat --patch-with-raw --binary");
-    let only_tests = verb == "cat-file" && options.has("-e -s -t");
+    let only_names = options.has(SUMMARY_OPTIONS) || verb == "log";
+    let shows_patch = options.has(PATCH_OPTIONS);
+    let only_tests = verb == "cat-file" && options.has(&["-e", "-s", "-t"]);
     let mode = if only_names && !shows_patch || only_tests {
         Mode::List
     } else {
         Mode::Read
     };
-    model.access_all(options.values("--contents --ignore-revs-file"), Mode::Read);
+    model.access_all(
+        options.values(&["--contents", "--ignore-revs-file"]),
+        Mode::Read,
+    );
     let mut names: Vec<Value> = options
-        .values("-L")
+        .values(&["-L"])
         .filter_map(|range| Some(range.with_text(range.rsplit_once(':')?.1)))
         .collect();
     let is_magic = |operand: &Value| {
@@ -102,7 +153,7 @@ fn content(model: &mut Model, verb: &str, options: &Options) {
         .filter(|(_, operand)| !is_magic(operand))
     {
         let is_path = options.separator.is_some_and(|first| index >= first)
-            || options.has("--no-index")
+            || options.has(&["--no-index"])
             || operand.files.is_some()
             || model.folder(operand).is_some_and(|path| path.exists());
         match operand.rsplit_once(':') {
@@ -130,18 +181,18 @@ fn content(model: &mut Model, verb: &str, options: &Options) {
             .is_none_or(|path| !path.starts_with(&model.workspace.root)),
     };
     if verb == "diff"
-        && (options.has("--no-index") || names.iter().any(is_foreign))
+        && (options.has(&["--no-index"]) || names.iter().any(is_foreign))
         && !names.is_empty()
     {
         model.access_tree(&names, &FileSet::default(), mode);
     } else {
         model.access_all(&names, mode);
     }
-    if verb == "diff" && options.has("--name-only") && !options.has("--no-index") {
+    if verb == "diff" && options.has(&["--name-only"]) && !options.has(&["--no-index"]) {
         model.prints(tracked_names(model, &[], Visibility::Tracked));
     } else if options
-        .value("--format --pretty")
-        .is_some_and(|format| is_in(format.trim_start_matches("format:"), "%H %h"))
+        .value(&["--format", "--pretty"])
+        .is_some_and(|format| matches!(format.trim_start_matches("format:"), "%H" | "%h"))
     {
         model.prints(Value::unknown(Doubt::Harmless));
     }
@@ -175,17 +226,15 @@ fn names(model: &mut Model, verb: &str, args: &[Value]) {
     let options = Options::parse(
         args,
         if verb == "ls-files" {
-            "-X --exclude-from"
+            &["-X", "--exclude-from"]
         } else {
-            ""
+            &[]
         },
     );
-    model.access_all(options.values("-X --exclude-from"), Mode::Read);
+    model.access_all(options.values(&["-X", "--exclude-from"]), Mode::Read);
     let output = match verb {
-        "ls-files"
-            if options.only("-z -c -m -o --cached --modified --others --exclude-standard") =>
-        {
-            let untracked = if options.has("--exclude-standard") {
+        "ls-files" if options.only(LS_FILES_NAME_OPTIONS) => {
+            let untracked = if options.has(&["--exclude-standard"]) {
                 Visibility::NotIgnored
             } else {
                 Visibility::All
@@ -193,23 +242,23 @@ fn names(model: &mut Model, verb: &str, args: &[Value]) {
             tracked_names(
                 model,
                 &options.operands,
-                if options.has("-o --others") {
+                if options.has(&["-o", "--others"]) {
                     untracked
                 } else {
                     Visibility::Tracked
                 },
             )
         }
-        "rev-parse" if options.has("--show-toplevel") => model
+        "rev-parse" if options.has(&["--show-toplevel"]) => model
             .cwd
             .as_deref()
             .and_then(paths::work_tree_root)
             .map_or_else(Value::data, |root| root.to_string_lossy().into()),
-        "rev-parse" if options.only("-q --quiet --short --verify --abbrev-ref") => {
+        "rev-parse" if options.only(&["-q", "--quiet", "--short", "--verify", "--abbrev-ref"]) => {
             Value::unknown(Doubt::Harmless)
         }
         "merge-base" | "describe" => Value::unknown(Doubt::Harmless),
-        "rev-list" if !options.has("--format --pretty --oneline --objects") => {
+        "rev-list" if !options.has(&["--format", "--pretty", "--oneline", "--objects"]) => {
             Value::unknown(Doubt::Harmless)
         }
         _ => Value::data(),
@@ -218,17 +267,17 @@ fn names(model: &mut Model, verb: &str, args: &[Value]) {
 }
 
 fn grep(model: &mut Model, options: &Options) {
-    model.access_all(options.values("-f"), Mode::Read);
+    model.access_all(options.values(&["-f"]), Mode::Read);
     let visibility = match () {
-        () if options.may_have("--no-index --no-exclude-standard") => Visibility::All,
-        () if options.may_have("--untracked") => Visibility::NotIgnored,
+        () if options.may_have(&["--no-index", "--no-exclude-standard"]) => Visibility::All,
+        () if options.may_have(&["--untracked"]) => Visibility::NotIgnored,
         () => Visibility::Tracked,
     };
     let filter = FileSet {
         visibility,
         ..FileSet::default()
     };
-    let operands = options.from(usize::from(!options.has("-e -f")));
+    let operands = options.from(usize::from(!options.has(&["-e", "-f"])));
     let roots: Vec<Value> = operands
         .iter()
         .filter(|operand| model.folder(operand).is_some_and(|path| path.exists()))
@@ -238,7 +287,7 @@ fn grep(model: &mut Model, options: &Options) {
     if roots.len() < operands.len() {
         model.access_tree(&[], &filter, Mode::Read);
     }
-    if options.has("-l --name-only --files-with-matches") {
+    if options.has(&["-l", "--name-only", "--files-with-matches"]) {
         model.prints(model.names_under(
             &roots,
             FileSet {
