@@ -141,18 +141,9 @@ impl Repo {
         let mut args = vec!["rev-list", "--timestamp", "--parents"];
         args.extend(selection.iter().map(String::as_str));
         args.push("--");
-        let parse = |line: &str| {
-            let mut fields = line.split(' ');
-            let (time, id) = (fields.next()?.parse().ok()?, fields.next()?.to_owned());
-            Some(Dated {
-                id,
-                time,
-                looks_like_root: fields.next().is_none(),
-            })
-        };
         Ok(String::from_utf8_lossy(&self.run(&args)?)
             .lines()
-            .filter_map(parse)
+            .filter_map(parse_dated)
             .collect())
     }
 
@@ -199,4 +190,15 @@ struct Dated {
     id: String,
     time: u64,
     looks_like_root: bool,
+}
+
+/// Reads a line of `rev-list --timestamp --parents`: the time, the commit, then its parents.
+fn parse_dated(line: &str) -> Option<Dated> {
+    let mut fields = line.split(' ');
+    let (time, id) = (fields.next()?.parse().ok()?, fields.next()?.to_owned());
+    Some(Dated {
+        id,
+        time,
+        looks_like_root: fields.next().is_none(),
+    })
 }

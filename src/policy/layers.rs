@@ -98,14 +98,21 @@ impl PolicyFile {
     }
 }
 
-const PLAIN_WORDS: &[(&str, &str)] = &[
-    ("unknown variant", "unknown value"),
-    ("unit value", "nothing"),
-    ("expected u16", "expected a whole number from 0 to 65535"),
-    ("expected u32", "expected a whole number, 0 or more"),
-    ("expected usize", "expected a whole number, 0 or more"),
-    ("expected a boolean", "expected `true` or `false`"),
-    ("expected a sequence", "expected a list"),
+/// A phrase of serde's errors, and the same in words that a policy's author knows.
+struct Rewording {
+    serde: &'static str,
+    plain: &'static str,
+}
+
+#[rustfmt::skip]
+const REWORDINGS: &[Rewording] = &[
+    Rewording { serde: "unknown variant", plain: "unknown value" },
+    Rewording { serde: "unit value", plain: "nothing" },
+    Rewording { serde: "expected u16", plain: "expected a whole number from 0 to 65535" },
+    Rewording { serde: "expected u32", plain: "expected a whole number, 0 or more" },
+    Rewording { serde: "expected usize", plain: "expected a whole number, 0 or more" },
+    Rewording { serde: "expected a boolean", plain: "expected `true` or `false`" },
+    Rewording { serde: "expected a sequence", plain: "expected a list" },
 ];
 
 /// Rewrites serde's "unknown field `a`, expected one of `b`, `c`" with the nearest spelling.
@@ -127,10 +134,10 @@ fn explain(error: &serde_yaml::Error) -> String {
                 ),
             }
         }
-        _ => PLAIN_WORDS
+        _ => REWORDINGS
             .iter()
-            .fold(cause.to_owned(), |cause, (serde, plain)| {
-                cause.replace(serde, plain)
+            .fold(cause.to_owned(), |cause, rewording| {
+                cause.replace(rewording.serde, rewording.plain)
             }),
     };
     format!("line {}: {cause}", location.line())

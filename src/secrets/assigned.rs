@@ -7,7 +7,7 @@ use memchr::memmem::{self, Finder};
 use super::assignment::{Assigned, MAX_VALUE, value_of};
 use super::names::{self, Credential};
 use super::placeholder::{
-    could_be_password, is_made_up, is_public, is_random, is_reference, is_spoken,
+    could_be_password, is_made_up, is_name_like, is_public, is_random, is_reference,
 };
 use super::{Findings, Match, files, wrapped};
 
@@ -19,16 +19,6 @@ const MAX_NAME: usize = 80;
 pub fn find(findings: &mut Findings) {
     let text = findings.text;
     let lowered = text.to_ascii_lowercase();
-    let is_name_part =
-        |byte: &&u8| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.');
-    let name_start = |at: usize| {
-        at - text.as_bytes()[..at]
-            .iter()
-            .rev()
-            .take(MAX_NAME)
-            .take_while(is_name_part)
-            .count()
-    };
     for at in KEYWORDS
         .iter()
         .flat_map(|keyword| keyword.find_iter(lowered.as_bytes()))
@@ -40,9 +30,9 @@ pub fn find(findings: &mut Findings) {
             + text.as_bytes()[at..]
                 .iter()
                 .take(MAX_NAME)
-                .take_while(is_name_part)
+                .take_while(|byte| is_name_part(**byte))
                 .count();
-        let start = name_start(at);
+        let start = name_start(text, at);
         let Some(value) = value_of(text, start..end).filter(|value| value.span.len() >= 8) else {
             continue;
         };
@@ -50,7 +40,7 @@ pub fn find(findings: &mut Findings) {
         let is_second_word =
             text[start..end].eq_ignore_ascii_case("key") && text[..start].ends_with(' ');
         let start = if is_second_word {
-            name_start(start - 1)
+            name_start(text, start - 1)
         } else {
             start
         };
@@ -149,7 +139,7 @@ fn is_expression(value: &str) -> bool {
     let is_name = head
         .chars()
         .all(|c| c.is_ascii_alphanumeric() || "_.:$?!->".contains(c))
-        && is_spoken(head);
+        && is_name_like(head);
     is_name && (has_brackets || head.contains('.') && !head.ends_with(['!', '?', '$']))
 }
 
@@ -194,4 +184,18 @@ fn in_url(findings: &mut Findings, start: usize) {
             guessable: end < 20,
         });
     }
+}
+
+/// Where the name that holds the offset `at` begins.
+fn name_start(text: &str, at: usize) -> usize {
+    at - text.as_bytes()[..at]
+        .iter()
+        .rev()
+        .take(MAX_NAME)
+        .take_while(|byte| is_name_part(**byte))
+        .count()
+}
+
+fn is_name_part(byte: u8) -> bool {
+    byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-' | b'.')
 }

@@ -6,7 +6,7 @@ use crate::base::paths;
 use crate::secrets::SecretSettings;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum SecretFileKind {
     Environment,
     PrivateKey,
     /// `.pem` and `.key` also hold certificates and public keys.
@@ -20,7 +20,7 @@ pub enum Kind {
     Listed,
 }
 
-impl Kind {
+impl SecretFileKind {
     pub fn describe(self) -> &'static str {
         match self {
             Self::Environment => "an environment file",
@@ -90,17 +90,17 @@ const SECRET_FOLDERS: [&str; 6] = [
 ];
 
 /// What a path's name says that it is. Folders count too: `.ssh` is as secret as what it holds.
-pub fn classify(path: &str, settings: &SecretSettings) -> Option<Kind> {
+pub fn classify(path: &str, settings: &SecretSettings) -> Option<SecretFileKind> {
     if settings.not_files.matches(path) {
         None
     } else if settings.files.matches(path) {
-        Some(Kind::Listed)
+        Some(SecretFileKind::Listed)
     } else {
         by_name(&path.to_lowercase())
     }
 }
 
-fn by_name(path: &str) -> Option<Kind> {
+fn by_name(path: &str) -> Option<SecretFileKind> {
     // An editor's backup holds what the file did.
     let name = paths::file_name(path).trim_end_matches('~');
     let name = [".bak", ".backup", ".old", ".orig", ".save", ".swp"]
@@ -119,7 +119,7 @@ fn by_name(path: &str) -> Option<Kind> {
                 .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
         })
     {
-        return Some(Kind::CredentialStore);
+        return Some(SecretFileKind::CredentialStore);
     }
     let in_secret_folder = folders().any(|folder| SECRET_FOLDERS.contains(&folder))
         || format!("/{path}/").contains("/.config/gcloud/");
@@ -128,7 +128,7 @@ fn by_name(path: &str) -> Option<Kind> {
             extension == "pub" || name.starts_with("known_hosts") || name == "allowed_signers";
         return (!is_public
             && !words().any(|word| word != "default" && TEMPLATE_WORDS.contains(&word)))
-        .then_some(Kind::CredentialStore);
+        .then_some(SecretFileKind::CredentialStore);
     }
     let is_key_file = matches!(extension, "pem" | "key" | "p12" | "pfx");
     let is_template = !is_key_file && words().any(|word| TEMPLATE_WORDS.contains(&word));
@@ -137,31 +137,31 @@ fn by_name(path: &str) -> Option<Kind> {
     }
     let squashed = name.replace(['-', '_'], "");
     match (name, extension) {
-        (".envrc" | ".npmrc" | ".pypirc", _) => Some(Kind::ToolSettings),
-        (".dev.vars" | ".flaskenv", _) | (_, "env") => Some(Kind::Environment),
-        _ if is_environment_variant(name) => Some(Kind::Environment),
-        (_, "pem" | "key") => Some(Kind::KeyOrCertificate),
+        (".envrc" | ".npmrc" | ".pypirc", _) => Some(SecretFileKind::ToolSettings),
+        (".dev.vars" | ".flaskenv", _) | (_, "env") => Some(SecretFileKind::Environment),
+        _ if is_environment_variant(name) => Some(SecretFileKind::Environment),
+        (_, "pem" | "key") => Some(SecretFileKind::KeyOrCertificate),
         (_, "p12" | "pfx" | "p8" | "ppk" | "jks" | "keystore")
             if name != "debug.keystore" && !name.contains("truststore") =>
         {
-            Some(Kind::PrivateKey)
+            Some(SecretFileKind::PrivateKey)
         }
         _ if ["id_rsa", "id_dsa", "id_ecdsa", "id_ed25519"]
             .iter()
             .any(|key| name.starts_with(key)) =>
         {
-            Some(Kind::PrivateKey)
+            Some(SecretFileKind::PrivateKey)
         }
-        (_, "secret" | "secrets" | "kdbx" | "kubeconfig") => Some(Kind::CredentialStore),
+        (_, "secret" | "secrets" | "kdbx" | "kubeconfig") => Some(SecretFileKind::CredentialStore),
         (_, "json") if CLOUD_KEY_WORDS.iter().any(|word| squashed.contains(word)) => {
-            Some(Kind::ToolSettings)
+            Some(SecretFileKind::ToolSettings)
         }
         (
             "credentials.json" | "secrets.json" | "secrets.yml" | "secrets.yaml" | "secrets.toml",
             _,
-        ) => Some(Kind::ToolSettings),
+        ) => Some(SecretFileKind::ToolSettings),
         _ if folders().any(|folder| folder == "secrets" || folder == ".secrets") => {
-            Some(Kind::InSecretsFolder)
+            Some(SecretFileKind::InSecretsFolder)
         }
         _ => None,
     }
@@ -175,19 +175,21 @@ fn is_environment_variant(name: &str) -> bool {
 }
 
 /// The highest level that committing the file deserves, given its content; `None` if it is harmless.
-pub fn weigh(kind: Kind, path: &str, content: Option<&str>) -> Option<Level> {
+pub fn weigh(kind: SecretFileKind, path: &str, content: Option<&str>) -> Option<Level> {
     let holds = |wanted: fn(&super::Match) -> bool| {
         content.is_some_and(|text| Scanner::default().scan(text, path).iter().any(wanted))
     };
     let is_secret = match kind {
-        Kind::Listed => return Some(Level::Deny),
-        Kind::Environment | Kind::PrivateKey | Kind::CredentialStore => true,
-        Kind::KeyOrCertificate => {
+        SecretFileKind::Listed => return Some(Level::Deny),
+        SecretFileKind::Environment
+        | SecretFileKind::PrivateKey
+        | SecretFileKind::CredentialStore => true,
+        SecretFileKind::KeyOrCertificate => {
             holds(|found| found.kind == armour::KIND)
                 || !content.is_some_and(is_public_material) && !path.ends_with(".pem")
         }
-        Kind::ToolSettings => holds(|_| true) || content.is_some_and(names_a_credential),
-        Kind::InSecretsFolder => !content.is_some_and(is_manifest_or_script),
+        SecretFileKind::ToolSettings => holds(|_| true) || content.is_some_and(names_a_credential),
+        SecretFileKind::InSecretsFolder => !content.is_some_and(is_manifest_or_script),
     };
     is_secret.then(|| {
         if is_test_data(path) {

@@ -79,7 +79,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether text reads like a generator's output and not like words or a number.
 pub fn is_random(value: &str) -> bool {
-    let (mut spoken, mut letters, mut numbers) = (0, 0, 0);
+    let (mut pronounceable, mut letters, mut numbers) = (0, 0, 0);
     // In one unbroken word of both cases, a run of capitals is chance.
     let is_one_mixed_word =
         !value.contains(['_', '-', '.', '/']) && value.contains(|c: char| c.is_ascii_lowercase());
@@ -91,7 +91,7 @@ pub fn is_random(value: &str) -> bool {
             let is_chance = is_one_mixed_word
                 && word.len() > 3
                 && word.bytes().all(|byte| byte.is_ascii_uppercase());
-            spoken += if is_pronounceable(word) && !is_chance {
+            pronounceable += if is_pronounceable(word) && !is_chance {
                 word.len()
             } else {
                 0
@@ -105,22 +105,22 @@ pub fn is_random(value: &str) -> bool {
     let is_choppy =
         value.len() >= 16 && is_one_mixed_word && words(value).count() * 5 >= value.len() * 2;
     let tolerated_percent = if numbers >= 3 { 80 } else { 60 };
-    letters >= 3 && (has_long_hex || is_choppy || spoken * 100 < letters * tolerated_percent)
+    letters >= 3 && (has_long_hex || is_choppy || pronounceable * 100 < letters * tolerated_percent)
 }
 
 /// Whether text is made of long words, which random characters all but never are.
 pub fn is_wordy(value: &str) -> bool {
-    let spoken: usize = words(value)
+    let pronounceable: usize = words(value)
         .filter(|word| word.len() >= 4 && is_pronounceable(word))
         .map(str::len)
         .sum();
-    spoken * 4 >= value.len() * 3
+    pronounceable * 4 >= value.len() * 3
         && words(value).count() >= 2
         && value.contains(|c: char| c.is_ascii_lowercase() || c == '_')
 }
 
 /// Whether text could be a name that a programmer chose.
-pub fn is_spoken(text: &str) -> bool {
+pub fn is_name_like(text: &str) -> bool {
     text.len() > 2 && !is_random(text) && words(text).any(is_pronounceable)
 }
 
@@ -210,7 +210,7 @@ pub fn is_reference(value: &str) -> bool {
         let field = value
             .split_once(*open)
             .and_then(|(_, rest)| rest.split_once(*close));
-        field.is_some_and(|(field, _)| is_name(field) && is_spoken(field))
+        field.is_some_and(|(field, _)| is_name(field) && is_name_like(field))
     });
     is_wrapped
         || interpolates

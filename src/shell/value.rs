@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use crate::shell::workspace::FileSet;
+use crate::shell::file_set::FileSet;
 
 /// Stands in a value's text for each part that is not known. No real argument can hold it.
 pub const UNKNOWN: char = '\0';
@@ -54,6 +54,11 @@ impl Value {
 
     pub fn data() -> Self {
         Self::unknown(Doubt::Data)
+    }
+
+    /// What `env` prints, which may include any secret.
+    pub fn whole_environment() -> Self {
+        Self::unknown(Doubt::Environment).tainted(Taint::Secret("the whole environment".into()))
     }
 
     pub fn names_of(files: FileSet) -> Self {

@@ -17,66 +17,46 @@ const DEFAULT_SOURCES: [&str; 2] = ["src/**/*.{ts,tsx,js,jsx}", "lib/**/*.{ts,js
 
 type Translate = fn(&Value) -> Result<Value>;
 
-/// Their key, ours, and how the value changes.
-const KEYS: [(&str, &str, Translate); 16] = [
-    ("devPorts.ports", "dev-ports.ports", |value| {
-        list(value)
-            .iter()
-            .map(|port| number(&json!(port)))
-            .collect()
-    }),
-    ("devPorts.triggers", "dev-ports.triggers", triggers),
-    ("forcePush.enabled", "rules.force-push", |value| {
-        Ok(json!(if switch(value)? == true {
-            "deny"
-        } else {
-            "off"
-        }))
-    }),
-    ("commit.types", "commit.types", |value| {
-        Ok(list(value).into())
-    }),
-    ("commit.scopes", "commit.scopes", |value| {
-        Ok(list(value).into())
-    }),
-    ("commit.requireScope", "commit.require-scope", switch),
-    ("commit.maxLength", "commit.max-length", number),
-    (
-        "commit.lowercaseSubject",
-        "commit.lowercase-subject",
-        switch,
-    ),
-    (
-        "commit.noTrailingPeriod",
-        "commit.no-trailing-period",
-        switch,
-    ),
-    ("tests.mode", "rules.missing-tests", mode),
-    ("tests.sourceGlobs", "tests.source-globs", globs),
-    ("tests.testPatterns", "tests.test-patterns", |value| {
-        Ok(list(value).into())
-    }),
-    ("tests.exclude", "tests.exclude", globs),
-    ("deploy.commandPattern", "deploy.pattern", |value| {
-        Ok(value.clone())
-    }),
-    ("deploy.confirmEnv", "deploy.confirm-env", |value| {
-        Ok(value.clone())
-    }),
-    (
-        "deploy.message",
-        "deploy.message",
-        |value| Ok(value.clone()),
-    ),
+/// A key of their file, and the key of our policy that takes its value.
+struct Key {
+    theirs: &'static str,
+    ours: &'static str,
+    translate: Translate,
+}
+
+#[rustfmt::skip]
+const KEYS: [Key; 16] = [
+    Key { theirs: "devPorts.ports", ours: "dev-ports.ports", translate: ports },
+    Key { theirs: "devPorts.triggers", ours: "dev-ports.triggers", translate: triggers },
+    Key { theirs: "forcePush.enabled", ours: "rules.force-push", translate: deny_or_off },
+    Key { theirs: "commit.types", ours: "commit.types", translate: strings },
+    Key { theirs: "commit.scopes", ours: "commit.scopes", translate: strings },
+    Key { theirs: "commit.requireScope", ours: "commit.require-scope", translate: switch },
+    Key { theirs: "commit.maxLength", ours: "commit.max-length", translate: number },
+    Key { theirs: "commit.lowercaseSubject", ours: "commit.lowercase-subject", translate: switch },
+    Key { theirs: "commit.noTrailingPeriod", ours: "commit.no-trailing-period", translate: switch },
+    Key { theirs: "tests.mode", ours: "rules.missing-tests", translate: mode },
+    Key { theirs: "tests.sourceGlobs", ours: "tests.source-globs", translate: globs },
+    Key { theirs: "tests.testPatterns", ours: "tests.test-patterns", translate: strings },
+    Key { theirs: "tests.exclude", ours: "tests.exclude", translate: globs },
+    Key { theirs: "deploy.commandPattern", ours: "deploy.pattern", translate: unchanged },
+    Key { theirs: "deploy.confirmEnv", ours: "deploy.confirm-env", translate: unchanged },
+    Key { theirs: "deploy.message", ours: "deploy.message", translate: unchanged },
 ];
 
-/// The variables that switch a rule off.
-const SWITCHES: [(&str, &str); 5] = [
-    ("CCSH_ALLOW_FORCE_PUSH", "rules.force-push"),
-    ("CCSH_DISABLE_GUARD_DEV_PORTS", "rules.dev-port"),
-    ("CCSH_DISABLE_LINT_COMMIT_MSG", "rules.commit-message"),
-    ("CCSH_DISABLE_REQUIRE_TESTS", "rules.missing-tests"),
-    ("CCSH_DISABLE_CONFIRM_DEPLOY", "rules.deploy"),
+/// A variable that switches a rule off.
+struct OffSwitch {
+    name: &'static str,
+    rule: &'static str,
+}
+
+#[rustfmt::skip]
+const SWITCHES: [OffSwitch; 5] = [
+    OffSwitch { name: "CCSH_ALLOW_FORCE_PUSH", rule: "rules.force-push" },
+    OffSwitch { name: "CCSH_DISABLE_GUARD_DEV_PORTS", rule: "rules.dev-port" },
+    OffSwitch { name: "CCSH_DISABLE_LINT_COMMIT_MSG", rule: "rules.commit-message" },
+    OffSwitch { name: "CCSH_DISABLE_REQUIRE_TESTS", rule: "rules.missing-tests" },
+    OffSwitch { name: "CCSH_DISABLE_CONFIRM_DEPLOY", rule: "rules.deploy" },
 ];
 
 /// Reads a path of the repository, from the disk or from a commit.
@@ -88,7 +68,12 @@ pub fn policy_file(here: &Path, root: &Path, read: Read) -> Result<Option<Policy
     set_defaults(&mut conversion)?;
     if let Some(file) = find(here, root, read)? {
         let document = parse(&file)?;
-        for (theirs, ours, translate) in KEYS {
+        for Key {
+            theirs,
+            ours,
+            translate,
+        } in KEYS
+        {
             carry(at(&document, theirs), ours, translate, &mut conversion)
                 .with_context(|| format!("{}: `{theirs}` is not valid", file.origin))?;
         }
@@ -130,7 +115,12 @@ pub fn convert(file: &PolicyFile, conversion: &mut Conversion) -> Result<()> {
         .iter()
         .map(|key| format!("`{key}` has no counterpart."))
         .collect();
-    for (theirs, ours, translate) in KEYS {
+    for Key {
+        theirs,
+        ours,
+        translate,
+    } in KEYS
+    {
         if let Err(error) = carry(at(&document, theirs), ours, translate, conversion) {
             lost.push(format!("`{theirs}` is not valid: {error:#}."));
         }
@@ -142,9 +132,9 @@ pub fn convert(file: &PolicyFile, conversion: &mut Conversion) -> Result<()> {
         .left_behind
         .extend(lost.iter().map(|what| format!("{}: {what}", file.origin)));
     let personal = KEYS
-        .map(|(key, ..)| variable_name(key))
+        .map(|key| variable_name(key.theirs))
         .into_iter()
-        .chain(SWITCHES.map(|(name, _)| name.into()));
+        .chain(SWITCHES.map(|switch| switch.name.into()));
     for name in personal.filter(|name| variable(name).is_some()) {
         conversion.left_behind.push(format!(
             "{name} is not read beside .banister.yml; use a BANISTER_* variable."
@@ -173,7 +163,12 @@ fn limit_blocking(conversion: &mut Conversion) -> Result<()> {
 }
 
 fn apply_variables(conversion: &mut Conversion) -> Result<()> {
-    for (theirs, ours, translate) in KEYS {
+    for Key {
+        theirs,
+        ours,
+        translate,
+    } in KEYS
+    {
         let name = variable_name(theirs);
         if let Some(text) = variable(&name) {
             carry(&json!(text), ours, translate, conversion)
@@ -182,7 +177,7 @@ fn apply_variables(conversion: &mut Conversion) -> Result<()> {
         }
     }
     let is_on = |name: &str| variable(name).is_some_and(|value| is_affirmative(&value));
-    for (name, rule) in SWITCHES.into_iter().filter(|(name, _)| is_on(name)) {
+    for OffSwitch { name, rule } in SWITCHES.into_iter().filter(|switch| is_on(switch.name)) {
         conversion.set(rule, json!("off"))?;
         conversion.sources.push(name.to_owned());
     }
@@ -230,7 +225,7 @@ fn carry(
 fn unknown_keys(section: &Value, prefix: &str) -> Vec<String> {
     let settings = entries(section).filter(|(key, _)| !key.starts_with(['$', '_', '/']));
     let unknown = settings.flat_map(|(key, value)| match format!("{prefix}{key}") {
-        key if KEYS.iter().any(|(known, ..)| *known == key) => Vec::new(),
+        key if KEYS.iter().any(|known| known.theirs == key) => Vec::new(),
         key if value.is_object() => unknown_keys(value, &format!("{key}.")),
         key => vec![key],
     });
@@ -291,17 +286,39 @@ fn mode(value: &Value) -> Result<Value> {
 
 /// In that tool a single `*` crosses folders too.
 fn globs(value: &Value) -> Result<Value> {
-    let widen = |glob: &String| {
-        let mut parts = Vec::new();
-        for part in glob.split('/') {
-            if part.starts_with('*') && parts.last() != Some(&"**") && glob.contains('/') {
-                parts.push("**");
-            }
-            if part != "**" || parts.is_empty() {
-                parts.push(part);
-            }
+    Ok(list(value).iter().map(|glob| widen_glob(glob)).collect())
+}
+
+/// Puts `**` before each part that starts with `*`, so that it matches at any depth.
+fn widen_glob(glob: &str) -> String {
+    let mut parts = Vec::new();
+    for part in glob.split('/') {
+        if part.starts_with('*') && parts.last() != Some(&"**") && glob.contains('/') {
+            parts.push("**");
         }
-        parts.join("/")
-    };
-    Ok(list(value).iter().map(widen).collect())
+        if part != "**" || parts.is_empty() {
+            parts.push(part);
+        }
+    }
+    parts.join("/")
+}
+
+fn ports(value: &Value) -> Result<Value> {
+    list(value)
+        .iter()
+        .map(|port| number(&json!(port)))
+        .collect()
+}
+
+fn deny_or_off(value: &Value) -> Result<Value> {
+    let is_on = switch(value)? == true;
+    Ok(json!(if is_on { "deny" } else { "off" }))
+}
+
+fn strings(value: &Value) -> Result<Value> {
+    Ok(list(value).into())
+}
+
+fn unchanged(value: &Value) -> Result<Value> {
+    Ok(value.clone())
 }

@@ -142,16 +142,6 @@ fn is_release(subject: &str) -> bool {
             Some(scoped) => scoped.split_once(')')?.1.strip_prefix(':'),
             None => rest.strip_prefix(':'),
         });
-    let skips_ci = |note: &str| {
-        let words = note
-            .split_once(['-', ' '])
-            .map(|(first, second)| [first, second]);
-        words.is_some_and(|words| {
-            words
-                .iter()
-                .all(|word| ["skip", "ci"].contains(&word.to_lowercase().as_str()))
-        })
-    };
     let mut rest = after_type.unwrap_or(subject).to_owned();
     for (open, close) in [('[', ']'), ('(', ')')] {
         if let Some((before, inner)) = rest.split_once(open)
@@ -167,4 +157,16 @@ fn is_release(subject: &str) -> bool {
 
 fn starts_with_any(text: &str, starts: &[&str]) -> bool {
     starts.iter().any(|start| text.starts_with(start))
+}
+
+/// Whether a note in brackets is `skip ci` in one of its spellings, such as `ci-skip`.
+fn skips_ci(note: &str) -> bool {
+    let words = note
+        .split_once(['-', ' '])
+        .map(|(first, second)| [first, second]);
+    words.is_some_and(|words| {
+        words
+            .iter()
+            .all(|word| ["skip", "ci"].contains(&word.to_lowercase().as_str()))
+    })
 }

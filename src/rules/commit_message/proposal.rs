@@ -5,47 +5,41 @@ use super::problems::{Convention, is_name};
 use crate::base::text;
 
 const PLACEHOLDER: &str = "describe the change";
+
 /// Words that suggest a type, whether they stand in its place or open the sentence.
-const HINTS: &[(&str, &[&str])] = &[
-    (
-        "feat",
-        &[
-            "feature",
-            "features",
-            "add",
-            "added",
-            "adds",
-            "allow",
-            "implement",
-            "introduce",
-            "support",
-            "new",
+struct TypeHint {
+    commit_type: &'static str,
+    words: &'static [&'static str],
+}
+
+#[rustfmt::skip]
+const HINTS: &[TypeHint] = &[
+    TypeHint {
+        commit_type: "feat",
+        words: &[
+            "feature", "features", "add", "added", "adds", "allow", "implement", "introduce",
+            "support", "new",
         ],
-    ),
-    (
-        "fix",
-        &[
+    },
+    TypeHint {
+        commit_type: "fix",
+        words: &[
             "fixed", "fixes", "fixing", "bug", "bugfix", "hotfix", "avoid", "correct", "handle",
             "prevent",
         ],
-    ),
-    ("docs", &["doc", "document", "documentation", "readme"]),
-    ("test", &["tests", "testing"]),
-    (
-        "refactor",
-        &[
-            "refactored",
-            "refactoring",
-            "extract",
-            "move",
-            "rename",
-            "simplify",
+    },
+    TypeHint { commit_type: "docs", words: &["doc", "document", "documentation", "readme"] },
+    TypeHint { commit_type: "test", words: &["tests", "testing"] },
+    TypeHint {
+        commit_type: "refactor",
+        words: &[
+            "refactored", "refactoring", "extract", "move", "rename", "simplify",
         ],
-    ),
-    ("perf", &["performance", "optimise", "optimize", "speed"]),
-    ("style", &["format", "reformat", "lint"]),
-    ("build", &["bump", "deps", "upgrade"]),
-    ("chore", &["wip"]),
+    },
+    TypeHint { commit_type: "perf", words: &["performance", "optimise", "optimize", "speed"] },
+    TypeHint { commit_type: "style", words: &["format", "reformat", "lint"] },
+    TypeHint { commit_type: "build", words: &["bump", "deps", "upgrade"] },
+    TypeHint { commit_type: "chore", words: &["wip"] },
 ];
 /// Words that make no sense at the end of a shortened description.
 const CONNECTIVES: &[&str] = &[
@@ -163,10 +157,12 @@ fn listed_type<'a>(word: &str, convention: &Convention<'a>) -> Option<&'a str> {
 }
 
 fn hinted_type<'a>(word: &str, convention: &Convention<'a>) -> Option<&'a str> {
-    let hint = HINTS
-        .iter()
-        .find(|(_, words)| words.iter().any(|hint| hint.eq_ignore_ascii_case(word)));
-    listed_type(word, convention).or_else(|| listed_type(hint?.0, convention))
+    let hint = HINTS.iter().find(|hint| {
+        hint.words
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(word))
+    });
+    listed_type(word, convention).or_else(|| listed_type(hint?.commit_type, convention))
 }
 
 /// One slip away. Types as short as `ci` are left out, since `cli` is no misspelling.

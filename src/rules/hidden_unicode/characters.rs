@@ -13,7 +13,7 @@ pub enum Medium {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
+pub enum CharacterKind {
     Spelled,
     Reordering,
     ZeroWidth,
@@ -21,7 +21,7 @@ pub enum Kind {
 
 /// Invisible characters in a row.
 pub struct Run {
-    pub kind: Kind,
+    pub kind: CharacterKind,
     /// It is one character between quotes, as in a table of such characters.
     pub is_quoted: bool,
     first: char,
@@ -32,9 +32,11 @@ pub struct Run {
 impl Run {
     pub fn describe(&self) -> String {
         let (name, effect) = match self.kind {
-            Kind::Spelled => ("invisible character", ", which can spell hidden text"),
-            Kind::Reordering => ("bidirectional control", ", which can reorder what is shown"),
-            Kind::ZeroWidth => ("zero-width character", ""),
+            CharacterKind::Spelled => ("invisible character", ", which can spell hidden text"),
+            CharacterKind::Reordering => {
+                ("bidirectional control", ", which can reorder what is shown")
+            }
+            CharacterKind::ZeroWidth => ("zero-width character", ""),
         };
         format!(
             "{} (`U+{:04X}`) at column {}{effect}",
@@ -79,12 +81,12 @@ pub fn hidden_in(line: &str, medium: Medium, is_bidirectional: bool) -> Vec<Run>
         };
         let is_long = run.len() >= SPELLING_LENGTH && run.iter().any(|c| *c != run[0]);
         let kind = if has(is_tag) || selectors > 3 || selects_nothing || is_long {
-            Kind::Spelled
+            CharacterKind::Spelled
         } else if has(is_reordering) && (after.is_some() || medium != Medium::Prose) && !*is_honest
         {
-            Kind::Reordering
+            CharacterKind::Reordering
         } else if has(is_zero_width) && medium != Medium::Prose && !is_needed() {
-            Kind::ZeroWidth
+            CharacterKind::ZeroWidth
         } else {
             continue;
         };

@@ -5,7 +5,7 @@ use crate::base::finding::Level;
 use crate::base::paths;
 use crate::rules::subject::Subject;
 use crate::source::layout::{Language, Role};
-use characters::{Kind, Medium};
+use characters::{CharacterKind, Medium};
 
 pub static RULE: Rule = Rule {
     id: "hidden-unicode",
@@ -61,13 +61,13 @@ fn check(subject: &Subject, sink: &mut Sink) {
                 .map(|run| {
                     let is_data = match run.kind {
                         _ if medium == Medium::Instructions => false,
-                        Kind::Spelled => is_fixture && run.length == 1,
-                        Kind::Reordering => {
+                        CharacterKind::Spelled => is_fixture && run.length == 1,
+                        CharacterKind::Reordering => {
                             run.is_quoted
                                 || is_fixture
                                 || role == Role::Generated && line.len() > MINIFIED_BYTES
                         }
-                        Kind::ZeroWidth => {
+                        CharacterKind::ZeroWidth => {
                             run.is_quoted || role.is_for_testing() || role == Role::Generated
                         }
                     };

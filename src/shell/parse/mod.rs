@@ -1,8 +1,11 @@
 //! The only user of the parser crate. It is not trusted when it says "clean": each word is read
 //! again from the source, and source that no word accounts for is a gap.
 
-mod limits;
+mod cost;
+mod extent;
 mod redirects;
+pub mod syntax;
+pub(super) mod words;
 
 use std::ops::Range;
 use std::rc::Rc;
@@ -10,23 +13,15 @@ use std::rc::Rc;
 use shuck_ast as ast;
 use shuck_parser::parser::Parser;
 
-use crate::shell::MAX_NESTING;
-use crate::shell::extent::{Inside, end_of, outline};
-use crate::shell::syntax::{Assignment, Node, Parsed, Part, Word};
-use crate::shell::words::{self, Context, is_name};
-
-pub fn check_depth(depth: usize) -> Parsed<()> {
-    if depth > MAX_NESTING {
-        Err(format!("it nests more than {MAX_NESTING} levels deep"))
-    } else {
-        Ok(())
-    }
-}
+use crate::shell::limits::check_depth;
+use extent::{Inside, end_of, outline};
+use syntax::{Assignment, Node, Parsed, Part, Word};
+use words::{Context, is_name};
 
 pub fn script(source: &str, depth: usize) -> Parsed<Node> {
     check_depth(depth)?;
     let outline = outline(source)?;
-    limits::check(&outline)?;
+    cost::check(&outline)?;
     let parsed = Parser::with_fuel(&outline, 10_000 + source.len() * 4).parse();
     if parsed.is_err() {
         return Err(format!(
@@ -356,9 +351,9 @@ impl<'a> Lowering<'a> {
     }
 
     fn compound(&mut self, compound: &ast::CompoundCommand) -> Parsed<Node> {
-        use ast::CompoundCommand as Kind;
+        use ast::CompoundCommand;
         Ok(match compound {
-            Kind::If(it) => {
+            CompoundCommand::If(it) => {
                 let later = it
                     .elif_branches
                     .iter()
@@ -376,7 +371,7 @@ impl<'a> Lowering<'a> {
                     otherwise: otherwise.into(),
                 }
             }
-            Kind::For(it) => {
+            CompoundCommand::For(it) => {
                 let [target] = &it.targets[..] else {
                     return Err(ZSH.to_owned());
                 };
@@ -390,12 +385,12 @@ impl<'a> Lowering<'a> {
                     body: self.boxed(&it.body)?,
                 }
             }
-            Kind::Select(it) => Node::For {
+            CompoundCommand::Select(it) => Node::For {
                 name: self.text(range(it.variable_span))?.to_owned(),
                 words: self.words(&it.words)?,
                 body: self.boxed(&it.body)?,
             },
-            Kind::ArithmeticFor(it) => {
+            CompoundCommand::ArithmeticFor(it) => {
                 let header = self
                     .arithmetic(range(it.left_paren_span).end..range(it.right_paren_span).start)?;
                 Node::While {
@@ -403,15 +398,15 @@ impl<'a> Lowering<'a> {
                     body: self.boxed(&it.body)?,
                 }
             }
-            Kind::While(it) => Node::While {
+            CompoundCommand::While(it) => Node::While {
                 condition: self.boxed(&it.condition)?,
                 body: self.boxed(&it.body)?,
             },
-            Kind::Until(it) => Node::While {
+            CompoundCommand::Until(it) => Node::While {
                 condition: Node::Not(self.boxed(&it.condition)?).into(),
                 body: self.boxed(&it.body)?,
             },
-            Kind::Case(it) => {
+            CompoundCommand::Case(it) => {
                 let mut words = vec![self.word(&it.word)?];
                 for pattern in it.cases.iter().flat_map(|case| &case.patterns) {
                     words.push(self.read(range(pattern.span), Context::Argument)?);
@@ -438,9 +433,9 @@ impl<'a> Lowering<'a> {
                 };
                 Node::Sequence(vec![Node::Expand(words), choice])
             }
-            Kind::Subshell(body) => Node::Subshell(self.boxed(body)?),
-            Kind::BraceGroup(body) => self.sequence(body)?,
-            Kind::Arithmetic(it) => {
+            CompoundCommand::Subshell(body) => Node::Subshell(self.boxed(body)?),
+            CompoundCommand::BraceGroup(body) => self.sequence(body)?,
+            CompoundCommand::Arithmetic(it) => {
                 let inner = range(it.left_paren_span).end..range(it.right_paren_span).start;
                 // `((a) || b)` is two subshells.
                 match self
@@ -452,19 +447,21 @@ impl<'a> Lowering<'a> {
                     _ => return Err("`((` could be arithmetic or two subshells".to_owned()),
                 }
             }
-            Kind::Time(it) => it
+            CompoundCommand::Time(it) => it
                 .command
                 .as_ref()
                 .map_or(Ok(Node::Sequence(Vec::new())), |command| {
                     self.statement(command)
                 })?,
-            Kind::Conditional(it) => self
+            CompoundCommand::Conditional(it) => self
                 .conditional(range(it.left_bracket_span).end..range(it.right_bracket_span).start)?,
-            Kind::Coproc(it) => {
+            CompoundCommand::Coproc(it) => {
                 self.covered.extend(it.name_span.map(range));
                 Node::Subshell(self.statement(&it.body)?.into())
             }
-            Kind::Repeat(_) | Kind::Foreach(_) | Kind::Always(_) => return Err(ZSH.to_owned()),
+            CompoundCommand::Repeat(_)
+            | CompoundCommand::Foreach(_)
+            | CompoundCommand::Always(_) => return Err(ZSH.to_owned()),
         })
     }
 

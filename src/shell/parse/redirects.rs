@@ -3,8 +3,8 @@
 use shuck_ast as ast;
 
 use super::{Lowering, range};
-use crate::shell::syntax::{Parsed, Part, Redirect};
-use crate::shell::words::{self, Context};
+use crate::shell::parse::syntax::{Parsed, Part, Redirect};
+use crate::shell::parse::words::{self, Context};
 
 impl Lowering<'_> {
     pub fn redirect(&mut self, redirect: &ast::Redirect) -> Parsed<Vec<Redirect>> {
@@ -19,7 +19,7 @@ impl Lowering<'_> {
     }
 
     fn target(&mut self, redirect: &ast::Redirect) -> Parsed<Option<Redirect>> {
-        use ast::RedirectKind as Kind;
+        use ast::RedirectKind;
         self.covered.extend(redirect.fd_var_span.map(range));
         let target = match &redirect.target {
             ast::RedirectTarget::Heredoc(heredoc) => return self.heredoc(heredoc).map(Some),
@@ -27,18 +27,24 @@ impl Lowering<'_> {
         };
         let is_descriptor = matches!(&target[..], [Part::Bare(text)] if text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-'));
         Ok(match redirect.kind {
-            Kind::DupOutput if redirect.fd == Some(2) && target == [Part::Bare("1".to_owned())] => {
+            RedirectKind::DupOutput
+                if redirect.fd == Some(2) && target == [Part::Bare("1".to_owned())] =>
+            {
                 None
             }
-            Kind::DupOutput if is_descriptor => Some(Redirect::Descriptor { is_input: false }),
-            Kind::DupInput if is_descriptor => Some(Redirect::Descriptor { is_input: true }),
-            Kind::Input | Kind::DupInput => Some(Redirect::Read(target)),
-            Kind::HereString | Kind::HereDoc | Kind::HereDocStrip => Some(Redirect::Text(
-                [target, vec![Part::Quoted("\n".to_owned())]].concat(),
-            )),
+            RedirectKind::DupOutput if is_descriptor => {
+                Some(Redirect::Descriptor { is_input: false })
+            }
+            RedirectKind::DupInput if is_descriptor => {
+                Some(Redirect::Descriptor { is_input: true })
+            }
+            RedirectKind::Input | RedirectKind::DupInput => Some(Redirect::Read(target)),
+            RedirectKind::HereString | RedirectKind::HereDoc | RedirectKind::HereDocStrip => Some(
+                Redirect::Text([target, vec![Part::Quoted("\n".to_owned())]].concat()),
+            ),
             kind => Some(Redirect::Write {
                 target,
-                append: matches!(kind, Kind::Append | Kind::ReadWrite),
+                append: matches!(kind, RedirectKind::Append | RedirectKind::ReadWrite),
                 is_stdout: redirect.fd.is_none_or(|fd| fd == 1),
             }),
         })

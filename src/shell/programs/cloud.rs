@@ -1,8 +1,9 @@
 //! Deployment, hosting and container tools: the uses that ship something or delete it.
 
-use super::{Deed, Model, Options, data_stores, system};
+use super::{Model, Options, data_stores, system};
 use crate::base::paths;
-use crate::shell::Value;
+use crate::shell::effect::Deed;
+use crate::shell::value::Value;
 use crate::shell::workspace::{FileSet, Mode};
 
 /// A verb may stand anywhere among the first operands. A tool without verbs deploys whenever it runs.

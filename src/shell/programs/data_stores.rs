@@ -1,6 +1,7 @@
 //! Database clients and migration tools: the uses that drop data.
 
-use super::{Deed, Model, Options};
+use super::{Model, Options};
+use crate::shell::effect::Deed;
 
 pub fn model(model: &mut Model) -> bool {
     let options = Options::parse(model.args(), &[]);

@@ -4,10 +4,12 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::{Deed, Effect, is_harmless_variable};
+use super::is_harmless_variable;
 use crate::base::paths;
+use crate::shell::call::Call;
+use crate::shell::effect::{Deed, Effect};
+use crate::shell::value::{Doubt, Taint, Value};
 use crate::shell::workspace::{Access, FileSet, Mode, Workspace, Zone};
-use crate::shell::{Call, Doubt, Taint, Value};
 
 #[derive(Default)]
 pub struct Described {

@@ -1,7 +1,8 @@
 //! What the variables that a command line sets do to the program that gets them.
 
-use super::{Deed, Model};
-use crate::shell::Value;
+use super::Model;
+use crate::shell::effect::Deed;
+use crate::shell::value::Value;
 
 #[rustfmt::skip]
 const HOOK_SKIPPING_VARIABLES: &[&str] = &[

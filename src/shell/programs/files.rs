@@ -1,8 +1,9 @@
 //! Programs that make, copy, move and delete files.
 
-use super::{Deed, Model, Options, network};
+use super::{Model, Options, network};
 use crate::base::paths;
-use crate::shell::Value;
+use crate::shell::effect::Deed;
+use crate::shell::value::Value;
 use crate::shell::workspace::{Access, FileSet, Mode, Zone};
 
 #[rustfmt::skip]

@@ -2,7 +2,7 @@
 
 use super::Model;
 use super::wrappers::substitute;
-use crate::shell::Value;
+use crate::shell::value::Value;
 use crate::shell::workspace::{FileSet, Mode};
 
 #[rustfmt::skip]
@@ -181,7 +181,8 @@ impl Selection {
     }
 }
 
-/// The name in a path pattern such as `./dist/*` or `*/dist/*`. A longer path says too little of others so named.
+/// The name in a path pattern such as `./dist/*` or `*/dist/*`. A longer path gives none,
+/// because folders of the same name elsewhere would not match it.
 fn folder_name(pattern: &str) -> Option<String> {
     let name = pattern
         .trim_end_matches('*')

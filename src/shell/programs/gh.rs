@@ -1,9 +1,10 @@
 //! GitHub's command line.
 
-use super::{Deed, Effect, Model, Options};
+use super::{Model, Options};
 use crate::git::{RefChange, RefUpdate};
+use crate::shell::effect::{Deed, Effect};
+use crate::shell::value::{Doubt, Taint, Value};
 use crate::shell::workspace::Mode;
-use crate::shell::{Taint, Value};
 
 #[rustfmt::skip]
 const VALUED_OPTIONS: &[&str] = &[
@@ -83,7 +84,7 @@ pub fn model(model: &mut Model) -> bool {
                 .value(&["-q", "--jq"])
                 .is_some_and(|filter| filter.ends_with("number") || filter.ends_with("Id"))
             {
-                model.prints(Value::unknown(crate::shell::Doubt::Harmless));
+                model.prints(Value::unknown(Doubt::Harmless));
             }
         }
         _ => {}

@@ -1,9 +1,10 @@
 //! Python, Node and their kin. Inline code is not parsed, but the calls in it that take a literal
 //! path or command are noticed.
 
-use super::{Deed, Model, Options, cloud};
+use super::{Model, Options, cloud};
+use crate::shell::effect::Deed;
+use crate::shell::value::{Taint, Value};
 use crate::shell::workspace::Mode;
-use crate::shell::{self, Taint, Value};
 
 #[rustfmt::skip]
 const TREE_DELETING_CALLS: &[&str] = &[
@@ -244,7 +245,7 @@ fn inline_code(model: &mut Model, code: &Value) {
             "print" | "log" | "pprint" | "dumps" | "stringify" | "dict"
                 if prints_environment(inside) =>
             {
-                model.prints(shell::whole_environment())
+                model.prints(Value::whole_environment())
             }
             name if READING_CALLS.contains(&name) => model.access_all(&path(), Mode::Read),
             name if WRITING_CALLS.contains(&name) => model.access_all(&path(), Mode::Write),
@@ -257,7 +258,7 @@ fn inline_code(model: &mut Model, code: &Value) {
         }
     }
     if prints_environment(&tokens) {
-        model.prints(shell::whole_environment());
+        model.prints(Value::whole_environment());
     }
 }
 

@@ -28,38 +28,11 @@ pub use network::is_loopback_host;
 pub use options::Options;
 pub use search::name_globs;
 
-use crate::git::RefUpdate;
-use crate::shell::workspace::{Access, Mode, Workspace};
-use crate::shell::{Call, Value};
+pub use crate::shell::effect::{Deed, Effect};
 
-#[derive(Debug)]
-pub enum Effect {
-    File(Access),
-    Commit {
-        message: String,
-        is_exempt: bool,
-    },
-    Push(RefUpdate),
-    /// With a clause that says what happens, such as "this installs `zod`".
-    Deed(Deed, String),
-}
-
-/// Effects that need no detail beyond a sentence. Each has its rule.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Deed {
-    PrintsSecret,
-    SystemDamage,
-    Privilege,
-    WorkLoss,
-    HistoryLoss,
-    HookBypass,
-    ChangesGuard,
-    Install,
-    Network,
-    RemoteCode,
-    Deploy,
-    DataLoss,
-}
+use crate::shell::call::Call;
+use crate::shell::value::{Taint, Value};
+use crate::shell::workspace::{Mode, Workspace};
 
 /// Each returns whether it knew the program. The first that does decides.
 const FAMILIES: [fn(&mut Model) -> bool; 16] = [
@@ -113,6 +86,6 @@ fn unknown_program(model: &mut Model) {
         .any(|arg| SHELL_SETUP_VERBS.contains(&arg.as_str()))
         || matches!(model.call.program.as_str(), "ssh-agent" | "dircolors")
     {
-        model.prints(Value::data().tainted(crate::shell::Taint::ShellSetup));
+        model.prints(Value::data().tainted(Taint::ShellSetup));
     }
 }

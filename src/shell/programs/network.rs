@@ -1,9 +1,10 @@
 //! Programs that talk to other machines.
 
-use super::{Deed, Model, Options};
+use super::{Model, Options};
 use crate::base::paths;
+use crate::shell::effect::Deed;
+use crate::shell::value::{Taint, Value};
 use crate::shell::workspace::{Access, Mode};
-use crate::shell::{Taint, Value};
 
 #[rustfmt::skip]
 const CURL_VALUED_OPTIONS: &[&str] = &[

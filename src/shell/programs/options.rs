@@ -1,6 +1,6 @@
 //! Splits arguments into options and operands, as getopt does.
 
-use crate::shell::Value;
+use crate::shell::value::Value;
 
 #[derive(Debug, Default)]
 pub struct Options {

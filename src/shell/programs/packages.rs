@@ -1,7 +1,8 @@
 //! Package managers: installing, publishing, and running a package's program or a project's script.
 
-use super::{Deed, Model, Options, cloud, data_stores};
-use crate::shell::Value;
+use super::{Model, Options, cloud, data_stores};
+use crate::shell::effect::Deed;
+use crate::shell::value::Value;
 
 struct Manager {
     programs: &'static [&'static str],

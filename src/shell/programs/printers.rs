@@ -3,10 +3,12 @@
 use super::{Model, Options};
 use crate::base::paths;
 use crate::secrets;
+use crate::shell::limits::MAX_COMMAND_BYTES;
+use crate::shell::parse::words::unescape;
+use crate::shell::value::{Doubt, Taint, UNKNOWN, Value};
 use crate::shell::workspace::Mode;
-use crate::shell::{self, Doubt, Taint, UNKNOWN, Value};
 
-/// They print a number or a word about the machine.
+/// Programs that print a number or a word about the machine.
 const REPORTERS: &[&str] = &[
     "seq", "whoami", "id", "groups", "uname", "arch", "nproc", "uptime", "free", "sw_vers",
     "getconf", "pgrep", "pidof",
@@ -90,7 +92,7 @@ fn ps(model: &mut Model) {
     model.only_reads_if(!options.operands.iter().any(|word| word.contains('e')));
     if options.has(&["-E"]) || options.operands.iter().any(is_style_with_environment) {
         model.veto();
-        model.prints(shell::whole_environment());
+        model.prints(Value::whole_environment());
     }
 }
 
@@ -184,7 +186,7 @@ fn echo(model: &mut Model) {
 }
 
 fn unescaped(value: &Value) -> Value {
-    let pieces: Vec<String> = value.split(UNKNOWN).map(shell::unescape).collect();
+    let pieces: Vec<String> = value.split(UNKNOWN).map(unescape).collect();
     Value {
         text: pieces.join("\0"),
         ..value.clone()
@@ -229,7 +231,7 @@ fn printf(model: &mut Model) {
             rest = &directive[end..];
         }
         output.append(&format.with_text(rest));
-        if output.len() > shell::MAX_COMMAND_BYTES {
+        if output.len() > MAX_COMMAND_BYTES {
             output.append(&Value::data());
             break;
         } else if values.is_empty() || values.len() == before {
@@ -331,7 +333,7 @@ fn printenv(model: &mut Model) {
             }),
     );
     model.prints(match secret {
-        _ if names.is_empty() => shell::whole_environment(),
+        _ if names.is_empty() => Value::whole_environment(),
         Some(name) => Value::unknown(Doubt::Environment)
             .tainted(Taint::Secret(format!("`${}`", name.shown()).into())),
         None => Value::unknown(Doubt::Environment),

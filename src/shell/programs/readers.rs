@@ -1,8 +1,8 @@
 //! Programs that read the files named by their operands, or only look at their names.
 
 use super::{Model, Options};
+use crate::shell::value::{Doubt, Value};
 use crate::shell::workspace::{FileSet, Mode};
-use crate::shell::{Doubt, Value};
 
 struct FileTool {
     programs: &'static [&'static str],
@@ -142,7 +142,7 @@ const LISTERS: &[FileTool] = &[
     },
 ];
 
-/// They print files too, but can also run a pager or an editor's commands.
+/// Programs that print files, but can also run a pager or an editor's commands.
 #[rustfmt::skip]
 const VIEWERS: &[&str] = &[
     "less", "more", "most", "bat", "batcat", "view", "vim", "vi", "nvim", "nano", "emacs", "ed",

@@ -3,8 +3,8 @@
 use super::{Model, Options};
 use crate::base::paths;
 use crate::secrets;
+use crate::shell::value::{Doubt, Taint, Value};
 use crate::shell::workspace::{FileSet, Mode, Visibility};
-use crate::shell::{Doubt, Taint, Value};
 
 #[rustfmt::skip]
 const FD_VALUED_OPTIONS: &[&str] = &[

@@ -1,8 +1,9 @@
 //! Shells, and scripts that the same command line has just written or downloaded.
 
-use super::{Deed, Model, Options, cloud, wrappers};
+use super::{Model, Options, cloud, wrappers};
+use crate::shell::effect::Deed;
+use crate::shell::value::{Taint, Value};
 use crate::shell::workspace::Mode;
-use crate::shell::{Taint, Value};
 
 pub fn model(model: &mut Model) -> bool {
     if !matches!(

@@ -1,8 +1,9 @@
 //! Programs that act on the machine, on stored credentials, or on the guards themselves.
 
-use super::{Deed, Model, Options};
+use super::{Model, Options};
+use crate::shell::effect::Deed;
+use crate::shell::value::{Taint, Value};
 use crate::shell::workspace::Mode;
-use crate::shell::{Taint, Value};
 
 pub fn model(model: &mut Model) -> bool {
     let (program, args) = (model.program(), model.args());

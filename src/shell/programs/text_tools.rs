@@ -2,8 +2,8 @@
 
 use super::{Model, Options};
 use crate::secrets;
+use crate::shell::value::{Doubt, Taint, Value};
 use crate::shell::workspace::Mode;
-use crate::shell::{self, Doubt, Taint, Value};
 
 /// What a jq or yq filter can use to get at more than its input.
 #[rustfmt::skip]
@@ -208,7 +208,7 @@ fn awk(model: &mut Model) {
         }
     }
     if code.contains("ENVIRON") && code.contains(" in ") {
-        model.prints(shell::whole_environment());
+        model.prints(Value::whole_environment());
     }
 }
 
@@ -314,7 +314,7 @@ fn jq(model: &mut Model) {
     };
     let source = filter.split('|').next().unwrap_or_default().trim();
     if matches!(source, "env" | "$ENV") && !filter.contains("keys") {
-        model.prints(shell::whole_environment());
+        model.prints(Value::whole_environment());
     } else if ["env", "$ENV", "strenv"].into_iter().any(uses) {
         prints_variables(model, filter.split(|c| !is_name_part(c)));
     }

@@ -1,8 +1,9 @@
 //! Programs that run another one. They are peeled here, once, for every rule.
 
-use super::{Deed, Model, Options};
+use super::{Model, Options};
+use crate::shell::effect::Deed;
+use crate::shell::value::{Doubt, UNKNOWN, Value};
 use crate::shell::workspace::Mode;
-use crate::shell::{self, UNKNOWN, Value};
 
 /// A program whose operands end in a command, such as `timeout 5 make`.
 struct Wrapper {
@@ -226,7 +227,8 @@ pub fn model(model: &mut Model) -> bool {
     true
 }
 
-/// The wrapped command answers for its own words. An unknown one before them could split into another command.
+/// Leaves the wrapped command's words to be judged with that command. The wrapper's own must be
+/// known, because an unknown one could split into a different command.
 pub fn trust_words_of(model: &mut Model, command: &[Value]) {
     model.takes_any_text();
     let own = &model.args()[..model.args().len().saturating_sub(command.len())];
@@ -343,7 +345,7 @@ fn env(model: &mut Model) {
         );
     } else if !with_variables(model, operands) {
         model.veto();
-        model.prints(shell::whole_environment());
+        model.prints(Value::whole_environment());
     }
 }
 
@@ -364,32 +366,10 @@ fn with_variables(model: &mut Model, words: &[Value]) -> bool {
 
 /// The words with `value` in the place of `placeholder`.
 pub fn substitute(words: &[Value], placeholder: &str, value: &Value) -> Vec<Value> {
-    let replace = |word: &Value| match word.split(placeholder).collect::<Vec<_>>()[..] {
-        [_] => word.clone(),
-        ["", ""] => value.clone(),
-        ref pieces => {
-            let mut joined = Value::default();
-            for (index, piece) in pieces.iter().enumerate() {
-                joined.append(&if index > 0 {
-                    value.clone()
-                } else {
-                    Value::default()
-                });
-                joined.append(&word.with_text(*piece));
-            }
-            // Inside a script, a file's name is code as well.
-            Value {
-                files: None,
-                doubt: if joined.known().is_some() {
-                    joined.doubt
-                } else {
-                    joined.doubt.max(shell::Doubt::Data)
-                },
-                ..joined
-            }
-        }
-    };
-    words.iter().map(replace).collect()
+    words
+        .iter()
+        .map(|word| substitute_in_word(word, placeholder, value))
+        .collect()
 }
 
 fn xargs(model: &mut Model) {
@@ -501,5 +481,33 @@ fn parallel(model: &mut Model) {
             Some(1),
             &input,
         ),
+    }
+}
+
+fn substitute_in_word(word: &Value, placeholder: &str, value: &Value) -> Value {
+    match word.split(placeholder).collect::<Vec<_>>()[..] {
+        [_] => word.clone(),
+        ["", ""] => value.clone(),
+        ref pieces => {
+            let mut joined = Value::default();
+            for (index, piece) in pieces.iter().enumerate() {
+                joined.append(&if index > 0 {
+                    value.clone()
+                } else {
+                    Value::default()
+                });
+                joined.append(&word.with_text(*piece));
+            }
+            // Inside a script, a file's name is code as well.
+            Value {
+                files: None,
+                doubt: if joined.known().is_some() {
+                    joined.doubt
+                } else {
+                    joined.doubt.max(Doubt::Data)
+                },
+                ..joined
+            }
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::{FileSet, Workspace, absolute, real};
 use crate::base::paths::tidy;
-use crate::shell::Value;
+use crate::shell::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Mode {

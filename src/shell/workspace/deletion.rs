@@ -6,7 +6,7 @@ use super::{Access, FileSet, Mode, Target, Visibility, Workspace, Zone};
 use crate::base::paths;
 use crate::base::wildcard;
 use crate::git;
-use crate::shell::UNKNOWN;
+use crate::shell::value::UNKNOWN;
 
 pub enum Loss {
     /// The system, a home folder or the project itself.
@@ -31,7 +31,7 @@ const DISPOSABLE: &[&str] = &[
     "bower_components", "cmake-build-*", "*.py[co]", "*.py[cod]", "*.swo", "*.gcda", "*.gcno",
     "*.profraw", "*.tgz", ".coverage.*", "*.log.*",
 ];
-/// Too common as names for a path that is only partly known to be trusted by them.
+/// Disposable names that are also used for real work. They do not clear a partly unknown path.
 const AMBIGUOUS: &[&str] = &["tmp", "temp", "vendor", "logs", "out"];
 /// These hold sources even if they are absent now: an earlier part of the command may bring them.
 #[rustfmt::skip]

@@ -2,7 +2,7 @@
 
 mod access;
 mod deletion;
-mod file_set;
+
 mod guarded;
 mod secrecy;
 
@@ -13,13 +13,14 @@ use std::rc::Rc;
 
 pub use access::{Access, Mode, Target};
 pub use deletion::{Loss, is_disposable};
-pub use file_set::{FileSet, Visibility};
+
+pub use crate::shell::file_set::{FileSet, Visibility};
 
 use crate::base::paths::real;
 use crate::git::ProtectedBranches;
 use crate::git::VisibleFile;
 use crate::secrets::SecretSettings;
-use crate::shell::Value;
+use crate::shell::value::Value;
 
 pub struct Workspace<'a> {
     /// With symlinks resolved, as are the other paths here.
@@ -57,25 +58,6 @@ impl<'a> Workspace<'a> {
 
     pub fn zone(&self, path: &Path) -> Zone {
         let home = self.home.as_deref();
-        let temp = || {
-            let usual = [
-                "/tmp",
-                "/var/tmp",
-                "/private/tmp",
-                "/private/var/folders",
-                "/var/folders",
-                "/dev/shm",
-            ]
-            .map(PathBuf::from);
-            // A home folder that lies in a temporary one is no less precious for it.
-            let shields = |temp: &PathBuf| {
-                home.is_some_and(|home| home.starts_with(temp) && path.starts_with(home))
-            };
-            usual
-                .into_iter()
-                .chain([real(&std::env::temp_dir())])
-                .any(|temp| path.starts_with(&temp) && !shields(&temp))
-        };
         let trusted = |root: &String| match (root.strip_prefix("~/"), home) {
             (Some(rest), Some(home)) => path.starts_with(real(&home.join(rest))),
             _ => path.starts_with(real(&self.root.join(root))),
@@ -86,7 +68,7 @@ impl<'a> Workspace<'a> {
             Zone::Project
         } else if self.settings.trusted_roots.iter().any(trusted) {
             Zone::Trusted
-        } else if temp() {
+        } else if is_temporary(path, home) {
             Zone::Temp
         } else {
             Zone::Outside
@@ -113,4 +95,23 @@ fn absolute(path: &str, cwd: Option<&Path>) -> Option<PathBuf> {
     } else {
         cwd.map(|cwd| cwd.join(path))
     }
+}
+
+fn is_temporary(path: &Path, home: Option<&Path>) -> bool {
+    let usual = [
+        "/tmp",
+        "/var/tmp",
+        "/private/tmp",
+        "/private/var/folders",
+        "/var/folders",
+        "/dev/shm",
+    ]
+    .map(PathBuf::from);
+    // A home folder that lies in a temporary one is no less precious for it.
+    let is_in_home =
+        |temp: &PathBuf| home.is_some_and(|home| home.starts_with(temp) && path.starts_with(home));
+    usual
+        .into_iter()
+        .chain([real(&std::env::temp_dir())])
+        .any(|temp| path.starts_with(&temp) && !is_in_home(&temp))
 }

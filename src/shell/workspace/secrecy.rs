@@ -4,15 +4,15 @@ use std::path::{Path, PathBuf};
 
 use super::{Access, FileSet, Mode, Target, Visibility, Workspace, Zone, real};
 use crate::base::{paths, text};
-use crate::secrets::files::{self, Kind};
-use crate::shell::UNKNOWN;
+use crate::secrets::files::{self, SecretFileKind};
+use crate::shell::value::UNKNOWN;
 
 /// Larger files are not keys or settings, so their content cannot clear them.
 const MAX_INSPECTED_BYTES: u64 = 1 << 20;
 
 pub struct Exposure {
     pub name: String,
-    pub kind: Kind,
+    pub kind: SecretFileKind,
 }
 
 impl Workspace<'_> {
@@ -46,32 +46,34 @@ impl Workspace<'_> {
                 name: self.name_of(root),
             })
         };
-        let by_name = || {
-            let names: Vec<String> = set
-                .names
-                .iter()
-                .filter(|glob| self.by_pattern(glob).is_some())
-                .cloned()
-                .collect();
-            let files = (!names.is_empty()).then(|| {
-                FileSet {
-                    names,
-                    ..set.clone()
-                }
-                .list()
-            })??;
-            self.first_secret(&files)
-        };
         let by_content = |root: &PathBuf| self.holds_only_secrets(root, set);
         let reads_everything = mode == Mode::Read && set.visibility != Visibility::Tracked;
         (set.roots.iter().find_map(by_root))
-            .or_else(by_name)
+            .or_else(|| self.secret_named_by_globs(set))
             .or_else(|| {
                 set.roots
                     .iter()
                     .filter(|_| reads_everything)
                     .find_map(by_content)
             })
+    }
+
+    /// The first secret file that one of the set's globs, such as `*.pem`, asks for by name.
+    fn secret_named_by_globs(&self, set: &FileSet) -> Option<Exposure> {
+        let names: Vec<String> = set
+            .names
+            .iter()
+            .filter(|glob| self.by_pattern(glob).is_some())
+            .cloned()
+            .collect();
+        let files = (!names.is_empty()).then(|| {
+            FileSet {
+                names,
+                ..set.clone()
+            }
+            .list()
+        })??;
+        self.first_secret(&files)
     }
 
     /// To read a folder of nothing but keys is to aim at them. The first ordinary entry ends the look.
@@ -130,7 +132,7 @@ impl Workspace<'_> {
     }
 
     /// What a glob is after, judged by the text around its wildcards.
-    fn by_pattern(&self, pattern: &str) -> Option<Kind> {
+    fn by_pattern(&self, pattern: &str) -> Option<SecretFileKind> {
         let classify = |filler: &str| {
             files::classify(&pattern.replace(['*', '?'], filler), self.settings.secrets)
         };
@@ -139,15 +141,15 @@ impl Workspace<'_> {
             .or_else(|| classify("").filter(|_| !paths::file_name(pattern).starts_with('*')))
     }
 
-    fn secret_kind(&self, path: &Path, mode: Mode) -> Option<Kind> {
+    fn secret_kind(&self, path: &Path, mode: Mode) -> Option<SecretFileKind> {
         let name = self.name_of(path);
         let kind = files::classify(&name, self.settings.secrets)?;
         let in_project = self.zone(path) == Zone::Project;
-        if kind == Kind::Listed {
+        if kind == SecretFileKind::Listed {
             return Some(kind);
         }
         if in_project
-            && (files::is_test_data(&name) && kind != Kind::Environment
+            && (files::is_test_data(&name) && kind != SecretFileKind::Environment
                 || name.contains("node_modules/"))
         {
             return None;
@@ -159,8 +161,8 @@ impl Workspace<'_> {
                     .list()
                     .is_none_or(|files| self.first_secret(&files).is_some())
             };
-            return (kind == Kind::CredentialStore
-                || kind == Kind::InSecretsFolder && holds_secret())
+            return (kind == SecretFileKind::CredentialStore
+                || kind == SecretFileKind::InSecretsFolder && holds_secret())
             .then_some(kind);
         }
         let is_small = path
@@ -169,15 +171,15 @@ impl Workspace<'_> {
         let content = || is_small.then(|| text::read(path).ok()).flatten();
         let file_name = paths::file_name(&name).to_lowercase();
         let is_harmless = match kind {
-            Kind::KeyOrCertificate => match content() {
+            SecretFileKind::KeyOrCertificate => match content() {
                 Some(text) if text.contains("PRIVATE KEY") => false,
                 Some(text) if files::is_public_material(&text) => true,
                 _ => sounds_public(&file_name) || name.starts_with("/etc/ssl/certs/"),
             },
-            Kind::ToolSettings if file_name == ".npmrc" && in_project => {
+            SecretFileKind::ToolSettings if file_name == ".npmrc" && in_project => {
                 content().is_none_or(|text| files::weigh(kind, &name, Some(&text)).is_none())
             }
-            Kind::InSecretsFolder => {
+            SecretFileKind::InSecretsFolder => {
                 let may_be_folder = !path.exists() && paths::extension(&name).is_empty();
                 may_be_folder && (mode != Mode::Read || name.ends_with("/secrets") && in_project)
             }

@@ -2,9 +2,10 @@
 
 use crate::base::text;
 use crate::git;
-use crate::shell::programs::{Deed, Effect, Model, Options};
+use crate::shell::effect::{Deed, Effect};
+use crate::shell::programs::{Model, Options};
+use crate::shell::value::{UNKNOWN, Value};
 use crate::shell::workspace::Mode;
-use crate::shell::{UNKNOWN, Value};
 
 const MAX_MESSAGE_FILE_BYTES: u64 = 1 << 20;
 

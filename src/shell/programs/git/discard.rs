@@ -1,8 +1,9 @@
 //! The git subcommands that can throw away work or history. Git is asked whether there is any to lose.
 
 use crate::git::{self, ChangedFile};
-use crate::shell::Value;
-use crate::shell::programs::{Deed, Model, Options};
+use crate::shell::effect::Deed;
+use crate::shell::programs::{Model, Options};
+use crate::shell::value::Value;
 use crate::shell::workspace::{Mode, is_disposable};
 
 /// False if this use of the verb is none of them.
@@ -189,19 +190,14 @@ fn reset(model: &mut Model, options: &Options) {
 }
 
 fn checkout(model: &mut Model, options: &Options) {
-    let is_revision = |name: &Value| {
-        let is_file = model.folder(name).is_some_and(|path| path.exists())
-            || name.contains('*')
-            || name.starts_with(':');
-        !is_file
-            || model
-                .cwd
-                .as_deref()
-                .is_some_and(|cwd| git::names_commit(cwd, name))
-    };
-    let revisions = options
-        .separator
-        .unwrap_or_else(|| usize::from(options.operands.first().is_some_and(is_revision)));
+    let revisions = options.separator.unwrap_or_else(|| {
+        usize::from(
+            options
+                .operands
+                .first()
+                .is_some_and(|name| is_revision(model, name)),
+        )
+    });
     let pathspecs = options.from(revisions);
     if options.has(&["--ours", "--theirs"]) && !pathspecs.is_empty() {
         return;
@@ -306,4 +302,16 @@ fn is_spare(model: &Model, name: &Value) -> bool {
     !model.workspace.settings.protected_branches.contains(name)
         && git::has_own_commits(cwd, name, &[]) == Some(false)
         && git::current_branch(cwd).as_deref() != Some(name)
+}
+
+/// A name that is both a file and a commit is the commit to `git checkout`.
+fn is_revision(model: &Model, name: &Value) -> bool {
+    let is_file = model.folder(name).is_some_and(|path| path.exists())
+        || name.contains('*')
+        || name.starts_with(':');
+    !is_file
+        || model
+            .cwd
+            .as_deref()
+            .is_some_and(|cwd| git::names_commit(cwd, name))
 }

@@ -5,9 +5,10 @@ mod discard;
 mod push;
 mod read;
 
-use super::{Deed, Model, Options};
+use super::{Model, Options};
 use crate::git;
-use crate::shell::Value;
+use crate::shell::effect::Deed;
+use crate::shell::value::Value;
 use crate::shell::workspace::Mode;
 
 /// Subcommands that need no model, and that an alias cannot replace.

@@ -3,8 +3,9 @@
 use super::commit::refuse_no_verify;
 use crate::base::wildcard;
 use crate::git::{self, RefChange, RefUpdate};
-use crate::shell::Value;
-use crate::shell::programs::{Deed, Effect, Model, Options};
+use crate::shell::effect::{Deed, Effect};
+use crate::shell::programs::{Model, Options};
+use crate::shell::value::Value;
 
 pub fn model(model: &mut Model, args: &[Value]) {
     let options = Options::parse(

@@ -2,8 +2,8 @@
 
 use crate::base::paths;
 use crate::shell::programs::{Model, Options};
+use crate::shell::value::{Doubt, Value};
 use crate::shell::workspace::{FileSet, Mode, Visibility};
-use crate::shell::{Doubt, Value};
 
 /// These can print the content of the paths that they are given.
 #[rustfmt::skip]
@@ -68,29 +68,22 @@ pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
     let options = Options::parse(args, valued_options(verb));
     // An option before it makes the word a value, as in `git stash -m list`.
     let action = args.first().map_or("", |first| first);
-    let lists = |listing_options: &[&str]| {
-        #[rustfmt::skip]
-        const COMMON_LISTING_OPTIONS: &[&str] = &[
-            "-l", "-i", "-v", "--list", "--verbose", "--sort", "--format", "--contains",
-            "--no-contains", "--merged", "--no-merged", "--points-at", "--color", "--no-color",
-            "--column",
-        ];
-        options.only(&[COMMON_LISTING_OPTIONS, listing_options].concat())
-            && (options.operands.is_empty() || options.has(FILTER_OPTIONS))
-    };
     match verb {
         "grep" => grep(model, &options),
         _ if CONTENT_VERBS.contains(&verb) => content(model, verb, &options),
         _ if NAME_VERBS.contains(&verb) => names(model, verb, args),
         "branch"
-            if lists(&[
-                "-a",
-                "-r",
-                "--all",
-                "--remotes",
-                "--show-current",
-                "--abbrev",
-            ]) =>
+            if only_lists(
+                &options,
+                &[
+                    "-a",
+                    "-r",
+                    "--all",
+                    "--remotes",
+                    "--show-current",
+                    "--abbrev",
+                ],
+            ) =>
         {
             model.prints(if options.has(&["--show-current"]) {
                 Value::unknown(Doubt::Harmless)
@@ -98,7 +91,7 @@ pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
                 Value::data()
             })
         }
-        "tag" if lists(&["-n"]) => {}
+        "tag" if only_lists(&options, &["-n"]) => {}
         "stash" | "worktree" | "notes" if matches!(action, "list" | "show") => {}
         "submodule" if matches!(options.word(0), "" | "status" | "summary") => {}
         "remote" if matches!(options.word(0), "" | "get-url" | "show") => {
@@ -171,17 +164,9 @@ fn content(model: &mut Model, verb: &str, options: &Options) {
         }
     }
     // Given a path outside the repository, `diff` compares the files on disk.
-    let is_foreign = |name: &Value| match &name.files {
-        Some(files) => files
-            .roots
-            .iter()
-            .any(|root| !root.starts_with(&model.workspace.root)),
-        None => model
-            .folder(name)
-            .is_none_or(|path| !path.starts_with(&model.workspace.root)),
-    };
     if verb == "diff"
-        && (options.has(&["--no-index"]) || names.iter().any(is_foreign))
+        && (options.has(&["--no-index"])
+            || names.iter().any(|name| may_be_outside_project(model, name)))
         && !names.is_empty()
     {
         model.access_tree(&names, &FileSet::default(), mode);
@@ -296,4 +281,28 @@ fn grep(model: &mut Model, options: &Options) {
             },
         ));
     }
+}
+
+fn may_be_outside_project(model: &Model, name: &Value) -> bool {
+    match &name.files {
+        Some(files) => files
+            .roots
+            .iter()
+            .any(|root| !root.starts_with(&model.workspace.root)),
+        None => model
+            .folder(name)
+            .is_none_or(|path| !path.starts_with(&model.workspace.root)),
+    }
+}
+
+/// Whether `git branch` or `git tag` lists names. Without a filter, an operand is a name to create.
+fn only_lists(options: &Options, listing_options: &[&str]) -> bool {
+    #[rustfmt::skip]
+        const COMMON_LISTING_OPTIONS: &[&str] = &[
+            "-l", "-i", "-v", "--list", "--verbose", "--sort", "--format", "--contains",
+            "--no-contains", "--merged", "--no-merged", "--points-at", "--color", "--no-color",
+            "--column",
+        ];
+    options.only(&[COMMON_LISTING_OPTIONS, listing_options].concat())
+        && (options.operands.is_empty() || options.has(FILTER_OPTIONS))
 }

@@ -3,9 +3,12 @@
 use std::rc::Rc;
 
 use super::state::{Jump, State};
-use super::walk::{Streams, Walk};
-use super::{Call, Doubt, Step, Taint, Value};
-use crate::shell::programs::{self, Effect, Options};
+use super::{Streams, Walk};
+use crate::shell::analysis::Step;
+use crate::shell::call::Call;
+use crate::shell::effect::Effect;
+use crate::shell::programs::{self, Options};
+use crate::shell::value::{Doubt, UNKNOWN, Value};
 use crate::shell::workspace::Mode;
 
 #[rustfmt::skip]
@@ -122,7 +125,7 @@ impl Walk<'_> {
         Some(vec![state])
     }
 
-    /// `None` where bash complains and goes on.
+    /// `None` if bash would print an error and go on with the next command.
     fn jump(&mut self, call: &Call, state: &State) -> Option<Jump> {
         let count = match &call.args[..] {
             [] => Some(1),
@@ -184,7 +187,7 @@ impl Walk<'_> {
                 text.trim_start().into()
             }
             Some(_) => Value::data(),
-            None if input.files.is_some() => input.with_text(super::UNKNOWN),
+            None if input.files.is_some() => input.with_text(UNKNOWN),
             None => Value::unknown(if input.len() == 1 {
                 input.doubt
             } else {
@@ -203,7 +206,7 @@ impl Walk<'_> {
 
     fn set_options(&mut self, call: &Call, state: &mut State, streams: &mut Streams) {
         if call.args.is_empty() {
-            streams.stdout.append(&whole_environment());
+            streams.stdout.append(&Value::whole_environment());
         }
         if call
             .args
@@ -254,8 +257,4 @@ pub fn with_env(env: &[(String, Value)], mut state: State) -> State {
         state.exported.insert(name.clone());
     }
     state
-}
-
-pub fn whole_environment() -> Value {
-    Value::unknown(Doubt::Environment).tainted(Taint::Secret("the whole environment".into()))
 }

@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::syntax::Node;
-use super::{Doubt, Value};
+use crate::shell::parse::syntax::Node;
+use crate::shell::value::{Doubt, Value};
 
 /// Paths through a script that are kept apart. Beyond it, what differs between them becomes unknown.
 const MAX_PATHS: usize = 8;

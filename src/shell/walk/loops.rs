@@ -1,9 +1,9 @@
 //! Loops: known values are followed one by one, and any other loop until nothing more changes.
 
-use super::Value;
 use super::state::{Jump, State, merge, split};
-use super::syntax::{Node, Word};
-use super::walk::{Streams, Walk};
+use super::{Streams, Walk};
+use crate::shell::parse::syntax::{Node, Word};
+use crate::shell::value::Value;
 
 /// Rounds of a `for` loop that are followed with their own value.
 const MAX_ROUNDS: usize = 200;

@@ -1,8 +1,7 @@
 //! Refuses an outline that the parser crate would take too long on, or overflow its stack with.
 
-use super::check_depth;
-use crate::shell::MAX_WORDS;
-use crate::shell::syntax::Parsed;
+use crate::shell::limits::{MAX_WORDS, check_depth};
+use crate::shell::parse::syntax::Parsed;
 
 /// The parser crate recurses, and rereads its input, at each level of some brackets.
 pub fn check(outline: &str) -> Parsed<()> {

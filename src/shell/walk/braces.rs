@@ -1,7 +1,7 @@
 //! Brace expansion: `a{b,c}` and `{1..3}`.
 
-use super::MAX_EXPANSION;
-use super::syntax::{Parsed, Part, Word};
+use crate::shell::limits::MAX_EXPANSION;
+use crate::shell::parse::syntax::{Parsed, Part, Word};
 
 const MAX_PAIRS: usize = 200;
 
@@ -50,18 +50,7 @@ fn is(part: &Part, text: &str) -> bool {
 
 /// The word with each unquoted brace and comma as a part of its own.
 fn atoms(word: &Word) -> Word {
-    let split = |part: &Part| match part {
-        Part::Bare(text) => text
-            .split_inclusive(['{', ',', '}'])
-            .flat_map(|piece| {
-                <[&str; 2]>::from(piece.split_at(piece.trim_end_matches(['{', ',', '}']).len()))
-            })
-            .filter(|piece| !piece.is_empty())
-            .map(|piece| Part::Bare(piece.to_owned()))
-            .collect(),
-        other => vec![other.clone()],
-    };
-    word.iter().flat_map(split).collect()
+    word.iter().flat_map(split_at_braces).collect()
 }
 
 fn first_expansion(word: &Word) -> Option<(usize, usize, Vec<Word>)> {
@@ -132,7 +121,7 @@ fn sequence(inner: &Word) -> Option<Vec<Word>> {
     )
 }
 
-/// Numbers name nothing special, so a long run of them is judged by its start and its end.
+/// No rule depends on a number in a name, so a long range is judged by its start and its end.
 fn steps(first: i64, last: i64, step: usize) -> impl Iterator<Item = i128> {
     const START: i128 = 100;
     let (first, distance, step) = (
@@ -144,4 +133,18 @@ fn steps(first: i64, last: i64, step: usize) -> impl Iterator<Item = i128> {
     (0..count.min(START))
         .chain([count])
         .map(move |index| first + index * step * distance.signum())
+}
+
+fn split_at_braces(part: &Part) -> Vec<Part> {
+    match part {
+        Part::Bare(text) => text
+            .split_inclusive(['{', ',', '}'])
+            .flat_map(|piece| {
+                <[&str; 2]>::from(piece.split_at(piece.trim_end_matches(['{', ',', '}']).len()))
+            })
+            .filter(|piece| !piece.is_empty())
+            .map(|piece| Part::Bare(piece.to_owned()))
+            .collect(),
+        other => vec![other.clone()],
+    }
 }

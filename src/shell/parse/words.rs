@@ -1,11 +1,14 @@
 //! Reads a word from its source text. The parser crate's own reading misses substitutions and
 //! keeps escapes, so only its word boundaries are used.
 
+use std::iter::Peekable;
 use std::rc::Rc;
+use std::str::Chars;
 
 use super::extent::{Inside, closing_quote, end_of, outline};
-use super::parse;
 use super::syntax::{Operation, Parsed, Part, Word};
+use crate::shell::limits::check_depth;
+use crate::shell::parse;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Context {
@@ -18,7 +21,7 @@ pub enum Context {
 }
 
 pub fn read(text: &str, context: Context, depth: usize) -> Parsed<Word> {
-    parse::check_depth(depth)?;
+    check_depth(depth)?;
     let mut reader = Reader {
         rest: text,
         context,
@@ -335,18 +338,6 @@ fn apply_escapes(text: &str) -> String {
             result.push(c);
             continue;
         };
-        let mut number = |first: u32, radix: u32, digits: usize| {
-            let more = std::iter::from_fn(|| {
-                chars
-                    .next_if(|digit| digit.is_digit(radix))?
-                    .to_digit(radix)
-            });
-            char::from_u32(
-                more.take(digits)
-                    .fold(first, |value, digit| value.wrapping_mul(radix) + digit),
-            )
-            .unwrap_or('?')
-        };
         let meant = match escape {
             'n' => '\n',
             't' => '\t',
@@ -359,10 +350,10 @@ fn apply_escapes(text: &str) -> String {
                 .next()
                 .map_or('c', |letter| char::from(letter as u8 & 0x1f)),
             'e' | 'E' => '\x1b',
-            'x' => number(0, 16, 2),
-            'u' => number(0, 16, 4),
-            'U' => number(0, 16, 7),
-            '0'..='7' => number(escape as u32 - '0' as u32, 8, 2),
+            'x' => numeric_escape(&mut chars, 0, 16, 2),
+            'u' => numeric_escape(&mut chars, 0, 16, 4),
+            'U' => numeric_escape(&mut chars, 0, 16, 7),
+            '0'..='7' => numeric_escape(&mut chars, escape as u32 - '0' as u32, 8, 2),
             '\\' | '\'' | '"' => escape,
             _ => {
                 result.push('\\');
@@ -380,4 +371,18 @@ pub fn is_name(name: &str) -> bool {
         && name
             .bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}
+
+/// The character whose code starts with the digit `first` and goes on for at most `digits` more.
+fn numeric_escape(chars: &mut Peekable<Chars>, first: u32, radix: u32, digits: usize) -> char {
+    let more = std::iter::from_fn(|| {
+        chars
+            .next_if(|digit| digit.is_digit(radix))?
+            .to_digit(radix)
+    });
+    char::from_u32(
+        more.take(digits)
+            .fold(first, |value, digit| value.wrapping_mul(radix) + digit),
+    )
+    .unwrap_or('?')
 }

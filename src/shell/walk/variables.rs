@@ -1,11 +1,13 @@
 //! Assignments, and `export` with its kin.
 
 use super::state::State;
-use super::syntax::{Assignment, Part, Word};
-use super::walk::{Streams, Walk};
-use super::words::is_name;
-use super::{Call, Step, Value, whole_environment};
+use super::{Streams, Walk};
+use crate::shell::analysis::Step;
+use crate::shell::call::Call;
+use crate::shell::parse::syntax::{Assignment, Part, Word};
+use crate::shell::parse::words::is_name;
 use crate::shell::programs::{self, Options};
+use crate::shell::value::Value;
 
 impl Walk<'_> {
     pub fn declare(
@@ -57,7 +59,7 @@ impl Walk<'_> {
     ) {
         let options = Options::leading(words, &[]);
         if may_list && options.operands.is_empty() && !options.has(&["-f", "-F"]) {
-            streams.stdout.append(&whole_environment());
+            streams.stdout.append(&Value::whole_environment());
         }
         if keyword != "export" || !options.only(&[]) {
             self.unproven(format!(

@@ -2,13 +2,15 @@
 
 use std::path::PathBuf;
 
+use super::Walk;
+use super::braces;
 use super::state::State;
-use super::syntax::{Operation, Part, Word};
-use super::walk::Walk;
-use super::words::is_name;
-use super::{Doubt, MAX_EXPANDED_BYTES, MAX_EXPANSION, Taint, UNKNOWN, Value, braces};
 use crate::base::wildcard;
 use crate::secrets;
+use crate::shell::limits::{MAX_EXPANDED_BYTES, MAX_EXPANSION};
+use crate::shell::parse::syntax::{Operation, Part, Word};
+use crate::shell::parse::words::is_name;
+use crate::shell::value::{Doubt, Taint, UNKNOWN, Value};
 
 /// Variables whose values are not known here, but say nothing private and are never options.
 #[rustfmt::skip]

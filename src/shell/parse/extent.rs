@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-use super::parse::check_depth;
 use super::syntax::Parsed;
+use crate::shell::limits::check_depth;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Inside {

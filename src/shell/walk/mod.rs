@@ -1,17 +1,30 @@
 //! Follows control flow. Every branch is taken, each with the states that can reach it.
 
+mod braces;
+mod builtins;
+mod command;
+mod expand;
+mod folders;
+mod loops;
+mod state;
+mod variables;
+
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::state::{Jump, State, merge, split};
-use super::syntax::Node;
-use super::{Analysis, Doubt, MAX_STEPS, Step, Taint, UNKNOWN, Value, parse};
-use crate::shell::programs::{Deed, Earlier, Effect};
+use crate::shell::analysis::{Analysis, Step};
+use crate::shell::effect::{Deed, Effect};
+use crate::shell::limits::{MAX_STEPS, check_depth};
+use crate::shell::parse;
+use crate::shell::parse::syntax::Node;
+use crate::shell::programs::Earlier;
+use crate::shell::value::{Doubt, Taint, UNKNOWN, Value};
 use crate::shell::workspace::Workspace;
+use state::{Jump, State, merge, split};
 
 /// Lines before a syntax error that are judged.
 const MAX_SALVAGED_LINES: usize = 200;
-/// Parsing a byte takes as long as expanding this many.
+/// What parsing one byte costs, counted in bytes of expanded text.
 const PARSING_COST: usize = 24;
 
 pub struct Walk<'a> {
@@ -24,7 +37,7 @@ pub struct Walk<'a> {
     pub calling: Vec<String>,
     /// Variables that those functions declared local.
     pub locals: Vec<String>,
-    /// How often text was taken for printed that may not be, or not there.
+    /// How often output was guessed: it may not be printed at all, or may go to another stream.
     pub guesses: usize,
     pub depth: usize,
     pub expanded_bytes: usize,
@@ -133,7 +146,7 @@ impl<'a> Walk<'a> {
 
     /// Walks one level deeper, as for a substitution, a function or `sh -c`.
     pub fn nested(&mut self, node: &Node, state: State, streams: &mut Streams) -> Vec<State> {
-        if let Err(cause) = parse::check_depth(self.depth + 1) {
+        if let Err(cause) = check_depth(self.depth + 1) {
             self.gap(cause);
             return vec![state];
         }

@@ -4,15 +4,16 @@ use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::state::State;
-use super::walk::{Streams, Walk};
-use super::{Call, Value};
+use super::{Streams, Walk};
+use crate::shell::call::Call;
 use crate::shell::programs::Options;
+use crate::shell::value::Value;
 
 /// Folders that `pushd` remembers. Beyond them, `popd` leads to an unknown place.
 const MAX_PUSHED: usize = 8;
 /// A deeper folder counts as unknown, because every path in it would be slow to resolve.
 const MAX_FOLDER_DEPTH: usize = 48;
-/// Looking up a byte of a path takes as long as expanding this many.
+/// What resolving one byte of a path costs, counted in bytes of expanded text.
 const LOOKUP_COST: usize = 128;
 
 impl Walk<'_> {

@@ -1,0 +1,22 @@
+//! What following a command line found.
+
+use crate::shell::call::Call;
+use crate::shell::effect::Effect;
+
+/// A call, or a bare redirect, and what it does.
+#[derive(Debug)]
+pub struct Step {
+    pub call: Option<Call>,
+    pub effects: Vec<Effect>,
+    /// The program is known to do nothing but the reads among its effects.
+    pub only_reads: bool,
+}
+
+#[derive(Debug, Default)]
+pub struct Analysis {
+    pub steps: Vec<Step>,
+    /// What could not be understood.
+    pub gaps: Vec<String>,
+    /// The first thing in the shell's own syntax that rules out a proof that the command only reads.
+    pub unproven: Option<String>,
+}

@@ -1,0 +1,33 @@
+//! What a command does, in the terms that the rules judge.
+
+use crate::git::RefUpdate;
+use crate::shell::workspace::Access;
+
+#[derive(Debug)]
+pub enum Effect {
+    File(Access),
+    Commit {
+        message: String,
+        is_exempt: bool,
+    },
+    Push(RefUpdate),
+    /// With a clause that says what happens, such as "this installs `zod`".
+    Deed(Deed, String),
+}
+
+/// Effects that need no detail beyond a sentence. Each has its rule.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Deed {
+    PrintsSecret,
+    SystemDamage,
+    Privilege,
+    WorkLoss,
+    HistoryLoss,
+    HookBypass,
+    ChangesGuard,
+    Install,
+    Network,
+    RemoteCode,
+    Deploy,
+    DataLoss,
+}
