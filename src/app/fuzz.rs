@@ -13,19 +13,38 @@ use crate::source::layout::Language;
 use crate::source::test_suite::names::Names;
 use crate::source::test_suite::{Suite, settings};
 
-const YAML: &str = "\n|\n  |\n- |: |[|]|{|}|, |&a |*a|<<: |!t |? |'|\"|¦|#|---|~|é|-1|99999999999999999999|**|(|\\|\
-    rules: |secret|off|checks: |run|paths|timeout|when|commit: |max-length|secrets: |patterns|files|commands: |version";
+#[rustfmt::skip]
+const YAML: &[&str] = &[
+    "\n", "\n  ", "\n- ", ": ", "[", "]", "{", "}", ", ", "&a ", "*a", "<<: ", "!t ", "? ", "'",
+    "\"", "|", "#", "---", "~", "é", "-1", "99999999999999999999", "**", "(", "\\", "rules: ",
+    "secret", "off", "checks: ", "run", "paths", "timeout", "when", "commit: ", "max-length",
+    "secrets: ", "patterns", "files", "commands: ", "version",
+];
 const POLICY: &str = "rules: {secret: warn}\nprotected-branches: [main, 'release/*']\n\
     checks: [{name: a, run: b, paths: ['src/**'], timeout: 5, when: [ci]}]\ncommit: {max-length: 50, types: [a]}\n\
     secrets: {patterns: ['a(b+)'], files: ['*.{a,b}'], ignore-paths: a/}\ndeploy: {pattern: 'a|b'}\n\
     dev-ports: {ports: [3000]}\ntests: {exclude: a}";
-const PATCH: &str =
-    "\n|\r\n|+|-| |@@|*** |Add File:|Update File:|Delete File:|Move to:|End Patch|a|é|:";
-const SHELL: &str = " | | |\n|;|&|&&|¦|(|)|((|))|{|}|[|]|[[ | ]]|'|\"|`|\\|$|$(|${|$'|$a|$@|<|>|<<|<<-|<(|EOF|#|=|a=|a=(|,|\
-    ..|~|%|:|:-|-|--|1|99999999999999999999|é|世|a|\\x|\\u|echo |cd |eval |sh -c |xargs |printf |read |shift |set -- |\
-    git |sed |if a; then |; fi|for a in |; do |; done|case a in | esac";
-const CODE: &str = " |\n|\n    |(|)|[|]|{|}|'|\"|\"\"\"|`|${|r#\"|\\|/|//|/*|#|#[test]|@|.|,|:|;|=|==|=>|!|<|é|世|1|a|\
-    def test_a|fn a|func TestA|it(|describe(|.each|.skip|expect(|assert|assert_eq!|if |return|try|do|end|class |mod ";
+#[rustfmt::skip]
+const PATCH: &[&str] = &[
+    "\n", "\r\n", "+", "-", " ", "@@", "*** ", "Add File:", "Update File:", "Delete File:",
+    "Move to:", "End Patch", "a", "é", ":",
+];
+#[rustfmt::skip]
+const SHELL: &[&str] = &[
+    " ", " ", " ", "\n", ";", "&", "&&", "|", "(", ")", "((", "))", "{", "}", "[", "]", "[[ ",
+    " ]]", "'", "\"", "`", "\\", "$", "$(", "${", "$'", "$a", "$@", "<", ">", "<<", "<<-", "<(",
+    "EOF", "#", "=", "a=", "a=(", ",", "..", "~", "%", ":", ":-", "-", "--", "1",
+    "99999999999999999999", "é", "世", "a", "\\x", "\\u", "echo ", "cd ", "eval ", "sh -c ",
+    "xargs ", "printf ", "read ", "shift ", "set -- ", "git ", "sed ", "if a; then ", "; fi",
+    "for a in ", "; do ", "; done", "case a in ", " esac",
+];
+#[rustfmt::skip]
+const CODE: &[&str] = &[
+    " ", "\n", "\n    ", "(", ")", "[", "]", "{", "}", "'", "\"", "\"\"\"", "`", "${", "r#\"", "\\",
+    "/", "//", "/*", "#", "#[test]", "@", ".", ",", ":", ";", "=", "==", "=>", "!", "<", "é", "世",
+    "1", "a", "def test_a", "fn a", "func TestA", "it(", "describe(", ".each", ".skip", "expect(",
+    "assert", "assert_eq!", "if ", "return", "try", "do", "end", "class ", "mod ",
+];
 const LANGUAGES: [Language; 8] = {
     use Language::*;
     [JavaScript, Python, Go, Rust, Jvm, Ruby, CSharp, Php]
@@ -43,11 +62,12 @@ const TESTS: &str = concat!(
     include_str!("../../tests/cases/weakened/others.txt"),
 );
 
-/// A case's line begins with its expected verdict.
-fn without_verdict(case: String) -> String {
-    case.split_once(char::is_whitespace)
-        .map_or("", |(_, command)| command)
-        .to_owned()
+/// The commands of the case files, without the headings and comments between them.
+fn commands() -> String {
+    let is_command =
+        |line: &&str| !line.is_empty() && !line.starts_with("== ") && !line.starts_with("# ");
+    let lines: Vec<&str> = COMMANDS.lines().filter(is_command).collect();
+    lines.join("\n")
 }
 
 proptest! {
@@ -72,7 +92,7 @@ proptest! {
 
     #[test]
     fn a_command_with_a_gap_is_never_approved(
-        command in prop_oneof![text_of(SHELL), damaged(SCRIPTS, 3, SHELL), damaged(COMMANDS, 1, SHELL).prop_map(without_verdict)],
+        command in prop_oneof![text_of(SHELL), damaged(SCRIPTS, 3, SHELL), damaged(&commands(), 1, SHELL)],
     ) {
         let (folder, policy) = (tempfile::tempdir()?, Policy::default());
         let workspace = policy.workspace(folder.path().to_owned());

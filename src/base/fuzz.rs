@@ -12,23 +12,19 @@ pub fn config() -> ProptestConfig {
     }
 }
 
-/// A run of the `|`-separated pieces, with a few characters of any kind among them. `¦` stands for `|`.
-pub fn text_of(pieces: &str) -> impl Strategy<Value = String> + use<> {
-    let pieces: Vec<String> = pieces
-        .split('|')
-        .map(|piece| piece.replace('¦', "|"))
-        .collect();
-    let piece = prop_oneof![20 => select(pieces), 1 => any::<char>().prop_map(String::from)];
+/// A run of the pieces, with a few characters of any kind among them.
+pub fn text_of(pieces: &'static [&'static str]) -> impl Strategy<Value = String> + use<> {
+    let piece = prop_oneof![20 => select(pieces).prop_map(String::from), 1 => any::<char>().prop_map(String::from)];
     prop::collection::vec(piece, 0..30).prop_map(|pieces| pieces.concat())
 }
 
 /// A few lines of real cases, with pieces put in and parts cut out: this gets further into a reader.
 pub fn damaged(
-    cases: &'static str,
+    cases: &str,
     lines: usize,
-    pieces: &str,
+    pieces: &'static [&'static str],
 ) -> impl Strategy<Value = String> + use<> {
-    let all: Vec<&str> = cases.lines().collect();
+    let all: Vec<String> = cases.lines().map(String::from).collect();
     let edits = prop::collection::vec(
         (
             any::<prop::sample::Index>(),
@@ -41,7 +37,8 @@ pub fn damaged(
     (0..all.len(), edits).prop_map(move |(first, edits)| {
         let mut text = all[first..all.len().min(first + lines)]
             .join("\n")
-            .replace("\\n", "\n");
+            .replace("\\n", "\n")
+            .replace('⏎', "\n");
         for (place, cut, new, kept) in edits {
             let start = text.floor_char_boundary(place.index(text.len() + 1));
             text.replace_range(

@@ -164,10 +164,14 @@ mod tests {
     use crate::base::fuzz::config;
     use crate::base::fuzz::text_of;
 
+    const RAW_PIECES: &[&str] = &[
+        ":", "::", " ", "\0", "100644", "000000", "160000", "120000", "abc", "R100", "U", "M", "\n",
+    ];
+
     proptest! {
         #![proptest_config(config())]
         #[test]
-        fn any_output_is_read(output in text_of(":|::| |\0|100644|000000|160000|120000|abc|R100|U|M|\n")) {
+        fn any_output_is_read(output in text_of(RAW_PIECES)) {
             for (_, entries) in super::parse_raw(output.as_bytes()) {
                 prop_assert!(entries.iter().all(|entry| output.contains(&entry.path)));
             }

@@ -74,7 +74,7 @@ fn what_the_base_brings_in_by_a_merge_is_not_the_branchs_finding() {
     project.commit("Not conventional", &[("theirs.txt", &leaky(1))]);
     project.git(&["switch", "-q", "feature"]);
     project.git(&["merge", "-q", "--no-commit", "main"]);
-    assert_eq!(project.check(&["--staged"]).code, 0);
+    project.check(&["--staged"]).assert_no_findings();
     project.git(&["commit", "-q", "--no-edit"]);
     let run = project.check(&["--base", "main"]);
     assert_eq!((run.code, run.summary()), (0, vec![]));
@@ -137,7 +137,7 @@ fn a_shallow_clone_is_a_gap_and_its_boundary_commit_is_not_blamed() {
 #[test]
 fn unusual_repositories_are_checked_like_any_other() {
     let project = Project::empty();
-    assert_eq!(project.check(&[]).code, 0);
+    project.check(&[]).assert_no_findings();
     project.write("a.txt", leaky(1));
     assert_eq!(
         project.check(&[]).summary(),

@@ -174,7 +174,7 @@ fn nearest_runs_once_in_each_project_with_a_change() {
             ("top.txt", "5"),
         ],
     );
-    assert_eq!(project.check(&["--base", "main"]).code, 0);
+    project.check(&["--base", "main"]).assert_no_findings();
     assert_eq!(project.read("../ran"), "a\nc\n");
 }
 

@@ -404,7 +404,7 @@ fn a_merge_may_have_any_message_in_the_hook_and_in_check() {
             project.git(&["commit", "-m", "Bring it in."]);
         }
     }
-    assert_eq!(project.check(&["--base", "main"]).code, 0);
+    project.check(&["--base", "main"]).assert_no_findings();
     assert_eq!(
         project
             .try_git(&["commit", "--allow-empty", "-m", "Bring it in."])

@@ -39,7 +39,7 @@ fn fault(run: &Run, expected: &str) -> Option<String> {
     let says =
         |finding: &serde_json::Value| finding["message"].as_str().unwrap().contains(expected);
     let is_right = if expected == QUIET {
-        run.code == 0
+        run.code == 0 && run.findings().is_empty()
     } else {
         run.code == 1 && run.findings().iter().any(says)
     };

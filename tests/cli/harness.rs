@@ -151,6 +151,12 @@ impl Run {
         self.json()["findings"].as_array().unwrap().clone()
     }
 
+    /// The exit code alone does not show this, because warnings exit with 0 too.
+    #[track_caller]
+    pub fn assert_no_findings(&self) {
+        assert!(self.code == 0 && self.findings().is_empty(), "{self:?}");
+    }
+
     /// Each finding as `level rule path:line`, with the parts that it has.
     pub fn summary(&self) -> Vec<String> {
         let describe = |finding: Value| {

@@ -155,7 +155,7 @@ fn a_huge_file_is_not_copied_and_is_a_gap_only_if_it_is_new_text() {
     };
     let text = "line\n".repeat(2000);
     huge("model.bin", "");
-    assert_eq!(project.check(&[]).code, 0);
+    project.check(&[]).assert_no_findings();
     huge("old.log", &text);
     project.hook(json!({"hook_event_name": "SessionStart"}));
     assert_eq!(project.stop().stdout, "");

@@ -57,7 +57,7 @@ fn variables_reach_nested_keys_and_lists() {
         check("BANISTER_SECRETS_NOT_FILES", "a/**").summary(),
         ["deny secret-file b/.env"]
     );
-    assert_eq!(check("BANISTER_SECRETS_NOTFILES", "a/**, b/**").code, 0);
+    check("BANISTER_SECRETS_NOTFILES", "a/**, b/**").assert_no_findings();
     let bad = check("BANISTER_COMMIT_MAX_LENGTH", "long");
     assert!(
         bad.code == 2 && bad.stderr.contains("BANISTER_COMMIT_MAX_LENGTH"),

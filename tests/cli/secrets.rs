@@ -140,7 +140,7 @@ fn exceptions_hold_once_merged_but_a_change_cannot_excuse_itself() {
         .map(|place| format!("ask secret {place}"));
     assert_eq!(found(&project), asked);
     assert_eq!(project.check(&["--only", "secret"]).summary(), asked);
-    assert_eq!(project.check(&["--all"]).code, 0);
+    project.check(&["--all"]).assert_no_findings();
 
     project.git(&["branch", "-f", "main"]);
     project.commit(
