@@ -104,7 +104,7 @@ impl<'a> Lowering<'a> {
                 })
             });
             if let Some(piece) =
-                pieces.find(|piece| !matches!(*piece, "" | "-") && !KEYWORDS.contains(&piece))
+                pieces.find(|piece| !matches!(*piece, "" | "-") && !KEYWORDS.contains(piece))
             {
                 return Err(format!(
                     "the text `{}` is not part of any command",

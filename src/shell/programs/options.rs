@@ -116,7 +116,7 @@ impl Options {
         self.flags
             .iter()
             .map(|(flag, _)| flag.as_str())
-            .find(|flag| names.contains(&flag))
+            .find(|flag| names.contains(flag))
     }
 
     pub fn value<'a>(&'a self, names: &'a [&str]) -> Option<&'a Value> {
