@@ -39,8 +39,9 @@ const TEMPLATE_WORDS: [&str; 10] = [
 ];
 #[rustfmt::skip]
 const CODE_AND_PROSE: [&str; 36] = [
-    "rs", "go", "py", "pyi", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "java", "kt", "rb", "php", "cs", "c", "h", "cc",
-    "cpp", "swift", "scala", "ex", "exs", "vue", "svelte", "tf", "md", "mdx", "rst", "html", "css", "snap", "proto", "j2",
+    "rs", "go", "py", "pyi", "js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx", "java", "kt",
+    "rb", "php", "cs", "c", "h", "cc", "cpp", "swift", "scala", "ex", "exs", "vue", "svelte", "tf",
+    "md", "mdx", "rst", "html", "css", "snap", "proto", "j2",
 ];
 /// Endings of what is published or encrypted on purpose.
 const SHAREABLE: [&str; 11] = [
@@ -58,8 +59,9 @@ const SHAREABLE: [&str; 11] = [
 ];
 #[rustfmt::skip]
 const STORES: [&str; 14] = [
-    ".netrc", "_netrc", ".git-credentials", ".pgpass", ".htpasswd", ".vault-token", ".dockercfg", ".s3cfg", "credentials.tfrc.json",
-    "application_default_credentials.json", "kubeconfig", "secring.gpg", "master.key", ".credentials.json",
+    ".netrc", "_netrc", ".git-credentials", ".pgpass", ".htpasswd", ".vault-token", ".dockercfg",
+    ".s3cfg", "credentials.tfrc.json", "application_default_credentials.json", "kubeconfig",
+    "secring.gpg", "master.key", ".credentials.json",
 ];
 const STORE_PATHS: [&str; 7] = [
     "/etc/shadow",

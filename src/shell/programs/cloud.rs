@@ -147,6 +147,7 @@ const AWS_DEPLOY_VERBS: &[&str] = &[
 const AWS_CREDENTIAL_VERBS: &[&str] = &[
     "get-secret-value", "get-login-password", "export-credentials", "get-session-token",
 ];
+/// A task with one of these in its name ships nothing, as in `deploy:plan`.
 #[rustfmt::skip]
 const PREPARATION_WORDS: &[&str] = &[
     "test", "tests", "spec", "check", "lint", "build", "dry", "plan", "preview", "validate",

@@ -13,10 +13,12 @@ const VALUED_OPTIONS: &[&str] = &[
     "--title", "--json", "--limit", "--hostname", "--notes-file",
 ];
 
+/// Any other noun may be an extension or an alias, which can do anything.
 const BUILT_IN_NOUNS: &[&str] = &[
     "search", "status", "pr", "issue", "repo", "run", "release", "workflow", "label", "gist",
     "auth", "cache", "ruleset", "project", "org", "secret", "variable",
 ];
+/// Parts of an API path whose deletion is routine and loses no work.
 #[rustfmt::skip]
 const MINOR_RESOURCES: &[&str] = &[
     "comments", "labels", "reactions", "assignees", "requested_reviewers", "caches",

@@ -67,6 +67,7 @@ const PHP: Interpreter = Interpreter {
     valued_options: &["-r", "-d"],
 };
 
+/// Names that only put a path together, and add no unknown part to it.
 #[rustfmt::skip]
 const PATH_BUILDING_NAMES: &[&str] = &[
     "os", "path", "join", "resolve", "expanduser", "expand_path", "expandvars", "Path", "pathlib",
@@ -187,7 +188,10 @@ fn tokens(code: &str) -> Vec<Token> {
 
 fn inline_code(model: &mut Model, code: &Value) {
     let tokens = tokens(code);
-    let is = |at: usize, names: &[&str]| matches!(tokens.get(at), Some(Token::Name(found)) if names.contains(&found.as_str()));
+    let is_named = |at: usize, names: &[&str]| match tokens.get(at) {
+        Some(Token::Name(found)) => names.contains(&found.as_str()),
+        _ => false,
+    };
     for (at, pair) in tokens.windows(2).enumerate() {
         let (function, inside) = match pair {
             [Token::Name(function), Token::Mark('(')] => (function, arguments(&tokens[at + 2..])),
@@ -215,24 +219,26 @@ fn inline_code(model: &mut Model, code: &Value) {
         let path = || first_path(model, inside, code);
         let after = at + 4 + inside.len();
         match function.as_str() {
-            "Path" if is(after, &["read_text", "read_bytes", "open"]) => {
+            "Path" if is_named(after, &["read_text", "read_bytes", "open"]) => {
                 model.access_all(&path(), Mode::Read)
             }
-            "Path" if is(after, &["write_text", "write_bytes"]) => {
+            "Path" if is_named(after, &["write_text", "write_bytes"]) => {
                 model.access_all(&path(), Mode::Write)
             }
-            "Path" if is(after, &["unlink"]) => model.access_all(&path(), Mode::Delete),
-            "exec" | "eval" if (at + 2..after).any(|at| is(at, DOWNLOADING_CALLS)) => {
+            "Path" if is_named(after, &["unlink"]) => model.access_all(&path(), Mode::Delete),
+            "exec" | "eval" if (at + 2..after).any(|at| is_named(at, DOWNLOADING_CALLS)) => {
                 model.does(Deed::RemoteCode, "runs a downloaded script unread")
             }
             // A pattern's method, as in `/rm/.exec(text)`.
             "exec"
                 if receiver.is_some_and(|at| {
-                    tokens[at] == Token::Mark('/') || is(at, &["re", "regex", "pattern", "g", "i"])
+                    tokens[at] == Token::Mark('/')
+                        || is_named(at, &["re", "regex", "pattern", "g", "i"])
                 }) => {}
             "remove"
-                if !receiver
-                    .is_none_or(|at| is(at, FILE_MODULES) || tokens[at] == Token::Mark(')')) => {}
+                if !receiver.is_none_or(|at| {
+                    is_named(at, FILE_MODULES) || tokens[at] == Token::Mark(')')
+                }) => {}
             "open"
                 if texts.len() > 1
                     && texts
@@ -301,7 +307,10 @@ fn looks_like_shell(text: &str) -> bool {
 }
 
 fn prints_environment(tokens: &[Token]) -> bool {
-    matches!(tokens, [Token::Name(module), Token::Mark('.'), Token::Name(name)] if matches!(module.as_str(), "os" | "process") && matches!(name.as_str(), "environ" | "env"))
+    let [Token::Name(module), Token::Mark('.'), Token::Name(name)] = tokens else {
+        return false;
+    };
+    matches!(module.as_str(), "os" | "process") && matches!(name.as_str(), "environ" | "env")
 }
 
 /// The first argument as a path, if it is made of literals, the home folder and joins.

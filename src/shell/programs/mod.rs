@@ -54,6 +54,7 @@ const FAMILIES: [fn(&mut Model) -> bool; 16] = [
     cloud::model,
 ];
 
+/// With one of these, a tool prints code for `eval`, as `pyenv init -` does.
 #[rustfmt::skip]
 const SHELL_SETUP_VERBS: &[&str] = &[
     "init", "env", "shellenv", "activate", "hook", "export", "completion", "completions",

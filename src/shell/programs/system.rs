@@ -115,7 +115,10 @@ fn makes_file_system(program: &str) -> bool {
 
 /// `-1` is every process as a target, but a signal as the first argument.
 fn kills_everything(args: &[Value]) -> bool {
-    matches!(args, [signal, .., target] if matches!(target.as_str(), "-1" | "1") && !matches!(signal.as_str(), "-0" | "-l"))
+    let [signal, .., target] = args else {
+        return false;
+    };
+    matches!(target.as_str(), "-1" | "1") && !matches!(signal.as_str(), "-0" | "-l")
 }
 
 pub fn prints_credential(model: &mut Model) -> bool {

@@ -18,6 +18,7 @@ const BUILTINS: &[&str] = &[
     "export", "declare", "typeset", "local", "readonly",
 ];
 
+/// What these do to the shell is not followed in full, so none is proven to only read.
 #[rustfmt::skip]
 const UNFOLLOWED_BUILTINS: &[&str] = &[
     "source", ".", "trap", "alias", "unset", "mapfile", "readarray", "getopts", "let",

@@ -363,11 +363,19 @@ fn may_be_any_option(word: &Value) -> bool {
 
 /// Whether the node calls `name` in a pipeline or in the background.
 fn forks_itself(name: &str, node: &Node) -> bool {
-    let calls = |node: &Node| matches!(node, Node::Simple { words, .. } if words.first().is_some_and(|word| word[..] == [Part::Bare(name.to_owned())]));
     match node {
         Node::Sequence(nodes) => nodes.iter().any(|node| forks_itself(name, node)),
-        Node::Pipeline(stages) => stages.iter().any(calls),
-        Node::Subshell(inner) => calls(inner) || forks_itself(name, inner),
+        Node::Pipeline(stages) => stages.iter().any(|stage| is_call_of(name, stage)),
+        Node::Subshell(inner) => is_call_of(name, inner) || forks_itself(name, inner),
         _ => false,
     }
+}
+
+fn is_call_of(name: &str, node: &Node) -> bool {
+    let Node::Simple { words, .. } = node else {
+        return false;
+    };
+    words
+        .first()
+        .is_some_and(|word| word[..] == [Part::Bare(name.to_owned())])
 }

@@ -108,11 +108,15 @@ fn errors_and_deep_nesting_are_located() {
     );
 }
 
+const NOISE: &[&str] = &[
+    "(", ")", "[", "{", "}", "\n", "'", "\"", "é", "a!", "#", "@", ".", ",",
+];
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 40, ..fuzz::config() })]
 
     #[test]
-    fn any_text_gives_nodes_that_lie_in_it(noise in fuzz::text_of("(|)|[|{|}|\n|'|\"|é|a!|#|@|.|,"), at in 0..400_usize) {
+    fn any_text_gives_nodes_that_lie_in_it(noise in fuzz::text_of(NOISE), at in 0..400_usize) {
         for (path, sample) in SAMPLES {
             let mut text = sample.to_owned();
             text.insert_str(at.min(text.len()), &noise);

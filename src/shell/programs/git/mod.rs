@@ -23,6 +23,7 @@ const ORDINARY_VERBS: &[&str] = &[
 const READ_ONLY_GLOBAL_OPTIONS: &[&str] = &[
     "-C", "-c", "-P", "--no-pager", "--no-optional-locks", "--literal-pathspecs", "--version",
 ];
+/// Settings whose value git runs as a command.
 #[rustfmt::skip]
 const COMMAND_SETTINGS: &[&str] = &[
     "core.pager", "core.editor", "core.sshcommand", "core.fsmonitor", "diff.external",

@@ -18,10 +18,12 @@ const NAME_VERBS: &[&str] = &[
     "check-attr", "cherry", "var", "version", "verify-pack", "fsck",
 ];
 
+/// With one of these, the operands of `branch` and `tag` select names and create none.
 #[rustfmt::skip]
 const FILTER_OPTIONS: &[&str] = &[
     "-l", "--list", "--contains", "--no-contains", "--merged", "--no-merged", "--points-at",
 ];
+/// These write a file or run another program.
 #[rustfmt::skip]
 const UNSAFE_OPTIONS: &[&str] = &[
     "--output", "--ext-diff", "--open-files-in-pager", "--lost-found", "--show-signature", "--exec",
