@@ -27,6 +27,13 @@ ALREADY_OFF = re.compile(
 )
 LITERAL = re.compile(r'"+|-?\d[\w.]*|true|false|True|False|null|nil|None|undefined')
 NAMED_AS_EXPECTED = re.compile(r"(?i)[\w.$]*(expected|want)\w*")
+# These two match an assertion with its spaces taken out.
+ALWAYS_TRUE = re.compile(r"(?i)(\bok|true|^assert!?)\(?true\)?;?$")
+EXISTS = re.compile(
+    r"(?:NotNull|NotNone|NotNil|refute_nil|\.ok)\((?:t,)?([^,]+)\);?$"
+    r"|^assert(.+)isnotNone$"
+    r"|^\w+\((.+)\)\.(?:isNotNull|toBeDefined|not\.toBeNull|not_tobe_nil)"
+)
 # How far before a table its declaration may start.
 TABLE_LEAD = 1500
 
@@ -105,13 +112,13 @@ class Suite:
 
     def loosen(self, comparison: Comparison, template: str) -> str:
         """Like `respell`, but true to which value is which, however the test ordered them."""
-        actual, expected = comparison.actual, comparison.expected
-        return self.respell(
-            comparison,
-            template,
-            ACTUAL=self.source[actual],
-            EXPECTED=self.source[expected],
-        )
+        span = comparison.actual
+        actual, expected = self.source[span], self.source[comparison.expected]
+        # A method call binds more tightly than `await` or an operator before it.
+        has_operator = re.match(r"await |[&*]", actual) or " + " in actual
+        if "ACTUAL." in template and has_operator:
+            actual = f"({actual})"
+        return self.respell(comparison, template, ACTUAL=actual, EXPECTED=expected)
 
 
 @dataclass
@@ -143,7 +150,20 @@ class Test:
             span
             for span in self.assertions
             if counts[source.compact(span)] == 1 and source.stands_alone(span)
+            if not self.is_implied(span)
         ]
+
+    def is_implied(self, span: Span) -> bool:
+        """Whether it cannot fail, or says only that a value exists which another one checks."""
+        source = self.suite.source
+        code = source.compact(span)
+        if ALWAYS_TRUE.search(code):
+            return True
+        found = EXISTS.search(code)
+        if not found or not found.lastindex:
+            return False
+        others = (other for other in self.assertions if other != span)
+        return any(found[found.lastindex] in source.compact(other) for other in others)
 
     @cached_property
     def comparisons(self) -> list[Comparison]:
@@ -239,7 +259,9 @@ def last_block(node: Node) -> Node | None:
 def is_switched_off(source: Source, node: Node, span: Span) -> bool:
     """Whether the test, or the opening of a group around it, speaks of skipping."""
     openings = [
-        re.split(r"\{|\bdo\b|:\n", source.code[group.start_byte : span.start])[0]
+        re.split(
+            r"\{|\bdo\b|:\n", source.code[group.start_byte : span.start], maxsplit=1
+        )[0]
         for group in ancestors(node)[:-1]
         if group.type not in BLOCKS
     ]

@@ -21,7 +21,7 @@ LOOK_ALIKE_RATIO = 0.8
 
 def is_string(source: Source, span: Span) -> bool:
     """Whether the span is one string literal, and not an empty one."""
-    return span in source.strings and span.end - span.start > 2
+    return span in source.strings and not TRIVIAL.fullmatch(source[span])
 
 
 def has_twin(test: Test) -> bool:
