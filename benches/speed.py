@@ -23,23 +23,29 @@ KINGFISHER = ["kingfisher", "scan", ".", "--no-validate", "--no-update-check", "
 
 
 @dataclass(frozen=True)
+class Seconds:
+    wall: float
+    cpu: float
+
+
+@dataclass(frozen=True)
 class Program:
     name: str
     argv: list[str]
     stdin: Path = Path(os.devnull)
     exit_codes: tuple[int, ...] = (0,)
 
-    def seconds(self) -> float:
+    def seconds(self) -> Seconds:
         path = shutil.which(self.argv[0]) or self.argv[0]
         with self.stdin.open("rb") as stdin, open(os.devnull, "wb") as null:
             streams = [(os.POSIX_SPAWN_DUP2, file.fileno(), fd) for fd, file in enumerate([stdin, null, null])]
             environment = dict(os.environb)
             start = time.perf_counter()
-            _, status = os.waitpid(os.posix_spawn(path, self.argv, environment, file_actions=streams), 0)
+            _, status, usage = os.wait4(os.posix_spawn(path, self.argv, environment, file_actions=streams), 0)
             elapsed = time.perf_counter() - start
         if os.waitstatus_to_exitcode(status) not in self.exit_codes:
             raise SystemExit(f"{self.argv} exited with {os.waitstatus_to_exitcode(status)}")
-        return elapsed
+        return Seconds(elapsed, usage.ru_utime + usage.ru_stime)
 
     def megabytes(self) -> float:
         """Of the largest process, git's included."""
@@ -51,12 +57,13 @@ class Program:
 def compare(title: str, runs: int, ours: Program, *others: Program) -> None:
     present = [ours, *(other for other in others if shutil.which(other.argv[0]))]
     rounds = [[program.seconds() for program in present] for _ in range(runs + 1)][1:]
-    medians = [statistics.median(times) for times in zip(*rounds)]
+    medians = [statistics.median(run.wall for run in times) for times in zip(*rounds)]
+    cpu_medians = [statistics.median(run.cpu for run in times) for times in zip(*rounds)]
     print(f"\n{title} ({runs} runs)")
-    for program, median in zip(present, medians):
+    for program, median, cpu in zip(present, medians, cpu_medians):
         ratio = medians[0] / median
         verdict = f"Banister takes {ratio:.2f} times this" if ratio > 0.5 else f"Banister is {1 / ratio:.1f} times faster"
-        print(f"  {program.name:22}{median * 1000:10.2f} ms{program.megabytes():7.1f} MB  {'' if program is ours else verdict}")
+        print(f"  {program.name:22}{median * 1000:10.2f} ms{cpu * 1000:10.2f} ms of CPU{program.megabytes():7.1f} MB  {'' if program is ours else verdict}")
     for other in others:
         if other not in present:
             print(f"  {other.name:22}not on the PATH")
@@ -113,37 +120,26 @@ def ranges(banister: str, _scratch: Path) -> None:
     compare("all rules, 20 commits", 5, check("banister", 20, "--skip", "check-failed"), peer)
 
 
-def scaling(banister: str, scratch: Path) -> None:
-    def commits(count: int) -> Program:
-        return Program(f"{count} commits", [banister, "check", "--skip", "check-failed", "--base", f"HEAD~{count}"], exit_codes=(0, 1))
-
-    def command(count: int) -> Program:
-        return Program(f"{count} statements", [banister, "hook"], event(scratch, "grep -n x README.md | head -3\n" * count))
-
-    def files(count: int) -> Program:
-        folder = scratch / f"files-{count}"
-        git("init", "-q", str(folder))
-        for number in range(count):
-            (folder / f"m{number}.py").write_text(f"def f{number}(x):\n    return x + {number}\n" * 20)
-        git("-C", str(folder), "add", "-A")
-        return Program(f"{count} files", [banister, "-C", str(folder), "git-hook", "pre-commit"])
-
-    compare("ten times the commits", 3, commits(2000), commits(200))
-    compare("ten times the command", 9, command(2000), command(200))
-    compare("ten times the files", 5, files(5000), files(500))
+def against(banister: str, other: str) -> None:
+    flags = ["check", "--base", "HEAD~20", "--skip", "check-failed"]
+    ours = Program("banister", [banister, *flags], exit_codes=(0, 1))
+    compare("all rules, 20 commits", 15, ours, Program("the other build", [other, *flags], exit_codes=(0, 1)))
 
 
 ORIGINAL_ENVIRONMENT = dict(os.environ)
-GROUPS: dict[str, Callable[[str, Path], None]] = {group.__name__: group for group in [hook, message, staged, ranges, scaling]}
+GROUPS: dict[str, Callable[[str, Path], None]] = {group.__name__: group for group in [hook, message, staged, ranges]}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("banister", type=Path, help="a release build")
     parser.add_argument("repository", type=Path, help="a full clone of vitejs/vite, which is left as it is")
-    parser.add_argument("--only", nargs="+", choices=GROUPS, default=list(GROUPS))
+    selection = parser.add_mutually_exclusive_group()
+    selection.add_argument("--only", nargs="+", choices=GROUPS, default=list(GROUPS))
+    selection.add_argument("--against", type=Path, metavar="BINARY", help="only compare with another build, on all rules over 20 commits")
     args = parser.parse_args()
     banister = str(args.banister.resolve())
+    other = str(args.against.resolve(strict=True)) if args.against else None
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         git("clone", "-q", str(args.repository.resolve()), str(scratch / "home/project"))
@@ -152,8 +148,11 @@ def main() -> None:
         os.environ.clear()
         os.environ.update(kept, HOME=str(scratch / "home"))
         Path(".banister.yml").write_text(POLICY)
-        for name in args.only:
-            GROUPS[name](banister, scratch)
+        if other:
+            against(banister, other)
+        else:
+            for name in args.only:
+                GROUPS[name](banister, scratch)
 
 
 if __name__ == "__main__":
