@@ -6,7 +6,7 @@ use crate::base::finding::Level;
 use crate::git::{ChangeSet, Entry};
 use crate::project::manifests::{Dependency, Format};
 use crate::rules::subject::Subject;
-use crate::source::layout::Role;
+use crate::source::Role;
 
 pub static RULE: Rule = Rule {
     id: "new-dependency",

@@ -2,7 +2,7 @@ use super::{Draft, Rule, Sink};
 use crate::base::finding::Level;
 use crate::base::text;
 use crate::rules::subject::Subject;
-use crate::source::layout::Role;
+use crate::source::Role;
 
 pub static RULE: Rule = Rule {
     id: "uncovered-lines",

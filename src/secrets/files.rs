@@ -245,8 +245,7 @@ pub fn is_source(path: &str) -> bool {
         "c", "h", "cc", "cpp", "hpp", "m", "mm", "swift", "scala", "kts", "ex", "exs", "erl",
         "dart", "lua", "pl", "pm", "hs", "ml", "clj", "zig", "pyi", "proto",
     ];
-    crate::source::layout::Language::of(path).is_some()
-        || OTHER_SOURCE_EXTENSIONS.contains(&paths::extension(path))
+    crate::source::is_code(path) || OTHER_SOURCE_EXTENSIONS.contains(&paths::extension(path))
 }
 
 /// Projects commit made-up keys and environment files for their tests and demos.

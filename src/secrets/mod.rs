@@ -146,7 +146,7 @@ impl<'a> Findings<'a> {
     fn is_illustration(&self) -> bool {
         let name = paths::file_name(self.path).to_ascii_lowercase();
         files::is_test_data(self.path)
-            || crate::source::layout::Role::of(self.path).is_for_testing()
+            || crate::source::Role::of(self.path).is_for_testing()
             || matches!(
                 paths::extension(&name),
                 "md" | "mdx" | "rst" | "adoc" | "snap"

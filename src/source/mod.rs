@@ -2,15 +2,23 @@
 //!
 //! Only this layer knows which language a file has. Others hand it a path and a text.
 
+mod conventions;
 mod languages;
 pub mod layout;
+mod role;
 pub mod test_suite;
 #[allow(dead_code)]
 pub mod tree;
 
 use anyhow::{Context, Result};
 
+#[allow(unused_imports)]
+pub use conventions::{
+    Platform, can_test_each_other, is_code, is_manifest, is_test_folder, stem, tested_name,
+    usual_test,
+};
 use languages::Language;
+pub use role::{Role, is_marked_generated};
 use tree::Tree;
 
 /// The error is a clause that says why the file cannot be read. Syntax errors are in the tree.

@@ -10,7 +10,7 @@ use crate::checks::package_manager;
 use crate::git::{self, Repo};
 use crate::project::manifests::{cargo, npm::Package, python::Pyproject};
 use crate::rules::commit_message::problems::USUAL_TYPES;
-use crate::source::layout::Role;
+use crate::source::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Kind {

@@ -4,7 +4,7 @@ use super::{Draft, Rule, Sink};
 use crate::base::finding::Level;
 use crate::base::paths;
 use crate::rules::subject::Subject;
-use crate::source::layout::{Language, Role};
+use crate::source::{self, Role};
 use characters::{CharacterKind, Medium};
 
 pub static RULE: Rule = Rule {
@@ -45,7 +45,7 @@ fn check(subject: &Subject, sink: &mut Sink) {
     };
     for file in screened.passing(screen) {
         let (medium, role) = (medium(file.path), Role::of(file.path));
-        let is_fixture = role == Role::TestSupport && Language::of(file.path).is_none();
+        let is_fixture = role == Role::TestSupport && !source::is_code(file.path);
         let is_bidirectional =
             is_translation(file.path) || file.text.chars().any(characters::is_right_to_left);
         let mut found = Vec::new();

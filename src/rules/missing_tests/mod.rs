@@ -7,11 +7,10 @@ mod targets;
 
 use super::{Draft, Rule, Sink};
 use crate::base::finding::Level;
-use crate::base::paths;
 use crate::git::{Commit, Entry};
 use crate::policy::TestSettings;
 use crate::rules::subject::Subject;
-use crate::source::layout::{self, Language, Role};
+use crate::source::layout::{Language, Role};
 use patterns::Patterns;
 
 pub static RULE: Rule = Rule {
@@ -72,7 +71,10 @@ fn check(subject: &Subject, sink: &mut Sink) {
                 format!("no test is named for this {age} source, uses it or changed alongside it");
             (
                 message,
-                format!("such as `{}`", usual_test_name(&file.path)),
+                format!(
+                    "such as `{}`",
+                    crate::source::usual_test(&file.path).unwrap_or_default()
+                ),
             )
         } else {
             let places = patterns.expand(&file.path).join("` or `");
@@ -135,18 +137,4 @@ fn feat_or_fix(commit: &Commit) -> Option<&'static str> {
     ["feat", "fix"]
         .into_iter()
         .find(|known| known.eq_ignore_ascii_case(kind))
-}
-
-fn usual_test_name(path: &str) -> String {
-    let (name, ext) = (layout::stem(path), paths::extension(path));
-    match Language::of(path) {
-        Some(Language::Python) => format!("test_{name}.py"),
-        Some(Language::Go) => format!("{name}_test.go"),
-        Some(Language::Rust) => "#[cfg(test)] mod tests".to_owned(),
-        Some(Language::Ruby) => format!("{name}_spec.rb"),
-        Some(Language::CSharp) => format!("{name}Tests.cs"),
-        Some(Language::Jvm | Language::Php) => format!("{name}Test.{ext}"),
-        _ if matches!(ext, "vue" | "svelte") => format!("{name}.test.js"),
-        _ => format!("{name}.test.{ext}"),
-    }
 }

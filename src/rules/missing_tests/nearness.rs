@@ -81,7 +81,7 @@ impl<'a> Tree<'a> {
     pub fn new(files: &'a [TreeFile], language: Language) -> Self {
         let manifests = files
             .iter()
-            .filter(|file| Language::of_manifest(&file.path) == Some(language));
+            .filter(|file| crate::source::is_manifest(&file.path));
         let mut tree = Self {
             language,
             tests: Vec::new(),

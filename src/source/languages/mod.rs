@@ -10,6 +10,7 @@ mod python;
 mod ruby;
 mod rust;
 
+use super::conventions::Conventions;
 use super::tree::Grammar;
 use crate::base::paths;
 
@@ -27,14 +28,17 @@ static ALL: &[&Language] = &[
 
 pub struct Language {
     pub extensions: &'static [&'static str],
+    pub conventions: Conventions,
     pub grammar: Grammar,
 }
 
 impl Language {
+    pub fn all() -> impl Iterator<Item = &'static Self> {
+        ALL.iter().copied()
+    }
+
     pub fn of(path: &str) -> Option<&'static Self> {
         let extension = paths::extension(path);
-        ALL.iter()
-            .copied()
-            .find(|language| language.extensions.contains(&extension))
+        Self::all().find(|language| language.extensions.contains(&extension))
     }
 }

@@ -29,19 +29,4 @@ impl Language {
             _ => return None,
         })
     }
-
-    /// The language whose projects have this file at their top.
-    pub fn of_manifest(path: &str) -> Option<Self> {
-        Some(match (paths::file_name(path), paths::extension(path)) {
-            ("package.json" | "deno.json", _) => Self::JavaScript,
-            ("pyproject.toml" | "setup.py" | "setup.cfg", _) => Self::Python,
-            ("go.mod", _) => Self::Go,
-            ("Cargo.toml", _) => Self::Rust,
-            ("pom.xml" | "build.gradle" | "build.gradle.kts", _) => Self::Jvm,
-            ("Gemfile", _) | (_, "gemspec") => Self::Ruby,
-            (_, "csproj") => Self::CSharp,
-            ("composer.json", _) => Self::Php,
-            _ => return None,
-        })
-    }
 }

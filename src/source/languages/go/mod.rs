@@ -1,10 +1,12 @@
 //! Go.
 
+mod conventions;
 mod grammar;
 
 use super::Language;
 
 pub static LANGUAGE: Language = Language {
     extensions: &["go"],
+    conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
 };

@@ -1,10 +1,12 @@
 //! Java. Groovy follows its conventions, but is not parsed.
 
+pub(super) mod conventions;
 mod grammar;
 
 use super::Language;
 
 pub static LANGUAGE: Language = Language {
     extensions: &["java", "groovy"],
+    conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
 };

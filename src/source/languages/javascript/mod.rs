@@ -1,5 +1,6 @@
 //! JavaScript and TypeScript, with JSX and the scripts of Vue and Svelte components.
 
+mod conventions;
 mod grammar;
 
 use super::Language;
@@ -8,5 +9,6 @@ pub static LANGUAGE: Language = Language {
     extensions: &[
         "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte",
     ],
+    conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
 };

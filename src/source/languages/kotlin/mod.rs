@@ -6,5 +6,6 @@ use super::Language;
 
 pub static LANGUAGE: Language = Language {
     extensions: &["kt", "kts"],
+    conventions: super::java::conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
 };

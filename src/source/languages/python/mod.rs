@@ -1,10 +1,12 @@
 //! Python.
 
+mod conventions;
 mod grammar;
 
 use super::Language;
 
 pub static LANGUAGE: Language = Language {
     extensions: &["py"],
+    conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
 };

@@ -1,10 +1,12 @@
 //! Ruby.
 
+mod conventions;
 mod grammar;
 
 use super::Language;
 
 pub static LANGUAGE: Language = Language {
     extensions: &["rb"],
+    conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
 };
