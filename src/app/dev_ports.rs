@@ -72,20 +72,12 @@ fn is_triggered(call: &Call, trigger: &str) -> bool {
 pub fn free(root: &Path, policy: &Policy) -> Vec<PortHolder> {
     let settings = &policy.dev_ports;
     let mut holders = listening(&settings.ports);
-    let may_stop = |holder: &&PortHolder| match settings.stop.0 {
-        StopHolders::None => false,
-        _ if is_our_ancestor(holder.id) => false,
-        StopHolders::Any => true,
-        StopHolders::Project => own_folder(holder.id).is_some_and(|folder| {
-            paths::work_tree_root(&folder).map_or(folder.starts_with(root), |top| top == root)
-        }),
-    };
-    let doomed: Vec<u32> = holders
+    let to_stop: Vec<u32> = holders
         .iter()
-        .filter(may_stop)
+        .filter(|holder| may_stop(holder, root, policy))
         .map(|holder| holder.id)
         .collect();
-    let mut left = doomed.clone();
+    let mut left = to_stop.clone();
     for firmly in [false, true] {
         left.iter().for_each(|id| signal(*id, firmly));
         let asked = Instant::now();
@@ -96,7 +88,7 @@ pub fn free(root: &Path, policy: &Policy) -> Vec<PortHolder> {
         }
     }
     holders.iter_mut().for_each(|holder| {
-        holder.was_stopped = doomed.contains(&holder.id) && !left.contains(&holder.id)
+        holder.was_stopped = to_stop.contains(&holder.id) && !left.contains(&holder.id)
     });
     holders
 }
@@ -134,18 +126,27 @@ fn own_folder(id: u32) -> Option<PathBuf> {
     process.join("cwd").read_link().ok()
 }
 
+fn may_stop(holder: &PortHolder, root: &Path, policy: &Policy) -> bool {
+    match policy.dev_ports.stop.0 {
+        StopHolders::None => false,
+        _ if is_our_ancestor(holder.id) => false,
+        StopHolders::Any => true,
+        StopHolders::Project => own_folder(holder.id).is_some_and(|folder| {
+            paths::work_tree_root(&folder).map_or(folder.starts_with(root), |top| top == root)
+        }),
+    }
+}
+
+fn parent_of(id: u32) -> Option<u32> {
+    let stat = std::fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
+    // The program's name may hold spaces and brackets. After it come the state and the parent.
+    let (_, fields) = stat.rsplit_once(')')?;
+    fields.split_whitespace().nth(1)?.parse().ok()
+}
+
 /// The agent's own client may listen on a dev port, from inside the project.
 fn is_our_ancestor(id: u32) -> bool {
-    let parent = |id: &u32| {
-        let stat = std::fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
-        stat.rsplit_once(')')?
-            .1
-            .split_whitespace()
-            .nth(1)?
-            .parse()
-            .ok()
-    };
-    std::iter::successors(Some(std::process::id()), parent)
+    std::iter::successors(Some(std::process::id()), |id| parent_of(*id))
         .take(64)
         .any(|ancestor| ancestor == id)
 }

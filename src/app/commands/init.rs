@@ -165,18 +165,18 @@ fn describe(edit: &Edit, root: &Path, is_detailed: bool) -> String {
         edit.before.as_deref().unwrap_or_default(),
         edit.after.as_deref().unwrap_or_default(),
     );
-    let differing = |sign: char, own: &str, other: &str| -> String {
-        let lines: Vec<&str> = own.lines().collect();
-        text::added_lines(other, own)
-            .into_iter()
-            .filter(|_| is_detailed)
-            .map(|number| format!("    {sign} {}\n", lines[number - 1]))
-            .collect()
-    };
-    format!(
-        "{verb} {}\n{}{}",
-        name(&edit.path, root),
-        differing('-', before, after),
-        differing('+', after, before)
-    )
+    let mut shown = format!("{verb} {}\n", text::one_line(&name(&edit.path, root)));
+    if is_detailed {
+        shown += &lines_only_in(before, after, '-');
+        shown += &lines_only_in(after, before, '+');
+    }
+    shown
+}
+
+fn lines_only_in(own: &str, other: &str, sign: char) -> String {
+    let lines: Vec<&str> = own.lines().collect();
+    text::added_lines(other, own)
+        .into_iter()
+        .map(|number| format!("    {sign} {}\n", lines[number - 1]))
+        .collect()
 }

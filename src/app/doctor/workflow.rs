@@ -25,14 +25,7 @@ pub fn examine(diagnosis: &mut Diagnosis, root: &Path) {
                 );
             }
         };
-        let has = |event: &str| {
-            triggers == event
-                || triggers.get(event).is_some()
-                || triggers
-                    .as_array()
-                    .is_some_and(|events| events.contains(&Value::from(event)))
-        };
-        if has("pull_request") || has("pull_request_target") {
+        if runs_on(&triggers, "pull_request") || runs_on(&triggers, "pull_request_target") {
             diagnosis.fine(format!("{name} runs on pull requests"));
         } else {
             diagnosis.fail(
@@ -40,7 +33,7 @@ pub fn examine(diagnosis: &mut Diagnosis, root: &Path) {
                 "Add `pull_request:` under `on`.",
             );
         }
-        if !has("merge_group") {
+        if !runs_on(&triggers, "merge_group") {
             diagnosis.warn(
                 format!("{name} lacks `merge_group`, so a merge queue would wait for it for ever"),
                 "Add `merge_group:` under `on`.",
@@ -62,4 +55,13 @@ pub fn examine(diagnosis: &mut Diagnosis, root: &Path) {
             );
         }
     }
+}
+
+/// `on` may be one event, a list of them, or a map.
+fn runs_on(triggers: &Value, event: &str) -> bool {
+    triggers == event
+        || triggers.get(event).is_some()
+        || triggers
+            .as_array()
+            .is_some_and(|events| events.contains(&Value::from(event)))
 }

@@ -115,17 +115,7 @@ pub fn judge(actions: &[Action], cwd: &Path, workspace: &Workspace, policy: &Pol
 }
 
 fn analyse(action: &Action, cwd: &Path, workspace: &Workspace) -> Analysis {
-    let access = |path: &str, mode| {
-        let home = path
-            .strip_prefix("~/")
-            .zip(workspace.home.as_ref())
-            .map(|(rest, home)| home.join(rest));
-        workspace.access(
-            &home.map_or_else(|| path.into(), |path| Value::from(path.to_string_lossy())),
-            Some(cwd),
-            mode,
-        )
-    };
+    let access = |path: &str, mode| file_access(path, mode, cwd, workspace);
     let change = |path, mode, text: &str| Access {
         content: Some(text.into()),
         ..access(path, mode)
@@ -170,6 +160,15 @@ fn analyse(action: &Action, cwd: &Path, workspace: &Workspace) -> Analysis {
         }],
         ..Analysis::default()
     }
+}
+
+/// A file tool's path is no shell word, but clients do expand a leading `~/`.
+fn file_access(path: &str, mode: Mode, cwd: &Path, workspace: &Workspace) -> Access {
+    let path = match path.strip_prefix("~/").zip(workspace.home.as_ref()) {
+        Some((rest, home)) => Value::from(home.join(rest).to_string_lossy()),
+        None => path.into(),
+    };
+    workspace.access(&path, Some(cwd), mode)
 }
 
 fn show_to_rules(analysis: &Analysis, workspace: &Workspace, policy: &Policy, report: &mut Report) {

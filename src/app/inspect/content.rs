@@ -219,19 +219,12 @@ impl<'a> Step<'a> {
         let Ok(searcher) = AhoCorasick::new(&values) else {
             return HashSet::new();
         };
-        let values_in = |text: Option<Rc<str>>| -> HashSet<String> {
-            let text = text.as_deref().unwrap_or_default();
-            searcher
-                .find_overlapping_iter(text)
-                .map(|found| text[found.range()].to_owned())
-                .collect()
-        };
         change.preload(older.iter().copied());
         let mut departed = HashSet::new();
         for file in older {
-            let before = values_in(change.before(file));
+            let before = values_in(&searcher, change.before(file));
             if !before.is_empty() {
-                departed.extend(&before - &values_in(change.after(file)));
+                departed.extend(&before - &values_in(&searcher, change.after(file)));
             }
         }
         departed
@@ -240,4 +233,10 @@ impl<'a> Step<'a> {
 
 fn matches_in<'m>(matches: &'m Matches, file: &'m Entry) -> Option<&'m Vec<Match>> {
     matches.get(&(file.after.as_deref()?, file.path.as_str()))
+}
+
+fn values_in(searcher: &AhoCorasick, text: Option<Rc<str>>) -> HashSet<String> {
+    let text = text.as_deref().unwrap_or_default();
+    let found = searcher.find_overlapping_iter(text);
+    found.map(|found| text[found.range()].to_owned()).collect()
 }

@@ -114,17 +114,19 @@ pub fn project_policy_at(repo: &Repo, commit: &str, here: &Path) -> Result<Optio
 /// If the change edits the policy file, the policy with the new exceptions set apart.
 fn guard_exceptions(change: &ChangeSet, policy: &Policy) -> Option<Policy> {
     let file = change.file(policy::FILE_NAME)?;
-    let exceptions = |text: Option<std::rc::Rc<str>>| -> SecretSettings {
-        let file = PolicyFile {
-            origin: String::new(),
-            text: text.as_deref().unwrap_or_default().to_owned(),
-        };
-        file.settings()
-            .map(|settings| settings.secrets)
-            .unwrap_or_default()
-    };
     Some(policy.with_proposed_exceptions(
-        &exceptions(change.before(file)),
-        &exceptions(change.after(file)),
+        &secret_settings(change.before(file).as_deref()),
+        &secret_settings(change.after(file).as_deref()),
     ))
+}
+
+/// A policy file that is absent or broken has no exceptions.
+fn secret_settings(text: Option<&str>) -> SecretSettings {
+    let file = PolicyFile {
+        origin: String::new(),
+        text: text.unwrap_or_default().to_owned(),
+    };
+    file.settings()
+        .map(|settings| settings.secrets)
+        .unwrap_or_default()
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 
-use super::Scope;
+use super::scope::Scope;
 use crate::git::{RefChange, RefUpdate, Repo};
 use crate::policy::{Occasion, Policy};
 use crate::rules::subject::Subject;

@@ -125,12 +125,6 @@ const MARGIN: usize = 200;
 /// bytes are lockfiles and changelogs that barely change, and this costs far less than a line diff.
 fn new_parts(old: &str, new: &str) -> String {
     let (old, bytes) = (old.as_bytes(), new.as_bytes());
-    let line_after = |at: usize| {
-        bytes
-            .get(at..)
-            .and_then(|rest| memchr::memchr(b'\n', rest))
-            .map_or(bytes.len(), |length| at + length + 1)
-    };
     let (mut parts, mut copied, mut in_old, mut at) = (String::new(), 0, 0, 0);
     loop {
         let same = common_length(&old[in_old..], &bytes[at..]);
@@ -143,7 +137,7 @@ fn new_parts(old: &str, new: &str) -> String {
         let window = &old[in_old..old.len().min(in_old + SEARCH_WINDOW)];
         let mut stride = 0;
         while at < bytes.len() {
-            at = line_after(at + stride);
+            at = line_after(bytes, at + stride);
             stride += stride / 4 + 8;
             if let Some(offset) = bytes
                 .get(at..at + ANCHOR)
@@ -153,7 +147,7 @@ fn new_parts(old: &str, new: &str) -> String {
                 break;
             }
         }
-        let end = line_after(at + MARGIN).max(copied);
+        let end = line_after(bytes, at + MARGIN).max(copied);
         parts.push_str(&new[start.max(copied)..end]);
         copied = end;
     }
@@ -179,6 +173,12 @@ fn common_length(a: &[u8], b: &[u8]) -> usize {
             .zip(&b[blocks..])
             .take_while(|(a, b)| a == b)
             .count()
+}
+
+/// Where the line after the one at `at` starts.
+fn line_after(bytes: &[u8], at: usize) -> usize {
+    let length = bytes.get(at..).and_then(|rest| memchr::memchr(b'\n', rest));
+    length.map_or(bytes.len(), |length| at + length + 1)
 }
 
 #[cfg(test)]

@@ -37,6 +37,20 @@ impl<'a> Screening<'a> {
         }
     }
 
+    /// The files whose screening had this outcome. `None` stands for those not yet read.
+    fn files_with<'c>(&self, outcome: Option<&bool>, change: &'c ChangeSet) -> Vec<&'c Entry> {
+        let has_it = |id: &str| {
+            self.passed
+                .get(id)
+                .is_some_and(|passed| passed.get() == outcome)
+        };
+        change
+            .files
+            .iter()
+            .filter(|file| new_blob(file).is_some_and(has_it))
+            .collect()
+    }
+
     /// Reads what the secret scan left out, then shows the rules the files that passed.
     pub fn judge(
         &self,
@@ -45,19 +59,7 @@ impl<'a> Screening<'a> {
         policy: &Policy,
         report: &mut Report,
     ) -> Result<()> {
-        let with_outcome = |outcome: Option<&bool>| -> Vec<&Entry> {
-            let has_it = |id: &str| {
-                self.passed
-                    .get(id)
-                    .is_some_and(|passed| passed.get() == outcome)
-            };
-            change
-                .files
-                .iter()
-                .filter(|file| new_blob(file).is_some_and(has_it))
-                .collect()
-        };
-        let rest = with_outcome(None);
+        let rest = self.files_with(None, change);
         let ids: Vec<&str> = rest.iter().copied().filter_map(new_blob).collect();
         repo.stream_blobs(&ids, |index, blob| {
             self.see(ids[index], &blob);
@@ -66,7 +68,7 @@ impl<'a> Screening<'a> {
                 change.accept(blob, &rest[index].path);
             }
         })?;
-        let entries = with_outcome(Some(&true));
+        let entries = self.files_with(Some(&true), change);
         let screened = Screened {
             change,
             entries,

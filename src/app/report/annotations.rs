@@ -1,9 +1,8 @@
 //! GitHub workflow commands. Users' text is escaped so that it cannot become a command of its own.
 
-use super::Report;
 use crate::base::finding::Level;
 use crate::base::text::{inert, shorten};
-use crate::rules::Finding;
+use crate::rules::{Finding, Report};
 use crate::secrets::Redacted;
 
 /// The runner cuts a message at 4096 characters.

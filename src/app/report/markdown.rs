@@ -1,8 +1,7 @@
 //! The report as GitHub's Markdown. Users' text is either plain words or code, never markup.
 
-use super::{Report, Status};
 use crate::base::text::{self, count, inert, shorten};
-use crate::rules::Finding;
+use crate::rules::{Finding, Report, Status};
 use crate::secrets::Redacted;
 
 const MAX_SENTENCE: usize = 1000;

@@ -2,9 +2,8 @@
 
 use serde_json::{Value, json};
 
-use super::Report;
 use crate::base::finding::Level;
-use crate::rules::Finding;
+use crate::rules::{Finding, Report};
 use crate::{policy, rules};
 
 pub fn render(report: &Report) -> Value {

@@ -2,10 +2,9 @@
 
 use anstyle::{AnsiColor, Style};
 
-use super::{Report, Status};
 use crate::base::finding::Level;
 use crate::base::text::{inert, one_line};
-use crate::rules::Finding;
+use crate::rules::{Finding, Report, Status};
 
 const BOLD: Style = Style::new().bold();
 const DIM: Style = Style::new().dimmed();

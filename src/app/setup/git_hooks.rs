@@ -107,17 +107,19 @@ fn is_hand_written(path: &Path, hook: &str) -> bool {
     text::read(path).is_ok_and(|script| calls_banister(&script, hook) && !script.contains(OPENING))
 }
 
+/// Git gives a script without a `#!` line to the shell.
+fn is_shell(script: &str) -> bool {
+    let first = script.lines().next().unwrap_or_default();
+    !first.starts_with("#!")
+        || first
+            .split([' ', '/'])
+            .any(|word| matches!(word, "sh" | "bash" | "dash" | "zsh"))
+}
+
 fn direct(plan: &mut Plan, path: PathBuf, hook: &str, only_in: Option<&Path>) {
-    let is_shell = |script: String| {
-        let first = script.lines().next().unwrap_or_default();
-        !first.starts_with("#!")
-            || first
-                .split([' ', '/'])
-                .any(|word| matches!(word, "sh" | "bash" | "dash" | "zsh"))
-    };
     let is_editable = !path.is_symlink()
         && paths::is_executable(&path)
-        && std::fs::read_to_string(&path).is_ok_and(is_shell);
+        && std::fs::read_to_string(&path).is_ok_and(|script| is_shell(&script));
     if is_editable
         || path.symlink_metadata().is_err()
         || text::read(&path).is_ok_and(|script| script.contains(OPENING))
@@ -189,23 +191,28 @@ fn entries_of<'a>(text: &'a str, key: &str, from: usize) -> Option<(usize, &'a s
     Some((index + 1, &first[..first.len() - first.trim_start().len()]))
 }
 
+fn pre_commit_entry(hook: &str) -> String {
+    // Only `commit-msg` takes a file name, that of the message.
+    let files = if hook == "commit-msg" {
+        ""
+    } else {
+        "\n      pass_filenames: false\n      always_run: true"
+    };
+    format!(
+        "\n    - id: banister-{hook}\n      name: banister\n      entry: banister git-hook {hook}\n      language: system\n      stages: [{hook}]{files}"
+    )
+}
+
 fn pre_commit(plan: &mut Plan, path: PathBuf) -> Result<()> {
     let (text, _) = read_yaml(&path)?;
-    let entry = |hook: &str| {
-        let files = if hook == "commit-msg" {
-            ""
-        } else {
-            "\n      pass_filenames: false\n      always_run: true"
-        };
-        format!(
-            "\n    - id: banister-{hook}\n      name: banister\n      entry: banister git-hook {hook}\n      language: system\n      stages: [{hook}]{files}"
-        )
-    };
     match entries_of(&text, "repos:", 0) {
         _ if calls_banister(&text, "pre-commit") && !text.contains(OPENING) => {}
         Some((before, indent)) => {
             let lines = marked(
-                &format!("- repo: local\n  hooks:{}", HOOKS.map(entry).concat()),
+                &format!(
+                    "- repo: local\n  hooks:{}",
+                    HOOKS.map(pre_commit_entry).concat()
+                ),
                 indent,
             );
             plan.add(

@@ -76,7 +76,7 @@ fn settings(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Value> {
         for (purpose, command) in [("test", &project.test), ("typecheck", &project.typecheck)] {
             let Some(command) = command else { continue };
             let is_only = stack.projects.len() == 1 || !project.dir.is_empty();
-            let mut check = json!({"name": if is_only { purpose.to_owned() } else { format!("{purpose} {:?}", project.kind).to_lowercase() }, "run": command});
+            let mut check = json!({"name": if is_only { purpose.to_owned() } else { format!("{purpose} {:?}", project.ecosystem).to_lowercase() }, "run": command});
             if !project.dir.is_empty() {
                 (check["dir"], check["paths"]) =
                     (json!(project.dir), json!(format!("{}/**", project.dir)));

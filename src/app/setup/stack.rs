@@ -13,7 +13,7 @@ use crate::rules::commit_message::problems::USUAL_TYPES;
 use crate::source::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
+pub enum Ecosystem {
     Rust,
     Node,
     Python,
@@ -22,7 +22,7 @@ pub enum Kind {
 }
 
 pub struct Project {
-    pub kind: Kind,
+    pub ecosystem: Ecosystem,
     pub dir: String,
     pub test: Option<String>,
     pub typecheck: Option<String>,
@@ -54,19 +54,19 @@ impl Files {
     }
 }
 
-fn kind_of(path: &str) -> Option<Kind> {
+fn ecosystem_of(path: &str) -> Option<Ecosystem> {
     Some(match paths::file_name(path) {
-        "Cargo.toml" => Kind::Rust,
-        "package.json" => Kind::Node,
+        "Cargo.toml" => Ecosystem::Rust,
+        "package.json" => Ecosystem::Node,
         "pyproject.toml" | "setup.py" | "setup.cfg" | "requirements.txt" | "pytest.ini" => {
-            Kind::Python
+            Ecosystem::Python
         }
-        "go.mod" => Kind::Go,
+        "go.mod" => Ecosystem::Go,
         "pom.xml"
         | "build.gradle"
         | "build.gradle.kts"
         | "settings.gradle"
-        | "settings.gradle.kts" => Kind::Jvm,
+        | "settings.gradle.kts" => Ecosystem::Jvm,
         _ => return None,
     })
 }
@@ -81,24 +81,26 @@ impl Stack {
         let is_product = |dir: &str| {
             dir.matches('/').count() < 2 && Role::of(&paths::join(dir, "code.py")) == Role::Source
         };
-        let mut places: BTreeSet<(Kind, &str)> = files
+        let mut places: BTreeSet<(Ecosystem, &str)> = files
             .paths
             .iter()
-            .filter_map(|path| Some((kind_of(path)?, paths::parent(path))))
+            .filter_map(|path| Some((ecosystem_of(path)?, paths::parent(path))))
             .collect();
         places.retain(|(_, dir)| is_product(dir));
-        if !places.iter().any(|(kind, _)| *kind == Kind::Python)
+        if !places
+            .iter()
+            .any(|(ecosystem, _)| *ecosystem == Ecosystem::Python)
             && files.paths.iter().any(|path| is_python_test(path))
         {
-            places.insert((Kind::Python, ""));
+            places.insert((Ecosystem::Python, ""));
         }
-        // A project at the top covers its own kind below it.
-        let outermost = places.iter().filter(|(kind, dir)| {
+        // A project at the top covers its own ecosystem below it.
+        let outermost = places.iter().filter(|(ecosystem, dir)| {
             dir.is_empty()
-                || !paths::folders_above(dir).any(|above| places.contains(&(*kind, above)))
+                || !paths::folders_above(dir).any(|above| places.contains(&(*ecosystem, above)))
         });
         let projects = outermost
-            .map(|(kind, dir)| project(*kind, dir, &files))
+            .map(|(ecosystem, dir)| project(*ecosystem, dir, &files))
             .collect();
 
         let branch = repo
@@ -135,10 +137,10 @@ fn conventional_percent(repo: &Repo) -> Result<Option<usize>> {
     };
     let commits = repo.commits(&["--no-merges".to_owned(), "--max-count=50".to_owned(), head])?;
     let is_conventional = |subject: &str| {
-        let kind = subject
+        let ecosystem = subject
             .split_once(": ")
             .and_then(|(start, _)| start.split(['(', '!']).next());
-        kind.is_some_and(|kind| USUAL_TYPES.contains(&kind))
+        ecosystem.is_some_and(|ecosystem| USUAL_TYPES.contains(&ecosystem))
     };
     let conventional = commits
         .iter()
@@ -147,27 +149,27 @@ fn conventional_percent(repo: &Repo) -> Result<Option<usize>> {
     Ok((conventional * 100).checked_div(commits.len()))
 }
 
-fn project(kind: Kind, dir: &str, files: &Files) -> Project {
+fn project(ecosystem: Ecosystem, dir: &str, files: &Files) -> Project {
     let mut project = Project {
-        kind,
+        ecosystem,
         dir: dir.to_owned(),
         test: None,
         typecheck: None,
         install: Vec::new(),
     };
     let has = |name: &str| files.has(dir, name);
-    let command = match kind {
-        Kind::Node => return node(project, files),
-        Kind::Python => return python(project, files),
-        Kind::Rust if cargo::is_workspace(&files.text(dir, "Cargo.toml")) => {
+    let command = match ecosystem {
+        Ecosystem::Node => return node(project, files),
+        Ecosystem::Python => return python(project, files),
+        Ecosystem::Rust if cargo::is_workspace(&files.text(dir, "Cargo.toml")) => {
             "cargo test --workspace"
         }
-        Kind::Rust => "cargo test",
-        Kind::Go => "go test ./...",
-        Kind::Jvm if has("mvnw") => "./mvnw -B test",
-        Kind::Jvm if has("pom.xml") => "mvn -B test",
-        Kind::Jvm if has("gradlew") => "./gradlew test",
-        Kind::Jvm => "gradle test",
+        Ecosystem::Rust => "cargo test",
+        Ecosystem::Go => "go test ./...",
+        Ecosystem::Jvm if has("mvnw") => "./mvnw -B test",
+        Ecosystem::Jvm if has("pom.xml") => "mvn -B test",
+        Ecosystem::Jvm if has("gradlew") => "./gradlew test",
+        Ecosystem::Jvm => "gradle test",
     };
     project.test = Some(command.to_owned());
     project

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::plan::Plan;
-use super::stack::{Kind, Project, Stack};
+use super::stack::{Ecosystem, Project, Stack};
 use crate::app::file_change::Change;
 use crate::base::{paths, text};
 
@@ -80,15 +80,6 @@ jobs:
 
 /// The workflows that run Banister, with their text.
 pub fn workflows_with_banister(root: &Path) -> Vec<(PathBuf, String)> {
-    let runs_banister = |line: &str| {
-        let line = line.trim_start_matches([' ', '-']).to_lowercase();
-        let is_own_action = line.trim_end().starts_with("uses: ./")
-            && text::read(&root.join("action.yml"))
-                .is_ok_and(|action| action.contains("name: Banister"));
-        is_own_action
-            || line.starts_with("uses:") && line.contains("/banister")
-            || line.contains("banister ci") && !line.starts_with('#')
-    };
     let files = std::fs::read_dir(root.join(".github/workflows"))
         .into_iter()
         .flatten()
@@ -103,7 +94,7 @@ pub fn workflows_with_banister(root: &Path) -> Vec<(PathBuf, String)> {
             Some((
                 text::read(&path)
                     .ok()
-                    .filter(|text| text.lines().any(runs_banister))?,
+                    .filter(|text| text.lines().any(|line| runs_banister(line, root)))?,
                 path,
             ))
         })
@@ -123,21 +114,21 @@ fn toolchain(project: &Project, stack: &Stack) -> Option<String> {
         ),
         None => format!("{key}-version: \"{default}\""),
     };
-    let (action, settings) = match project.kind {
-        Kind::Rust => return None,
-        Kind::Node => (
+    let (action, settings) = match project.ecosystem {
+        Ecosystem::Rust => return None,
+        Ecosystem::Node => (
             "node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0",
             pinned_in("node", &[".nvmrc", ".node-version"], "lts/*"),
         ),
-        Kind::Python => (
+        Ecosystem::Python => (
             "python@5fda3b95a4ea91299a34e894583c3862153e4b97 # v7.0.0",
             pinned_in("python", &[".python-version"], "3.x"),
         ),
-        Kind::Go => (
+        Ecosystem::Go => (
             "go@b7ad1dad31e06c5925ef5d2fc7ad053ef454303e # v7.0.0",
             pinned_in("go", &["go.mod"], "stable"),
         ),
-        Kind::Jvm => (
+        Ecosystem::Jvm => (
             "java@b6effb05e454b25005698d916606bdc6ffcbf961 # v5.7.0",
             format!(
                 "distribution: temurin\n    {}",
@@ -148,4 +139,14 @@ fn toolchain(project: &Project, stack: &Stack) -> Option<String> {
     Some(format!(
         "- uses: actions/setup-{action}\n  with:\n    {settings}"
     ))
+}
+
+fn runs_banister(line: &str, root: &Path) -> bool {
+    let line = line.trim_start_matches([' ', '-']).to_lowercase();
+    let is_own_action = line.trim_end().starts_with("uses: ./")
+        && text::read(&root.join("action.yml"))
+            .is_ok_and(|action| action.contains("name: Banister"));
+    is_own_action
+        || line.starts_with("uses:") && line.contains("/banister")
+        || line.contains("banister ci") && !line.starts_with('#')
 }

@@ -36,7 +36,7 @@ pub fn judge(
         .into_iter()
         .filter(|finding| finding.rule != "check-failed")
     {
-        sort(&mut outcome, &[finding], false, "");
+        file_findings(&mut outcome, &[finding], false, "");
     }
     for run in report
         .checks
@@ -65,7 +65,7 @@ pub fn judge(
             ),
             _ => (false, ""),
         };
-        sort(&mut outcome, &own.by_gravity(), is_old, remark);
+        file_findings(&mut outcome, &own.by_gravity(), is_old, remark);
     }
     outcome.notes.extend(report.gaps.iter().map(|gap| {
         format!(
@@ -77,7 +77,7 @@ pub fn judge(
 }
 
 /// Files findings that belong together under what they do to the turn.
-fn sort(outcome: &mut Outcome, findings: &[&Finding], is_old: bool, remark: &str) {
+fn file_findings(outcome: &mut Outcome, findings: &[&Finding], is_old: bool, remark: &str) {
     let Some(first) = findings.first() else {
         return;
     };

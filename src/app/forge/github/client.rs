@@ -104,22 +104,25 @@ impl Client {
 
     /// Whose token this is. `/user` answers only for a person's, GraphQL also for an App's.
     pub fn login(&self) -> Option<String> {
-        let person = || {
-            self.send(&self.transport, &Method::GET, "/user", None)?
-                .parse::<User>()
-        };
-        let app = || -> Result<Value> {
-            let root = transport(&self.runtime, self.api.trim_end_matches("/v3"), &self.token)?;
-            self.send(
-                &root,
-                &Method::POST,
-                "/graphql",
-                Some(&json!({"query": "{viewer{login}}"})),
-            )?
-            .parse()
-        };
-        let app = || Some(app().ok()?["data"]["viewer"]["login"].as_str()?.to_owned());
-        person().ok().map(|user| user.login).or_else(app)
+        self.person_login().or_else(|| self.app_login())
+    }
+
+    fn person_login(&self) -> Option<String> {
+        let answer = self
+            .send(&self.transport, &Method::GET, "/user", None)
+            .ok()?;
+        Some(answer.parse::<User>().ok()?.login)
+    }
+
+    fn app_login(&self) -> Option<String> {
+        // Enterprise Server has GraphQL beside `/api/v3`, not under it.
+        let root = transport(&self.runtime, self.api.trim_end_matches("/v3"), &self.token).ok()?;
+        let query = json!({"query": "{viewer{login}}"});
+        let answer = self
+            .send(&root, &Method::POST, "/graphql", Some(&query))
+            .ok()?;
+        let answer: Value = answer.parse().ok()?;
+        Some(answer["data"]["viewer"]["login"].as_str()?.to_owned())
     }
 
     fn call(&self, method: &Method, path: &str, body: Option<&Value>) -> Result<Answer> {

@@ -107,21 +107,20 @@ fn gives_command(body: &str) -> bool {
 /// approval as one of the new head, so `commit_id` alone proves too little.
 fn last_rewrite(client: &Client, number: u64) -> Result<Option<String>> {
     #[derive(Deserialize)]
-    struct Happening {
+    struct IssueEvent {
         event: Option<String>,
         created_at: Option<String>,
     }
-    let events: Vec<Happening> =
+    let events: Vec<IssueEvent> =
         Refusal::unless_absent(client.list(&format!("issues/{number}/events")))?;
-    let rewrites = |event: &Happening| {
-        matches!(
-            event.event.as_deref(),
-            Some("head_ref_force_pushed" | "base_ref_changed")
-        )
-    };
     Ok(events
         .into_iter()
-        .filter(rewrites)
+        .filter(|item| {
+            matches!(
+                item.event.as_deref(),
+                Some("head_ref_force_pushed" | "base_ref_changed")
+            )
+        })
         .filter_map(|event| event.created_at)
         .max())
 }
