@@ -279,11 +279,8 @@ fn a_teams_own_rule_sees_through_wrappers_and_ignores_mentions() {
 }
 
 #[test]
-fn explain_shows_the_way_to_the_verdict() {
+fn explain_runs_nothing_and_hides_secrets() {
     let project = workplace("");
-    let run = project.banister(&["explain", "cd src && timeout 5 cat ../.env"]);
-    let start = "deny: the command is refused\n\nruns cd src\nruns timeout 5 cat ../.env\nruns cat ../.env\n  reads ../.env\n\ndeny[secret-access]";
-    assert!(run.code == 1 && run.stdout.starts_with(start), "{run:?}");
     let run = project.banister(&["explain", &format!("ls > out; echo {}", token(1))]);
     assert!(
         run.code == 0

@@ -1,0 +1,1 @@
+rules: {network: off}
