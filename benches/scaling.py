@@ -106,10 +106,10 @@ def directives(count: int) -> Workload:
 
 
 def nearest_glob(count: int) -> Workload:
-    """A check that looks for its project by a pattern, from each of many changed folders."""
+    """A check that looks for its project by patterns, from each of many changed folders."""
     paths = [f"app/part{number}/src/docs/notes.txt" for number in range(count)]
     base = {
-        ".banister.yml": "checks:\n  - {run: 'false', nearest: '*.csproj'}\n",
+        ".banister.yml": "checks:\n  - {run: 'false', nearest: ['*.sln', '*.fsproj', '*.csproj']}\n",
         "app/app.csproj": "<Project />\n",
     }
     base |= dict.fromkeys(paths, "old\n")
@@ -145,10 +145,10 @@ def staged_files(count: int) -> Workload:
 SHAPES = [
     Shape(packages, 500),
     Shape(assertions, 1000),
-    Shape(codeowners, 150),
+    Shape(codeowners, 200),
     Shape(changed_lines, 2000),
     Shape(directives, 500),
-    Shape(nearest_glob, 300),
+    Shape(nearest_glob, 800),
     Shape(commits, 200),
     Shape(statements, 200),
     Shape(staged_files, 500),
