@@ -99,12 +99,27 @@ pub fn line_span(text: &str, offset: usize) -> Range<usize> {
 
 /// The numbers, from 1 and in order, of the lines that `after` adds. Line endings do not count.
 pub fn added_lines(before: &str, after: &str) -> Vec<usize> {
+    let indices = hunks(before, after).into_iter().flat_map(|hunk| hunk.after);
+    indices.map(|index| index + 1).collect()
+}
+
+/// Lines that differ, counted from 0.
+pub struct Hunk {
+    pub before: Range<usize>,
+    pub after: Range<usize>,
+}
+
+pub fn hunks(before: &str, after: &str) -> Vec<Hunk> {
     let mut input = InternedInput::default();
     input.update_before(before.lines());
     input.update_after(after.lines());
+    let widen = |lines: Range<u32>| lines.start as usize..lines.end as usize;
     Diff::compute(Algorithm::Histogram, &input)
         .hunks()
-        .flat_map(|hunk| hunk.after.map(|line| line as usize + 1))
+        .map(|hunk| Hunk {
+            before: widen(hunk.before),
+            after: widen(hunk.after),
+        })
         .collect()
 }
 

@@ -11,6 +11,7 @@ mod ruby;
 mod rust;
 
 use super::conventions::Conventions;
+use super::faults::spelling::Spelling;
 use super::tree::Grammar;
 use crate::base::paths;
 
@@ -30,6 +31,7 @@ pub struct Language {
     pub extensions: &'static [&'static str],
     pub conventions: Conventions,
     pub grammar: Grammar,
+    pub faults: Spelling,
 }
 
 impl Language {

@@ -1,6 +1,7 @@
 //! Go.
 
 mod conventions;
+mod faults;
 mod grammar;
 
 use super::Language;
@@ -9,4 +10,5 @@ pub static LANGUAGE: Language = Language {
     extensions: &["go"],
     conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
+    faults: faults::SPELLING,
 };

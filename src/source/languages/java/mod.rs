@@ -1,6 +1,7 @@
 //! Java. Groovy follows its conventions, but is not parsed.
 
 pub(super) mod conventions;
+mod faults;
 mod grammar;
 
 use super::Language;
@@ -9,4 +10,5 @@ pub static LANGUAGE: Language = Language {
     extensions: &["java", "groovy"],
     conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
+    faults: faults::SPELLING,
 };

@@ -1,6 +1,7 @@
 //! JavaScript and TypeScript, with JSX and the scripts of Vue and Svelte components.
 
 mod conventions;
+mod faults;
 mod grammar;
 
 use super::Language;
@@ -11,4 +12,5 @@ pub static LANGUAGE: Language = Language {
     ],
     conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
+    faults: faults::SPELLING,
 };

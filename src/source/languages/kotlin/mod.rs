@@ -1,5 +1,6 @@
 //! Kotlin.
 
+mod faults;
 mod grammar;
 
 use super::Language;
@@ -8,4 +9,5 @@ pub static LANGUAGE: Language = Language {
     extensions: &["kt", "kts"],
     conventions: super::java::conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
+    faults: faults::SPELLING,
 };

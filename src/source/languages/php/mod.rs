@@ -1,6 +1,7 @@
 //! PHP.
 
 mod conventions;
+mod faults;
 mod grammar;
 
 use super::Language;
@@ -9,4 +10,5 @@ pub static LANGUAGE: Language = Language {
     extensions: &["php"],
     conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
+    faults: faults::SPELLING,
 };

@@ -1,6 +1,7 @@
 //! Python.
 
 mod conventions;
+mod faults;
 mod grammar;
 
 use super::Language;
@@ -9,4 +10,5 @@ pub static LANGUAGE: Language = Language {
     extensions: &["py"],
     conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
+    faults: faults::SPELLING,
 };

@@ -1,6 +1,7 @@
 //! Ruby.
 
 mod conventions;
+mod faults;
 mod grammar;
 
 use super::Language;
@@ -9,4 +10,5 @@ pub static LANGUAGE: Language = Language {
     extensions: &["rb"],
     conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
+    faults: faults::SPELLING,
 };

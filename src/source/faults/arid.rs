@@ -1,0 +1,158 @@
+//! Code in which a surviving fault would not be worth a test: messages, tuning, clean-up, other platforms.
+
+use crate::source::behaviour::is_inert;
+use crate::source::tree::{Node, Part, Syntax};
+
+/// Functions that only describe a value to a person.
+const DESCRIBERS: &[&str] = &[
+    "__repr__",
+    "__str__",
+    "toString",
+    "ToString",
+    "String",
+    "GoString",
+    "Error",
+    "fmt",
+    "inspect",
+    "to_s",
+    "__toString",
+];
+/// Calls that print, wait, tune or tidy up, in lower case and without underscores.
+const INCIDENTAL_CALLS: &[&str] = &[
+    "print",
+    "println",
+    "printf",
+    "puts",
+    "sleep",
+    "settimeout",
+    "cleartimeout",
+    "unref",
+    "close",
+    "flush",
+    "dispose",
+    "cancel",
+    "drop",
+    "lock",
+    "unlock",
+    "rlock",
+    "runlock",
+    "reserve",
+    "withcapacity",
+    "shrinktofit",
+    "grow",
+    "make",
+    "helper",
+    "freeze",
+    "assert",
+    "asserteq",
+    "invariant",
+    "unreachable",
+    "todo",
+    "unimplemented",
+];
+/// Calls whose arguments are a message.
+const RAISERS: &[&str] = &[
+    "raise",
+    "fail",
+    "panic",
+    "bail",
+    "anyhow",
+    "Errorf",
+    "expect",
+    "context",
+    "with_context",
+    "error",
+];
+/// Words in a condition that depends on where the code runs, or that only saves work.
+const INCIDENTAL_WORDS: &[&str] = &[
+    "platform",
+    "goos",
+    "windows",
+    "win32",
+    "version_info",
+    "__name__",
+    "node_env",
+    "__dev__",
+    "cache",
+    "memo",
+    "verbose",
+    "debug",
+];
+
+/// Whether nothing in the node is broken.
+pub fn is_arid(node: &Node) -> bool {
+    is_inert(node)
+        || match node.syntax {
+            Syntax::Attribute | Syntax::Assert | Syntax::Parameter | Syntax::Finally => true,
+            Syntax::Function => {
+                node.name().is_some_and(|name| DESCRIBERS.contains(&name))
+                    || is_conditionally_compiled(node)
+            }
+            Syntax::Call => node.name().is_some_and(|name| {
+                INCIDENTAL_CALLS.contains(&&*name.replace('_', "").to_lowercase())
+            }),
+            Syntax::If => is_incidental_branch(node),
+            Syntax::Assignment => node.child(Part::Target).is_some_and(has_incidental_word),
+            _ => node.operator == "defer" || is_conditionally_compiled(node),
+        }
+}
+
+/// Whether the node's children only make up a message. The node itself may still be dropped.
+pub fn holds_message(node: &Node) -> bool {
+    let names_error = |name: &str| {
+        RAISERS.contains(&name) || name.ends_with("Error") || name.ends_with("Exception")
+    };
+    matches!(node.syntax, Syntax::Throw | Syntax::String)
+        || node.is(Syntax::Call) && node.name().is_some_and(names_error)
+}
+
+/// The tests may have been built without it.
+fn is_conditionally_compiled(node: &Node) -> bool {
+    node.parts(Part::Attribute)
+        .any(|attribute| attribute.name() == Some("cfg") && has_incidental_word(attribute))
+}
+
+fn is_incidental_branch(branch: &Node) -> bool {
+    let Some(condition) = branch.child(Part::Condition) else {
+        return false;
+    };
+    let only_reports =
+        branch.child(Part::Else).is_none() && branch.statements().iter().all(is_arid);
+    has_incidental_word(condition) || only_reports || passes_error_on(branch, condition)
+}
+
+fn has_incidental_word(node: &Node) -> bool {
+    let mut names = node
+        .descendants()
+        .filter(|node| node.is(Syntax::Identifier));
+    names.any(|name| {
+        let name = name.text.to_lowercase();
+        INCIDENTAL_WORDS.iter().any(|word| name.contains(word))
+    })
+}
+
+/// `if err != nil { return err }`, which other languages do without a line.
+fn passes_error_on(branch: &Node, condition: &Node) -> bool {
+    let tests_error = condition.operator == "!="
+        && condition
+            .child(Part::Right)
+            .is_some_and(|right| right.is(Syntax::Null))
+        && condition
+            .child(Part::Left)
+            .is_some_and(|left| left.text.to_lowercase().ends_with("err"));
+    tests_error && branch.child(Part::Else).is_none()
+}
+
+/// Whether `a < b` and `a <= b` would give the same result here, as in `if a < b { a = b }`.
+pub fn is_clamp(branch: &Node, comparison: &Node) -> bool {
+    let is_operand = |node: &Node| {
+        comparison
+            .children
+            .iter()
+            .any(|operand| operand.text == node.text)
+    };
+    branch
+        .statements()
+        .iter()
+        .any(|statement| is_operand(statement.child(Part::Value).unwrap_or(statement)))
+}

@@ -1,0 +1,501 @@
+//! Walks the new code and proposes the faults that its syntax allows.
+
+use std::collections::HashSet;
+use std::hash::{BuildHasher, RandomState};
+use std::ops::Range;
+
+use super::spelling::Spelling;
+use super::{Fault, Operation, arid};
+use crate::source::behaviour;
+use crate::source::tree::{Node, Part, Syntax};
+
+/// A new function with this many faults is first emptied: if that goes unnoticed, one run tells all.
+const WORTH_EMPTYING: usize = 4;
+
+pub struct Candidates {
+    pub faults: Vec<Fault>,
+    pub fertile: Vec<Statement>,
+}
+
+/// A statement that is worth breaking, in the new text.
+pub struct Statement {
+    pub span: Range<usize>,
+    pub scopes: Vec<String>,
+}
+
+/// Where a node stands.
+#[derive(Clone, Copy, Default)]
+struct Place<'t> {
+    /// The innermost function or lambda.
+    function: Option<&'t Node<'t>>,
+    /// The `if` whose condition it is in.
+    branch: Option<&'t Node<'t>>,
+    is_statement: bool,
+    /// Its value is the function's result, with no `return`.
+    is_result: bool,
+}
+
+struct Walk<'t> {
+    source: &'t str,
+    changed: &'t HashSet<usize>,
+    spelling: &'t Spelling,
+    /// The code that the file had, by function, so that what was only moved or re-indented is left out.
+    earlier: HashSet<u64>,
+    earlier_functions: HashSet<&'t str>,
+    hasher: RandomState,
+    scopes: Vec<&'t str>,
+    found: Candidates,
+}
+
+pub fn find<'t>(
+    before: &'t Node<'t>,
+    after: &'t Node<'t>,
+    source: &'t str,
+    changed: &'t HashSet<usize>,
+    spelling: &'t Spelling,
+) -> Candidates {
+    let mut walk = Walk {
+        source,
+        changed,
+        spelling,
+        earlier: HashSet::new(),
+        earlier_functions: HashSet::new(),
+        hasher: RandomState::new(),
+        scopes: Vec::new(),
+        found: Candidates {
+            faults: Vec::new(),
+            fertile: Vec::new(),
+        },
+    };
+    walk.remember(before);
+    walk.visit(after, Place::default());
+    walk.found
+}
+
+/// The name that a function, a class, or a variable that holds a function gives to the code in it.
+fn scope_name<'t>(node: &Node<'t>) -> Option<&'t str> {
+    let holds_function = || {
+        node.child(Part::Value)
+            .is_some_and(|value| value.is(Syntax::Lambda))
+    };
+    let names_code = matches!(node.syntax, Syntax::Function | Syntax::Class)
+        || matches!(
+            node.syntax,
+            Syntax::Variable | Syntax::Assignment | Syntax::Pair
+        ) && holds_function();
+    node.name().filter(|_| names_code)
+}
+
+impl<'t> Walk<'t> {
+    fn key(&self, node: &Node) -> u64 {
+        self.hasher
+            .hash_one((self.scopes.last(), behaviour::form(node)))
+    }
+
+    fn remember(&mut self, node: &'t Node<'t>) {
+        let scope = scope_name(node);
+        self.scopes.extend(scope);
+        self.earlier_functions.extend(scope);
+        // No fault is put on these as a whole, and they are the large ones.
+        if !matches!(
+            node.syntax,
+            Syntax::Block | Syntax::Function | Syntax::Class | Syntax::Module
+        ) {
+            self.earlier.insert(self.key(node));
+        }
+        node.children.iter().for_each(|child| self.remember(child));
+        self.scopes
+            .truncate(self.scopes.len() - usize::from(scope.is_some()));
+    }
+
+    fn visit(&mut self, node: &'t Node<'t>, place: Place<'t>) {
+        if !node.lines().any(|line| self.changed.contains(&line)) || arid::is_arid(node) {
+            return;
+        }
+        let scope = scope_name(node);
+        self.scopes.extend(scope);
+        if place.is_statement {
+            self.found.fertile.push(Statement {
+                span: node.span(),
+                scopes: self.owned_scopes(),
+            });
+        }
+        let faults_before = self.found.faults.len();
+        if place.function.is_some() {
+            self.propose(node, place);
+        }
+        if !arid::holds_message(node) {
+            for (index, child) in node.children.iter().enumerate() {
+                self.visit(child, self.place_of(child, index, node, place));
+            }
+        }
+        if node.is(Syntax::Function) {
+            self.empty_body(node, faults_before);
+        }
+        self.scopes
+            .truncate(self.scopes.len() - usize::from(scope.is_some()));
+    }
+
+    fn place_of(
+        &self,
+        child: &Node,
+        index: usize,
+        parent: &'t Node<'t>,
+        outer: Place<'t>,
+    ) -> Place<'t> {
+        let is_branch = matches!(child.part, Part::Body | Part::Else);
+        let is_last = index + 1 == parent.children.len();
+        let mut place = Place {
+            is_statement: false,
+            is_result: false,
+            ..outer
+        };
+        match parent.syntax {
+            Syntax::Function | Syntax::Lambda => {
+                (place.function, place.branch) = (Some(parent), None);
+                let gives_value = !child.is(Syntax::Block) || self.spelling.returns_last_expression;
+                place.is_result = child.part == Part::Body && gives_value;
+            }
+            Syntax::Block => {
+                place.is_result = outer.is_result && is_last && !self.is_terminated(child);
+                place.is_statement = true;
+            }
+            Syntax::If if child.part == Part::Condition => place.branch = Some(parent),
+            Syntax::If if is_branch => {
+                (place.is_statement, place.is_result) = (outer.is_statement, outer.is_result)
+            }
+            Syntax::Loop if is_branch => place.is_statement = true,
+            Syntax::Case => place.is_statement = index > 0 && self.is_terminated(child),
+            _ => {}
+        }
+        place
+    }
+
+    fn is_terminated(&self, node: &Node) -> bool {
+        node.text.ends_with(';') || self.source[node.span().end..].starts_with(';')
+    }
+
+    fn propose(&mut self, node: &'t Node<'t>, place: Place<'t>) {
+        match node.syntax {
+            Syntax::If => self.condition(node),
+            Syntax::Binary => self.operator(node, place),
+            Syntax::Return => self.returned_value(node, place),
+            _ => {}
+        }
+        if place.is_result
+            && is_plain_value(node)
+            && !(node.is(Syntax::Call) && arid::holds_message(node))
+        {
+            self.returned_value(node, place);
+        } else if place.is_statement && has_effect(node, place) {
+            self.drop_statement(node);
+        }
+    }
+
+    fn condition(&mut self, branch: &Node) {
+        // A pattern that binds names, as in `if let`, cannot be negated.
+        let Some(condition) = branch
+            .child(Part::Condition)
+            .filter(|condition| !condition.is(Syntax::Other))
+        else {
+            return;
+        };
+        let is_guard = branch.child(Part::Else).is_none() && branch.operator != "unless";
+        let (prefix, description, covers) = match branch.child(Part::Body) {
+            Some(body) if is_guard => (
+                self.spelling.never,
+                "with this condition never true",
+                body.span(),
+            ),
+            _ => (
+                self.spelling.not,
+                "with this condition negated",
+                condition.span(),
+            ),
+        };
+        let replacement = format!("{prefix}({})", condition.text);
+        self.push(
+            condition,
+            Operation::Condition,
+            condition.span(),
+            replacement,
+            description.to_owned(),
+        );
+        self.widen_last(condition.span(), covers);
+    }
+
+    fn operator(&mut self, binary: &Node, place: Place) {
+        let ([left, right], Some((operation, other))) =
+            (&binary.children[..], other_operator(binary.operator))
+        else {
+            return;
+        };
+        let joins_text = binary
+            .descendants()
+            .any(|operand| operand.is(Syntax::String))
+            && operation == Operation::Arithmetic;
+        let is_clamp = operation == Operation::Boundary
+            && place
+                .branch
+                .is_some_and(|branch| arid::is_clamp(branch, binary));
+        let between = left.span().end..right.start;
+        let found = self
+            .source
+            .get(between.clone())
+            .and_then(|text| text.find(binary.operator));
+        if let Some(offset) = found.filter(|_| !joins_text && !is_clamp) {
+            let span = between.start + offset..between.start + offset + binary.operator.len();
+            let description = format!("with `{other}` in place of `{}`", binary.operator);
+            self.push(binary, operation, span, other.to_owned(), description);
+        }
+    }
+
+    /// `node` is a `return`, or an expression that is the function's result.
+    fn returned_value(&mut self, node: &Node, place: Place) {
+        let values: Vec<&Node> = if node.is(Syntax::Return) {
+            node.parts(Part::Value).collect()
+        } else {
+            vec![node]
+        };
+        let (Some(first), Some(last)) = (values.first(), values.last()) else {
+            return;
+        };
+        let span = first.start..last.span().end;
+        let by_type = || {
+            self.empty_result(place.function?)
+                .filter(|empty| !empty.is_empty())
+        };
+        let Some(other) = other_literal(first)
+            .filter(|_| values.len() == 1)
+            .or_else(by_type)
+        else {
+            return;
+        };
+        if other == self.source[span.clone()] || first.is(Syntax::Null) && values.len() == 1 {
+            return;
+        }
+        let description = format!("with `{other}` returned here");
+        let starts_line = self.source[..node.start]
+            .trim_end_matches([' ', '\t'])
+            .ends_with('\n');
+        if node.is(Syntax::Return) && place.is_statement && starts_line && !first.is_literal() {
+            // In front of the original, whose variables must stay in use.
+            let replacement = self.early_return(&other, node);
+            self.push(
+                node,
+                Operation::ReturnedValue,
+                node.start..node.start,
+                replacement,
+                description,
+            );
+        } else {
+            self.push(node, Operation::ReturnedValue, span, other, description);
+        }
+    }
+
+    fn drop_statement(&mut self, statement: &Node) {
+        let is_whole_branch = self.found.faults.last().is_some_and(|guard| {
+            let body = self.source.get(guard.covers.clone()).unwrap_or_default();
+            guard.operation == Operation::Condition
+                && body.trim_matches(|c: char| c.is_whitespace() || "{};".contains(c))
+                    == statement.text.trim_end_matches(';')
+        });
+        // A change inside a callback is no reason to drop the call that takes it.
+        let has_callback = statement.descendants().any(|node| node.is(Syntax::Lambda));
+        if is_whole_branch || has_callback && !self.changed.contains(&statement.line) {
+            return;
+        }
+        let has_separate_semicolon =
+            !statement.text.ends_with(';') && self.is_terminated(statement);
+        let span = statement.start..statement.span().end + usize::from(has_separate_semicolon);
+        let replacement = (self.spelling.skipped)(&self.source[span.clone()]);
+        self.push(
+            statement,
+            Operation::DropStatement,
+            span,
+            replacement,
+            "without this statement".to_owned(),
+        );
+    }
+
+    fn empty_body(&mut self, function: &'t Node<'t>, faults_before: usize) {
+        let lines: HashSet<usize> = self.found.faults[faults_before..]
+            .iter()
+            .map(|fault| fault.line)
+            .collect();
+        let Some(name) = function
+            .child(Part::Name)
+            .filter(|name| !self.earlier_functions.contains(name.text))
+        else {
+            return;
+        };
+        let is_block = function
+            .child(Part::Body)
+            .is_some_and(|body| body.is(Syntax::Block));
+        if lines.len() >= WORTH_EMPTYING
+            && is_block
+            && let Some(first) = function.statements().first()
+            && let Some(empty) = self.empty_result(function)
+        {
+            self.found.faults.push(Fault {
+                line: name.line,
+                span: first.start..first.start,
+                replacement: self.early_return(&empty, first),
+                description: format!("with the body of `{}` emptied", name.text),
+                covers: function.span(),
+                scopes: self.owned_scopes(),
+                operation: Operation::EmptyBody,
+            });
+        }
+    }
+
+    fn early_return(&self, value: &str, before: &Node) -> String {
+        let line_start = self.source[..before.start]
+            .rfind('\n')
+            .map_or(0, |newline| newline + 1);
+        (self.spelling.early_return)(value, &self.source[line_start..before.start])
+    }
+
+    fn empty_result(&self, function: &Node) -> Option<String> {
+        match declared_result(function) {
+            Some(declared) => (self.spelling.empty_result)(declared),
+            // A lambda's result is inferred, so its silence does not mean that it returns nothing.
+            None => (self.spelling.empty_result)("")
+                .filter(|empty| function.is(Syntax::Function) || !empty.is_empty()),
+        }
+    }
+
+    fn push(
+        &mut self,
+        node: &Node,
+        operation: Operation,
+        span: Range<usize>,
+        replacement: String,
+        description: String,
+    ) {
+        let line = node.lines().find(|line| self.changed.contains(line));
+        if let Some(line) = line.filter(|_| !self.earlier.contains(&self.key(node))) {
+            let scopes = self.owned_scopes();
+            self.found.faults.push(Fault {
+                line,
+                span,
+                replacement,
+                description,
+                covers: node.span(),
+                scopes,
+                operation,
+            });
+        }
+    }
+
+    /// Sets what the fault at `span` covers, if it was pushed.
+    fn widen_last(&mut self, span: Range<usize>, covers: Range<usize>) {
+        if let Some(fault) = self
+            .found
+            .faults
+            .last_mut()
+            .filter(|fault| fault.span == span)
+        {
+            fault.covers = covers;
+        }
+    }
+
+    fn owned_scopes(&self) -> Vec<String> {
+        self.scopes.iter().map(|&name| name.to_owned()).collect()
+    }
+}
+
+fn declared_result<'t>(function: &Node<'t>) -> Option<&'t str> {
+    let mut types = function
+        .parts(Part::Type)
+        .map(|declared| declared.text.trim_start_matches([':', ' ']));
+    // Type parameters, and what a function throws or requires, are types too.
+    types.find(|text| {
+        !["<", "[T", "throws ", "where"]
+            .iter()
+            .any(|start| text.starts_with(start))
+    })
+}
+
+fn is_plain_value(node: &Node) -> bool {
+    use Syntax::{
+        Await, Binary, Boolean, Call, Identifier, Index, List, Map, Member, Number, Unary,
+    };
+    matches!(
+        node.syntax,
+        Call | Member
+            | Index
+            | Binary
+            | Unary
+            | Await
+            | List
+            | Map
+            | Identifier
+            | Number
+            | Boolean
+            | Syntax::String
+    )
+}
+
+/// Whether dropping the statement leaves code that runs, and that does less.
+fn has_effect(statement: &Node, place: Place) -> bool {
+    match statement.syntax {
+        Syntax::Call | Syntax::Await | Syntax::Throw | Syntax::Unary => true,
+        // Without its first assignment, a name is only undefined.
+        Syntax::Assignment => statement.child(Part::Target).is_some_and(|target| {
+            let is_bound = |node: &Node| {
+                matches!(node.part, Part::Target | Part::Parameter)
+                    && node.start < target.start
+                    && node.name() == Some(target.text)
+            };
+            matches!(target.syntax, Syntax::Member | Syntax::Index)
+                || target.text.starts_with('@')
+                || place
+                    .function
+                    .is_some_and(|function| function.descendants().any(is_bound))
+        }),
+        _ => false,
+    }
+}
+
+fn other_operator(operator: &str) -> Option<(Operation, &'static str)> {
+    use Operation::{Arithmetic, Boundary, Logic};
+    Some(match operator {
+        "<" => (Boundary, "<="),
+        "<=" => (Boundary, "<"),
+        ">" => (Boundary, ">="),
+        ">=" => (Boundary, ">"),
+        "==" => (Logic, "!="),
+        "!=" => (Logic, "=="),
+        "===" => (Logic, "!=="),
+        "!==" => (Logic, "==="),
+        "is" => (Logic, "is not"),
+        "is not" => (Logic, "is"),
+        "not in" => (Logic, "in"),
+        "&&" => (Logic, "||"),
+        "||" => (Logic, "&&"),
+        "and" => (Logic, "or"),
+        "or" => (Logic, "and"),
+        "+" => (Arithmetic, "-"),
+        "-" => (Arithmetic, "+"),
+        "*" => (Arithmetic, "+"),
+        "/" | "//" | "%" => (Arithmetic, "*"),
+        _ => return None,
+    })
+}
+
+/// Another value of the same type, which a test that only checks the type cannot tell apart.
+fn other_literal(value: &Node) -> Option<String> {
+    let other = match value.text {
+        "true" => "false",
+        "false" => "true",
+        "True" => "False",
+        "False" => "True",
+        number if value.is(Syntax::Number) => {
+            return Some(number.parse::<i32>().ok()?.checked_add(1)?.to_string());
+        }
+        _ if value.is(Syntax::String) && !value.string_value()?.is_empty() => "\"?\"",
+        _ => return None,
+    };
+    Some(other.to_owned())
+}

@@ -1,0 +1,124 @@
+//! Small ways to break the lines that a change adds, to see whether a test notices.
+//!
+//! There is at most one fault for each line, and none where a test would be of little worth.
+
+mod arid;
+mod candidates;
+mod hazards;
+mod reversal;
+pub(super) mod spelling;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+
+use anyhow::{Context, Result};
+
+pub use hazards::Hazards;
+
+use super::languages::Language;
+use crate::base::text;
+
+#[derive(Clone, Debug)]
+pub struct Fault {
+    pub line: usize,
+    /// The bytes of the new text that it replaces.
+    pub span: Range<usize>,
+    pub replacement: String,
+    /// Such as "with `>` in place of `>=`".
+    pub description: String,
+    /// If no test notices this fault, none can notice one in these bytes.
+    pub covers: Range<usize>,
+    /// The names of the classes and functions around it, outermost first.
+    pub scopes: Vec<String>,
+    pub operation: Operation,
+}
+
+/// Where a line has several, the first of these is taken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Operation {
+    EmptyBody,
+    TakeBack,
+    Boundary,
+    Condition,
+    Logic,
+    Arithmetic,
+    ReturnedValue,
+    DropStatement,
+}
+
+pub struct Edit<'a> {
+    pub path: &'a str,
+    /// Empty for a new file.
+    pub before: &'a str,
+    pub after: &'a str,
+    /// The bytes of `after` that are tests.
+    pub inline_tests: &'a [Range<usize>],
+    /// The change says that it alters behaviour, so its edits can be taken back one by one.
+    pub is_meant_to_alter: bool,
+}
+
+#[derive(Default)]
+pub struct Faults {
+    /// In the order of the text.
+    pub safe: Vec<Fault>,
+    /// How many lines were left alone because they guard or feed a deletion, a process or a request.
+    pub hazardous: usize,
+}
+
+impl Fault {
+    /// `text` with these faults in it. They must not overlap.
+    pub fn apply<'a>(faults: impl IntoIterator<Item = &'a Self>, text: &str) -> String {
+        let mut faults: Vec<&Self> = faults.into_iter().collect();
+        faults.sort_by_key(|fault| std::cmp::Reverse(fault.span.start));
+        let mut broken = text.to_owned();
+        for fault in faults {
+            broken.replace_range(fault.span.clone(), &fault.replacement);
+        }
+        broken
+    }
+}
+
+/// The error is a clause that says why the file cannot be read.
+pub fn find(edit: &Edit, hazards: &Hazards) -> Result<Faults> {
+    let spelling = &Language::of(edit.path)
+        .context("its language is not known")?
+        .faults;
+    let before = super::parse(edit.path, edit.before)?;
+    let after = super::parse(edit.path, edit.after)?;
+    let changed: HashSet<usize> = text::added_lines(edit.before, edit.after)
+        .into_iter()
+        .collect();
+
+    let mut found = candidates::find(&before.root, &after.root, edit.after, &changed, spelling);
+    let reversals = reversal::find(edit, &before.root, &after.root, &found.fertile);
+    found.faults.extend(reversals);
+
+    let mut best: BTreeMap<usize, Fault> = BTreeMap::new();
+    for fault in found.faults {
+        let is_test = edit
+            .inline_tests
+            .iter()
+            .any(|tests| tests.contains(&fault.span.start));
+        let is_misread = after.error_within(&(fault.line..=fault.line)).is_some();
+        let is_better = best
+            .get(&fault.line)
+            .is_none_or(|other| fault.operation < other.operation);
+        if is_better && !is_test && !is_misread {
+            best.insert(fault.line, fault);
+        }
+    }
+    let untouchable = hazards.spans_in(&after.root);
+    let (hazardous, safe): (Vec<Fault>, _) = best
+        .into_values()
+        .partition(|fault| untouchable.iter().any(|span| overlap(span, &fault.span)));
+    Ok(Faults {
+        safe,
+        hazardous: hazardous.len(),
+    })
+}
+
+pub fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
+    a.start <= b.end && b.start <= a.end
+}

@@ -1,0 +1,86 @@
+use super::{Edit, Fault, Faults, Hazards, find};
+
+fn faults(path: &str, before: &str, after: &str) -> Faults {
+    let edit = Edit {
+        path,
+        before,
+        after,
+        inline_tests: &[],
+        is_meant_to_alter: true,
+    };
+    find(&edit, &Hazards::among([(path, after)])).unwrap()
+}
+
+/// Each fault with the line as it would read.
+fn listing(path: &str, before: &str, after: &str) -> String {
+    let rows = faults(path, before, after).safe.into_iter().map(|fault| {
+        let broken = Fault::apply([&fault], after);
+        assert_eq!(
+            crate::source::parse(path, &broken).unwrap().errors,
+            [],
+            "{broken}"
+        );
+        let line = broken
+            .lines()
+            .nth(crate::base::text::line_number(after, fault.span.start) - 1);
+        format!(
+            "{}: {}: {}\n",
+            fault.line,
+            fault.description,
+            line.unwrap().trim()
+        )
+    });
+    rows.collect()
+}
+
+#[test]
+fn new_code_gets_one_fault_a_line_that_still_parses() {
+    let samples = include_str!("../../../tests/cases/faults.txt");
+    for sample in samples.split("#### ").skip(1) {
+        let (path, text) = sample.split_once('\n').unwrap();
+        insta::assert_snapshot!(path, listing(path, "", text));
+    }
+}
+
+#[test]
+fn an_edit_is_taken_back_and_moved_code_is_left_alone() {
+    let before = "def f(a):\n    save(a)\n    if a > 9:\n        return 0\n    return a\n";
+    let listed = |from, to| listing("a.py", before, &before.replace(from, to));
+    assert_eq!(
+        listed(">", ">="),
+        "3: with `>` in place of `>=`: if a > 9:\n"
+    );
+    assert_eq!(
+        listed("> 9", "> 9 or a is None"),
+        "3: with this edit taken back: if a > 9:\n"
+    );
+    assert_eq!(listed("    save(a)", "    with lock:\n        save(a)"), "");
+    assert_eq!(listed("(a):", "(a: int) -> int:"), "");
+}
+
+#[test]
+fn what_guards_or_feeds_a_hazard_is_left_alone() {
+    let text = "\
+def folder(name):\n    return ROOT + name\n\n\
+def is_ours(path):\n    return depth(path) > 2\n\n\
+def depth(path):\n    return len(path.parts)\n\n\
+def clean(name):\n    target = folder(name)\n    if is_ours(target):\n        shutil.rmtree(target)\n\n\
+def tidy(old):\n    if old:\n        clean('a')\n\n\
+def total(a, b):\n    return a * b\n";
+    let found = faults("a.py", "", text);
+    let scopes: Vec<&str> = found
+        .safe
+        .iter()
+        .map(|fault| fault.scopes[0].as_str())
+        .collect();
+    assert_eq!((scopes, found.hazardous), (vec!["total"], 5));
+
+    let pattern = "function f(a) {\n  seen.delete(a);\n  return /x/.exec(a);\n}";
+    assert_eq!(faults("a.js", "", pattern).safe.len(), 2);
+    assert_eq!(
+        faults("a.js", "", &pattern.replace("/x/.exec", "exec"))
+            .safe
+            .len(),
+        0
+    );
+}
