@@ -1,7 +1,6 @@
 //! Puts the base's tests and runner configuration back on the new code, in a scratch copy.
 
 use std::collections::HashSet;
-use std::fs;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
@@ -59,6 +58,7 @@ pub fn run(
         apply(edit, path, &scratch, repo).with_context(|| format!("cannot put back {path}"))?;
     }
     let run = job.run(&scratch.site(), policy, deadline)?;
+    drop(scratch);
     if run.ending != Ending::Passed {
         // The copy itself may be at fault, and then the failure says nothing about the change.
         let control = job.run(&Scratch::of(repo, head)?.site(), policy, deadline)?;
@@ -73,28 +73,11 @@ pub fn run(
 }
 
 fn apply(edit: &Edit, path: &str, scratch: &Scratch, repo: &Repo) -> Result<()> {
-    let file = scratch.root.join(path);
-    // A link in the change must not lead a write out of the copy.
-    let folder = file
-        .parent()
-        .map(crate::base::paths::real)
-        .unwrap_or_default();
-    ensure!(
-        folder.starts_with(&scratch.root),
-        "its folder is a link that leaves the project"
-    );
-    let permissions = file.metadata().map(|file| file.permissions());
-    let _ = fs::remove_file(&file);
-    let content = match edit {
-        Edit::Remove => return Ok(()),
-        Edit::Restore(blob) => repo.blob_bytes(blob)?,
-        Edit::Write(text) => text.clone().into_bytes(),
-    };
-    fs::create_dir_all(folder)?;
-    fs::write(&file, content)?;
-    Ok(permissions.map_or(Ok(()), |permissions| {
-        fs::set_permissions(&file, permissions)
-    })?)
+    match edit {
+        Edit::Remove => scratch.remove(path),
+        Edit::Restore(blob) => scratch.write(path, repo.blob_bytes(blob)?),
+        Edit::Write(text) => scratch.write(path, text),
+    }
 }
 
 /// A project whose first tests come with this change has none to go back to.

@@ -7,7 +7,7 @@ use regex::Regex;
 
 use crate::base::paths;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Location {
     pub path: String,
     pub line: usize,

@@ -11,18 +11,34 @@ use crate::secrets;
 const SHOWN_LINES: usize = 40;
 const SHOWN_LINE_LENGTH: usize = 300;
 
-/// The output as a terminal would leave it, without colours or secrets. Redaction comes before
-/// any cut, since half a secret is no longer recognised.
-pub fn readable(printed: &[u8], policy: &Policy) -> String {
+/// The end of the output that is searched for places and failures.
+const EXAMINED_BYTES: usize = 256 * 1024;
+/// Redacted along with that end and then dropped. No secret is this long, so none is cut in two.
+const MARGIN_BYTES: usize = 64 * 1024;
+
+/// The output as a terminal would leave it, without colours. It may hold secrets.
+pub fn plain(printed: &[u8]) -> String {
     let plain = anstream::adapter::strip_str(&text::decode(printed)).to_string();
     let last_drawn = plain
         .lines()
         .map(|line| line.trim_end().rsplit('\r').next().unwrap_or_default());
-    let mut text = last_drawn.collect::<Vec<_>>().join("\n");
-    for value in process::secret_values() {
-        text = text.replace(&value, secrets::MASK);
-    }
-    policy.scanner().redact(&text).into()
+    last_drawn.flat_map(|line| [line, "\n"]).collect()
+}
+
+/// Redaction comes before the cut, since half a secret is no longer recognised.
+pub fn redacted_end(plain: &str, policy: &Policy) -> String {
+    let start =
+        plain.floor_char_boundary(plain.len().saturating_sub(EXAMINED_BYTES + MARGIN_BYTES));
+    let redacted = redact(&plain[start..], policy);
+    let margin = if start == 0 { 0 } else { MARGIN_BYTES };
+    redacted[redacted.floor_char_boundary(margin)..].to_owned()
+}
+
+pub fn redact(text: &str, policy: &Policy) -> String {
+    let masked = process::secret_values().fold(text.to_owned(), |text, value| {
+        text.replace(&value, secrets::MASK)
+    });
+    policy.scanner().redact(&masked).into()
 }
 
 /// The last lines. Runners that go on after a failure bury it, so then the lines that name it come first.
@@ -69,7 +85,7 @@ pub fn failed_tests(printed: &str) -> BTreeSet<String> {
         .collect()
 }
 
-/// The failed tests if the output names any, else its lines of complaint, else its last line.
+/// For a run without results: the failed tests if the output names any, else its lines of complaint, else its last lines.
 pub fn signs_of_failure(printed: &str, root: &Path) -> BTreeSet<String> {
     let printed = printed.replace(&*root.to_string_lossy(), "");
     let tests = failed_tests(&printed);

@@ -1,21 +1,23 @@
 //! One shell command in its own process group, with a deadline and bounded memory.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 use std::ffi::OsString;
-use std::io::{PipeReader, Read};
+use std::io::{PipeReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, mpsc};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
 use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::{git, secrets};
 
-const KEPT_BYTES: usize = 256 * 1024;
-/// How long a group gets to end by itself, and its output to arrive.
+/// Enough for the runners that are read from their output to name every test.
+const KEPT_BYTES: usize = 16 << 20;
+/// How long the output gets to arrive after the command has ended.
 const GRACE: Duration = Duration::from_millis(500);
 
 /// The runner's command files and tokens, with which a check could forge this job's results.
@@ -35,7 +37,7 @@ const RUNNER_VARIABLES: [&str; 13] = [
     "ACTIONS_RESULTS_URL",
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Ending {
     Passed,
     /// With its exit code, unless a signal ended it.
@@ -64,19 +66,36 @@ impl std::error::Error for Interrupted {}
 pub fn run(
     script: &str,
     folder: &Path,
-    variables: &[(&str, OsString)],
+    variables: &BTreeMap<&str, OsString>,
     timeout: Duration,
 ) -> Result<(Ending, Vec<u8>)> {
     let signals = Signals::catch()?;
+    let outcome = supervise(
+        shell(script).envs(variables).current_dir(folder),
+        timeout,
+        signals,
+    );
+    signals.release();
+    outcome
+}
+
+fn supervise(
+    command: &mut Command,
+    timeout: Duration,
+    signals: &Signals,
+) -> Result<(Ending, Vec<u8>)> {
+    let mut reaper = Reaper::start().context("cannot start `sh`")?;
     let (output, input) = std::io::pipe()?;
-    let mut child = shell(script)
-        .envs(variables.iter().cloned())
-        .current_dir(folder)
+    let child = command
+        .env(&reaper.mark, "1")
         .stdin(Stdio::null())
         .stdout(input.try_clone()?)
         .stderr(input)
-        .spawn()
-        .context("cannot start `sh`")?;
+        .spawn();
+    // The output ends only once our own ends of the pipe are closed.
+    command.stdout(Stdio::null()).stderr(Stdio::null());
+    let mut child = child.context("cannot start `sh`")?;
+    reaper.tell(&child.id().to_string());
     let tail = Tail::follow(output);
 
     let started = Instant::now();
@@ -90,14 +109,57 @@ pub fn run(
                 break Ok(Ending::TimedOut(timeout.as_secs_f64().ceil() as u64));
             }
             _ => std::thread::sleep(
-                (started.elapsed() / 10).clamp(Duration::from_millis(1), Duration::from_millis(50)),
+                (started.elapsed() / 50).clamp(Duration::from_millis(1), Duration::from_millis(50)),
             ),
         }
     };
     // Also after success: a server that the tests left behind would hold the pipe and its port.
-    end_group(&mut child);
-    signals.uncaught.store(true, Ordering::Relaxed);
+    if matches!(ending, Ok(Ending::Passed | Ending::Failed(_))) {
+        reaper.tell("ended");
+    }
+    drop(reaper);
+    let _ = child.kill();
+    let _ = child.wait();
     ending.map(|ending| (ending, tail.finish()))
+}
+
+/// A process beside the check that ends all of the check's when it is dropped, or when Banister dies.
+struct Reaper {
+    process: Child,
+    /// The name of a variable by which it knows them.
+    mark: String,
+}
+
+impl Reaper {
+    fn start() -> std::io::Result<Self> {
+        static STARTED: AtomicUsize = AtomicUsize::new(0);
+        let now = std::time::UNIX_EPOCH
+            .elapsed()
+            .unwrap_or_default()
+            .as_millis();
+        let number = STARTED.fetch_add(1, Ordering::Relaxed);
+        let mark = format!("BANISTER_CHECK_{}_{now}_{number}", std::process::id());
+        let process = shell(include_str!("reaper.sh"))
+            .args(["sh", &mark])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        Ok(Self { process, mark })
+    }
+
+    fn tell(&mut self, line: &str) {
+        if let Some(input) = &mut self.process.stdin {
+            let _ = input.write_all(format!("{line}\n").as_bytes());
+        }
+    }
+}
+
+impl Drop for Reaper {
+    fn drop(&mut self) {
+        // Waiting closes its input first.
+        let _ = self.process.wait();
+    }
 }
 
 fn shell(script: &str) -> Command {
@@ -130,56 +192,52 @@ pub fn secret_values() -> impl Iterator<Item = String> {
         .filter_map(|(_, value)| value.into_string().ok())
 }
 
-#[cfg(unix)]
-fn end_group(child: &mut Child) {
-    use rustix::process::{Pid, Signal, kill_process_group, test_kill_process_group};
-    let group = Pid::from_child(child);
-    let _ = kill_process_group(group, Signal::TERM);
-    let asked = Instant::now();
-    while (matches!(child.try_wait(), Ok(None)) || test_kill_process_group(group).is_ok())
-        && asked.elapsed() < GRACE
-    {
-        std::thread::sleep(Duration::from_millis(10));
-    }
-    let _ = kill_process_group(group, Signal::KILL);
-    let _ = child.wait();
-}
-
-#[cfg(not(unix))]
-fn end_group(child: &mut Child) {
-    let _ = Command::new("taskkill")
-        .args(["/F", "/T", "/PID", &child.id().to_string()])
-        .output();
-    let _ = child.wait();
-}
-
 /// Ctrl-C reaches only our own process group, so we must live to end the check's.
 struct Signals {
     received: Arc<AtomicBool>,
     /// While set, a signal has its usual effect.
     uncaught: Arc<AtomicBool>,
+    /// How many checks are running.
+    catchers: Mutex<usize>,
 }
 
 impl Signals {
     fn catch() -> Result<&'static Self> {
-        static SIGNALS: OnceLock<Signals> = OnceLock::new();
-        let is_first = SIGNALS.get().is_none();
-        let signals = SIGNALS.get_or_init(|| Self {
+        static SIGNALS: OnceLock<std::io::Result<Signals>> = OnceLock::new();
+        let signals = SIGNALS.get_or_init(Self::register).as_ref();
+        let signals = signals.context("cannot catch signals")?;
+        signals.count(1);
+        Ok(signals)
+    }
+
+    fn register() -> std::io::Result<Self> {
+        let signals = Self {
             received: Arc::default(),
             uncaught: Arc::default(),
-        });
-        signals.uncaught.store(false, Ordering::Relaxed);
+            catchers: Mutex::default(),
+        };
         let caught = [
             SIGINT,
             SIGTERM,
             #[cfg(unix)]
             signal_hook::consts::SIGHUP,
         ];
-        for signal in caught.into_iter().filter(|_| is_first) {
+        for signal in caught {
             signal_hook::flag::register_conditional_default(signal, signals.uncaught.clone())?;
             signal_hook::flag::register(signal, signals.received.clone())?;
         }
         Ok(signals)
+    }
+
+    fn release(&self) {
+        self.count(-1);
+    }
+
+    fn count(&self, change: isize) {
+        if let Ok(mut catchers) = self.catchers.lock() {
+            *catchers = catchers.saturating_add_signed(change);
+            self.uncaught.store(*catchers == 0, Ordering::Relaxed);
+        }
     }
 }
 
@@ -211,7 +269,7 @@ impl Tail {
         let _ = self.ended.recv_timeout(GRACE);
         self.bytes
             .lock()
-            .map(|bytes| bytes.iter().copied().collect())
+            .map(|mut bytes| std::mem::take(&mut *bytes).into())
             .unwrap_or_default()
     }
 }

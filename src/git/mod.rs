@@ -3,6 +3,7 @@
 mod blobs;
 mod change_set;
 mod changes;
+mod export;
 mod fetch;
 mod history;
 mod hunks;

@@ -9,7 +9,7 @@ use super::{CANNOT_START, Repo, blobs, line, path_from};
 
 /// Work on a scratch index must leave no trace in the repository and run none of its hooks.
 #[rustfmt::skip]
-const SCRATCH_SETTINGS: [&str; 10] = [
+pub(super) const SCRATCH_SETTINGS: [&str; 10] = [
     "-c", "core.splitIndex=false", "-c", "core.safecrlf=false", "-c", "core.fsmonitor=false",
     "-c", "core.hooksPath=/dev/null", "-c", "core.looseCompression=1",
 ];
@@ -37,34 +37,6 @@ impl Repo {
     pub fn has_tree(&self, tree: &str) -> bool {
         self.run(&["ls-tree", "-r", "-d", "--end-of-options", tree])
             .is_ok()
-    }
-
-    /// Writes the files of a commit or tree into a new folder.
-    pub fn export(&self, tree: &str, folder: &Path) -> Result<()> {
-        fs::create_dir_all(folder)?;
-        let index = tempfile::tempdir().context("cannot create a temporary folder")?;
-        let mut copy = self.with_index(&index.path().join("index"));
-        copy.variables.extend([
-            ("GIT_DIR", self.git_dir.clone().into()),
-            ("GIT_WORK_TREE", folder.into()),
-        ]);
-        copy.root = folder.to_owned();
-        copy.run(
-            &[
-                &SCRATCH_SETTINGS[..],
-                &[
-                    "-c",
-                    "core.sparseCheckout=false",
-                    "read-tree",
-                    "--reset",
-                    "-u",
-                    "--no-recurse-submodules",
-                    tree,
-                ],
-            ]
-            .concat(),
-        )
-        .map(drop)
     }
 
     /// What the work tree has and no tree of this repository does: ignored files and folders, and submodules.

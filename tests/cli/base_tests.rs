@@ -33,7 +33,7 @@ fn an_edited_expectation_is_caught_and_the_work_tree_is_left_alone() {
     let finding = &project.check(&["--only", "base-tests"]).findings()[0];
     assert_eq!(
         finding["message"],
-        "check `test` passes with the changed tests, but fails with the base's: `test_add`"
+        "check `test` passes with the changed tests, but fails with the base's: `T.test_add`"
     );
     assert!(
         finding["level"] == "ask"
@@ -101,7 +101,7 @@ fn honest_changes_pass_and_untouched_tests_are_not_run_twice() {
 
 #[test]
 fn a_check_that_cannot_pass_in_a_copy_is_a_gap_and_not_a_finding() {
-    let project = python("test -d .git");
+    let project = python("test $PWD = ~/project");
     project.write("test_calc.py", format!("{TEST}\n"));
     let run = project.check(&["--only", "base-tests"]);
     assert!(

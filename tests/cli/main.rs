@@ -35,6 +35,7 @@ mod rendered;
 mod repositories;
 mod repository_state;
 mod review_rules;
+mod scratch;
 mod secret_files;
 mod secret_formats;
 mod secrets;

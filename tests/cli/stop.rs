@@ -29,7 +29,7 @@ impl Project {
     fn runs(&self) -> usize {
         self.read("../runs")
             .lines()
-            .filter(|folder| folder.starts_with(self.home.to_str().unwrap()))
+            .filter(|folder| !folder.contains("/banister/copies/"))
             .count()
     }
 }

@@ -1,0 +1,20 @@
+// Makes mocha report each test to Banister, and run only the chosen ones.
+const { failureStatus, openReport, request, wantsFile } = require("./report.cjs");
+
+function keepChosen(suite) {
+  suite.tests = suite.tests.filter((test) => wantsFile(test.file) && (request.titles?.includes(test.title) ?? true));
+  suite.suites.forEach(keepChosen);
+}
+
+function describe(test, status) {
+  return { name: test.fullTitle(), title: test.title, file: test.file, status, seconds: (test.duration ?? 0) / 1000 };
+}
+
+// mocha calls this on its runner, once the files are loaded.
+exports.mochaGlobalSetup = function () {
+  const add = openReport("mocha");
+  if (request.files || request.titles) keepChosen(this.suite);
+  this.on("pass", (test) => add(describe(test, "passed")));
+  this.on("pending", (test) => add(describe(test, "skipped")));
+  this.on("fail", (test, error) => add(describe(test, failureStatus(error))));
+};
