@@ -58,6 +58,16 @@ impl Policy {
                 None => settings.checks.0.push(Check::on_the_spot(command)),
             }
         }
+        if flags.prove {
+            for check in settings
+                .checks
+                .0
+                .iter_mut()
+                .filter(|check| check.on_the_spot)
+            {
+                (check.base_tests, check.prove) = (true, true);
+            }
+        }
         let is_deploy_confirmed =
             std::env::var(&settings.deploy.confirm_env).is_ok_and(|value| is_affirmative(&value));
         Ok(Self {

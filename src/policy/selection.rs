@@ -14,4 +14,7 @@ pub struct Selection {
     /// Run COMMAND as a check, beside the policy's
     #[arg(long, value_name = "COMMAND")]
     pub run: Vec<String>,
+    /// Show that the tests test the change: turns on `base-tests` and `prove` for each --run, or else proves the policy's test suites
+    #[arg(long)]
+    pub prove: bool,
 }

@@ -37,6 +37,7 @@ pub struct Settings {
     pub trusted_roots: List<String>,
     /// The project's own commands, which must succeed.
     pub checks: List<Check>,
+    pub proof: ProofSettings,
     pub commit: CommitSettings,
     pub tests: TestSettings,
     pub secrets: SecretSettings,
@@ -62,6 +63,7 @@ impl Default for Settings {
             deploy: DeploySettings::default(),
             commands: List::default(),
             checks: List::default(),
+            proof: ProofSettings::default(),
             commit: CommitSettings::default(),
             tests: TestSettings::default(),
             secrets: SecretSettings::default(),
@@ -133,6 +135,9 @@ pub struct Check {
     /// Whether to run it again with the base's tests when a change edits them.
     #[serde(default, deserialize_with = "switch")]
     pub base_tests: bool,
+    /// Whether to show that its tests test the change: new ones must fail without it, and notice faults in it.
+    #[serde(default, deserialize_with = "switch")]
+    pub prove: bool,
     /// The lcov or Cobertura report that it writes, from the folder where it runs.
     #[serde(default)]
     pub coverage: String,
@@ -166,6 +171,7 @@ impl Check {
             timeout: Self::default_timeout(),
             when: Self::everywhere(),
             base_tests: false,
+            prove: false,
             coverage: String::new(),
             on_the_spot: true,
         }
@@ -200,6 +206,19 @@ pub enum Occasion {
     Stop,
     Push,
     Ci,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProofSettings {
+    /// Seconds for all proof runs together. What is left untried is counted, and fails nothing.
+    pub budget: u32,
+}
+
+impl Default for ProofSettings {
+    fn default() -> Self {
+        Self { budget: 300 }
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]
