@@ -134,7 +134,10 @@ fn users_text_is_never_a_command_or_markup() {
 
     job.ci(&["--run", "cat output.txt; false", "--no-comments"]);
     let summary = job.written("summary");
-    let outside = outside_code(&summary);
+    let unfolded = summary
+        .replacen("<details><summary>Output</summary>", "", 1)
+        .replacen("</details>", "", 1);
+    let outside = outside_code(&unfolded);
     assert!(
         summary.contains("@someone <b>") && !outside.contains(['@', '<']),
         "{outside}"

@@ -6,6 +6,8 @@ use crate::secrets::Redacted;
 
 const MAX_SENTENCE: usize = 1000;
 const MAX_EXCERPT: usize = 6000;
+/// Their excerpt is what a command printed, which is long and folded away.
+const RULES_WITH_OUTPUT: [&str; 2] = ["check-failed", "base-tests"];
 /// Room for the line that counts what was left out.
 const OMISSION_BYTES: usize = 100;
 
@@ -28,19 +30,19 @@ impl Summary<'_> {
             Status::CouldNotCheck => "could not check everything",
         };
         let mut page = format!("### Banister {verdict}: {}\n\n", report.tally());
-        if let Some(approval) = self.approval {
-            page += &format!("**Approval:** {}\n\n", prose(approval));
-        }
         let mut ending = format!("{}\n", prose(&report.coverage()));
         if let Some(command) = self.reproduce {
             ending += &format!("\nTo run this locally:\n\n{}", block(command));
+        }
+        if let Some(approval) = self.approval {
+            ending += &format!("\n**Approval:** {}\n", prose(approval));
         }
 
         let gaps = report
             .gaps
             .iter()
             .map(|gap| format!("**Not checked:** {}\n", prose(&gap.message)));
-        let findings = report.by_gravity().into_iter().map(|found| {
+        let mut findings = report.by_gravity().into_iter().map(|found| {
             if is_shown_elsewhere(found) {
                 format!("{}\n", headline(found))
             } else {
@@ -55,7 +57,13 @@ impl Summary<'_> {
             )
         });
         let notes = report.notes.iter().map(|note| format!("{}\n", prose(note)));
-        let mut parts = gaps.chain(findings).chain(checks).chain(notes);
+        // The gravest finding leads. Gaps come next, so that many findings cannot crowd them out.
+        let gravest = findings.next().into_iter();
+        let mut parts = gravest
+            .chain(gaps)
+            .chain(findings)
+            .chain(checks)
+            .chain(notes);
         while let Some(part) = parts.next() {
             if page.len() + part.len() + ending.len() + OMISSION_BYTES > limit {
                 page += &format!(
@@ -80,11 +88,16 @@ pub fn comment(finding: &Finding) -> String {
 }
 
 fn in_full(finding: &Finding) -> String {
-    let excerpt = finding
-        .excerpt
-        .as_deref()
-        .map(|text| format!("{}\n", block(text)))
-        .unwrap_or_default();
+    let excerpt = match finding.excerpt.as_deref() {
+        None => String::new(),
+        Some(output) if RULES_WITH_OUTPUT.contains(&finding.rule) => {
+            format!(
+                "<details><summary>Output</summary>\n\n{}\n</details>\n\n",
+                block(output)
+            )
+        }
+        Some(text) => format!("{}\n", block(text)),
+    };
     format!(
         "{}\n\n{excerpt}**Help:** {}\n",
         headline(finding),
