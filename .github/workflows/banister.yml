@@ -2,6 +2,8 @@ name: Banister
 
 on:
   pull_request:
+    # A change of base or title is `edited`.
+    types: [opened, synchronize, reopened, edited]
   merge_group:
   push:
     branches: [main]

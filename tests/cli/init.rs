@@ -146,6 +146,17 @@ fn other_habits_and_branch_names_are_respected() {
 }
 
 #[test]
+fn titles_are_linted_where_pull_requests_are_squashed() {
+    for (subject, squashes) in [("fix: a (#12)", true), ("fix: a (#b), see #12", false)] {
+        let project = Project::with(&[]);
+        project.commit(subject, &[]);
+        project.init(&[]);
+        let policy = project.yaml(".banister.yml");
+        assert_eq!(policy["commit"]["pr-title"] == true, squashes, "{policy}");
+    }
+}
+
+#[test]
 fn it_merges_changes_nothing_twice_and_is_undone_byte_for_byte() {
     let project = Project::with(&[
         (".claude/settings.json", SETTINGS),
@@ -201,7 +212,10 @@ fn of_what_init_writes_only_the_wider_allow_rules_need_approval() {
     ]);
     assert_eq!(
         project.check(&[]).summary(),
-        ["ask guard-weakened .claude/settings.json:3"]
+        [
+            "ask guard-weakened .claude/settings.json:3",
+            "warn suppression .github/workflows/banister-rerun.yml"
+        ]
     );
 }
 

@@ -34,6 +34,7 @@ mod redaction;
 mod rendered;
 mod repositories;
 mod repository_state;
+mod rerun_workflows;
 mod review_rules;
 mod scratch;
 mod secret_files;

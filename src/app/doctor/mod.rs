@@ -2,6 +2,7 @@
 
 mod git_hooks;
 mod policy;
+mod rerun;
 mod workflow;
 
 use std::path::Path;

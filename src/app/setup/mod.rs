@@ -7,6 +7,7 @@ mod json_edit;
 mod plan;
 mod policy;
 mod receipt;
+mod rerun;
 mod stack;
 mod template;
 mod workflow;
@@ -18,6 +19,7 @@ use anyhow::Result;
 pub use apply::{Edit, carry_out, prepare};
 pub use plan::Plan;
 pub use receipt::Receipt;
+pub use rerun::{RERUN_WORKFLOW, REVIEW_WORKFLOW};
 pub use workflow::{UNKNOWN_ACTION, workflows_with_banister};
 
 use crate::app::agent::Agent;

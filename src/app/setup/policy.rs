@@ -68,6 +68,11 @@ fn settings(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Value> {
         ));
         settings["rules"]["commit-message"] = "warn".into();
     }
+    if stack.squashes && settings["commit"]["pr-title"].is_null() {
+        plan.notes
+            .push("Pull requests are squashed here, so their titles will be linted.".to_owned());
+        settings["commit"]["pr-title"] = true.into();
+    }
     if !matches!(&*stack.default_branch, "main" | "master") {
         settings["protected-branches"] = json!([stack.default_branch, "main", "master"]);
     }

@@ -7,8 +7,9 @@ use anyhow::Result;
 
 use crate::base::{documents, paths, text};
 use crate::checks::package_manager;
-use crate::git::{self, Repo};
+use crate::git::{self, Commit, Repo};
 use crate::project::manifests::{cargo, npm::Package, python::Pyproject};
+use crate::rules::commit_message::exempt::is_squash;
 use crate::rules::commit_message::problems::USUAL_TYPES;
 use crate::source::Role;
 
@@ -36,6 +37,8 @@ pub struct Stack {
     pub default_branch: String,
     /// The share of recent subjects that are Conventional Commits, if there are any.
     pub conventional_percent: Option<usize>,
+    /// Whether pull requests are often merged as one commit, which takes its subject from their title.
+    pub squashes: bool,
     pub files: Files,
 }
 
@@ -117,11 +120,18 @@ impl Stack {
         let has_typescript = files.paths.iter().any(|path| {
             paths::file_name(path) == "tsconfig.json" && is_product(paths::parent(path))
         });
+        let recent = recent_commits(repo)?;
         Ok(Self {
             projects,
             has_typescript,
             default_branch: branch.to_owned(),
-            conventional_percent: conventional_percent(repo)?,
+            conventional_percent: conventional_percent(&recent),
+            squashes: recent
+                .iter()
+                .filter(|commit| is_squash(&commit.message))
+                .count()
+                * 5
+                > recent.len(),
             files,
         })
     }
@@ -131,11 +141,14 @@ fn is_python_test(path: &str) -> bool {
     path.ends_with(".py") && Role::of(path) == Role::Test
 }
 
-fn conventional_percent(repo: &Repo) -> Result<Option<usize>> {
+fn recent_commits(repo: &Repo) -> Result<Vec<Commit>> {
     let Some(head) = repo.resolve("HEAD")? else {
-        return Ok(None);
+        return Ok(Vec::new());
     };
-    let commits = repo.commits(&["--no-merges".to_owned(), "--max-count=50".to_owned(), head])?;
+    repo.commits(&["--no-merges".to_owned(), "--max-count=50".to_owned(), head])
+}
+
+fn conventional_percent(commits: &[Commit]) -> Option<usize> {
     let is_conventional = |subject: &str| {
         let ecosystem = subject
             .split_once(": ")
@@ -146,7 +159,7 @@ fn conventional_percent(repo: &Repo) -> Result<Option<usize>> {
         .iter()
         .filter(|commit| is_conventional(&commit.message))
         .count();
-    Ok((conventional * 100).checked_div(commits.len()))
+    (conventional * 100).checked_div(commits.len())
 }
 
 fn project(ecosystem: Ecosystem, dir: &str, files: &Files) -> Project {

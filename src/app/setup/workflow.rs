@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::json;
 
 use super::plan::Plan;
+use super::rerun;
 use super::stack::{Ecosystem, Project, Stack};
 use crate::app::file_change::Change;
 use crate::base::{paths, text};
@@ -44,6 +45,8 @@ name: Banister
 
 on:
   pull_request:
+    # A change of base or title is `edited`.
+    types: [opened, synchronize, reopened, edited]
   merge_group:
   push:
     branches: [{branch}]
@@ -62,11 +65,17 @@ jobs:
 {steps}      - uses: {action}
 "
     );
-    if workflows_with_banister(root).is_empty() {
-        plan.add(
-            root.join(".github/workflows/banister.yml"),
-            Change::File(workflow),
-        );
+    let existing = workflows_with_banister(root);
+    if let Some((path, _)) = existing
+        .iter()
+        .find(|(_, text)| text.contains("pull_request"))
+    {
+        rerun::plan(plan, root, path);
+    }
+    if existing.is_empty() {
+        let path = root.join(".github/workflows/banister.yml");
+        plan.add(path.clone(), Change::File(workflow));
+        rerun::plan(plan, root, &path);
         if action.starts_with(UNKNOWN_ACTION) {
             plan.next_steps.push("In .github/workflows/banister.yml, replace OWNER with the account that hosts Banister (or use `--action`).".to_owned());
         }

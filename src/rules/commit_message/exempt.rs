@@ -1,5 +1,6 @@
 //! Messages that a tool words, which nobody can be asked to correct.
 
+use super::header::without_pull_numbers;
 use super::problems::Convention;
 use crate::rules::subject::MessageOrigin;
 
@@ -85,6 +86,12 @@ pub fn is_bot(name: &str, email: &str) -> bool {
     !CODING_AGENTS
         .iter()
         .any(|agent| words.contains(&format!("-{agent}-")))
+}
+
+/// Whether the subject ends as GitHub ends a squash merge's, in ` (#123)`.
+pub fn is_squash(message: &str) -> bool {
+    let subject = message.lines().next().unwrap_or_default();
+    without_pull_numbers(subject) != subject
 }
 
 /// The wording of git and of the forges, and not any sentence that starts with "Merge".
