@@ -20,7 +20,6 @@ use anyhow::Context;
 use clap::Parser;
 
 use app::{cli, commands};
-use base::text;
 
 /// Runs the command line of this process and returns its exit code.
 pub fn run() -> ExitCode {
@@ -50,8 +49,7 @@ fn conclude(command: fn() -> anyhow::Result<rules::Status>) -> rules::Status {
         .ok()
         .context("this is a bug, and the work was not finished");
     outcome.flatten().unwrap_or_else(|error| {
-        let cause = secrets::Scanner::default().redact(&format!("{error:#}"));
-        let _ = writeln!(std::io::stderr(), "banister: {}", text::inert(&cause));
+        app::report::fatal(&error);
         rules::Status::CouldNotCheck
     })
 }

@@ -1,6 +1,7 @@
 //! The command line as the user writes it.
 
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use clap::{Args, Parser, Subcommand};
 
@@ -61,12 +62,8 @@ pub enum Command {
         #[arg(long)]
         revoke: bool,
     },
-    /// Show the agent hook's recent decisions
-    Log {
-        /// How many to show
-        #[arg(short = 'n', long, default_value_t = 20, value_name = "COUNT")]
-        limit: usize,
-    },
+    /// Show recent decisions of the agent hook and the git hooks
+    Log(LogArgs),
     /// Print a shell's completion script
     Completions {
         #[arg(value_enum)]
@@ -122,6 +119,42 @@ pub struct CiArgs {
     pub id: String,
     #[command(flatten)]
     pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct LogArgs {
+    /// How many to show
+    #[arg(short = 'n', long, default_value_t = 20, value_name = "COUNT")]
+    pub limit: usize,
+    /// Only those that one of these rules took part in
+    #[arg(long, value_name = "IDS", value_delimiter = ',')]
+    pub rule: Vec<String>,
+    /// Only those in the project at DIR, or below it
+    #[arg(long, value_name = "DIR")]
+    pub project: Option<PathBuf>,
+    /// Only those from TIME on: an age such as `2h` or `7d`, or a date with an optional time, in UTC
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    pub since: Option<SystemTime>,
+    /// Only those up to TIME
+    #[arg(long, value_name = "TIME", value_parser = moment)]
+    pub until: Option<SystemTime>,
+    /// How to print them
+    #[arg(long, value_enum, default_value_t = LogFormat::Text)]
+    pub format: LogFormat,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum LogFormat {
+    Text,
+    Json,
+}
+
+fn moment(text: &str) -> Result<SystemTime, &'static str> {
+    let age = humantime::parse_duration(text).ok();
+    age.and_then(|age| SystemTime::now().checked_sub(age))
+        .or_else(|| humantime::parse_rfc3339_weak(text).ok())
+        .or_else(|| humantime::parse_rfc3339_weak(&format!("{text}T00:00:00")).ok())
+        .ok_or("write an age such as `2h` or `7d`, or a time such as `2026-01-31` or `2026-01-31T09:30:00`")
 }
 
 #[derive(Subcommand)]

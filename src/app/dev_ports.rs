@@ -3,10 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use crate::base::paths;
+use crate::base::{paths, text};
 use crate::policy::{Policy, StopHolders};
 use crate::rules::subject::PortHolder;
-use crate::shell::{self, Call};
+use crate::shell::programs::Options;
+use crate::shell::workspace::Workspace;
+use crate::shell::{self, Call, Value};
 
 const TRIGGERS: [&str; 7] = [
     "npm run dev",
@@ -20,7 +22,132 @@ const TRIGGERS: [&str; 7] = [
 /// How long a listener gets to end after each signal.
 const PATIENCE: Duration = Duration::from_secs(2);
 
-pub fn starts_server(call: &Call, policy: &Policy) -> bool {
+/// Options by which a package manager runs a script in another folder.
+const FOLDER_OPTIONS: [&str; 4] = ["--prefix", "-C", "--dir", "--cwd"];
+/// Options by which it runs that of one package in a workspace.
+const PACKAGE_OPTIONS: [&str; 3] = ["--filter", "-F", "--workspace"];
+const PORT_OPTIONS: [&str; 2] = ["--port", "-p"];
+
+/// A dev server that a command is about to start.
+pub struct Server {
+    /// Those of the policy's ports that it may want.
+    ports: Vec<u16>,
+    /// `None` if the command does not show it.
+    folder: Option<PathBuf>,
+    package: Option<String>,
+}
+
+pub fn servers<'a>(
+    calls: impl Iterator<Item = &'a Call>,
+    workspace: &Workspace,
+    policy: &Policy,
+) -> Vec<Server> {
+    // `pnpm --filter web vite` is also seen as `vite`, and the first call knows more.
+    let mut calls: Vec<&Call> = calls.filter(|call| starts_server(call, policy)).collect();
+    calls.dedup_by(|inner, outer| outer.args.iter().any(|arg| arg.text == inner.program));
+    calls
+        .into_iter()
+        .map(|call| Server::of(call, workspace, policy))
+        .collect()
+}
+
+impl Server {
+    fn of(call: &Call, workspace: &Workspace, policy: &Policy) -> Self {
+        // Vite takes the project's folder as an operand.
+        let operand = || {
+            call.args
+                .iter()
+                .find(|arg| call.program == "vite" && is_folder(arg, call, workspace))
+        };
+        let folder = match option_value(call, &FOLDER_OPTIONS).or_else(|| operand().cloned()) {
+            Some(name) => workspace.folder(&name, call.cwd.as_deref()),
+            None => call.cwd.as_deref().map(paths::real),
+        };
+        let named =
+            named_port(call).or_else(|| port_of_script(call, folder.as_deref()?, workspace));
+        let mut ports = policy.dev_ports.ports.to_vec();
+        ports.retain(|port| {
+            named
+                .as_ref()
+                .is_none_or(|named| named.text == port.to_string())
+        });
+        let short = (call.program == "npm").then_some("-w");
+        let package =
+            option_value(call, &PACKAGE_OPTIONS).or_else(|| option_value(call, short.as_slice()));
+        Self {
+            ports,
+            folder,
+            package: package.map(|name| name.text),
+        }
+    }
+
+    fn is_in(&self, root: &Path) -> bool {
+        self.folder
+            .as_ref()
+            .is_some_and(|folder| belongs_to(folder, root))
+    }
+
+    /// Whether a process that works in `folder` may be an earlier run of it, and not a neighbour's server.
+    fn may_have_run_in(&self, folder: &Path) -> bool {
+        match (&self.package, &self.folder) {
+            (Some(package), _) => {
+                folder.ends_with(package.trim_start_matches("./"))
+                    || manifest(folder)["name"] == **package
+            }
+            (None, Some(own)) => folder.starts_with(own) || own.starts_with(folder),
+            (None, None) => false,
+        }
+    }
+}
+
+fn is_folder(name: &Value, call: &Call, workspace: &Workspace) -> bool {
+    workspace
+        .folder(name, call.cwd.as_deref())
+        .is_some_and(|folder| folder.is_dir())
+}
+
+/// The last value of an option, even after `--`, where a package manager's end and the script's begin.
+fn option_value(call: &Call, names: &[&str]) -> Option<Value> {
+    let args: Vec<Value> = call
+        .args
+        .iter()
+        .filter(|arg| arg.text != "--")
+        .cloned()
+        .collect();
+    Options::parse(&args, names).values(names).last().cloned()
+}
+
+fn named_port(call: &Call) -> Option<Value> {
+    option_value(call, &PORT_OPTIONS).or_else(|| call.variable("PORT").cloned())
+}
+
+/// The port that the called script of `package.json` names.
+fn port_of_script(call: &Call, folder: &Path, workspace: &Workspace) -> Option<Value> {
+    let manifest = manifest(folder);
+    let is_manager = matches!(&*call.program, "npm" | "pnpm" | "yarn" | "bun");
+    let script = call
+        .args
+        .iter()
+        .filter(|_| is_manager)
+        .find_map(|arg| manifest["scripts"][&arg.text].as_str())?;
+    let steps = shell::analyse(script, folder, workspace).steps;
+    // In `mkdir -p out` and `tsc -p .` the option is no port.
+    let mut ports = steps
+        .iter()
+        .filter_map(|step| named_port(step.call.as_ref()?));
+    ports.rfind(|port| port.parse::<u16>().is_ok())
+}
+
+fn manifest(folder: &Path) -> serde_json::Value {
+    let text = text::read(&folder.join("package.json")).unwrap_or_default();
+    serde_json::from_str(&text).unwrap_or_default()
+}
+
+fn belongs_to(folder: &Path, root: &Path) -> bool {
+    paths::work_tree_root(folder).map_or(folder.starts_with(root), |top| top == root)
+}
+
+fn starts_server(call: &Call, policy: &Policy) -> bool {
     let triggers = &policy.dev_ports.triggers;
     let matches = |trigger: &str| is_triggered(call, trigger);
     if triggers.is_empty() {
@@ -68,13 +195,26 @@ fn is_triggered(call: &Call, trigger: &str) -> bool {
     wanted.peek().is_none()
 }
 
-/// Stops the holders that the policy allows to be stopped, and returns all that were found.
-pub fn free(root: &Path, policy: &Policy) -> Vec<PortHolder> {
+/// The processes that hold a port which one of the servers may want.
+pub fn holders(servers: &[Server]) -> Vec<PortHolder> {
+    let ports: Vec<u16> = servers
+        .iter()
+        .flat_map(|server| &server.ports)
+        .copied()
+        .collect();
+    listening(&ports)
+}
+
+/// Stops the holders that the policy allows to be stopped, and marks them.
+pub fn free(holders: &mut [PortHolder], servers: &[Server], root: &Path, policy: &Policy) {
     let settings = &policy.dev_ports;
-    let mut holders = listening(&settings.ports);
     let to_stop: Vec<u32> = holders
         .iter()
-        .filter(|holder| may_stop(holder, root, policy))
+        .filter(|holder| {
+            servers
+                .iter()
+                .any(|server| may_stop(holder, server, root, policy))
+        })
         .map(|holder| holder.id)
         .collect();
     let mut left = to_stop.clone();
@@ -90,7 +230,6 @@ pub fn free(root: &Path, policy: &Policy) -> Vec<PortHolder> {
     holders.iter_mut().for_each(|holder| {
         holder.was_stopped = to_stop.contains(&holder.id) && !left.contains(&holder.id)
     });
-    holders
 }
 
 fn listening(ports: &[u16]) -> Vec<PortHolder> {
@@ -126,14 +265,14 @@ fn own_folder(id: u32) -> Option<PathBuf> {
     process.join("cwd").read_link().ok()
 }
 
-fn may_stop(holder: &PortHolder, root: &Path, policy: &Policy) -> bool {
+fn may_stop(holder: &PortHolder, server: &Server, root: &Path, policy: &Policy) -> bool {
+    let is_in_the_way = server.ports.contains(&holder.port) && server.is_in(root);
     match policy.dev_ports.stop.0 {
         StopHolders::None => false,
-        _ if is_our_ancestor(holder.id) => false,
+        _ if !is_in_the_way || is_our_ancestor(holder.id) => false,
         StopHolders::Any => true,
-        StopHolders::Project => own_folder(holder.id).is_some_and(|folder| {
-            paths::work_tree_root(&folder).map_or(folder.starts_with(root), |top| top == root)
-        }),
+        StopHolders::Project => own_folder(holder.id)
+            .is_some_and(|folder| belongs_to(&folder, root) && server.may_have_run_in(&folder)),
     }
 }
 

@@ -14,7 +14,7 @@ mod guard;
 mod inspect;
 #[cfg(test)]
 mod manual;
-mod report;
+pub mod report;
 mod setup;
 mod state;
 mod stop;

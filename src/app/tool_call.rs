@@ -34,13 +34,16 @@ pub fn answer(
         _ => judged,
     };
 
-    let mut calls = judgement.steps.iter().filter_map(|step| step.call.as_ref());
-    if verdict != Verdict::Deny
-        && calls.any(|call| dev_ports::starts_server(call, policy))
-        && policy.enables("dev-port")
-    {
-        for holder in dev_ports::free(&workspace.root, policy) {
-            rules::judge(&Subject::Port(&holder), policy, &mut judgement.report);
+    let calls = judgement.steps.iter().filter_map(|step| step.call.as_ref());
+    let servers = dev_ports::servers(calls, &workspace, policy);
+    if verdict != Verdict::Deny && !servers.is_empty() && policy.enables("dev-port") {
+        let mut holders = dev_ports::holders(&servers);
+        // The person may yet say no, and would then be left with no server at all.
+        if verdict != Verdict::Ask {
+            dev_ports::free(&mut holders, &servers, &workspace.root, policy);
+        }
+        for holder in &holders {
+            rules::judge(&Subject::Port(holder), policy, &mut judgement.report);
         }
     }
 
@@ -69,17 +72,22 @@ pub fn answer(
     );
 
     if verdict != Verdict::Pass || !warnings.is_empty() {
-        let mut rules: Vec<String> = findings
+        let rules = findings
             .iter()
             .map(|finding| finding.rule.to_owned())
             .collect();
-        rules.dedup();
         let word = if verdict == Verdict::Pass {
             "warn"
         } else {
             verdict.word()
         };
-        log::record(policy, &workspace.root, word, rules, &actions[0].describe());
+        let decision = log::Decision {
+            verdict: word,
+            rules,
+            command: &actions[0].describe(),
+            reasons: Vec::new(),
+        };
+        log::record(policy, &workspace.root, decision);
     }
     verdict
 }

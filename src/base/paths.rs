@@ -62,7 +62,15 @@ pub fn inside(root: &Path, path: &Path) -> Option<String> {
 
 /// The top of the work tree around `start`, found without the cost of starting git.
 pub fn work_tree_root(start: &Path) -> Option<&Path> {
-    start.ancestors().find(|dir| dir.join(".git").exists())
+    start
+        .ancestors()
+        .find(|dir| can_exist(dir) && dir.join(".git").exists())
+}
+
+/// Asking the system about each part of a longer path would take time by the square of its length.
+pub fn can_exist(path: &Path) -> bool {
+    const MAX_BYTES: usize = if cfg!(windows) { 32_767 } else { 4096 };
+    path.as_os_str().len() <= MAX_BYTES
 }
 
 pub fn user_config_dir() -> Option<PathBuf> {
@@ -117,7 +125,10 @@ pub fn real(path: &Path) -> PathBuf {
     for component in path.components() {
         push(&mut resolved, component);
         // Writing through a dangling link creates its target.
-        while let (Ok(target), 0..40) = (resolved.read_link(), links) {
+        while links < 40
+            && can_exist(&resolved)
+            && let Ok(target) = resolved.read_link()
+        {
             links += 1;
             resolved.pop();
             let linked = resolved.join(target);

@@ -12,6 +12,10 @@ before a command in `dev-ports.triggers` runs, Banister frees `dev-ports.ports`:
 two seconds kills it. With `stop: project` it stops only your own processes whose working folder is in this project, \
 and names any other holder. `any` stops every holder and `none` only names them. The rule never blocks the command.
 
+A command that names a port, itself or in its `package.json` script, frees only that one. A command for another \
+project stops nothing, and with `stop: project` one for a package leaves the other packages' servers alone. If Banister \
+asks the person to confirm the command, the holders are only named. It cannot see the client's own prompt.
+
 Stop the named process yourself, or give the server another port.",
     check,
 };

@@ -121,7 +121,7 @@ fn describe(
     };
     Some(
         draft
-            .excerpt(sink.policy.scanner().masked_line(text, found))
+            .excerpt(sink.policy.scanner().excerpt(text, found))
             .fingerprint(fingerprint),
     )
 }

@@ -23,9 +23,6 @@ pub fn find(findings: &mut Findings) {
         .iter()
         .flat_map(|keyword| keyword.find_iter(lowered.as_bytes()))
     {
-        if !findings.is_in_focus(&(at..at + MAX_NAME + MAX_VALUE)) {
-            continue;
-        }
         let end = at
             + text.as_bytes()[at..]
                 .iter()
@@ -146,9 +143,6 @@ fn is_expression(value: &str) -> bool {
 /// `scheme://user:password@host`, from just after the slashes.
 fn in_url(findings: &mut Findings, start: usize) {
     let text = findings.text;
-    if !findings.is_in_focus(&(start..start + MAX_VALUE)) {
-        return;
-    }
     let rest = &text[start..text.floor_char_boundary(start + MAX_VALUE)];
     let Some(colon) = rest
         .find([':', '/', ' ', '\n', '"', '\''])

@@ -4,6 +4,7 @@ mod armour;
 mod assigned;
 mod assignment;
 mod checksums;
+mod excerpt;
 pub mod files;
 mod formats;
 mod logins;
@@ -19,7 +20,7 @@ use std::ops::Range;
 use sha2::{Digest, Sha256};
 
 pub use names::is_secret_variable;
-pub use redacted::Redacted;
+pub use redacted::{Layout, Redacted};
 
 pub use settings::SecretSettings;
 
@@ -33,8 +34,6 @@ const MARKERS: [&str; 3] = [
     "gitleaks:allow",
     "pragma: allowlist secret",
 ];
-/// Bytes of a long line that are shown on each side of a secret.
-const EXCERPT_CONTEXT: usize = 60;
 /// How far along its line a marker may stand from a secret. Without a limit, a minified file is read once for each.
 const MARKER_REACH: usize = 8192;
 
@@ -93,8 +92,6 @@ struct Findings<'a> {
     dismissed: Vec<Range<usize>>,
     /// How many layers of base64 the text was under.
     layers: u8,
-    /// Values that cannot touch this part need not be judged.
-    focus: Range<usize>,
 }
 
 impl<'a> Findings<'a> {
@@ -105,7 +102,6 @@ impl<'a> Findings<'a> {
             matches: Vec::new(),
             dismissed: Vec::new(),
             layers: 0,
-            focus: 0..text.len(),
         }
     }
 
@@ -132,10 +128,6 @@ impl<'a> Findings<'a> {
                 .any(|span| span.end > guess.span.start)
         });
         self.matches.append(&mut guesses);
-    }
-
-    fn is_in_focus(&self, span: &Range<usize>) -> bool {
-        span.start < self.focus.end && span.end > self.focus.start
     }
 
     fn around(&self, span: &Range<usize>, reach: usize) -> &'a str {
@@ -169,11 +161,7 @@ impl<'a> Scanner<'a> {
 
     /// The credentials in `text`, in order and never overlapping. `path` may be empty.
     pub fn scan(&self, text: &str, path: &str) -> Vec<Match> {
-        self.complete(Findings::new(text, path))
-    }
-
-    fn complete(&self, mut findings: Findings) -> Vec<Match> {
-        let text = findings.text;
+        let mut findings = Findings::new(text, path);
         findings.search();
         let mut found = findings.matches;
         for regex in self.team_patterns.iter().flat_map(Pattern::regex) {
@@ -198,46 +186,13 @@ impl<'a> Scanner<'a> {
     }
 
     pub fn redact(&self, text: &str) -> Redacted {
-        let spans: Vec<_> = self
-            .scan(text, "")
-            .into_iter()
-            .map(|found| found.span)
-            .collect();
-        Redacted(mask(text, 0..text.len(), &spans))
-    }
-
-    /// The line of `found`, cut to a readable length, with every secret on it hidden.
-    pub fn masked_line(&self, text: &str, found: &Match) -> String {
-        let Range { start, end } = found.span;
-        // Neighbours are sought in a wider window than is shown, so that a cut one is still known.
-        let (near, shown) = (
-            window(text, &found.span, 4096),
-            window(text, &found.span, EXCERPT_CONTEXT),
-        );
-        let focus = shown.start - near.start..shown.end - near.start;
-        let neighbours = self
-            .complete(Findings {
-                focus,
-                ..Findings::new(&text[near.clone()], "")
-            })
-            .into_iter();
-        let mut spans: Vec<_> = neighbours
-            .map(|other| near.start + other.span.start..near.start + other.span.end)
-            .collect();
-        let copies = text[near.clone()].match_indices(&text[start..end]);
-        spans.extend(
-            copies.map(|(offset, value)| near.start + offset..near.start + offset + value.len()),
-        );
-        spans.push(start..end);
-        spans.sort_by_key(|span| span.start);
-        let line = text::line_span(&text[shown.clone()], start - shown.start);
-        mask(
-            text,
-            shown.start + line.start..shown.start + line.end,
-            &spans,
-        )
-        .trim()
-        .to_owned()
+        let mut spans: Vec<Range<usize>> = Vec::new();
+        for Match { span, .. } in self.scan(text, "") {
+            if spans.last().is_none_or(|last| last.end < span.end) {
+                spans.push(span.start..excerpt::true_end(text, span.end));
+            }
+        }
+        Redacted(mask(text, &spans))
     }
 }
 
@@ -247,21 +202,17 @@ fn window(text: &str, span: &Range<usize>, reach: usize) -> Range<usize> {
         ..text.ceil_char_boundary(span.end + reach)
 }
 
-/// The part `shown` of `text`, with the sorted `spans` hidden.
-fn mask(text: &str, shown: Range<usize>, spans: &[Range<usize>]) -> String {
-    let mut masked = String::new();
-    let mut next = shown.start;
-    for span in spans
-        .iter()
-        .filter(|span| span.start < shown.end && span.end > shown.start)
-    {
-        if span.start >= next || masked.is_empty() {
-            masked.push_str(&text[next..span.start.max(next)]);
+/// `text` with the sorted `spans` hidden. They may overlap.
+fn mask(text: &str, spans: &[Range<usize>]) -> String {
+    let (mut masked, mut next) = (String::new(), 0);
+    for span in spans {
+        if span.start >= next {
+            masked.push_str(&text[next..span.start]);
             masked.push_str(MASK);
         }
         next = next.max(span.end);
     }
-    masked + &text[next.min(shown.end)..shown.end]
+    masked + &text[next..]
 }
 
 /// If an inline exception covers the line at `offset`, the line's text up to there, trimmed.
@@ -307,7 +258,7 @@ mod tests {
             for found in scanner.scan(&text, "") {
                 prop_assert!(found.span.start >= end);
                 end = found.span.end;
-                prop_assert!(scanner.masked_line(&text, &found).contains(MASK));
+                prop_assert!(scanner.excerpt(&text, &found).ends_with(MASK));
                 prop_assert!(text.contains(found.probe(&text)));
                 prop_assert!(found.fingerprint(&text).starts_with("s-"));
                 prop_assert!(marker_before(&text, found.span.start).is_none() || text.contains(MARKERS[0]));

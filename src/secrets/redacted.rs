@@ -7,8 +7,9 @@ use std::fmt;
 use std::ops::Deref;
 
 use serde::Serialize;
+use serde_json::Value;
 
-use super::logins;
+use super::{Scanner, logins};
 use crate::base::text;
 
 /// Made by [`super::Scanner::redact`], or from a literal of the program's own.
@@ -54,6 +55,10 @@ impl Redacted {
         Self(text::one_line(self))
     }
 
+    pub fn replacing(&self, literal: &'static str, with: &'static str) -> Self {
+        Self(self.replace(literal, with))
+    }
+
     /// In backticks, which nothing inside can close.
     pub fn quoted(&self) -> Self {
         Self(format!("`{}`", self.replace(['`', '\n'], " ")))
@@ -61,7 +66,35 @@ impl Redacted {
 
     /// For a command line: also hides the passwords that are given as options.
     pub fn without_logins(&self) -> Self {
-        Self(logins::mask(self))
+        Self(super::mask(self, &logins::find(self)))
+    }
+}
+
+pub enum Layout {
+    OneLine,
+    Indented,
+}
+
+impl Scanner<'_> {
+    /// A JSON document and a line break. Each string is redacted by itself, since a mask laid over
+    /// the finished text could cover a quote or half an escape.
+    pub fn redact_json(&self, mut document: Value, layout: Layout) -> Redacted {
+        self.redact_strings(&mut document);
+        Redacted(match layout {
+            Layout::OneLine => format!("{document}\n"),
+            Layout::Indented => format!("{document:#}\n"),
+        })
+    }
+
+    fn redact_strings(&self, value: &mut Value) {
+        match value {
+            Value::String(text) => *text = self.redact(text).into(),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.redact_strings(item)),
+            Value::Object(fields) => fields
+                .values_mut()
+                .for_each(|field| self.redact_strings(field)),
+            _ => {}
+        }
     }
 }
 

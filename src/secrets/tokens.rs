@@ -65,9 +65,7 @@ pub fn find(findings: &mut Findings) {
     let text = findings.text;
     for run in long_runs(text.as_bytes()) {
         let is_data_uri = text[..run.start].ends_with("base64,");
-        // A Fly.io token is a list, which goes on past the end of its first run.
-        let may_be_in_focus = findings.is_in_focus(&run) || text[run.clone()].contains("fm");
-        if may_be_in_focus && !is_data_uri && has_noise(&text.as_bytes()[run.clone()]) {
+        if !is_data_uri && has_noise(&text.as_bytes()[run.clone()]) {
             // The letter of an escape such as `\n` is not part of what follows it.
             let is_escaped =
                 text[..run.start].ends_with('\\') && text[run.start..].starts_with(['n', 'r', 't']);

@@ -106,9 +106,9 @@ fn only_a_command_that_will_start_a_server_counts() {
 
     configure(&project, &[&listener], "stop: none");
     for command in [
-        "npx vite --port 1",
+        "npx vite --open",
         "pnpm --filter web dev",
-        "PORT=1 timeout 9 yarn dev",
+        "DEBUG=1 timeout 9 yarn dev",
         "npx next dev",
         "npx expo start -c",
         "npm run dev -- --open",
@@ -124,4 +124,57 @@ fn only_a_command_that_will_start_a_server_counts() {
             && project.bash("vite").stdout.is_empty()
     );
     assert!(listener.is_listening());
+}
+
+#[test]
+fn nothing_is_stopped_while_the_person_has_yet_to_confirm() {
+    let project = Project::with(&[]);
+    let listener = Listener::start(&project, ".", false);
+    configure(&project, &[&listener], "");
+    let run = project.bash("npm install left-pad && npm run dev");
+    assert!(
+        run.verdict() == "ask" && run.note().contains("is held by"),
+        "{run:?}"
+    );
+    assert!(listener.is_listening());
+}
+
+#[test]
+fn a_command_for_another_port_or_project_stops_nothing() {
+    let project = Project::with(&[
+        ("web/package.json", r#"{"name": "@shop/web"}"#),
+        ("api/package.json", r#"{"name": "@shop/api"}"#),
+        (
+            "package.json",
+            r#"{"scripts": {"dev": "mkdir -p out && vite --port 1"}}"#,
+        ),
+    ]);
+    project.git(&["init", "-q", "../other"]);
+    let (web, second) = (
+        Listener::start(&project, "web", false),
+        Listener::start(&project, "web", false),
+    );
+    configure(&project, &[&web, &second], "");
+    for command in [
+        "npx vite --port 1",
+        "npx vite --port=$FREE",
+        "npx next dev -p 1",
+        "cd web && PORT=1 yarn dev",
+        "cd web && npm run dev -- --port 1",
+        "npm run dev",
+        "cd ../other && npm run dev",
+        "cd $SOMEWHERE && npm run dev",
+        "npm --prefix ../other run dev",
+        "pnpm -C api dev",
+        "pnpm --filter @shop/api dev",
+        "cd api && npx vite",
+    ] {
+        project.bash(command);
+        assert!(web.is_listening() && second.is_listening(), "{command}");
+    }
+    project.bash(&format!("npm run dev -- --port {}", web.port));
+    assert!(!web.is_listening() && second.is_listening());
+    project.write("package.json", "{}");
+    project.bash("pnpm --filter @shop/web dev");
+    assert!(!second.is_listening());
 }

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{BINARY, Project, run, token};
+use crate::harness::{BASE62, BINARY, Project, random, run, token};
 
 const FORMATS: [&str; 4] = ["text", "json", "sarif", "github"];
 
@@ -56,4 +56,63 @@ fn a_newline_in_a_file_name_starts_no_line() {
         assert!(shown.contains("FORGED"), "{shown}");
         assert!(!shown.contains("\nFORGED"), "{shown}");
     }
+}
+
+#[test]
+fn an_excerpt_shows_the_name_and_nothing_after_the_value() {
+    let (value, tail) = (random(1, BASE62, 20), random(2, BASE62, 8));
+    let (first, second) = (token(3), token(4));
+    let lines = [
+        format!("DB_PASSWORD=\"{value}\\${tail}\""),
+        format!("key = \"{first}\" + \"{tail}\""),
+        format!("a = \"{second}\"; pin = \"{tail}\"; b = \"{}\"", token(5)),
+        format!("const key: string = '{}'; // {tail}", token(6)),
+        format!("connect({tail}, {}, {tail})", token(7)),
+    ];
+    let project = Project::with(&[]);
+    project.commit("feat: add settings", &[("settings.sh", &lines.join("\n"))]);
+    let findings = project.check(&["--only", "secret"]).findings();
+    let mut excerpts: Vec<&str> = findings
+        .iter()
+        .map(|found| found["excerpt"].as_str().unwrap())
+        .collect();
+    excerpts.sort_unstable();
+    assert_eq!(
+        excerpts,
+        [
+            "DB_PASSWORD=[redacted]",
+            "[redacted]",
+            "a = [redacted]",
+            "b = [redacted]",
+            "key = [redacted]",
+            "key: string = [redacted]"
+        ]
+    );
+}
+
+#[test]
+fn a_checks_output_hides_the_rest_of_a_value_too() {
+    let tail = random(2, BASE62, 8);
+    let printed = format!(
+        "key = \"{}\" + \"{tail}\"\nkey={}\\${tail} end\n",
+        token(1),
+        token(2)
+    );
+    let project = Project::with(&[]);
+    project.write("../printed", printed);
+    let run = project.banister(&["check", "--run", "cat ~/printed; false"]);
+    assert!(
+        run.stdout.contains("key=[redacted] end") && !run.stdout.contains(&tail),
+        "{run:?}"
+    );
+}
+
+#[test]
+fn an_error_is_one_line_without_secrets() {
+    let name = format!("a\nFORGED {}", token(1));
+    let run = Project::with(&[]).banister(&["check", "--config", &name]);
+    assert_eq!(
+        run.stderr,
+        "banister: the policy file a\\nFORGED [redacted] does not exist\n"
+    );
 }

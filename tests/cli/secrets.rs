@@ -169,7 +169,7 @@ fn a_team_adds_its_own_formats() {
         (run.summary(), &run.findings()[0]["excerpt"]),
         (
             vec!["deny secret a:2".to_owned()],
-            &json!("acme=[redacted] rest")
+            &json!("acme=[redacted]")
         )
     );
 }

@@ -25,8 +25,9 @@ pub enum Decision {
 }
 
 impl Answer {
+    /// Adds one line. It may quote a file's name, which must not start another.
     pub fn note(&mut self, text: &str) {
-        self.notes.push(Scanner::default().redact(text).inert());
+        self.notes.push(Scanner::default().redact(text).one_line());
     }
 
     /// All notes as one text, which is empty if there are none.

@@ -26,7 +26,7 @@ pub fn run(args: &CiArgs, config: Option<&Path>) -> Result<Status> {
     if let Some(path) = &args.sarif
         && let Err(error) = std::fs::write(
             path,
-            report::render(&report, Format::Sarif, report.status(blocking)),
+            report::render(&report, Format::Sarif, report.status(blocking)).as_bytes(),
         )
     {
         report.gap(format!("cannot write {}: {error}", path.display()));

@@ -11,6 +11,6 @@ pub fn run(shell: Shell) -> Result<Status> {
     // Written to memory first, since the generator panics on a closed pipe.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "banister", &mut script);
-    report::print(&text::decode(&script))?;
+    report::say(&text::decode(&script))?;
     Ok(Status::Passed)
 }

@@ -6,7 +6,7 @@ use super::local_policy;
 use crate::app::diagnosis::{Health, Observation};
 use crate::app::doctor;
 use crate::app::report;
-use crate::base::text::{count, inert, one_line};
+use crate::base::text::{count, one_line};
 use crate::git::Repo;
 use crate::policy::Selection;
 use crate::rules::Status;
@@ -20,7 +20,7 @@ pub fn run(config: Option<&Path>) -> Result<Status> {
         count(diagnosis.count(Health::Failure), "failure"),
         count(diagnosis.count(Health::Warning), "warning")
     );
-    report::print(&inert(&crate::secrets::Scanner::default().redact(&text)))?;
+    report::say(&text)?;
     Ok(if diagnosis.count(Health::Failure) > 0 {
         Status::Blocked
     } else {

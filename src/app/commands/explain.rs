@@ -24,6 +24,6 @@ pub fn run(command: String, config: Option<&Path>) -> Result<Status> {
             judgement.report.status(crate::base::finding::Level::Ask),
         )
     });
-    report::print(&text)?;
+    report::print(&policy.scanner().redact(&text))?;
     Ok(status)
 }

@@ -7,9 +7,10 @@ use super::local_policy;
 use crate::app::cli::GitHook;
 use crate::app::doctor::PROBE_VARIABLE;
 use crate::app::inspect::{Scope, inspect, push};
-use crate::app::report::{self, Format};
+use crate::app::report::{self, Format, brief};
+use crate::app::state::log;
 use crate::base::finding::Level;
-use crate::base::text;
+use crate::base::{paths, text};
 use crate::git::{self, Repo};
 use crate::policy::{Policy, Selection};
 use crate::rules::subject::{CommitMessage, MessageOrigin, Subject};
@@ -46,7 +47,40 @@ pub fn run(hook: &GitHook, config: Option<&Path>) -> Result<Status> {
     if !report.findings.is_empty() || !report.gaps.is_empty() {
         report::print_to_stderr(&report::render(&report, Format::Text, status))?;
     }
+    if status != Status::Passed {
+        log_refusal(hook, &report, &policy);
+    }
     Ok(status)
+}
+
+fn log_refusal(hook: &GitHook, report: &Report, policy: &Policy) {
+    let denials = || {
+        report
+            .findings
+            .iter()
+            .filter(|finding| finding.level == Level::Deny)
+    };
+    let gaps = report.gaps.iter().map(|gap| gap.message.clone());
+    let decision = log::Decision {
+        verdict: "block",
+        rules: denials().map(|finding| finding.rule.to_owned()).collect(),
+        command: match hook {
+            GitHook::PreCommit => "pre-commit",
+            GitHook::CommitMsg { .. } => "commit-msg",
+            GitHook::PrePush { .. } => "pre-push",
+        },
+        reasons: denials()
+            .map(brief::headline)
+            .chain(gaps)
+            .map(String::from)
+            .collect(),
+    };
+    let here = paths::real(&std::env::current_dir().unwrap_or_default());
+    log::record(
+        policy,
+        paths::work_tree_root(&here).unwrap_or(&here),
+        decision,
+    );
 }
 
 /// The pre-commit framework keeps git's input to itself, and describes one update in variables.

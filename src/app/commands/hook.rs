@@ -12,6 +12,7 @@ use crate::app::{report, stop, tool_call};
 use crate::base::{paths, text};
 use crate::policy::{HookSource, OnError, Policy};
 use crate::rules::Status;
+use crate::secrets::{Layout, Redacted, Scanner};
 
 const MAX_PAYLOAD_BYTES: u64 = 32 << 20;
 
@@ -42,7 +43,7 @@ fn complain(error: &anyhow::Error) -> Result<()> {
 }
 
 fn print_notes(answer: &Answer) -> Result<()> {
-    report::print_to_stderr(&format!("{}\n", answer.message()))
+    report::print_to_stderr(&Redacted::concat([answer.message(), "\n".into()]))
 }
 
 fn policy_or_defaults(source: HookSource, cwd: &Path, answer: &mut Answer) -> Policy {
@@ -126,9 +127,9 @@ fn send(protocol: Protocol, answer: Answer) -> Result<()> {
     if !answer.notes.is_empty() && protocol.notes_field.is_none() {
         let _ = print_notes(&answer);
     }
-    protocol
-        .write(&answer)
-        .map_or(Ok(()), |object| report::print(&format!("{object}\n")))
+    protocol.write(&answer).map_or(Ok(()), |object| {
+        report::print(&Scanner::default().redact_json(object, Layout::OneLine))
+    })
 }
 
 fn here() -> PathBuf {

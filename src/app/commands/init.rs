@@ -49,12 +49,12 @@ pub fn init(args: &InitArgs) -> Result<Status> {
             .items
             .iter()
             .map(|item| format!("# {}\n{}\n", name(&item.path, &root), snippet(&item.change)));
-        report::print(&snippets.collect::<String>())?;
+        report::say(&snippets.collect::<String>())?;
         return Ok(Status::Passed);
     }
     let edits = setup::prepare(&plan.items)?;
     if edits.is_empty() {
-        report::print(
+        report::say(
             "Nothing to change: Banister is already set up. `banister doctor` tests it.\n",
         )?;
     } else if agree(&edits, &plan.notes, &root, &args.consent)? {
@@ -64,7 +64,7 @@ pub fn init(args: &InitArgs) -> Result<Status> {
             .try_for_each(setup::carry_out)?;
         plan.next_steps
             .push("Run `banister doctor` to see that it is live.".to_owned());
-        report::print(&format!(
+        report::say(&format!(
             "Done. Next:\n{}",
             plan.next_steps
                 .iter()
@@ -91,17 +91,17 @@ pub fn uninstall(consent: &Consent) -> Result<Status> {
         notes.push("`init` did not run in this clone, so only Banister's hooks are removed. The policy, workflow and permissions stay.".to_owned());
     }
     if edits.is_empty() {
-        report::print(&format!(
+        report::say(&format!(
             "{}Nothing to remove.\n",
             notes
                 .iter()
-                .map(|note| format!("{note}\n"))
+                .map(|note| text::one_line(note) + "\n")
                 .collect::<String>()
         ))?;
     } else if agree(&edits, &notes, &root, consent)? {
         edits.iter().try_for_each(setup::carry_out)?;
         receipt.discard()?;
-        report::print("Done.\n")?;
+        report::say("Done.\n")?;
     }
     Ok(Status::Passed)
 }
@@ -129,18 +129,16 @@ fn agree(edits: &[Edit], notes: &[String], root: &Path, consent: &Consent) -> Re
     let shown: String = edits
         .iter()
         .map(|edit| describe(edit, root, is_detailed))
-        .chain(notes.iter().map(|note| format!("{note}\n")))
+        .chain(notes.iter().map(|note| text::one_line(note) + "\n"))
         .collect();
-    report::print(&text::inert(
-        &crate::secrets::Scanner::default().redact(&shown),
-    ))?;
+    report::say(&shown)?;
     if consent.dry_run {
-        report::print("This was a dry run; nothing was changed.\n")?;
+        report::say("This was a dry run; nothing was changed.\n")?;
         return Ok(false);
     } else if consent.yes {
         return Ok(true);
     }
-    report::print_to_stderr("Make these changes? [y/N] ")?;
+    report::print_to_stderr(&"Make these changes? [y/N] ".into())?;
     let mut reply = String::new();
     let is_answered = std::io::stdin().read_line(&mut reply)? > 0;
     ensure!(

@@ -45,7 +45,7 @@ pub fn dispatch(cli: Cli) -> Result<Status> {
         Command::Trust { revoke } => trust::run(revoke),
         Command::Doctor => doctor::run(config),
         Command::Completions { shell } => completions::run(shell),
-        Command::Log { limit } => log::run(limit),
+        Command::Log(args) => log::run(&args),
         Command::Rules { id } => rules::run(id.as_deref(), config),
     }
 }

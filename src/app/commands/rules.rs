@@ -29,6 +29,6 @@ pub fn run(id: Option<&str>, config: Option<&Path>) -> Result<Status> {
             )
         }
     };
-    report::print(&text)?;
+    report::say(&text)?;
     Ok(Status::Passed)
 }

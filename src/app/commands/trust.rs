@@ -1,7 +1,7 @@
 use anyhow::{Context, Result};
 
 use crate::app::report;
-use crate::base::text::inert;
+use crate::base::text::one_line;
 use crate::git::Repo;
 use crate::policy::{PolicyFile, trust};
 use crate::rules::Status;
@@ -28,10 +28,10 @@ pub fn run(revoke: bool) -> Result<Status> {
             }
         });
         let commands: String = commands
-            .map(|command| format!("It may run: {command}\n"))
+            .map(|command| format!("It may run: {}\n", one_line(command)))
             .collect();
         format!("Trusted {} as it is now.\n{commands}", file.origin)
     };
-    report::print(&inert(&said))?;
+    report::say(&said)?;
     Ok(Status::Passed)
 }

@@ -19,19 +19,24 @@ pub fn render(findings: &[&Finding]) -> Redacted {
     Redacted::join(lines, "\n").shorten(MAX_LENGTH)
 }
 
-fn lines(finding: &Finding) -> Vec<Redacted> {
-    let message = finding.message.without_final_period().shorten(MAX_MESSAGE);
-    let mut parts = vec![
-        "Banister [".into(),
-        finding.rule.into(),
-        "]: ".into(),
-        message,
-    ];
+/// What was found, and where.
+pub fn headline(finding: &Finding) -> Redacted {
+    let mut parts = vec![finding.message.without_final_period().shorten(MAX_MESSAGE)];
     if let Some(place) = finding.place() {
         parts.extend([" (".into(), place, ")".into()]);
     }
-    parts.extend([". ".into(), finding.help.clone()]);
+    Redacted::concat(parts)
+}
 
+fn lines(finding: &Finding) -> Vec<Redacted> {
+    let parts = [
+        "Banister [".into(),
+        finding.rule.into(),
+        "]: ".into(),
+        headline(finding),
+        ". ".into(),
+        finding.help.clone(),
+    ];
     let mut lines = vec![Redacted::concat(parts).one_line()];
     if let Some(excerpt) = &finding.excerpt {
         // The end of an output is the useful part.

@@ -13,6 +13,7 @@ use anyhow::{Context, Result};
 
 use crate::base::finding::Level;
 use crate::rules::{Report, Status};
+use crate::secrets::{Layout, Redacted, Scanner};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Format {
@@ -22,25 +23,36 @@ pub enum Format {
     Github,
 }
 
-pub fn render(report: &Report, format: Format, status: Status) -> String {
+pub fn render(report: &Report, format: Format, status: Status) -> Redacted {
+    let as_json = |document| Scanner::default().redact_json(document, Layout::Indented);
     match format {
-        Format::Text => text::render(report, status),
-        Format::Json => {
-            let object = serde_json::json!({"version": 1, "findings": report.by_gravity(), "gaps": report.gaps, "checked": report.checked});
-            format!("{object:#}\n")
-        }
-        Format::Sarif => format!("{:#}\n", sarif::render(report)),
-        Format::Github => annotations::render(report, Level::Ask),
+        Format::Text => report.redact(&text::render(report, status)),
+        Format::Json => as_json(
+            serde_json::json!({"version": 1, "findings": report.by_gravity(), "gaps": report.gaps, "checked": report.checked}),
+        ),
+        Format::Sarif => as_json(sarif::render(report)),
+        Format::Github => report.redact(&annotations::render(report, Level::Ask)),
     }
 }
 
 /// Writes to standard output, with colour only on a terminal that wants it.
-pub fn print(text: &str) -> Result<()> {
+pub fn print(text: &Redacted) -> Result<()> {
     tolerate_closed_pipe(anstream::stdout().write_all(text.as_bytes()))
 }
 
-pub fn print_to_stderr(text: &str) -> Result<()> {
+pub fn print_to_stderr(text: &Redacted) -> Result<()> {
     tolerate_closed_pipe(anstream::stderr().write_all(text.as_bytes()))
+}
+
+/// Prints text that no report has redacted yet.
+pub fn say(text: &str) -> Result<()> {
+    print(&Scanner::default().redact(text).inert())
+}
+
+/// Says why a command could not go on. It is one line, since an error may quote a file's name.
+pub fn fatal(error: &anyhow::Error) {
+    let cause = Scanner::default().redact(&format!("{error:#}")).one_line();
+    let _ = print_to_stderr(&Redacted::concat(["banister: ".into(), cause, "\n".into()]));
 }
 
 fn tolerate_closed_pipe(written: io::Result<()>) -> Result<()> {

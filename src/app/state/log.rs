@@ -1,5 +1,6 @@
 //! The log of decisions: one JSON object a line, in two files of bounded size.
 
+use std::collections::HashSet;
 use std::fs::{self, File};
 use std::io::Write;
 use std::path::Path;
@@ -16,7 +17,8 @@ use crate::secrets::Redacted;
 const CURRENT: &str = "log.jsonl";
 const OLDER: &str = "log.1.jsonl";
 const MAX_FILE_BYTES: u64 = 1 << 20;
-const MAX_COMMAND_CHARACTERS: usize = 300;
+const MAX_CHARACTERS: usize = 300;
+const MAX_REASONS: usize = 10;
 
 /// A stored format: fields may be added, with defaults, but never changed.
 /// It is written with `Redacted` text, and read back as plain text.
@@ -25,28 +27,49 @@ pub struct Entry<Text = String> {
     pub version: u32,
     /// Seconds since 1970.
     pub time: u64,
-    /// `deny`, `ask`, `allow`, `warn`, or `block` at Stop.
+    /// `deny`, `ask`, `allow`, `warn`, or `block` at Stop and in a git hook.
     pub verdict: String,
     pub rules: Vec<String>,
     pub command: Text,
     pub project: Text,
+    /// The checks and findings behind a `block`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub reasons: Vec<Text>,
+}
+
+pub struct Decision<'a> {
+    pub verdict: &'a str,
+    pub rules: Vec<String>,
+    pub command: &'a str,
+    pub reasons: Vec<String>,
 }
 
 /// A log that cannot be written never changes a verdict.
-pub fn record(policy: &Policy, project: &Path, verdict: &str, rules: Vec<String>, command: &str) {
-    if policy.log {
-        let command = policy.scanner().redact(command);
-        let _ = append(&Entry {
-            version: 1,
-            time: SystemTime::now()
-                .duration_since(UNIX_EPOCH)
-                .map_or(0, |time| time.as_secs()),
-            verdict: verdict.to_owned(),
-            rules,
-            command: command.without_logins().shorten(MAX_COMMAND_CHARACTERS),
-            project: policy.scanner().redact(&project.to_string_lossy()),
-        });
+pub fn record(policy: &Policy, project: &Path, mut decision: Decision) {
+    if !policy.log {
+        return;
     }
+    let scanner = policy.scanner();
+    let stored = |text: &str| {
+        scanner
+            .redact(text)
+            .without_logins()
+            .shorten(MAX_CHARACTERS)
+    };
+    let mut seen = HashSet::new();
+    decision.rules.retain(|rule| seen.insert(rule.clone()));
+    let reasons = decision.reasons.iter().take(MAX_REASONS);
+    let _ = append(&Entry {
+        version: 1,
+        time: SystemTime::now()
+            .duration_since(UNIX_EPOCH)
+            .map_or(0, |time| time.as_secs()),
+        verdict: decision.verdict.to_owned(),
+        rules: decision.rules,
+        command: stored(decision.command),
+        project: scanner.redact(&project.to_string_lossy()),
+        reasons: reasons.map(|reason| stored(reason)).collect(),
+    });
 }
 
 fn append(entry: &Entry<Redacted>) -> Result<()> {

@@ -40,7 +40,11 @@ pub fn answer(turn: &Turn, answer: &mut Answer) {
     for repo in work_trees(turn, answer) {
         let mut notes = Vec::new();
         let judged = judge(&repo, turn, began, &mut notes);
-        notes.iter().for_each(|note| answer.note(note));
+        answer.notes.extend(
+            notes
+                .iter()
+                .map(|note| Scanner::default().redact(note).inert()),
+        );
         match judged {
             Ok(reason) => reasons.extend(reason),
             Err(error) => answer.note(&format!(
@@ -134,7 +138,13 @@ fn judge(
         return Ok(None);
     }
     if reason.is_some() {
-        log::record(&policy, &repo.root, "block", outcome.rules, "Stop");
+        let decision = log::Decision {
+            verdict: "block",
+            rules: outcome.rules,
+            command: "Stop",
+            reasons: Vec::new(),
+        };
+        log::record(&policy, &repo.root, decision);
     }
     Ok(reason)
 }

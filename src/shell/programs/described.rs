@@ -105,7 +105,8 @@ impl<'a> Model<'a> {
             .settings
             .secrets
             .scanner()
-            .redact(&self.call.line());
+            .redact(&self.call.line())
+            .without_logins();
         self.deed(deed, format!("`{}` {what}", line.shorten(80)));
     }
 

@@ -20,15 +20,16 @@ pub fn publish(event: &Event, publication: &Publication) -> Result<()> {
     } = publication;
     let Summary { report, status, .. } = *summary;
     // The runner reads commands from both streams, so a document can have standard output to itself.
-    let log = match args.format {
+    let print = match args.format {
         Format::Json | Format::Sarif => report::print_to_stderr,
         Format::Text | Format::Github => report::print,
     };
+    let log = |text: &str| print(&report.redact(text));
     let rendered = || report::render(report, args.format, status);
     match args.format {
         Format::Text => log(&runner::without_commands(&rendered()))?,
         // A JSON escape keeps the runner from obeying `##[command]` inside a string.
-        Format::Json | Format::Sarif => report::print(&rendered().replace("##[", "#\\u0023["))?,
+        Format::Json | Format::Sarif => report::print(&rendered().replacing("##[", "#\\u0023["))?,
         Format::Github => {}
     }
     log(&annotations::render(report, *blocking))?;
