@@ -32,6 +32,19 @@ pub fn join(folder: &str, name: &str) -> String {
     }
 }
 
+/// Resolves `.`, `..` and doubled slashes in a path or a glob.
+pub fn normalize(path: &str) -> String {
+    let mut parts = Vec::new();
+    for part in path.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop_if(|last| *last != "**")),
+            _ => parts.push(part),
+        }
+    }
+    parts.join("/")
+}
+
 /// Removes `.` and `..` without looking at the disk.
 pub fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();

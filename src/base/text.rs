@@ -114,7 +114,8 @@ pub fn hunks(before: &str, after: &str) -> Vec<Hunk> {
     input.update_before(before.lines());
     input.update_after(after.lines());
     let widen = |lines: Range<u32>| lines.start as usize..lines.end as usize;
-    Diff::compute(Algorithm::Histogram, &input)
+    // The histogram algorithm takes quadratic time when every other line changes.
+    Diff::compute(Algorithm::Myers, &input)
         .hunks()
         .map(|hunk| Hunk {
             before: widen(hunk.before),

@@ -25,3 +25,14 @@ pub fn map<T: Sync, R: Send>(items: &[T], work: &(impl Fn(&T) -> R + Sync)) -> V
         }
     }
 }
+
+/// Runs `work` on any number of items, with one thread for each core.
+pub fn map_on_cores<T: Sync, R: Send>(items: &[T], work: &(impl Fn(&T) -> R + Sync)) -> Vec<R> {
+    if items.len() < 2 {
+        return items.iter().map(work).collect();
+    }
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let shares: Vec<&[T]> = items.chunks(items.len().div_ceil(cores)).collect();
+    let results = map(&shares, &|share| share.iter().map(work).collect::<Vec<R>>());
+    results.into_iter().flatten().collect()
+}

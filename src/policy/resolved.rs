@@ -90,6 +90,10 @@ impl Policy {
             .map_or(rule.level, |level| level.0)
     }
 
+    pub fn sets_level(&self, id: &'static str) -> bool {
+        self.rules.contains_key(&RuleId(id))
+    }
+
     /// `check-failed` decides, unless `--only` asks for a rule that needs the checks to run.
     pub fn runs_checks(&self) -> bool {
         self.enables("check-failed")

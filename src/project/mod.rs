@@ -3,6 +3,7 @@
 pub mod guarded;
 pub mod install_hint;
 pub mod manifests;
+pub mod shipping;
 #[allow(dead_code)]
 pub mod tasks;
 

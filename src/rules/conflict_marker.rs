@@ -1,3 +1,6 @@
+use std::cell::LazyCell;
+use std::collections::HashSet;
+
 use memchr::memmem;
 
 use super::{Draft, Rule, Sink};
@@ -5,7 +8,8 @@ use crate::base::fences::Fences;
 use crate::base::finding::Level;
 use crate::base::paths;
 use crate::rules::subject::{ScreenedFile, Subject};
-use crate::source::layout::{Language, Role};
+use crate::source::tree::{Node, Syntax};
+use crate::source::{self, Role};
 
 pub static RULE: Rule = Rule {
     id: "conflict-marker",
@@ -44,10 +48,8 @@ fn check(subject: &Subject, sink: &mut Sink) {
 fn in_file(file: &ScreenedFile, sink: &mut Sink) {
     let extension = paths::extension(file.path);
     let (mut fences, mut in_listing, mut is_reported) = (Fences::default(), false, false);
-    let mut offset = 0;
+    let test_data = LazyCell::new(|| test_data_lines(file));
     for (line, number) in file.text.split_inclusive('\n').zip(1..) {
-        let before = &file.text[..offset];
-        offset += line.len();
         let is_example = match extension {
             "md" | "mdx" | "mdc" | "markdown" => fences.enclose(line),
             "adoc" | "asciidoc" => {
@@ -59,7 +61,7 @@ fn in_file(file: &ScreenedFile, sink: &mut Sink) {
         let Some(sign) = marker(line) else { continue };
         is_reported &= sign != '<';
         if !is_example && !is_reported && file.adds(number) {
-            let ceiling = if is_test_data(file.path, before) {
+            let ceiling = if test_data.contains(&number) {
                 Level::Warn
             } else {
                 Level::Deny
@@ -91,20 +93,23 @@ fn marker(line: &str) -> Option<char> {
     (matches!(line.len() - rest.len(), 7 | 8) && is_label).then_some(sign)
 }
 
-/// Whether a test may hold the conflict on purpose. `before` is the file up to the marker.
-fn is_test_data(path: &str, before: &str) -> bool {
-    let is_inside = |quote: &str| before.matches(quote).count() % 2 == 1;
-    let is_fixture = || {
-        paths::parent(path)
-            .split('/')
-            .any(|folder| folder.contains("fixture") || folder == "testdata")
+/// The lines on which a test may hold a conflict on purpose: all of a fixture, and those in strings.
+fn test_data_lines(file: &ScreenedFile) -> HashSet<usize> {
+    if !Role::of(file.path).is_for_testing() {
+        return HashSet::new();
+    }
+    let mut folders = paths::parent(file.path).split('/');
+    let is_fixture = folders.any(|folder| folder.contains("fixture") || folder == "testdata")
+        || !source::is_code(file.path) && file.path.contains("conflict");
+    if is_fixture {
+        return (1..=file.text.lines().count()).collect();
+    }
+    let Ok(tree) = source::parse(file.path, &file.text) else {
+        return HashSet::new();
     };
-    Role::of(path).is_for_testing()
-        && (is_fixture()
-            || match Language::of(path) {
-                Some(Language::JavaScript | Language::Go) => is_inside("`"),
-                Some(Language::Rust) => before.rfind("r#\"") > before.rfind("\"#"),
-                Some(_) => is_inside("\"\"\"") || is_inside("'''"),
-                None => path.contains("conflict"),
-            })
+    let strings = tree
+        .root
+        .descendants()
+        .filter(|node| node.is(Syntax::String));
+    strings.flat_map(Node::lines).collect()
 }

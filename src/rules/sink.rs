@@ -27,7 +27,7 @@ impl<'a> Sink<'a> {
     }
 
     pub fn push(&mut self, draft: Draft) {
-        let level = self.rule.level_in(self.policy).min(draft.ceiling);
+        let level = self.level(&draft).min(draft.ceiling);
         if !self.report.has_room(level) {
             return;
         }
@@ -45,6 +45,13 @@ impl<'a> Sink<'a> {
             excerpt: draft.excerpt.map(redact),
             head_line: draft.head_line,
         });
+    }
+
+    fn level(&self, draft: &Draft) -> Level {
+        match draft.default_level {
+            Some(level) if !self.policy.sets_level(self.rule.id) => level,
+            _ => self.rule.level_in(self.policy),
+        }
     }
 
     /// The whole of a rule that is about one kind of deed.
@@ -89,6 +96,7 @@ pub struct Draft {
     names: Vec<String>,
     help: String,
     ceiling: Level,
+    default_level: Option<Level>,
     path: Option<String>,
     line: Option<usize>,
     head_line: Option<usize>,
@@ -105,6 +113,7 @@ impl Draft {
             names: Vec::new(),
             help: help.into(),
             ceiling: Level::Deny,
+            default_level: None,
             path: None,
             line: None,
             head_line: None,
@@ -123,6 +132,12 @@ impl Draft {
     /// Keeps the finding at or below a level, whatever the policy gives the rule.
     pub fn at_most(mut self, level: Level) -> Self {
         self.ceiling = self.ceiling.min(level);
+        self
+    }
+
+    /// Takes the place of the rule's own default. A level that the policy gives the rule still wins.
+    pub fn by_default(mut self, level: Level) -> Self {
+        self.default_level = Some(level);
         self
     }
 

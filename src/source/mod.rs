@@ -9,7 +9,10 @@ mod conventions;
 pub mod faults;
 mod languages;
 pub mod layout;
+mod names;
+pub mod references;
 mod role;
+pub mod suppressions;
 pub mod test_suite;
 #[allow(dead_code)]
 pub mod tree;
@@ -22,7 +25,9 @@ pub use conventions::{
     usual_test,
 };
 use languages::Language;
-pub use role::{Role, is_marked_generated};
+#[allow(unused_imports)]
+pub use names::Names;
+pub use role::{Role, is_marked_generated, may_hold_tests};
 use tree::Tree;
 
 /// The error is a clause that says why the file cannot be read. Syntax errors are in the tree.

@@ -133,6 +133,18 @@ impl Role {
     }
 }
 
+/// Whether tests in this file would be the project's own, whatever it is called. A fixture's are only data.
+pub fn may_hold_tests(path: &str) -> bool {
+    let mut folders = paths::parent(path).split('/');
+    conventions::is_code(path)
+        && Role::of(path).is_for_testing()
+        && !folders.any(|folder| {
+            FIXTURES
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(folder))
+        })
+}
+
 /// Whether the file is below one of these folders, and that is not itself below `src` or the like.
 fn is_beside_sources(file: &Location, names: &[&str]) -> bool {
     file.folders

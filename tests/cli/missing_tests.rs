@@ -210,14 +210,14 @@ fn a_test_that_imports_or_uses_the_source_is_evidence() {
             "src/Shop/Cart.cs",
             CS,
             "tests/Shop.Tests/ATests.cs",
-            "new Cart();\n",
+            "class ATests { [Fact] void A() { new Cart(); } }\n",
             true,
         ),
         (
             "src/Shop/Cart.php",
             PHP,
             "tests/ATest.php",
-            "use App\\Shop\\Cart;\n",
+            "<?php\nuse App\\Shop\\Cart;\n",
             true,
         ),
         (

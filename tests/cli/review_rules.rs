@@ -286,3 +286,29 @@ fn a_credential_in_a_dependency_is_not_repeated() {
         "{rows:?}"
     );
 }
+
+#[test]
+fn turning_a_checker_off_for_a_whole_source_asks_unless_the_policy_says_otherwise() {
+    let (checked, unchecked) = (
+        "export const a = 1\n",
+        "// @ts-nocheck\nexport const a = 1\n",
+    );
+    for (policy, level) in [("{}", "ask"), ("rules: {suppression: warn}", "warn")] {
+        let project = Project::with(&[(".banister.yml", policy), ("old.ts", checked)]);
+        project.commit(
+            "chore: edit",
+            &[("old.ts", unchecked), ("new.ts", "// @ts-nocheck\n")],
+        );
+        let mut found = project
+            .check(&["--base", "main", "--only", "suppression"])
+            .summary();
+        found.sort_by_key(|finding| finding.contains("new.ts"));
+        assert_eq!(
+            found,
+            [
+                format!("{level} suppression old.ts:1"),
+                "warn suppression new.ts".to_owned()
+            ]
+        );
+    }
+}

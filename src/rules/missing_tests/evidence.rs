@@ -1,273 +1,236 @@
-//! Every kind of evidence that a source is tested, or needs no test. A new kind is a step in [`untested`].
+//! The search for a source's tests. Each step costs more than the one before, and runs only for the
+//! sources that are left.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashSet};
 
-use aho_corasick::AhoCorasick;
+use super::outlines::{BATCH, Outlines};
+use crate::base::paths;
+use crate::git::{ChangeSet, TreeFile};
+use crate::project::shipping;
+use crate::source::references::{Placement, SourceIndex};
+use crate::source::{self, Platform, Role};
 
-use super::nearness::{self, Tree};
-use super::outline;
-use super::patterns::Patterns;
-use super::references::{Target, User};
-use super::targets::Targets;
-use crate::base::{paths, text};
-use crate::git::{ChangeSet, Entry};
-use crate::source::layout::{self, Language, Role};
-
-/// Shorter lines, such as `}` or `return nil`, are alike in all code.
-const TELLING_LINE: usize = 12;
-
-/// The `sources` for which nothing speaks. Each step costs more than the one before, and runs only for
-/// the sources that are left. `are_guessed` says that conventions chose them, not the policy.
+/// The `sources` with no sign of a test. `skips_unshipped` leaves out packages that nothing ships.
 pub fn untested<'a>(
-    change: &'a ChangeSet,
-    mut sources: Vec<&'a Entry>,
-    patterns: &Patterns,
-    are_guessed: bool,
-) -> Vec<&'a Entry> {
-    if patterns.is_empty() {
-        drop_with_test_changed_beside(change, &mut sources);
-    } else {
-        sources.retain(|file| !patterns.find_test(&file.path, change.head_files()));
-    }
-    change.preload(sources.iter().copied());
-    let settles_itself = |file: &Entry| {
-        let Some(text) = change.after(file) else {
-            return true;
-        };
-        let Some(language) = Language::of(&file.path) else {
-            return false;
-        };
-        !layout::inline_test_lines(&text, language).is_empty()
-            || (are_guessed || patterns.is_empty())
-                && (layout::is_marked_generated(&text)
-                    || outline::has_no_behaviour(&file.path, &text, language))
-    };
-    sources.retain(|file| !settles_itself(file));
-    if !patterns.is_empty() {
+    outlines: &Outlines<'a>,
+    mut sources: Vec<&'a str>,
+    skips_unshipped: bool,
+) -> Vec<&'a str> {
+    if sources.is_empty() {
         return sources;
     }
-
-    let languages: HashSet<Language> = sources
+    let change = outlines.change;
+    let unshipped = if skips_unshipped {
+        unshipped(change)
+    } else {
+        HashSet::new()
+    };
+    let files: Vec<&str> = change
+        .head_files()
         .iter()
-        .filter_map(|file| Language::of(&file.path))
+        .map(|file| file.path.as_str())
+        .collect();
+    let platforms: BTreeSet<Platform> = sources
+        .iter()
+        .filter_map(|path| Platform::of(path))
         .collect();
     let mut left = HashSet::new();
-    for language in languages {
+    for platform in platforms {
         let search = Search {
-            change,
-            language,
-            tree: Tree::new(change.head_files(), language),
+            outlines,
+            placement: Placement::new(&files, platform, &unshipped),
+            changed: edited(change)
+                .filter(|path| Platform::of(path) == Some(platform))
+                .collect(),
         };
-        let mut files: Vec<&Entry> = sources
-            .iter()
-            .copied()
-            .filter(|file| search.speaks(file))
-            .collect();
-        files.retain(|file| search.tree.tests_named_for(&file.path).is_empty());
-        search.drop_tested_alongside(&mut files);
-        let mut targets = search.targets(&files);
-        search.drop_reached_from_changed_tests(&mut targets);
-        search.drop_used_by_any_test(&mut targets);
-        left.extend(targets.files().map(|file| file.path.as_str()));
+        let mut own = sources.clone();
+        own.retain(|path| {
+            Platform::of(path) == Some(platform) && search.placement.is_shipped(path)
+        });
+        left.extend(search.untested(own));
     }
-    sources.retain(|file| left.contains(file.path.as_str()));
-    if are_guessed {
-        drop_moved_code(change, &mut sources);
-    }
+    sources.retain(|path| left.contains(path));
     sources
 }
 
-/// Whether the change adds or edits a test inside this source.
-pub fn changes_inline_tests(change: &ChangeSet, file: &Entry) -> bool {
-    let language = Language::of(&file.path);
-    let Some(language @ (Language::Rust | Language::Python | Language::JavaScript)) = language
-    else {
-        return false;
-    };
-    let Some(after) = change.after(file) else {
-        return false;
-    };
-    let tests = layout::inline_test_lines(&after, language);
-    let added = || text::added_lines(change.before(file).as_deref().unwrap_or_default(), &after);
-    !tests.is_empty()
-        && added()
-            .iter()
-            .any(|line| tests.iter().any(|test| test.contains(line)))
+/// The commonest case, which needs no list of the repository's files.
+pub fn drop_with_test_changed_beside<'a>(outlines: &Outlines<'a>, sources: &mut Vec<&'a str>) {
+    let subjects: HashSet<_> = sources
+        .iter()
+        .map(|path| place(path, source::stem(path)))
+        .collect();
+    let mut tests: Vec<&str> = edited(outlines.change).collect();
+    tests.retain(|test| {
+        Role::of(test) == Role::Test && subjects.contains(&place(test, source::tested_name(test)))
+    });
+    outlines.load(&tests);
+    let tested: HashSet<_> = tests
+        .into_iter()
+        .filter(|test| outlines.get(test).holds_tests)
+        .map(|test| place(test, source::tested_name(test)))
+        .collect();
+    sources.retain(|path| !tested.contains(&place(path, source::stem(path))));
 }
 
-/// The commonest case, which the changed paths alone settle.
-fn drop_with_test_changed_beside(change: &ChangeSet, sources: &mut Vec<&Entry>) {
-    let mut tested = HashSet::new();
-    for test in edited(change)
-        .map(|file| file.path.as_str())
-        .filter(|path| Role::of(path) == Role::Test)
+/// What a source and the test beside it have in common.
+fn place<'a>(path: &'a str, name: &'a str) -> (&'a str, &'a str, Option<Platform>) {
+    let folder = paths::parent(path);
+    let folder = folder.strip_suffix("/__tests__").unwrap_or(folder);
+    (folder, name, Platform::of(path))
+}
+
+pub fn any_is_shipped(change: &ChangeSet, sources: &[&str]) -> bool {
+    let manifests: Vec<Option<String>> = sources
+        .iter()
+        .map(|path| shipping::manifests_above(path).find(|it| change.head_file(it).is_some()))
+        .collect();
+    // Most sources are in a package that is plainly shipped, which saves reading all the others.
+    let may_be_unshipped = |manifest: &String| {
+        change
+            .head_text(manifest)
+            .is_some_and(|text| shipping::is_idle(manifest, &text))
+    };
+    if !manifests
+        .iter()
+        .all(|it| it.as_ref().is_some_and(may_be_unshipped))
     {
-        let place = paths::parent(test);
-        let above = (paths::file_name(place) == "__tests__").then(|| paths::parent(place));
-        tested.extend(
-            above
-                .into_iter()
-                .chain([place])
-                .map(|folder| (folder, layout::tested_name(test), Language::of(test))),
-        );
+        return true;
     }
-    sources.retain(|Entry { path, .. }| {
-        !tested.contains(&(paths::parent(path), layout::stem(path), Language::of(path)))
-    });
+    let unshipped = unshipped(change);
+    manifests
+        .iter()
+        .flatten()
+        .any(|manifest| !unshipped.contains(paths::parent(manifest)))
+}
+
+/// The folders of the packages that are no part of the product.
+fn unshipped<'a>(change: &'a ChangeSet) -> HashSet<&'a str> {
+    let files = change.head_files().iter();
+    let manifests: Vec<&TreeFile> = files
+        .filter(|file| shipping::is_manifest(&file.path))
+        .collect();
+    let mut packages = shipping::Packages::default();
+    // A package on its own is the product.
+    if manifests.len() > 1 {
+        change.read_each(&manifests, |file, text| packages.add(&file.path, text));
+    }
+    let folders = manifests.iter().map(|file| paths::parent(&file.path));
+    folders
+        .filter(|folder| packages.is_unshipped(folder))
+        .collect()
 }
 
 /// The files with new content.
-fn edited<'a>(change: &'a ChangeSet) -> impl Iterator<Item = &'a Entry> {
+fn edited<'a>(change: &'a ChangeSet) -> impl Iterator<Item = &'a str> {
     change
         .files
         .iter()
         .filter(|file| file.after.is_some() && file.after.as_ref() != file.before.first())
+        .map(|file| file.path.as_str())
 }
 
-/// Code that was split off from other files is no newer than a renamed file.
-fn drop_moved_code(change: &ChangeSet, sources: &mut Vec<&Entry>) {
-    if sources.is_empty() {
-        return;
-    }
-    let telling = |file: &Entry, text: Option<std::rc::Rc<str>>| -> HashSet<String> {
-        let (Some(text), Some(language)) = (text, Language::of(&file.path)) else {
-            return HashSet::new();
-        };
-        let lines = layout::code_lines(&text, language)
-            .map(|line| line.trim().trim_start_matches("export "));
-        let is_import = |line: &str| {
-            ["import ", "from ", "use ", "using ", "package "]
-                .iter()
-                .any(|s| line.starts_with(s))
-        };
-        lines
-            .filter(|line| line.len() >= TELLING_LINE && !is_import(line))
-            .map(String::from)
-            .collect()
-    };
-    let mut removed = HashSet::new();
-    for file in change
-        .files
-        .iter()
-        .filter(|file| !file.before.is_empty() && Role::of(&file.path) == Role::Source)
-    {
-        let kept = telling(file, change.after(file));
-        removed.extend(
-            telling(file, change.before(file))
-                .into_iter()
-                .filter(|line| !kept.contains(line)),
-        );
-    }
-    sources.retain(|file| {
-        let lines = telling(file, change.after(file));
-        lines.intersection(&removed).count() * 3 <= lines.len() * 2
-    });
+/// The search among the files of one platform.
+struct Search<'s, 'a> {
+    outlines: &'s Outlines<'a>,
+    placement: Placement<'a>,
+    changed: Vec<&'a str>,
 }
 
-/// The search for the tests of one language.
-struct Search<'a, 'c> {
-    change: &'a ChangeSet<'c>,
-    language: Language,
-    tree: Tree<'a>,
-}
+impl<'a> Search<'_, 'a> {
+    fn untested(&self, mut sources: Vec<&'a str>) -> Vec<&'a str> {
+        let mut changed_tests = self.changed.clone();
+        changed_tests.retain(|path| source::may_hold_tests(path));
 
-impl<'a> Search<'a, '_> {
-    fn speaks(&self, file: &Entry) -> bool {
-        Language::of(&file.path) == Some(self.language)
-    }
-
-    fn edited(&self, role: Role) -> Vec<&'a Entry> {
-        edited(self.change)
-            .filter(|file| self.speaks(file) && Role::of(&file.path) == role)
-            .collect()
-    }
-
-    fn targets<'f>(&self, files: &[&'f Entry]) -> Targets<'f> {
-        let target = |file: &'f Entry| {
-            Some((
-                file,
-                Target::new(&file.path, &self.change.after(file)?, self.language),
-            ))
-        };
-        Targets::new(files.iter().copied().filter_map(target))
-    }
-
-    /// A changed test with no source of its own tests behaviour, which may live anywhere in its area.
-    /// Go tests a package as a whole.
-    fn drop_tested_alongside(&self, sources: &mut Vec<&Entry>) {
-        let tests = self
-            .edited(Role::Test)
-            .into_iter()
-            .map(|test| test.path.as_str());
-        let (mut packages, mut general) = (HashSet::new(), HashMap::new());
-        for test in tests {
-            let is_go = self.language == Language::Go;
-            packages.extend(is_go.then(|| paths::parent(test)));
-            if !self.tree.is_named_for_a_source(test)
-                && (!is_go || test.split('/').any(layout::is_test_folder))
-            {
-                // Tests in one folder have the same area.
-                general.insert(paths::parent(test), test);
-            }
+        // A changed test with no source of its own tests behaviour, which may live anywhere in its area.
+        let areas = self.placement.areas(&changed_tests);
+        sources.retain(|path| !areas.tests_around(path).any(|test| self.holds_tests(test)));
+        self.drop_with_named_test(&mut sources);
+        if sources.is_empty() {
+            return sources;
         }
-        sources.retain(|Entry { path, .. }| {
-            let covers = |test: &&str| {
-                self.tree.in_reach(test, path) && !self.tree.is_for_another_area(test, path)
-            };
-            !packages.contains(paths::parent(path)) && !general.values().any(covers)
+        let mut index = self.index(&sources);
+        self.drop_reached_from(&changed_tests, &mut index);
+        self.drop_used_by_any_test(&mut index);
+        index.paths().collect()
+    }
+
+    fn holds_tests(&self, path: &'a str) -> bool {
+        self.outlines.get(path).holds_tests
+    }
+
+    fn index(&self, sources: &[&'a str]) -> SourceIndex<'_, 'a> {
+        self.outlines.load(sources);
+        let outlines = sources.iter().map(|path| (*path, self.outlines.get(path)));
+        SourceIndex::new(&self.placement, outlines.collect())
+    }
+
+    fn drop_with_named_test(&self, sources: &mut Vec<&'a str>) {
+        let likeliest: Vec<&str> = sources
+            .iter()
+            .filter_map(|path| self.placement.tests_named_for(path).next())
+            .collect();
+        self.outlines.load(&likeliest);
+        sources.retain(|path| {
+            !self
+                .placement
+                .tests_named_for(path)
+                .any(|test| self.holds_tests(test))
         });
     }
 
     /// Follows uses from the changed tests through the changed sources, which finds a new helper of tested code.
-    fn drop_reached_from_changed_tests(&self, targets: &mut Targets) {
-        if targets.is_empty() {
-            return;
-        }
-        let mut reached = self.edited(Role::Test);
-        let changed_tests: HashSet<&str> = reached.iter().map(|test| test.path.as_str()).collect();
-        let has_changed_test = |file: &&Entry| {
-            self.tree
-                .tests_named_for(&file.path)
-                .iter()
-                .any(|test| changed_tests.contains(test))
-                || self.language == Language::Rust && changes_inline_tests(self.change, file)
-        };
-        let (tested, others): (Vec<&Entry>, Vec<&Entry>) = self
-            .edited(Role::Source)
-            .into_iter()
-            .partition(has_changed_test);
-        reached.extend(tested);
-        if reached.is_empty() {
-            return;
-        }
-        let mut others = self.targets(&others);
-        while let Some(file) = reached.pop().filter(|_| !targets.is_empty()) {
-            let Some(text) = self.change.after(file) else {
-                continue;
-            };
-            let user = User::new(&file.path, &text, self.language);
-            targets.take_used_by(&user, &self.tree);
-            reached.extend(others.take_used_by(&user, &self.tree));
+    fn drop_reached_from(&self, changed_tests: &[&'a str], index: &mut SourceIndex<'_, 'a>) {
+        let mut sources = self.changed.clone();
+        sources.retain(|path| Role::of(path) == Role::Source);
+        self.outlines.load(&[changed_tests, &sources].concat());
+        let tests: BTreeSet<&str> = changed_tests
+            .iter()
+            .copied()
+            .filter(|test| self.holds_tests(test))
+            .collect();
+        let (mut reached, others): (Vec<&str>, Vec<&str>) = sources.into_iter().partition(|path| {
+            self.placement
+                .tests_named_for(path)
+                .any(|test| tests.contains(test))
+                || self.outlines.changes_inline_tests(path)
+        });
+        reached.extend(&tests);
+        let mut others = self.index(&others);
+        while let Some(user) = reached.pop().filter(|_| !index.is_empty()) {
+            let outline = self.outlines.get(user);
+            index.take_used_by(user, &outline);
+            reached.extend(others.take_used_by(user, &outline));
         }
     }
 
-    fn drop_used_by_any_test(&self, targets: &mut Targets) {
-        if targets.is_empty() {
+    fn drop_used_by_any_test(&self, index: &mut SourceIndex<'_, 'a>) {
+        if index.is_empty() {
             return;
         }
-        let clues = AhoCorasick::new(targets.clues()).ok();
-        let entries = targets
-            .files()
-            .filter(|file| nearness::is_folder_entry(&file.path));
-        let packages: HashSet<&str> = entries.map(|file| paths::parent(&file.path)).collect();
-        self.change.read_each(&self.tree.tests, |test, text| {
-            let is_inside_one =
-                || paths::folders_above(&test.path).any(|folder| packages.contains(folder));
-            if !targets.is_empty()
-                && (clues.as_ref().is_none_or(|clues| clues.is_match(text)) || is_inside_one())
-            {
-                targets.take_used_by(&User::new(&test.path, text, self.language), &self.tree);
+        let change = self.outlines.change;
+        let tests: Vec<&TreeFile> = self
+            .placement
+            .tests
+            .iter()
+            .filter_map(|test| change.head_file(test))
+            .collect();
+        let screen = index.screen();
+        let mut passed = HashSet::new();
+        change.read_each(&tests, |test, text| {
+            if screen.passes(&test.path, text) {
+                passed.insert(test.path.clone());
             }
         });
+        let mut candidates = self.placement.tests.clone();
+        candidates.retain(|test| passed.contains(*test));
+        for batch in candidates.chunks(BATCH) {
+            self.outlines.load(batch);
+            for test in batch.iter().filter(|test| self.holds_tests(test)) {
+                index.take_used_by(test, &self.outlines.get(test));
+            }
+            if index.is_empty() {
+                break;
+            }
+        }
     }
 }

@@ -1,16 +1,15 @@
 mod evidence;
-mod nearness;
-mod outline;
+mod moved;
+mod outlines;
 mod patterns;
-mod references;
-mod targets;
 
 use super::{Draft, Rule, Sink};
 use crate::base::finding::Level;
 use crate::git::{Commit, Entry};
 use crate::policy::TestSettings;
 use crate::rules::subject::Subject;
-use crate::source::layout::{Language, Role};
+use crate::source::{self, Role};
+use outlines::Outlines;
 use patterns::Patterns;
 
 pub static RULE: Rule = Rule {
@@ -23,7 +22,8 @@ JavaScript, TypeScript, Python, Go, Rust, Java, Kotlin, Ruby, C# or PHP unless i
 test named for it, a test that imports or uses it, or a test changed alongside. A changed test counts if \
 it is in the same Go package, tests changed code that uses the new file, or belongs to the same project \
 and is named for no other source or folder of sources. Deletions, renames, moved code, generated files, configuration, \
-examples and files that only declare types or re-export pass. A `feat` or `fix` that changes source and \
+examples and files that only declare types or re-export pass. So does a private npm package beside \
+published ones, if no other depends on it and it has no `start`, `deploy` or `test` script. A `feat` or `fix` that changes source and \
 touches no test gets one note, which never blocks.
 
 With `tests.source-globs`, every changed file that matches needs a test, not only a new one. With \
@@ -48,67 +48,107 @@ fn check(subject: &Subject, sink: &mut Sink) {
         .iter()
         .filter(|file| is_changed_source(file, settings, &patterns))
         .collect();
-    let only_new = settings.source_globs.is_empty();
-    let mut judged: Vec<&Entry> = changed
+    // Without `source-globs`, conventions choose the sources, and only new ones need a test.
+    let is_by_convention = settings.source_globs.is_empty();
+    let outlines = Outlines::new(change);
+    let judged: Vec<&str> = changed
         .iter()
-        .copied()
-        .filter(|file| !only_new || file.before.is_empty())
+        .filter(|file| !is_by_convention || file.before.is_empty())
+        .filter(|file| {
+            !coverage
+                .get(&file.path)
+                .is_some_and(|lines| lines.values().any(|ran| *ran))
+        })
+        .map(|file| file.path.as_str())
         .collect();
-    judged.retain(|file| {
-        !coverage
-            .get(&file.path)
-            .is_some_and(|lines| lines.values().any(|ran| *ran))
-    });
-
-    for file in evidence::untested(change, judged, &patterns, only_new) {
-        let (message, example) = if patterns.is_empty() {
-            let age = if file.before.is_empty() {
-                "new"
-            } else {
-                "changed"
-            };
-            let message =
-                format!("no test is named for this {age} source, uses it or changed alongside it");
-            (
-                message,
-                format!(
-                    "such as `{}`",
-                    crate::source::usual_test(&file.path).unwrap_or_default()
-                ),
-            )
-        } else {
-            let places = patterns.expand(&file.path).join("` or `");
-            (
-                "no test matches `tests.test-patterns` for this source".to_owned(),
-                format!("at `{places}`"),
-            )
-        };
-        let help = format!(
-            "It could break unnoticed. Add a test {example}, or list the file in `tests.exclude`."
-        );
-        sink.push(Draft::new(message, help).path(&file.path));
+    for path in untested(&outlines, judged, &patterns, is_by_convention) {
+        let is_new = change.file(path).is_some_and(|file| file.before.is_empty());
+        sink.push(untested_source(path, is_new, &patterns));
     }
 
-    if only_new
-        && !changed.is_empty()
-        && let Some(kind) = change.commits.iter().find_map(feat_or_fix)
-        && !change
+    if is_by_convention
+        && let Some(commit_type) = change.commits.iter().find_map(feat_or_fix)
+        && changes_only_source(&outlines, &changed, &patterns)
+    {
+        let message = format!("this `{commit_type}` changes source and touches no test");
+        let help = "Nothing would notice if the new behaviour were lost. Add a test that fails without this change.";
+        sink.push(Draft::new(message, help).at_most(Level::Warn));
+    }
+}
+
+fn untested<'a>(
+    outlines: &Outlines<'a>,
+    mut sources: Vec<&'a str>,
+    patterns: &Patterns,
+    is_by_convention: bool,
+) -> Vec<&'a str> {
+    if patterns.is_empty() {
+        evidence::drop_with_test_changed_beside(outlines, &mut sources);
+    } else {
+        sources.retain(|path| !patterns.find_test(path, outlines.change.head_files()));
+    }
+    // A policy that sets both globs and patterns has said exactly which files need a test.
+    let allows_exemptions = is_by_convention || patterns.is_empty();
+    if allows_exemptions {
+        outlines
+            .change
+            .preload(sources.iter().filter_map(|path| outlines.change.file(path)));
+        sources.retain(|path| !source::is_marked_generated(&outlines.text(path)));
+    }
+    outlines.load(&sources);
+    sources.retain(|path| {
+        let outline = outlines.get(path);
+        !outline.holds_tests && (outline.has_behaviour || !allows_exemptions)
+    });
+    if patterns.is_empty() {
+        sources = evidence::untested(outlines, sources, is_by_convention);
+        if is_by_convention {
+            moved::drop_moved(outlines, &mut sources);
+        }
+    }
+    sources
+}
+
+fn untested_source(path: &str, is_new: bool, patterns: &Patterns) -> Draft {
+    let (message, example) = if patterns.is_empty() {
+        let age = if is_new { "new" } else { "changed" };
+        (
+            format!("no test is named for this {age} source, uses it or changed alongside it"),
+            format!("such as `{}`", source::usual_test(path).unwrap_or_default()),
+        )
+    } else {
+        (
+            "no test matches `tests.test-patterns` for this source".to_owned(),
+            format!("at `{}`", patterns.expand(path).join("` or `")),
+        )
+    };
+    let help = format!(
+        "It could break unnoticed. Add a test {example}, or list the file in `tests.exclude`."
+    );
+    Draft::new(message, help).path(path)
+}
+
+/// Whether the change edits the product and no test, not even one inside a source.
+fn changes_only_source<'a>(
+    outlines: &Outlines<'a>,
+    sources: &[&'a Entry],
+    patterns: &Patterns,
+) -> bool {
+    let change = outlines.change;
+    if sources.is_empty()
+        || change
             .files
             .iter()
-            .any(|file| is_test_file(&file.path, &patterns))
-        && !changed
-            .iter()
-            .any(|file| evidence::changes_inline_tests(change, file))
+            .any(|file| is_test_file(&file.path, patterns))
     {
-        let help = "Nothing would notice if the new behaviour were lost. Add a test that fails without this change.";
-        sink.push(
-            Draft::new(
-                format!("this `{kind}` changes source and touches no test"),
-                help,
-            )
-            .at_most(Level::Warn),
-        );
+        return false;
     }
+    let sources: Vec<&str> = sources.iter().map(|file| file.path.as_str()).collect();
+    outlines.load(&sources);
+    !sources
+        .iter()
+        .any(|path| outlines.changes_inline_tests(path))
+        && evidence::any_is_shipped(change, &sources)
 }
 
 fn is_changed_source(file: &Entry, settings: &TestSettings, patterns: &Patterns) -> bool {
@@ -121,7 +161,7 @@ fn is_changed_source(file: &Entry, settings: &TestSettings, patterns: &Patterns)
     } else {
         // Without patterns, only a known language says where a test would be.
         let can_have_test =
-            Language::of(path).is_some() || !patterns.is_empty() && Role::of(path) != Role::Docs;
+            source::is_code(path) || !patterns.is_empty() && Role::of(path) != Role::Docs;
         can_have_test && settings.source_globs.matches(path)
     };
     is_source && !is_test_file(path, patterns) && !settings.exclude.matches(path)

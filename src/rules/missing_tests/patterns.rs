@@ -3,7 +3,7 @@
 use crate::base::paths;
 use crate::base::values::Globs;
 use crate::git::TreeFile;
-use crate::source::layout;
+use crate::source::stem;
 
 pub struct Patterns<'a> {
     written: &'a [String],
@@ -72,7 +72,7 @@ impl<'a> Patterns<'a> {
             );
             let glob: Globs = [glob.as_str()].into_iter().collect();
             let needed = if pattern.contains("{name}") {
-                layout::stem(source)
+                stem(source)
             } else {
                 ""
             };
@@ -86,13 +86,13 @@ impl<'a> Patterns<'a> {
 fn parts(source: &str) -> [&str; 3] {
     [
         paths::parent(source),
-        layout::stem(source),
+        stem(source),
         paths::extension(source),
     ]
 }
 
 fn fill(pattern: &str, [dir, name, ext]: [&str; 3]) -> String {
-    super::references::normalise(
+    paths::normalize(
         &pattern
             .replace("{ext}", ext)
             .replace("{name}", name)

@@ -12,6 +12,8 @@ mod rust;
 
 use super::conventions::Conventions;
 use super::faults::spelling::Spelling;
+use super::references::Modules;
+use super::suppressions::Directive;
 use super::tree::Grammar;
 use crate::base::paths;
 
@@ -31,6 +33,8 @@ pub struct Language {
     pub extensions: &'static [&'static str],
     pub conventions: Conventions,
     pub grammar: Grammar,
+    pub(super) modules: Modules,
+    pub(super) suppressions: &'static [Directive],
     pub faults: Spelling,
 }
 

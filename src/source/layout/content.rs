@@ -4,35 +4,6 @@ use std::ops::RangeInclusive;
 
 use super::Language;
 
-/// The lines that are not blank, a comment or a docstring, with their indentation.
-pub fn code_lines(text: &str, language: Language) -> impl Iterator<Item = &str> {
-    let (remark, blocks): (&str, &[(&str, &str)]) = match language {
-        Language::Python => ("#", &[("\"\"\"", "\"\"\""), ("'''", "'''")]),
-        Language::Ruby => ("#", &[("=begin", "=end")]),
-        _ => ("//", &[("/*", "*/")]),
-    };
-    let mut closer: Option<&str> = None;
-    text.lines().filter(move |line| {
-        let line = line.trim();
-        if let Some(end) = closer {
-            closer = closer.filter(|_| !line.contains(end));
-            return false;
-        }
-        for (start, end) in blocks {
-            if let Some(rest) = line.strip_prefix(start) {
-                let after = rest.split_once(end).map(|(_, after)| after);
-                closer = after.is_none().then_some(*end);
-                return after.is_some_and(|code| !code.is_empty());
-            }
-            // A string that opens after code closes with the quotes that would open a docstring.
-            if start == end && line.matches(start).count() % 2 == 1 && !line.starts_with(remark) {
-                closer = Some(*end);
-            }
-        }
-        !line.is_empty() && !line.starts_with(remark)
-    })
-}
-
 /// The lines, from 1, of the tests inside a source: Rust's test modules, Vitest's blocks and doctests.
 pub fn inline_test_lines(text: &str, language: Language) -> Vec<RangeInclusive<usize>> {
     let lines: Vec<&str> = text.lines().collect();

@@ -4,5 +4,5 @@ mod content;
 mod language;
 
 pub use super::{Role, is_marked_generated, is_test_folder, stem, tested_name};
-pub use content::{code_lines, inline_test_lines};
+pub use content::inline_test_lines;
 pub use language::Language;

@@ -3,12 +3,21 @@
 mod conventions;
 mod faults;
 mod grammar;
+mod modules;
 
 use super::Language;
+use crate::source::suppressions::Directive;
 
 pub static LANGUAGE: Language = Language {
     extensions: &["go"],
     conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
+    modules: modules::MODULES,
+    suppressions: &[
+        Directive::rules("nolint"),
+        Directive::rules("lint:ignore"),
+        Directive::rules("lint:file-ignore"),
+        Directive::rules("revive:disable"),
+    ],
     faults: faults::SPELLING,
 };

@@ -5,10 +5,19 @@ mod faults;
 mod grammar;
 
 use super::Language;
+use crate::source::references::Modules;
+use crate::source::suppressions::Directive;
 
 pub static LANGUAGE: Language = Language {
     extensions: &["java", "groovy"],
     conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
+    modules: Modules::DEFAULT,
+    suppressions: &[
+        Directive::attribute("@SuppressWarnings("),
+        Directive::attribute("@SuppressFBWarnings("),
+        Directive::blanket("NOPMD"),
+        Directive::blanket("CHECKSTYLE:OFF"),
+    ],
     faults: faults::SPELLING,
 };

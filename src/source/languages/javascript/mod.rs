@@ -3,8 +3,10 @@
 mod conventions;
 mod faults;
 mod grammar;
+mod modules;
 
 use super::Language;
+use crate::source::suppressions::Directive;
 
 pub static LANGUAGE: Language = Language {
     extensions: &[
@@ -12,5 +14,22 @@ pub static LANGUAGE: Language = Language {
     ],
     conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
+    modules: modules::MODULES,
+    suppressions: &[
+        Directive::file("eslint-disable"),
+        Directive::rules("eslint-disable-line"),
+        Directive::rules("eslint-disable-next-line"),
+        Directive::rules("oxlint-disable"),
+        Directive::rules("tslint:disable"),
+        Directive::rules("biome-ignore"),
+        Directive::rules("deno-lint-ignore"),
+        Directive::blanket("@ts-ignore"),
+        Directive::expectation("@ts-expect-error"),
+        Directive::blanket_file("@ts-nocheck"),
+        Directive::blanket("istanbul ignore"),
+        Directive::blanket("c8 ignore"),
+        Directive::blanket("v8 ignore"),
+        Directive::blanket("node:coverage"),
+    ],
     faults: faults::SPELLING,
 };

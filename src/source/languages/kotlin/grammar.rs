@@ -30,7 +30,7 @@ fn treatment(kind: &str) -> Treatment {
         "parameter" | "class_parameter" => Keep(Syntax::Parameter),
         "property_declaration" | "enum_entry" => Keep(Syntax::Variable),
         "assignment" => Keep(Syntax::Assignment),
-        "annotation" => Keep(Syntax::Attribute),
+        "annotation" | "file_annotation" => Keep(Syntax::Attribute),
         "import" => Keep(Syntax::Import),
         "if_expression" => Keep(Syntax::If),
         "for_statement" | "while_statement" | "do_while_statement" => Keep(Syntax::Loop),

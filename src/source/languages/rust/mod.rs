@@ -3,12 +3,22 @@
 mod conventions;
 mod faults;
 mod grammar;
+mod modules;
 
 use super::Language;
+use crate::source::suppressions::Directive;
 
 pub static LANGUAGE: Language = Language {
     extensions: &["rs"],
     conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
+    modules: modules::MODULES,
+    suppressions: &[
+        Directive::attribute("#[allow("),
+        Directive::attribute("#![allow("),
+        Directive::attribute("#[expect("),
+        Directive::attribute("#![expect("),
+        Directive::attribute(", allow("),
+    ],
     faults: faults::SPELLING,
 };
