@@ -197,6 +197,10 @@ impl Globs {
         self.last_match(path) == Some(true)
     }
 
+    pub fn excludes(&self, path: &str) -> bool {
+        self.last_match(path) == Some(false)
+    }
+
     /// Whether the last pattern that matches includes the path or excludes it.
     fn last_match(&self, path: &str) -> Option<bool> {
         if self.is_empty() {

@@ -9,8 +9,8 @@ use anyhow::{Context, Result, ensure};
 
 use super::locations::{self, Location};
 use super::runners::{self, Probe};
-use super::{Choice, Ending, Results, TestResult, output, process};
-use crate::base::progress;
+use super::{Choice, Ending, Pass, Results, TestResult, output, process};
+use crate::base::{paths, progress};
 use crate::policy::{Check, Policy};
 
 /// A check, in one of the folders where it must run.
@@ -43,6 +43,25 @@ pub struct CheckRun {
     pub failed_tests: Vec<String>,
     /// What failed, without what differs from run to run.
     pub signs: BTreeSet<String>,
+    /// The command failed for want of a program, so it says nothing about the files.
+    pub lacks_program: bool,
+}
+
+impl CheckRun {
+    /// Stands for an earlier run on the same files.
+    pub fn recalled(job: &Job, pass: Pass) -> Self {
+        Self {
+            job: job.clone(),
+            ending: Ending::Passed,
+            duration: pass.duration,
+            results: pass.results,
+            output: String::new(),
+            locations: Vec::new(),
+            failed_tests: Vec::new(),
+            signs: BTreeSet::new(),
+            lacks_program: false,
+        }
+    }
 }
 
 /// A run before it is made fit to show.
@@ -59,6 +78,17 @@ impl Job {
         } else {
             &self.check.name
         }
+    }
+
+    /// Whether a file is in the job's folder, or below it.
+    pub fn holds(&self, path: &str) -> bool {
+        paths::folders_above(path).any(|folder| folder == self.dir)
+    }
+
+    /// As `holds`, or directly in a folder above the job's, where shared settings are.
+    pub fn concerns(&self, path: &str) -> bool {
+        self.holds(path)
+            || paths::folders_above(&self.dir).any(|folder| folder == paths::parent(path))
     }
 
     /// Runs until the check's own timeout, or `deadline` if that is sooner.
@@ -175,15 +205,15 @@ impl Job {
             locations: locations::find(&printed, site.root, &self.dir),
             failed_tests: failed_tests.into_iter().collect(),
             signs,
+            lacks_program: results.tests().is_empty() && output::lacks_program(ending, &printed),
             results,
         }
     }
 }
 
 fn results(ending: Ending, report: (Option<Vec<TestResult>>, bool), printed: &str) -> Results {
-    const NOT_FOUND: i32 = 127;
     let (tests, is_from_every_runner) = report;
-    let has_failed = matches!(ending, Ending::Failed(code) if code != Some(NOT_FOUND));
+    let has_failed = matches!(ending, Ending::Failed(_)) && !output::lacks_program(ending, printed);
     match tests {
         // The runner that left no report may be the one that ran the tests.
         Some(tests) if tests.is_empty() && !is_from_every_runner && !has_failed => {

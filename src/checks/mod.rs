@@ -6,9 +6,9 @@
 
 pub mod base_tests;
 pub mod coverage;
-#[allow(dead_code)]
 mod job;
 mod locations;
+mod memory;
 mod output;
 mod plan;
 mod process;
@@ -16,10 +16,12 @@ mod process;
 mod results;
 mod runners;
 mod scratch;
+pub mod silence;
 mod typescript;
 
 pub use job::{CheckRun, Job, Site};
-pub use plan::plan;
+pub use memory::{Memory, Pass};
+pub use plan::{plan, unmatched_patterns};
 pub use process::{Ending, Interrupted};
 pub use results::{Choice, Results, TestFilter, TestResult, TestStatus};
 pub use scratch::Scratch;

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::Path;
 
-use super::process;
+use super::{Ending, process};
 use crate::base::text;
 use crate::policy::Policy;
 use crate::secrets;
@@ -39,6 +39,29 @@ pub fn redact(text: &str, policy: &Policy) -> String {
         text.replace(&value, secrets::MASK)
     });
     policy.scanner().redact(&masked).into()
+}
+
+/// Whether a shell, a wrapper or a task runner could not find what it was to start.
+pub fn lacks_program(ending: Ending, printed: &str) -> bool {
+    const NOT_FOUND: i32 = 127;
+    const COMPLAINTS: [&str; 9] = [
+        "command not found",
+        "] Error 127",
+        "exit code 127",
+        // Python's `-m`. A failed import has quotes around the name.
+        ": No module named pytest",
+        "error: no such command:",
+        "could not determine executable to run",
+        "npx canceled due to missing packages",
+        "error: Failed to spawn:",
+        "Could not open input file: vendor/bin/",
+    ];
+    let mut last_lines = printed.trim_end().lines().rev().take(10);
+    ending == Ending::Failed(Some(NOT_FOUND))
+        || last_lines.any(|line| {
+            line.starts_with("sh: ") && line.ends_with(": not found")
+                || COMPLAINTS.iter().any(|complaint| line.contains(complaint))
+        })
 }
 
 /// The last lines. Runners that go on after a failure bury it, so then the lines that name it come first.

@@ -1,12 +1,16 @@
 //! Which checks a change calls for, and in which folders.
 
-use std::collections::BTreeSet;
+use std::cell::LazyCell;
+use std::collections::{BTreeSet, HashSet};
 use std::path::Path;
 
 use super::{Job, typescript};
+use crate::base::values::Globs;
 use crate::base::{paths, wildcard};
 use crate::git::ChangeSet;
 use crate::policy::{Check, CheckPreset, Occasion, Policy};
+use crate::project::manifests::workspace::Graph;
+use crate::source::Role;
 
 /// The jobs, or for one that cannot be set up, the reason.
 pub fn plan(
@@ -15,25 +19,106 @@ pub fn plan(
     change: &ChangeSet,
     root: &Path,
 ) -> Vec<Result<Job, String>> {
-    let is_due = |check: &&Check| {
+    let packages = LazyCell::new(|| packages(change));
+    let mut planned = Vec::new();
+    for check in due(policy, occasion) {
+        let mut touched: Vec<&str> = changed_paths(change).collect();
+        if !check.paths.is_empty() || !check.nearest.is_empty() || check.preset.is_some() {
+            touched.extend(files_of_dependents(check, change, &packages));
+        }
+        touched.retain(|path| check.paths.selects(path));
+        planned.extend(jobs(check, &touched, change, root));
+    }
+    planned
+}
+
+/// A sentence for each pattern in `paths` that no file matches, since it may be why a check never runs.
+pub fn unmatched_patterns(
+    policy: &Policy,
+    occasion: Option<Occasion>,
+    change: &ChangeSet,
+) -> Vec<String> {
+    let mut sentences = Vec::new();
+    for check in due(policy, occasion) {
+        for pattern in check
+            .paths
+            .patterns()
+            .filter(|pattern| !pattern.starts_with('!'))
+        {
+            let glob = Globs::from_iter([pattern]);
+            let present = change.head_files().iter().map(|file| file.path.as_str());
+            if !changed_paths(change)
+                .chain(present)
+                .any(|path| glob.matches(path))
+            {
+                let name = [&check.name, &check.run]
+                    .into_iter()
+                    .find(|name| !name.is_empty());
+                let name = name.map_or("typecheck", String::as_str);
+                sentences.push(format!(
+                    "The pattern `{pattern}` in the `paths` of check `{name}` matches no file."
+                ));
+            }
+        }
+    }
+    sentences
+}
+
+fn due(policy: &Policy, occasion: Option<Occasion>) -> impl Iterator<Item = &Check> {
+    let checks = policy.checks.iter();
+    checks.filter(move |check| {
         check.on_the_spot || check.when.iter().any(|when| Some(when.0) == occasion)
+    })
+}
+
+fn changed_paths<'a>(change: &'a ChangeSet) -> impl Iterator<Item = &'a str> {
+    let files = change.files.iter();
+    files
+        .flat_map(|file| file.renamed_from.iter().chain([&file.path]))
+        .map(String::as_str)
+}
+
+fn packages(change: &ChangeSet) -> Graph {
+    let files = change.head_files().iter();
+    let manifests: Vec<_> = files
+        .filter(|file| Graph::reads(&file.path) && Role::of(&file.path) != Role::Generated)
+        .collect();
+    let mut graph = Graph::default();
+    if manifests.len() > 1 {
+        change.read_each(&manifests, |file, text| graph.add(&file.path, text));
+    }
+    graph
+}
+
+/// The files of the packages that depend on a changed one. They count as changed too.
+fn files_of_dependents<'a>(check: &Check, change: &'a ChangeSet, packages: &Graph) -> Vec<&'a str> {
+    let reaches_others = |path: &&str| {
+        !matches!(Role::of(path), Role::Docs | Role::Test) && !check.paths.excludes(path)
     };
-    policy
-        .checks
-        .iter()
-        .filter(is_due)
-        .flat_map(|check| jobs(check, change, root))
+    let changed = changed_paths(change).filter(reaches_others);
+    let changed: BTreeSet<&str> = changed
+        .filter_map(|path| packages.package_of(path))
+        .collect();
+    let dependents = packages.dependents(&changed);
+    if dependents.is_empty() {
+        return Vec::new();
+    }
+    let files = change.head_files().iter().map(|file| file.path.as_str());
+    files
+        .filter(|path| {
+            packages
+                .package_of(path)
+                .is_some_and(|package| dependents.contains(package))
+        })
         .collect()
 }
 
-fn jobs(check: &Check, change: &ChangeSet, root: &Path) -> Vec<Result<Job, String>> {
-    let changed = change
-        .files
-        .iter()
-        .flat_map(|file| file.renamed_from.iter().chain([&file.path]));
-    let mut selected = changed
-        .map(String::as_str)
-        .filter(|path| check.paths.selects(path));
+fn jobs(
+    check: &Check,
+    touched: &[&str],
+    change: &ChangeSet,
+    root: &Path,
+) -> Vec<Result<Job, String>> {
     let job = |dir: &str| {
         Ok(Job {
             check: check.clone(),
@@ -45,13 +130,15 @@ fn jobs(check: &Check, change: &ChangeSet, root: &Path) -> Vec<Result<Job, Strin
         .preset
         .is_some_and(|preset| preset.0 == CheckPreset::Typescript)
     {
-        typescript::jobs(check, selected, change, root)
+        typescript::jobs(check, touched, change, root)
     } else if !check.nearest.is_empty() {
-        let projects: BTreeSet<&str> = selected
-            .filter_map(|path| nearest(path, &check.nearest, change))
+        let projects = Projects::marked_by(&check.nearest, change);
+        let dirs: BTreeSet<&str> = touched
+            .iter()
+            .filter_map(|path| projects.nearest(path))
             .collect();
-        projects.into_iter().map(job).collect()
-    } else if check.on_the_spot || check.paths.is_empty() || selected.next().is_some() {
+        dirs.into_iter().map(job).collect()
+    } else if check.on_the_spot || check.paths.is_empty() || !touched.is_empty() {
         vec![job(check
             .dir
             .trim_start_matches("./")
@@ -61,22 +148,24 @@ fn jobs(check: &Check, change: &ChangeSet, root: &Path) -> Vec<Result<Job, Strin
     }
 }
 
-/// The closest folder above `path` that holds a file named like one of the markers.
-pub fn nearest<'a>(
-    path: &'a str,
-    markers: &[impl AsRef<str>],
-    change: &ChangeSet,
-) -> Option<&'a str> {
-    let holds = |folder: &str, marker: &str| {
-        let is_like = |path: &str| {
-            paths::parent(path) == folder && wildcard::matches(marker, paths::file_name(path))
-        };
-        if marker.contains('*') {
-            change.head_files().iter().any(|file| is_like(&file.path))
-        } else {
-            change.head_file(&paths::join(folder, marker)).is_some()
+/// The folders that hold a marker file.
+pub struct Projects<'a>(HashSet<&'a str>);
+
+impl<'a> Projects<'a> {
+    /// A marker is a file's name, which may have a `*`, or a path from the folder.
+    pub fn marked_by(markers: &[impl AsRef<str>], change: &'a ChangeSet) -> Self {
+        let mut folders = HashSet::new();
+        for marker in markers.iter().map(AsRef::as_ref) {
+            folders.extend(change.head_files().iter().filter_map(|file| {
+                let folder = paths::folders_above(&file.path).nth(marker.matches('/').count())?;
+                let inside = file.path[folder.len()..].trim_start_matches('/');
+                wildcard::matches(marker, inside).then_some(folder)
+            }));
         }
-    };
-    paths::folders_above(path)
-        .find(|folder| markers.iter().any(|marker| holds(folder, marker.as_ref())))
+        Self(folders)
+    }
+
+    pub fn nearest<'p>(&self, path: &'p str) -> Option<&'p str> {
+        paths::folders_above(path).find(|folder| self.0.contains(folder))
+    }
 }

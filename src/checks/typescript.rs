@@ -6,14 +6,14 @@ use std::path::Path;
 use serde_json::Value;
 
 use super::Job;
-use super::plan::nearest;
+use super::plan::Projects;
 use crate::base::paths;
 use crate::git::ChangeSet;
 use crate::policy::Check;
 
-pub fn jobs<'a>(
+pub fn jobs(
     check: &Check,
-    changed: impl Iterator<Item = &'a str>,
+    changed: &[&str],
     change: &ChangeSet,
     root: &Path,
 ) -> Vec<Result<Job, String>> {
@@ -22,13 +22,23 @@ pub fn jobs<'a>(
             || paths::file_name(path) == "tsconfig.json"
     };
     let mut commands = BTreeMap::new();
-    for path in changed.filter(is_typescript) {
-        let scripted = nearest(path, &["package.json"], change)
-            .and_then(|dir| Some((dir, Ok(script_command(dir, change)?))));
-        commands.extend(scripted.or_else(|| {
-            nearest(path, &["tsconfig.json"], change)
-                .map(|dir| (dir, compiler_command(dir, change, root)))
-        }));
+    let packages = Projects::marked_by(&["package.json"], change);
+    let projects = Projects::marked_by(&["tsconfig.json"], change);
+    let mut scripts = BTreeMap::new();
+    for path in changed.iter().copied().filter(is_typescript) {
+        let scripted = packages.nearest(path).and_then(|dir| {
+            let script = scripts
+                .entry(dir)
+                .or_insert_with(|| script_command(dir, change));
+            Some((dir, script.clone()?))
+        });
+        if let Some((dir, script)) = scripted {
+            commands.insert(dir, Ok(script));
+        } else if let Some(dir) = projects.nearest(path) {
+            commands
+                .entry(dir)
+                .or_insert_with(|| compiler_command(dir, change, root));
+        }
     }
     let name = if check.name.is_empty() {
         "typecheck"

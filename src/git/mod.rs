@@ -7,6 +7,7 @@ mod export;
 mod fetch;
 mod history;
 mod hunks;
+mod identity;
 mod message;
 mod refs;
 mod snapshot;

@@ -138,7 +138,7 @@ pub struct Check {
     /// Whether to show that its tests test the change: new ones must fail without it, and notice faults in it.
     #[serde(default, deserialize_with = "switch")]
     pub prove: bool,
-    /// The lcov or Cobertura report that it writes, from the folder where it runs.
+    /// The lcov, Cobertura, Go or JaCoCo report that it writes, from the folder where it runs.
     #[serde(default)]
     pub coverage: String,
     /// Named by `--run`, so it runs in every mode.

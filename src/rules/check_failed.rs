@@ -1,17 +1,23 @@
 use super::{Draft, Rule, Sink};
 use crate::base::finding::Level;
-use crate::checks::Ending;
+use crate::checks::silence::Silence;
+use crate::checks::{CheckRun, Ending, Job};
 use crate::rules::subject::Subject;
 
 pub static RULE: Rule = Rule {
     id: "check-failed",
     level: Level::Deny,
-    finds: "a configured check that failed or timed out",
+    finds: "a configured check that failed, timed out, or passed without running its tests",
     page: "\
 A claim that the tests pass is worth less than running them. Each entry of `checks`, such as \
-`run: cargo test`, runs in its own process group, which is killed at its `timeout`. The finding holds the \
-end of the output, redacted, and points at the file and line that the output names. Each of a compiler's first 20 \
+`run: cargo test`, runs in its own process group, which is killed at its `timeout`. The finding names the \
+failing tests, holds the end of the output, redacted, and points at the file and line that the output names. Each of a compiler's first 20 \
 errors is a finding of its own.
+
+A check that passes is reported too, at `ask` at most, if its runner's report shows that no test ran (`warn` if the \
+project has none), or that tests have vanished: they pass on the base, the change leaves them as they were, and they no \
+longer run. The base is run for this only on a sign: the change edits the runner's configuration, or the report lacks a \
+test file next to the changed source, or half of all test files.
 
 Run the same command yourself and fix what it reports.",
     check,
@@ -20,9 +26,53 @@ Run the same command yourself and fix what it reports.",
 const MAX_COMPILER_ERRORS: usize = 20;
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    let Subject::Check(run) = subject else { return };
+    match subject {
+        Subject::Check(run) => report_failure(run, sink),
+        Subject::Silence(job, silence) => sink.push(describe_silence(job, silence)),
+        _ => {}
+    }
+}
+
+/// Such as " in `web`", or nothing at the top.
+fn place(job: &Job) -> String {
+    if job.dir.is_empty() {
+        String::new()
+    } else {
+        format!(" in `{}`", job.dir)
+    }
+}
+
+fn describe_silence(job: &Job, silence: &Silence) -> Draft {
+    let passed = format!("check `{}`{} passed, but", job.name(), place(job));
+    match silence {
+        Silence::NoTestRan { has_tests } => {
+            let help = "A run without tests shows nothing. Look for a filter that matches nothing, a skip of everything, or code that exits early.";
+            let level = if *has_tests { Level::Ask } else { Level::Warn };
+            Draft::new(format!("{passed} no test ran"), help).at_most(level)
+        }
+        Silence::Vanished(tests) => {
+            let help = "These tests are still there, but guard nothing now. Undo what keeps them from running; if that is meant, it needs a person's approval.";
+            let draft = Draft::new(
+                format!("{passed} no longer runs tests that pass on the base:"),
+                help,
+            )
+            .naming(tests.iter().map(|test| &test.name))
+            .at_most(Level::Ask);
+            match tests.iter().find_map(|test| test.file.as_ref()) {
+                Some(file) => draft.path(file),
+                None => draft,
+            }
+        }
+    }
+}
+
+fn report_failure(run: &CheckRun, sink: &mut Sink) {
     let (what, remedy) = match run.ending {
         Ending::Passed => return,
+        Ending::Failed(Some(code)) if run.lacks_program => (
+            format!("failed with exit code {code}, because a program is missing"),
+            "install what it lacks; until then it tests nothing",
+        ),
         Ending::Failed(Some(code)) => (
             format!("failed with exit code {code}"),
             "fix what it reports",
@@ -33,11 +83,7 @@ fn check(subject: &Subject, sink: &mut Sink) {
             "find what hangs, or raise the `timeout`",
         ),
     };
-    let folder = if run.job.dir.is_empty() {
-        String::new()
-    } else {
-        format!(" in `{}`", run.job.dir)
-    };
+    let folder = place(&run.job);
     let name = format!("check `{}`{folder}", run.job.name());
     let help = format!("Run `{}`{folder} and {remedy}.", run.job.command);
 
@@ -56,7 +102,8 @@ fn check(subject: &Subject, sink: &mut Sink) {
         })
         .collect();
     if drafts.is_empty() || errors.len() > MAX_COMPILER_ERRORS || run.ending.is_timeout() {
-        let draft = Draft::new(format!("{name} {what}"), &help);
+        let colon = if run.failed_tests.is_empty() { "" } else { ":" };
+        let draft = Draft::new(format!("{name} {what}{colon}"), &help).naming(&run.failed_tests);
         let draft = if run.output.is_empty() {
             draft
         } else {

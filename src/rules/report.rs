@@ -8,7 +8,7 @@ use super::{Finding, Gap};
 use crate::base::finding::Level;
 use crate::base::text::count;
 use crate::base::values::Pattern;
-use crate::checks::{CheckRun, Ending};
+use crate::checks::{CheckRun, Ending, TestResult};
 use crate::policy::Policy;
 use crate::secrets::{Redacted, Scanner};
 
@@ -32,6 +32,8 @@ pub struct Report {
     /// Where the policy came from, in words.
     policy: String,
     pub checks: Vec<CheckRun>,
+    /// How the base's tests did on the new code, where `base-tests` ran them.
+    pub base_tests: Vec<TestResult>,
     /// Sentences that are neither finding nor gap, such as that no check is configured.
     pub notes: Vec<Redacted>,
     /// The formats of the team's own credentials, which gaps and notes must hide too.

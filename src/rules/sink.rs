@@ -2,6 +2,7 @@
 
 use super::{Finding, Rule};
 use crate::base::finding::Level;
+use crate::checks::{TestFilter, TestStatus};
 use crate::policy::Policy;
 use crate::rules::Report;
 use crate::rules::subject::Subject;
@@ -61,6 +62,22 @@ impl<'a> Sink<'a> {
         {
             self.push(Draft::new(*what, help));
         }
+    }
+
+    /// Whether a `base-tests` run had this test of the base, in its old file, pass on the new code.
+    #[allow(dead_code)]
+    pub fn base_test_passed(&self, path: &str, title: &str) -> bool {
+        let wanted = TestFilter {
+            file: Some(path.to_owned()),
+            title: Some(title.to_owned()),
+        };
+        let mut results = self
+            .report
+            .base_tests
+            .iter()
+            .filter(|test| test.is(&wanted))
+            .peekable();
+        results.peek().is_some() && results.all(|test| test.status == TestStatus::Passed)
     }
 
     pub fn gap(&mut self, message: impl AsRef<str>) {

@@ -9,7 +9,7 @@ pub static RULE: Rule = Rule {
     level: Level::Warn,
     finds: "changed lines that no test ran",
     page: "\
-A suite says nothing about lines that it never runs. When a check names the lcov or Cobertura report that it writes, as \
+A suite says nothing about lines that it never runs. When a check names the lcov, Cobertura, Go or JaCoCo report that it writes, as \
 in `coverage: coverage/lcov.info`, each changed source gets one finding that lists its added lines with no hit. A file \
 that the tests ran at all satisfies `missing-tests`. A report that the run did not write is a gap.
 

@@ -166,10 +166,66 @@ fn a_coverage_report_names_the_changed_lines_that_did_not_run_and_counts_as_a_te
             run.findings()[0]["message"],
             "no test ran 3 changed lines: 2-3, 5"
         );
+        assert_eq!(project.check(&[]).summary(), run.summary(), "it is reused");
+        project.write("notes.txt", "another tree");
         let stale = project.check(&[]);
         assert!(
             stale.code == 2 && stale.stdout.contains("did not write its coverage report"),
             "{stale:?}"
+        );
+    }
+}
+
+#[test]
+fn a_golden_file_is_put_back_wherever_it_is_unless_the_source_reads_it() {
+    let test = "import unittest\nfrom calc import add\nclass T(unittest.TestCase):\n    def test_add(self):\n        self.assertEqual(str(add(3, 2)), open(PATH).read())\n";
+    for path in ["data/sum.txt", "expected/sum.out"] {
+        let project = python("sh run.sh");
+        let spelling = if path.starts_with("data") {
+            "'data/sum.txt'"
+        } else {
+            "'expected/' + 'sum' + '.out'"
+        };
+        project.commit(
+            "test: compare",
+            &[
+                ("test_calc.py", &test.replace("PATH", spelling)),
+                (path, "5"),
+            ],
+        );
+        project.git(&["branch", "-f", "main"]);
+        project.write(path, "1");
+        project.write("calc.py", BUG);
+        assert_eq!(judged(&project), [format!("ask base-tests {path}")]);
+        project.write("calc.py", format!("{BUG}DATA = '{path}'\n"));
+        assert_eq!(judged(&project), [""; 0]);
+    }
+}
+
+#[test]
+fn the_coverage_reports_of_go_and_jacoco_are_read() {
+    let go = "mode: set\nexample.com/shop/cart/sum.go:2.12,3.7 1 1\nexample.com/shop/cart/sum.go:3.7,6.3 1 0\n";
+    let jacoco = r#"<?xml version="1.0"?><!DOCTYPE report PUBLIC "-//JACOCO//DTD Report 1.1//EN" "report.dtd"><report name="a"><package name="cart">
+        <sourcefile name="Sum.java"><line nr="3" mi="1" ci="2"/><line nr="5" mi="2" ci="0"/></sourcefile></package></report>"#;
+    for (path, report) in [
+        ("cart/sum.go", go),
+        ("app/src/main/java/cart/Sum.java", jacoco),
+    ] {
+        let policy = "checks:\n- {run: cp ~/report out, coverage: out}\n";
+        let project = Project::with(&[
+            (".banister.yml", policy),
+            ("app/src/main/java/other/Sum.java", ""),
+        ]);
+        project.write(
+            path,
+            "package cart\nfunc sum() {\n if a {\n  // Why.\n  b()\n }\n}\n",
+        );
+        project.write("../report", report);
+        let run = project.check(&["--only", "uncovered-lines,check-failed"]);
+        assert_eq!(run.summary(), [format!("warn uncovered-lines {path}:5")]);
+        assert_eq!(
+            run.findings()[0]["message"],
+            "no test ran 1 changed line: 5"
         );
     }
 }

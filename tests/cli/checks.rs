@@ -145,7 +145,12 @@ fn paths_when_and_dir_select_the_checks() {
     project.write("src/app.py", "changed\n");
     let run = project.banister(&["check"]);
     assert!(
-        run.code == 0 && run.stdout.starts_with("Check `c in src` passed.\nPassed"),
+        run.code == 0
+            && run.stdout.starts_with("Check `c in src` passed.\n")
+            && run
+                .stdout
+                .contains("The pattern `docs/**` in the `paths` of check `a` matches no file.")
+            && !run.stdout.contains("`*.py`"),
         "{run:?}"
     );
     assert_eq!(
@@ -255,4 +260,44 @@ fn a_head_that_is_not_checked_out_is_tested_in_a_copy_that_loads_its_own_package
     assert_eq!(run.findings()[0]["excerpt"], "bad\ninstalled");
     assert_eq!(project.git(&["status", "--porcelain"]), "");
     assert_eq!(project.read("node_modules/dep/file"), "installed\n");
+}
+
+#[test]
+fn a_change_to_a_package_runs_the_checks_of_those_that_depend_on_it() {
+    let policy = "checks:\n- {run: basename $PWD >> ~/ran, nearest: '*.json'}\n- {run: echo by-path >> ~/ran, paths: web/**}\n";
+    let project = Project::with(&[
+        (".banister.yml", policy),
+        ("core/package.json", r#"{"name": "core"}"#),
+        (
+            "ui/package.json",
+            r#"{"name": "ui", "dependencies": {"core": "workspace:*"}}"#,
+        ),
+        (
+            "web/package.json",
+            r#"{"name": "web", "dependencies": {"ui": "*"}}"#,
+        ),
+        ("other/package.json", r#"{"name": "other"}"#),
+    ]);
+    project.write("core/README.md", "Only docs.\n");
+    project.check(&[]);
+    assert_eq!(project.read("../ran"), "core\n");
+    project.write("../ran", "");
+    project.write("core/index.js", "1\n");
+    project.check(&[]);
+    assert_eq!(project.read("../ran"), "core\nui\nweb\nby-path\n");
+}
+
+#[test]
+fn a_secret_is_hidden_wherever_the_output_is_cut() {
+    let project = with_checks("- run: cat ../output; false\n");
+    let secret = token(2);
+    for limit in [256 << 10, 320 << 10] {
+        let rest = " x".repeat((limit - 20) / 2);
+        project.write("../output", format!("{secret}{rest}"));
+        let run = project.check(&[]);
+        assert!(
+            run.code == 1 && !run.stdout.contains(&secret[24..]),
+            "{run:?}"
+        );
+    }
 }

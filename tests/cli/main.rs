@@ -44,5 +44,6 @@ mod shell_properties;
 mod shell_syntax;
 mod stop;
 mod stored_formats;
+mod test_results;
 mod test_weakened;
 mod trust;

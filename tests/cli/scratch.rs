@@ -50,6 +50,7 @@ fn no_write_reaches_the_original_and_none_is_left_for_the_next_copy() {
     project.write(".venv/project.pth", "mine");
 
     passes(&project);
+    project.write("vendor/more", "so that the check runs again");
     passes(&project);
     let files = [
         "vendor/lib",

@@ -63,6 +63,7 @@ pub fn check(job: &dyn Job, args: &CiArgs, config: Option<&Path>) -> Result<Outc
         scope.must_be_checked_out.clone_from(&range.test_merge);
     }
     scope.checks_refused = job.checks_refused();
+    scope.reuses_results = false;
     let mut report = inspect(&repo, &scope, &policy, Some(Occasion::Ci))?;
     notes.iter().for_each(|note| report.note(note));
     let pull = job.pull_request();
@@ -126,6 +127,7 @@ fn needs_approval(
     runs_checks: bool,
 ) -> Result<bool> {
     let mut scope = Scope::range(repo, base, head)?;
+    scope.reuses_results = false;
     scope.checks_refused = (!runs_checks).then_some("no finding depends on them");
     let report = inspect(repo, &scope, policy, Some(Occasion::Ci))?;
     Ok(asks(&report).next().is_some() || runs_checks && !report.gaps.is_empty())

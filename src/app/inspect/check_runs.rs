@@ -7,22 +7,40 @@ use anyhow::{Context, Result, ensure};
 use super::Scope;
 use crate::base::text;
 use crate::checks::coverage::{self, Coverage};
-use crate::checks::{self, Ending, Scratch, Site, base_tests};
+use crate::checks::{
+    self, CheckRun, Ending, Job, Memory, Pass, Results, Scratch, Site, base_tests, silence,
+};
 use crate::git::{ChangeSet, Repo, Revision};
 use crate::policy::{Occasion, Policy};
 use crate::rules::subject::Subject;
 use crate::rules::{self, Report};
 
+/// What the jobs of one inspection share.
+struct Runs<'a> {
+    repo: &'a Repo,
+    scope: &'a Scope,
+    change: &'a ChangeSet<'a>,
+    policy: &'a Policy,
+    site: Site<'a>,
+    /// Names the site's files, if results may be reused for them.
+    files: Option<String>,
+    memory: Memory,
+    coverage: Coverage,
+}
+
 /// Returns the coverage that the checks reported for the changed files.
-pub fn judge(
+pub fn judge<'a>(
     repo: &Repo,
     scope: &Scope,
-    change: &ChangeSet,
+    change: &'a ChangeSet<'a>,
     policy: &Policy,
     occasion: Option<Occasion>,
     report: &mut Report,
 ) -> Result<Coverage> {
     let jobs = checks::plan(policy, occasion, change, &repo.root);
+    for sentence in checks::unmatched_patterns(policy, occasion, change) {
+        report.note(sentence);
+    }
     if jobs.is_empty() || occasion == Some(Occasion::Stop) && change.files.is_empty() {
         let reason = if policy.checks.is_empty() {
             "No check is configured"
@@ -38,60 +56,182 @@ pub fn judge(
         report.gap(format!("the checks did not run, because {reason}"));
         return Ok(Coverage::new());
     }
-    let scratch = match &scope.must_be_checked_out {
-        Some(head) if !is_on_disk(repo, head, occasion)? => Some(Scratch::of(repo, head)?),
+    let copied = match &scope.must_be_checked_out {
+        Some(head) if !is_on_disk(repo, head, occasion)? => Some(head.as_str()),
         _ => None,
     };
-    let site = scratch.as_ref().map_or(
-        Site {
-            root: &repo.root,
-            variables: &[],
-        },
-        Scratch::site,
-    );
-    let mut measured = Coverage::new();
+    let scratch = copied.map(|head| Scratch::of(repo, head)).transpose()?;
+    let work_tree = Site {
+        root: &repo.root,
+        variables: &[],
+    };
+    let files = scope
+        .reuses_results
+        .then(|| repo.files_id(copied).ok())
+        .flatten();
+    let mut runs = Runs {
+        repo,
+        scope,
+        change,
+        policy,
+        site: scratch.as_ref().map_or(work_tree, Scratch::site),
+        memory: files
+            .as_ref()
+            .map(|_| Memory::open(repo))
+            .unwrap_or_default(),
+        files,
+        coverage: Coverage::new(),
+    };
     for job in jobs {
-        let outcome = job.map_err(anyhow::Error::msg).and_then(|job| {
-            let report_before = coverage::written_at(&job, site.root);
-            let run = job.run(&site, policy, scope.deadline)?;
-            rules::judge(&Subject::Check(&run), policy, report);
-            let passed = run.ending == Ending::Passed;
-            report.checks.push(run);
-            ensure!(
-                passed || policy.enables("check-failed"),
-                "check `{}` failed, so it shows nothing more",
-                job.name()
-            );
-            if passed && !job.check.coverage.is_empty() {
-                coverage::read(&job, site.root, report_before, &mut measured)
-                    .unwrap_or_else(|error| report.gap(format!("{error:#}")));
-            }
-            if let Revision::Tree(head) = &scope.head
-                && passed
-                && job.check.base_tests
-                && policy.enables("base-tests")
-                && let Some((run, restored)) =
-                    base_tests::run(&job, repo, head, change, policy, scope.deadline)
-                        .context("the base's tests were not checked")?
-            {
-                rules::judge(
-                    &Subject::BaseTests {
-                        run: &run,
-                        restored: &restored,
-                    },
-                    policy,
-                    report,
-                );
-            }
-            Ok(())
-        });
-        match outcome {
+        match job
+            .map_err(anyhow::Error::msg)
+            .and_then(|job| runs.judge(&job, report))
+        {
             Err(error) if error.is::<checks::Interrupted>() => return Err(error),
             Err(error) => report.gap(format!("{error:#}")),
             Ok(()) => {}
         }
     }
-    Ok(renumbered(measured, site.root, change))
+    // If the files changed meanwhile, nobody knows which of them the checks saw.
+    if runs.memory.has_news() && repo.files_id(copied).ok() == runs.files {
+        runs.memory.save(repo);
+    }
+    Ok(renumbered(runs.coverage, runs.site.root, change))
+}
+
+impl Runs<'_> {
+    fn judge(&mut self, job: &Job, report: &mut Report) -> Result<()> {
+        let run = self.run(job, report)?;
+        rules::judge(&Subject::Check(&run), self.policy, report);
+        let outcome = if run.ending == Ending::Passed {
+            self.judge_green(&run, report)
+        } else {
+            Ok(())
+        };
+        let is_told = run.ending == Ending::Passed || self.policy.enables("check-failed");
+        report.checks.push(run);
+        ensure!(
+            is_told,
+            "check `{}` failed, so it shows nothing more",
+            job.name()
+        );
+        outcome
+    }
+
+    /// Runs the job on the site, unless it has already passed on the same files.
+    fn run(&mut self, job: &Job, report: &mut Report) -> Result<CheckRun> {
+        let files = self.files.clone().unwrap_or_default();
+        if let Some(pass) = self.memory.recall(job, &files) {
+            coverage::merge(&mut self.coverage, &pass.coverage);
+            return Ok(CheckRun::recalled(job, pass));
+        }
+        let written_before = coverage::written_at(job, self.site.root);
+        let run = job.run(&self.site, self.policy, self.scope.deadline)?;
+        if run.ending == Ending::Passed {
+            match coverage::read(job, self.site.root, written_before, self.change) {
+                Ok(coverage) => {
+                    coverage::merge(&mut self.coverage, &coverage);
+                    let pass = Pass {
+                        coverage,
+                        ..Pass::of(&run)
+                    };
+                    self.memory.remember(job, &files, pass, self.policy);
+                }
+                Err(error) => report.gap(format!("{error:#}")),
+            }
+        }
+        Ok(run)
+    }
+
+    /// Asks what a run that passed is worth.
+    fn judge_green(&mut self, run: &CheckRun, report: &mut Report) -> Result<()> {
+        let job = &run.job;
+        if run.results == Results::ExitCodeOnly && job.check.base_tests {
+            report.note(format!(
+                "Check `{}` gave no result for each test, so only its exit code counts.",
+                job.name()
+            ));
+        }
+        if self.policy.enables("check-failed") {
+            self.judge_silence(run, report)?;
+        }
+        if job.check.base_tests && self.policy.enables("base-tests") {
+            self.judge_base_tests(job, report)
+                .context("the base's tests were not checked")?;
+        }
+        Ok(())
+    }
+
+    fn judge_silence(&mut self, run: &CheckRun, report: &mut Report) -> Result<()> {
+        let mut found = silence::no_test_ran(run, self.change);
+        if found.is_none() && silence::is_suspect(run, self.change) {
+            let before = self
+                .results_at_base(&run.job)
+                .context("whether tests have vanished was not checked")?;
+            found = silence::vanished(&before, &run.results, self.change);
+        }
+        if let Some(silence) = &found {
+            rules::judge(&Subject::Silence(&run.job, silence), self.policy, report);
+        }
+        Ok(())
+    }
+
+    fn results_at_base(&mut self, job: &Job) -> Result<Results> {
+        let base = &self.scope.base;
+        let files = self
+            .repo
+            .files_id(Some(base))
+            .unwrap_or_else(|_| base.clone());
+        if let Some(pass) = self.memory.recall(job, &files) {
+            return Ok(pass.results);
+        }
+        let scratch = Scratch::of(self.repo, base)?;
+        if !scratch.root.join(&job.dir).is_dir() {
+            return Ok(Results::Tests(Vec::new()));
+        }
+        let run = job.run(&scratch.site(), self.policy, self.scope.deadline)?;
+        // It lacks the coverage that a job's own run on these files would need.
+        if run.ending == Ending::Passed && job.check.coverage.is_empty() {
+            self.memory
+                .remember(job, &files, Pass::of(&run), self.policy);
+        }
+        Ok(run.results)
+    }
+
+    fn judge_base_tests(&mut self, job: &Job, report: &mut Report) -> Result<()> {
+        let Revision::Tree(head) = &self.scope.head else {
+            return Ok(());
+        };
+        let Some(restoration) = base_tests::Restoration::of(job, self.change) else {
+            return Ok(());
+        };
+        let head_files = self
+            .repo
+            .files_id(Some(head))
+            .unwrap_or_else(|_| head.clone());
+        let files = format!("{head_files} with {}", restoration.id());
+        let run = match self.memory.recall(job, &files) {
+            Some(pass) => CheckRun::recalled(job, pass),
+            None => {
+                let run =
+                    restoration.run(job, self.repo, head, self.policy, self.scope.deadline)?;
+                if run.ending == Ending::Passed {
+                    self.memory
+                        .remember(job, &files, Pass::of(&run), self.policy);
+                }
+                run
+            }
+        };
+        let subject = Subject::BaseTests {
+            run: &run,
+            restored: restoration.first_path(),
+        };
+        rules::judge(&subject, self.policy, report);
+        report
+            .base_tests
+            .extend(run.results.tests().iter().cloned());
+        Ok(())
+    }
 }
 
 /// The tests may have run on other text than the head's, such as a test merge. Lines that both have are matched up.

@@ -30,6 +30,8 @@ pub struct Scope {
     pub must_be_checked_out: Option<String>,
     /// Why the project's commands must not run here.
     pub checks_refused: Option<&'static str>,
+    /// Whether a check that has passed on the same files on this machine counts as run.
+    pub reuses_results: bool,
     /// When checks must be over, whatever their own timeouts.
     pub deadline: Option<Instant>,
     pub gaps: Vec<String>,
@@ -50,6 +52,7 @@ impl Scope {
             is_inventory: false,
             must_be_checked_out: None,
             checks_refused: None,
+            reuses_results: std::env::var_os("CI").is_none(),
             deadline: None,
             gaps: Vec::new(),
         }

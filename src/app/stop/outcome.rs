@@ -31,10 +31,20 @@ pub fn judge(
         ..Outcome::default()
     };
 
+    let mut of_failed_runs = Report::default();
+    for run in &report.checks {
+        rules::judge(&Subject::Check(run), policy, &mut of_failed_runs);
+    }
+    let is_of_failed_run = |finding: &Finding| {
+        of_failed_runs
+            .findings
+            .iter()
+            .any(|it| it.message == finding.message)
+    };
     for finding in report
         .by_gravity()
         .into_iter()
-        .filter(|finding| finding.rule != "check-failed")
+        .filter(|finding| !is_of_failed_run(finding))
     {
         file_findings(&mut outcome, &[finding], false, "");
     }
@@ -55,6 +65,7 @@ pub fn judge(
             );
         }
         let (is_old, remark) = match progress.at_start.get(&key) {
+            _ if run.lacks_program => (false, ""),
             Some(Some(signs)) if run.signs.is_subset(signs) => (
                 true,
                 "This check already failed in the same way before this conversation began. Fix it only if that is the task.\n",
@@ -103,7 +114,7 @@ fn rerun_at(
     policy: &Policy,
     deadline: Instant,
 ) -> Option<CheckRun> {
-    if run.ending.is_timeout() {
+    if run.ending.is_timeout() || run.lacks_program {
         return None;
     }
     let scratch = Scratch::of(&baseline.repo, base).ok()?;

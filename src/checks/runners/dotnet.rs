@@ -22,8 +22,7 @@ pub static RUNNER: Runner = Runner {
 
 fn prepare(probe: &mut Probe, _: &[Call]) -> Result<()> {
     if probe.variable("VSTestLogger").is_none() {
-        // MSBuild would split the value at a bare semicolon.
-        let logger = format!("trx%3BLogFilePrefix={}", probe.path("dotnet-report"));
+        let logger = format!("trx;LogFilePrefix={}", probe.path("dotnet-report"));
         probe.variables.insert("VSTestLogger", logger.into());
     }
     let conditions: Option<Vec<String>> = probe.choice.tests.iter().map(condition).collect();

@@ -56,6 +56,11 @@ pub fn bring_ignored_files(repo: &Repo, slot: &mut Slot) -> Result<()> {
     Ok(())
 }
 
+pub fn is_cache(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    LEFT_OUT.contains(&&*name) || name.ends_with(".tsbuildinfo")
+}
+
 struct Furnishing<'a> {
     mirror: Mirror<'a>,
     slot: &'a mut Slot,
@@ -89,7 +94,7 @@ impl Furnishing<'_> {
         let is_taken = to
             .ancestors()
             .any(|place| place.symlink_metadata().is_ok_and(|it| !it.is_dir()));
-        if LEFT_OUT.contains(&&*name) || name.ends_with(".tsbuildinfo") || is_taken {
+        if is_cache(path) || is_taken {
             return Ok(());
         }
         fs::create_dir_all(to.parent().unwrap_or(self.mirror.copy))?;

@@ -14,6 +14,8 @@ use std::time::{Duration, SystemTime};
 
 use anyhow::{Context, Result, ensure};
 
+pub use furnish::is_cache;
+
 use super::Site;
 use crate::base::paths;
 use crate::git::Repo;

@@ -5,7 +5,7 @@ use anyhow::Result;
 use super::{Dependency, toml_table, values};
 use crate::base::documents;
 
-const SECTIONS: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];
+pub(super) const SECTIONS: [&str; 3] = ["dependencies", "dev-dependencies", "build-dependencies"];
 
 pub fn is_workspace(text: &str) -> bool {
     documents::toml(text).is_ok_and(|manifest| manifest["workspace"].is_object())

@@ -4,6 +4,7 @@ pub mod cargo;
 mod go;
 pub mod npm;
 pub mod python;
+pub mod workspace;
 
 use anyhow::Result;
 use serde_json::Value;

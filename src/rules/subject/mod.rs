@@ -6,8 +6,9 @@ mod text;
 pub use lines::{Screen, Screened, ScreenedFile};
 pub use text::{AddedText, Marker, Stage};
 
-use crate::checks::CheckRun;
 use crate::checks::coverage::Coverage;
+use crate::checks::silence::Silence;
+use crate::checks::{CheckRun, Job};
 use crate::git::{ChangeSet, Commit, RefUpdate};
 use crate::shell::Step;
 use crate::shell::programs::Deed;
@@ -22,6 +23,8 @@ pub enum Subject<'a> {
     /// With the coverage that the checks' reports gave for its files.
     Change(&'a ChangeSet<'a>, &'a Coverage),
     Check(&'a CheckRun),
+    /// The tests that a check did not run, although it passed.
+    Silence(&'a Job, &'a Silence),
     /// A check's run with the base's tests, and one of the files that were put back for it.
     BaseTests {
         run: &'a CheckRun,

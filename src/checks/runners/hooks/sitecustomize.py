@@ -32,8 +32,7 @@ class Report:
         with open(os.path.join(FOLDER, "request.json"), encoding="utf-8") as file:
             request = json.load(file)
         self.files, self.titles, self.fail_fast = request["files"], request["titles"], request["failFast"]
-        path = os.path.join(FOLDER, f"{runner}-{os.getpid()}")
-        self.descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        self.descriptor = open_report(runner)
         leave_environment()
 
     def wants(self, file: str | None, title: str) -> bool:
@@ -45,6 +44,11 @@ class Report:
             self.write(self.descriptor, (self.encode(result) + "\n").encode())
         except OSError:
             return
+
+
+def open_report(runner: str) -> int:
+    path = os.path.join(FOLDER, f"{runner}-{os.getpid()}")
+    return os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
 
 
 def leave_environment() -> None:
@@ -150,6 +154,18 @@ def patch_unittest(module: Any) -> None:
     runner.run = run_with_report
 
 
+def patch_unittest_main(module: Any) -> None:
+    """Starts the report before the tests are loaded, since an import may end the process."""
+    create_tests = module.TestProgram.createTests
+
+    def create_report_and_tests(*args: Any, **kwargs: Any) -> Any:
+        if not Report.is_taken:
+            os.close(open_report("unittest"))
+        return create_tests(*args, **kwargs)
+
+    module.TestProgram.createTests = create_report_and_tests
+
+
 def chosen_cases(suite: Any, report: Report) -> Iterator[Any]:
     if hasattr(suite, "__iter__"):
         for part in suite:
@@ -211,7 +227,7 @@ def observed(result: Any, report: Report) -> Any:
     return result
 
 
-PATCHES = {"_pytest.config": patch_pytest, "unittest.runner": patch_unittest}
+PATCHES = {"_pytest.config": patch_pytest, "unittest.runner": patch_unittest, "unittest.main": patch_unittest_main}
 
 
 class PatchOnImport:

@@ -1,13 +1,16 @@
 //! Puts the base's tests and runner configuration back on the new code, in a scratch copy.
 
+mod golden;
+
 use std::collections::HashSet;
+use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
 use super::{CheckRun, Ending, Job, Scratch};
 use crate::base::text::is_in;
-use crate::base::{documents, paths, wildcard};
+use crate::base::{documents, paths, store, wildcard};
 use crate::git::{ChangeSet, Entry, Repo};
 use crate::policy::Policy;
 use crate::source::layout::{self, Language, Role};
@@ -33,6 +36,7 @@ const RUNNER_SETTINGS: [(&str, &str); 3] = [
 /// By path.
 type Edits = Vec<(String, Edit)>;
 
+#[derive(Debug)]
 enum Edit {
     /// The base's blob, at the base's path.
     Restore(String),
@@ -40,36 +44,57 @@ enum Edit {
     Remove,
 }
 
-/// The run with the base's tests, if the change calls for one, with the first file that was put back.
-pub fn run(
-    job: &Job,
-    repo: &Repo,
-    head: &str,
-    change: &ChangeSet,
-    policy: &Policy,
-    deadline: Option<std::time::Instant>,
-) -> Result<Option<(CheckRun, String)>> {
-    let (edits, tidying) = edits(job, change);
-    let Some((first, _)) = edits.first().filter(|_| had_tests(job, change)) else {
-        return Ok(None);
-    };
-    let scratch = Scratch::of(repo, head)?;
-    for (path, edit) in tidying.iter().chain(&edits) {
-        apply(edit, path, &scratch, repo).with_context(|| format!("cannot put back {path}"))?;
+/// What must be put back for a job to run the base's tests.
+pub struct Restoration {
+    /// Never empty.
+    edits: Edits,
+    /// These only keep new tests out of the way.
+    tidying: Edits,
+}
+
+impl Restoration {
+    /// `None` if the change leaves the base's tests as they were, so that the job itself has run them.
+    pub fn of(job: &Job, change: &ChangeSet) -> Option<Self> {
+        let (edits, tidying) = edits(job, change);
+        (!edits.is_empty() && had_tests(job, change)).then_some(Self { edits, tidying })
     }
-    let run = job.run(&scratch.site(), policy, deadline)?;
-    drop(scratch);
-    if run.ending != Ending::Passed {
-        // The copy itself may be at fault, and then the failure says nothing about the change.
-        let control = job.run(&Scratch::of(repo, head)?.site(), policy, deadline)?;
-        let last_line = control.output.lines().last().unwrap_or_default();
-        ensure!(
-            control.ending == Ending::Passed,
-            "check `{}` does not pass in a scratch copy even with the new tests ({last_line})",
-            job.name()
-        );
+
+    pub fn first_path(&self) -> &str {
+        &self.edits[0].0
     }
-    Ok(Some((run, first.clone())))
+
+    /// The same for the same edits.
+    pub fn id(&self) -> String {
+        store::key(format!("{:?}", (&self.edits, &self.tidying)))
+    }
+
+    pub fn run(
+        &self,
+        job: &Job,
+        repo: &Repo,
+        head: &str,
+        policy: &Policy,
+        deadline: Option<Instant>,
+    ) -> Result<CheckRun> {
+        let scratch = Scratch::of(repo, head)?;
+        for (path, edit) in self.tidying.iter().chain(&self.edits) {
+            apply(edit, path, &scratch, repo).with_context(|| format!("cannot put back {path}"))?;
+        }
+        let run = job.run(&scratch.site(), policy, deadline)?;
+        // The next copy takes over this one's warm build.
+        drop(scratch);
+        if run.ending != Ending::Passed {
+            // The copy itself may be at fault, and then the failure says nothing about the change.
+            let control = job.run(&Scratch::of(repo, head)?.site(), policy, deadline)?;
+            let last_line = control.output.lines().last().unwrap_or_default();
+            ensure!(
+                control.ending == Ending::Passed,
+                "check `{}` does not pass in a scratch copy even with the new tests ({last_line})",
+                job.name()
+            );
+        }
+        Ok(run)
+    }
 }
 
 fn apply(edit: &Edit, path: &str, scratch: &Scratch, repo: &Repo) -> Result<()> {
@@ -98,13 +123,13 @@ fn had_tests(job: &Job, change: &ChangeSet) -> bool {
         .iter()
         .filter(|file| !file.before.is_empty())
         .map(earlier_path);
-    kept.chain(touched).any(|path| {
-        is_inside(path, &job.dir) && (Role::of(path).is_for_testing() || path.ends_with(".rs"))
-    })
+    kept.chain(touched)
+        .any(|path| job.holds(path) && (Role::of(path).is_for_testing() || path.ends_with(".rs")))
 }
 
-fn is_inside(path: &str, dir: &str) -> bool {
-    paths::folders_above(path).any(|folder| folder == dir)
+pub(super) fn has_tests(job: &Job, change: &ChangeSet) -> bool {
+    let mut files = change.head_files().iter();
+    files.any(|file| job.holds(&file.path) && Role::of(&file.path) == Role::Test)
 }
 
 fn earlier_path(file: &Entry) -> &String {
@@ -114,14 +139,12 @@ fn earlier_path(file: &Entry) -> &String {
 /// The edits that call for a run, and those that only keep new tests out of its way.
 fn edits(job: &Job, change: &ChangeSet) -> (Edits, Edits) {
     let (mut edits, mut tidying) = (Vec::new(), Vec::new());
-    let concerns_job = |path: &str| {
-        is_inside(path, &job.dir) || is_inside(&paths::join(&job.dir, "_"), paths::parent(path))
-    };
-    for file in change
-        .files
-        .iter()
-        .filter(|file| concerns_job(&file.path) || concerns_job(earlier_path(file)))
-    {
+    let files = change.files.iter();
+    let files: Vec<&Entry> = files
+        .filter(|file| job.concerns(&file.path) || job.concerns(earlier_path(file)))
+        .collect();
+    let golden = golden::among(&files, change);
+    for file in files {
         let (path, earlier) = (&file.path, earlier_path(file));
         let is_new_here = file.after.is_some() && (file.before.is_empty() || path != earlier);
         if is_new_here && steers_run(path, file, job, change) {
@@ -133,6 +156,7 @@ fn edits(job: &Job, change: &ChangeSet) -> (Edits, Edits) {
             continue;
         };
         if steers_run(earlier, file, job, change)
+            || golden.contains(earlier.as_str())
             || Role::of(earlier).is_for_testing() && !went_with_its_code(file, change)
         {
             edits.push((earlier.clone(), Edit::Restore(blob.clone())));
@@ -149,7 +173,7 @@ fn is_rust_module(path: &str) -> bool {
         || path.contains("src/") && path.ends_with(".rs")
 }
 
-fn steers_run(path: &str, file: &Entry, job: &Job, change: &ChangeSet) -> bool {
+pub(super) fn steers_run(path: &str, file: &Entry, job: &Job, change: &ChangeSet) -> bool {
     let name = paths::file_name(path);
     let mentions = |word: &str| {
         change
