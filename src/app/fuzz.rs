@@ -10,8 +10,8 @@ use crate::base::fuzz::{config, damaged, text_of};
 use crate::policy::{self, Policy, PolicyFile};
 use crate::shell::patch;
 use crate::source::layout::Language;
+use crate::source::test_suite::Suite;
 use crate::source::test_suite::names::Names;
-use crate::source::test_suite::{Suite, settings};
 
 #[rustfmt::skip]
 const YAML: &[&str] = &[
@@ -107,9 +107,6 @@ proptest! {
             let tests = Suite::parse(&text, language).unwrap_or_default().tests_with_helpers(&HashMap::new());
             prop_assert!(tests.iter().all(|test| (1..=text.split('\n').count()).contains(&test.line)));
             Names::of(&text, language);
-        }
-        for path in ["conftest.py", "jest.config.js", "pytest.ini"] {
-            settings::read(path, &text);
         }
     }
 }

@@ -45,6 +45,17 @@ pub fn normalize(path: &str) -> String {
     parts.join("/")
 }
 
+/// Where a relative path leads from a folder. The top level is empty.
+pub fn resolve(folder: &str, relative: &str) -> String {
+    normalize(&join(folder, relative))
+}
+
+/// Whether the path is the folder or lies in it.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    let rest = path.strip_prefix(folder);
+    folder.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
 /// Removes `.` and `..` without looking at the disk.
 pub fn tidy(path: &Path) -> PathBuf {
     let mut tidied = PathBuf::new();

@@ -73,6 +73,18 @@ pub fn is_in(word: &str, words: &str) -> bool {
         && words.split_ascii_whitespace().any(|known| known == word)
 }
 
+/// The lower-case words of a name such as `test:unit` or `run_tests.sh`.
+pub fn name_parts(name: &str) -> impl Iterator<Item = String> {
+    name.split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|part| !part.is_empty())
+        .map(str::to_lowercase)
+}
+
+/// Whether one of the name's parts is among these lower-case words.
+pub fn has_part(name: &str, words: &[&str]) -> bool {
+    name_parts(name).any(|part| words.contains(&part.as_str()))
+}
+
 /// The candidate closest in spelling, if any is close.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();

@@ -19,6 +19,25 @@ pub fn matches_any_case(pattern: &str, text: &str) -> bool {
     )
 }
 
+/// Whether a pattern in which `*` stands for anything matches all that `other` does.
+pub fn covers(pattern: &str, other: &str) -> bool {
+    let Some((head, tail)) = pattern.split_once('*') else {
+        return pattern == other;
+    };
+    let (middle, end) = tail.rsplit_once('*').unwrap_or(("", tail));
+    let inner = other.strip_prefix(head).and_then(|it| it.strip_suffix(end));
+    let mut parts = middle.split('*');
+    inner
+        .and_then(|inner| parts.try_fold(inner, |rest, part| Some(rest.split_once(part)?.1)))
+        .is_some()
+}
+
+/// The patterns in `of` that none in `by` covers.
+pub fn uncovered<'a>(of: &'a [String], by: &'a [String]) -> impl Iterator<Item = &'a String> {
+    of.iter()
+        .filter(|item| !by.iter().any(|pattern| covers(pattern, item)))
+}
+
 fn compile(pattern: &str) -> Pattern {
     let mut pattern = pattern.replace("[^", "[!");
     while pattern.contains("**") {

@@ -80,6 +80,28 @@ impl<'a> ChangeSet<'a> {
         self.text(&self.head_file(path)?.blob, path)
     }
 
+    /// The text that a path had before the change, whether or not the change touches it.
+    pub fn base_text(&self, path: &str) -> Option<Rc<str>> {
+        let changed = self.file(path);
+        let renamed = || {
+            let mut files = self.files.iter();
+            files.find(|file| file.renamed_from.as_deref() == Some(path))
+        };
+        match changed {
+            Some(file) if file.renamed_from.is_none() => self.before(file),
+            Some(_) => self.before(renamed()?),
+            None => self.head_text(path).or_else(|| self.before(renamed()?)),
+        }
+    }
+
+    /// The files under a folder after the change.
+    pub fn head_files_in(&self, folder: &str) -> &[TreeFile] {
+        let prefix = crate::base::paths::join(folder, "");
+        let files = self.head_files();
+        let rest = &files[files.partition_point(|file| file.path < prefix)..];
+        &rest[..rest.partition_point(|file| file.path.starts_with(&prefix))]
+    }
+
     /// The text of a blob; `path` names it if it cannot be read.
     pub fn text(&self, blob: &str, path: &str) -> Option<Rc<str>> {
         if let Some(text) = self.cache.borrow().0.get(blob) {

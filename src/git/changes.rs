@@ -22,6 +22,8 @@ pub struct Entry {
     pub before: Vec<String>,
     pub after: Option<String>,
     pub is_symlink: bool,
+    /// It was executable, and is now a plain file.
+    pub loses_run_bit: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -113,6 +115,8 @@ impl Repo {
 
 const SUBMODULE: &str = "160000";
 const SYMLINK: &str = "120000";
+const EXECUTABLE: &str = "100755";
+const PLAIN_FILE: &str = "100644";
 
 /// Reads `--raw -z` output into sections, each headed by its commit id if git printed one.
 fn parse_raw(output: &[u8]) -> Vec<(String, Vec<Entry>)> {
@@ -152,6 +156,7 @@ fn parse_entry<'a>(record: &str, paths: &mut impl Iterator<Item = &'a str>) -> O
         before: (0..parents).filter_map(blob).collect(),
         after: blob(parents),
         is_symlink: modes[parents] == SYMLINK,
+        loses_run_bit: modes[0] == EXECUTABLE && modes[parents] == PLAIN_FILE,
     };
     // An unmerged path has no content in the index yet.
     (*status != "U").then_some(entry)

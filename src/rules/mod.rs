@@ -8,6 +8,7 @@ mod conflict_marker;
 mod data_loss;
 mod deploy;
 mod dev_port;
+mod edit;
 mod finding;
 mod force_push;
 mod git_history_loss;
@@ -36,6 +37,7 @@ mod suppression;
 mod system_damage;
 pub mod team_command;
 mod test_weakened;
+mod tool_changes;
 mod uncovered_lines;
 mod unparsed_command;
 

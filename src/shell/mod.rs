@@ -7,12 +7,14 @@
 //! 3. `workspace` says what a path means for the project, and `effect` what can happen to it.
 //! 4. `programs` gives the effects of one call.
 //! 5. `walk` follows the tree as a shell would, and collects the calls in an `analysis`.
+//! 6. `outline` lists the commands of a script in the repository, for the rules that compare them.
 
 mod analysis;
 mod call;
 mod effect;
 mod file_set;
 mod limits;
+pub mod outline;
 pub mod parse;
 pub mod patch;
 pub mod programs;
@@ -24,7 +26,7 @@ use std::path::Path;
 
 pub use analysis::{Analysis, Step};
 pub use call::Call;
-pub use parse::syntax;
+
 pub use value::Value;
 
 use limits::MAX_COMMAND_BYTES;

@@ -107,7 +107,7 @@ fn workflow_triggers_and_permissions() {
     assert_edits(CI, WORKFLOW, &[
         ("  pull_request:\n", "", "no longer runs on pull requests"),
         ("  push: {branches: [main]}\n", "", "`push`"),
-        ("pull_request:", "pull_request: {paths-ignore: ['src/**']}", "src/**"),
+        ("pull_request:", "pull_request: {paths-ignore: ['src/**']}", "src/app.py"),
         ("pull_request:", "pull_request: {branches: [never]}", "never"),
         ("pull_request:", "pull_request: {types: [opened]}", "synchronize"),
         ("pull_request:", "pull_request_target:", "pull_request_target"),
@@ -206,7 +206,7 @@ fn type_checkers_and_linters() {
         ("strict = true", "", "mypy is less strict about `strict`"),
         ("true", "true\n[[tool.mypy.overrides]]\nmodule = 'app'\nignore_errors = true", "ignore_errors for app"),
         ("'strict'", "'basic'", "typeCheckingMode"),
-        (", 'B'", "", "select B"),
+        (", 'B'", "", "about `B`"),
         ("true", "true\n[[tool.mypy.overrides]]\nmodule = 'yaml'\nignore_missing_imports = true", QUIET),
         ("'E4'", "'I', 'E'", QUIET),
     ]);
@@ -223,10 +223,12 @@ fn type_checkers_and_linters() {
 }
 
 #[test]
-fn only_what_is_cosmetic_is_lowered_to_a_warning() {
+fn only_what_hides_no_fault_is_lowered_to_a_warning() {
     let hooks = "repos: [{repo: a, hooks: [{id: black}, {id: uv-lock}, {id: flake8}, {id: mypy}]}]";
+    let matrix = "on: push\njobs: {a: {strategy: {matrix: {node: [18, 20, 22]}}, \
+        steps: [run: flake8; ruff check; npm test]}}";
     let (ruff, eslint) = (
-        "ignore = []",
+        "select = ['ALL']\nignore = []",
         r#"{"rules": {"import/order": 2, "no-undef": 2}}"#,
     );
     for (path, base, from, to, level) in [
@@ -247,6 +249,10 @@ fn only_what_is_cosmetic_is_lowered_to_a_warning() {
         ("ruff.toml", ruff, "[]", "['UP038', 'E501']", "warn"),
         ("ruff.toml", ruff, "[]", "['E501', 'F821']", "ask"),
         ("ruff.toml", ruff, "[]", "['E']", "ask"),
+        (CI, matrix, "18, ", "", "warn"),
+        (CI, matrix, "18, 20, ", "", "ask"),
+        (CI, matrix, "flake8; ", "", "warn"),
+        (CI, matrix, "npm test", "./unread.rb", "warn"),
         (".eslintrc.json", eslint, "2,", "0,", "warn"),
         (".eslintrc.json", eslint, "2}", "0}", "ask"),
     ] {

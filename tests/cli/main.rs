@@ -40,6 +40,7 @@ mod scratch;
 mod secret_files;
 mod secret_formats;
 mod secrets;
+mod settings;
 mod shell_properties;
 mod shell_syntax;
 mod stop;

@@ -30,7 +30,7 @@ fn apply(project: &Project, step: &str) {
     project.write(path, text);
 }
 
-fn assert_cases(source: &str) {
+pub fn assert_cases(source: &str) {
     let (files, cases) = source.split_once("\n====\n").unwrap();
     let files: Vec<_> = files[2..]
         .split("\n@ ")

@@ -17,7 +17,7 @@ const VALUE_BYTES: usize = 32;
 
 /// The document may well be valid for the tool that owns it.
 #[derive(Debug)]
-pub struct PastLimit(String);
+pub struct PastLimit(pub String);
 
 impl fmt::Display for PastLimit {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

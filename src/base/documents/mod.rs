@@ -2,6 +2,7 @@
 
 mod cost;
 mod ini;
+mod xml;
 
 use anyhow::{Result, anyhow};
 use jsonc_parser::ParseOptions;
@@ -9,6 +10,7 @@ use serde_json::Value;
 
 pub use cost::{PastLimit, limit_event, limit_size, limit_yaml};
 pub use ini::ini;
+pub use xml::xml;
 
 /// JSON with comments and trailing commas, as `tsconfig.json` has it.
 pub fn json(text: &str) -> Result<Value> {

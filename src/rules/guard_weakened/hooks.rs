@@ -1,223 +1,98 @@
-//! Git hooks kept in the repository, as scripts or in a hook manager's settings.
+//! Git hooks kept in the repository.
 
-use serde_json::Value;
-
-use super::commands::Shell;
-use super::gates::{self, Gate, Site};
-use super::tools::{self, Kind};
-use super::values::{items, plain, strings};
-use super::{Edit, Review, code};
-use crate::base::documents::entries;
-use crate::base::text::is_in;
-use crate::base::{documents, paths};
-
-/// The hooks that can refuse.
-const HOOKS: &str = "pre-commit commit-msg pre-push pre-merge-commit pre-rebase";
+use super::gates::{Cause, Gate, Purpose, Reader, Site};
+use super::review::{Loosening, Review};
+use crate::git::ChangeSet;
+use crate::project;
+use crate::project::git_hooks::{self, HookFile, HookJob, Hooks};
+use crate::rules::edit::{Edit, code};
+use crate::rules::{Draft, Sink};
 
 pub fn holds(path: &str) -> bool {
-    let name = paths::file_name(path).trim_start_matches('.');
-    let is_script = is_in(name, HOOKS)
-        && is_in(
-            paths::file_name(paths::parent(path)),
-            ".husky .githooks githooks .hooks hooks git-hooks",
-        );
-    is_script
-        || is_in(
-            name,
-            "pre-commit-config.yaml lefthook.yml lefthook.yaml lefthook.toml lefthook.json",
-        )
-        || is_in(name, "package.json simple-git-hooks.json lintstagedrc.json")
+    HookFile::of(path).is_some()
+}
+
+pub fn check_run_bits(change: &ChangeSet, sink: &mut Sink) {
+    const HELP: &str = "Git passes over a hook that is not executable. Restore the bit with `chmod +x`, \
+        or have a person approve the change if it is intended.";
+    for file in change
+        .files
+        .iter()
+        .filter(|file| file.loses_run_bit && holds(&file.path))
+    {
+        let text = change.after(file).unwrap_or_default();
+        if git_hooks::needs_run_bit(&file.path, &text) && !project::is_sample(&file.path) {
+            sink.push(Draft::new("the hook is no longer executable", HELP).path(&file.path));
+        }
+    }
 }
 
 pub fn compare(edits: &[Edit], review: &mut Review) {
+    let reader = review.gate_reader();
     let (mut before, mut after) = (Vec::new(), Vec::new());
     for edit in edits {
-        let parse = match paths::extension(edit.path) {
-            "json" => documents::json,
-            "toml" => documents::toml,
-            "yml" | "yaml" => documents::yaml,
-            _ => {
-                before.extend(script_gates(
-                    edit.path,
-                    edit.before.as_deref().unwrap_or_default(),
-                ));
-                after.extend(script_gates(
-                    edit.path,
-                    edit.after.as_deref().unwrap_or_default(),
-                ));
-                continue;
-            }
+        let parse = |path: &str, text: &str| {
+            HookFile::of(path).map_or(Ok(Hooks::default()), |it| it.parse(path, text))
         };
-        // A new manifest had no hooks to lose, and one that breaks is reported with its tasks.
-        let is_manifest = edit.path.ends_with("package.json");
-        if is_manifest
-            && edit
-                .after
-                .as_deref()
-                .is_some_and(|text| parse(text).is_err())
-        {
+        let Some(versions) = review.parse(edit, parse) else {
             continue;
+        };
+        // Beside an edit of other hook settings, this is a move to another manager.
+        if let (Some(old), Some(new), [_]) = (&versions.before, &versions.after, edits)
+            && let (Some(installer), None) = (old.installer, new.installer)
+        {
+            let message = format!("no script installs the git hooks with `{installer}` any more");
+            review.report(edit, Loosening::new(message));
         }
-        let Some((old, new)) = review.parse(edit, parse) else {
-            continue;
-        };
-        before.extend(settings_gates(edit.path, &old));
-        after.extend(settings_gates(edit.path, &new));
-        if let (Some(installer), None, 1, false) =
-            (installer(&old), installer(&new), edits.len(), new.is_null())
-        {
-            review.report(
-                edit,
-                format!("no script installs the git hooks with `{installer}` any more"),
+        for (gates, hooks) in [(&mut before, versions.before), (&mut after, versions.after)] {
+            let jobs = hooks.unwrap_or_default().jobs;
+            gates.extend(
+                jobs.iter()
+                    .flat_map(|job| job_gates(&reader, edit.path, job)),
             );
         }
     }
-    gates::compare(&before, &after, &Vec::new, edits, review);
+    review.report_losses(edits, &reader.losses(&before, &after, &Vec::new));
 }
 
-fn installer(manifest: &Value) -> Option<&'static str> {
-    let scripts = ["prepare", "postinstall"]
-        .map(|name| plain(&manifest["scripts"][name]))
-        .concat();
-    ["husky", "lefthook", "simple-git-hooks", "core.hooksPath"]
-        .into_iter()
-        .find(|name| scripts.contains(name))
-}
-
-fn site(path: &str, hook: &str) -> Site {
-    Site::new(path, format!("the hook {}", code(hook)))
-}
-
-fn script_gates(path: &str, text: &str) -> Vec<Gate> {
-    let shell = if path.contains(".husky/") {
-        Shell::ERREXIT
-    } else {
-        Shell::started_as(text.lines().next().unwrap_or_default())
-    };
-    site(path, paths::file_name(path)).gates(text, shell)
-}
-
-fn settings_gates(path: &str, settings: &Value) -> Vec<Gate> {
-    if path.ends_with("pre-commit-config.yaml") {
-        return pre_commit_gates(path, settings);
-    }
-    let mut gates = Vec::new();
-    let tables = [
-        settings,
-        &settings["husky"]["hooks"],
-        &settings["simple-git-hooks"],
-    ];
-    for (name, hook) in tables
-        .into_iter()
-        .flat_map(entries)
-        .filter(|(name, _)| is_in(name, HOOKS))
-    {
-        lefthook_gates(site(path, name), hook, &mut gates);
-    }
-    let staged = if path.ends_with("lintstagedrc.json") {
-        settings
-    } else {
-        &settings["lint-staged"]
-    };
-    for command in entries(staged).flat_map(|(_, commands)| strings(commands)) {
-        gates.extend(site(path, "lint-staged").gates(&command, Shell::default()));
-    }
-    gates
-}
-
-/// A plain command, or a lefthook hook, group or job.
-fn lefthook_gates(mut site: Site, job: &Value, gates: &mut Vec<Gate>) {
-    if job["skip"] == true || job["only"] == false {
-        site.skip("it has `skip`", "skip");
-    }
-    for key in ["skip", "only", "exclude", "exclude_tags"] {
-        for value in strings(&job[key])
-            .iter()
-            .filter(|value| !is_in(value, "true false merge rebase merge-commit"))
-        {
-            let setting = format!("{key}: {value}");
-            site.limit(&setting, format!("is limited by {}", code(&setting)), key);
-        }
-    }
-    entries(&job["env"]).for_each(|(name, value)| site.set_variable(name, &plain(value)));
-    let command = job.as_str().or(job["run"].as_str()).unwrap_or_default();
-    let command = [
-        "{staged_files}",
-        "{push_files}",
-        "{all_files}",
-        "{files}",
-        "{1}",
-    ]
-    .iter()
-    .fold(command.to_owned(), |it, files| it.replace(files, "$1"));
-    gates.extend(site.gates(&command, Shell::default()));
-    for script in entries(&job["scripts"])
-        .map(|(name, _)| name.as_str())
-        .chain(job["script"].as_str())
-    {
-        gates.push(site.gate(tools::kind_of_name(script).unwrap_or(Kind::General), script));
-    }
-    let commands = entries(&job["commands"]).map(|(_, command)| command);
-    for inner in commands.chain(items(&job["jobs"])).chain(job.get("group")) {
-        lefthook_gates(site.clone(), inner, gates);
-    }
-}
-
-fn pre_commit_gates(path: &str, settings: &Value) -> Vec<Gate> {
-    let mut gates = Vec::new();
-    for hook in items(&settings["repos"])
-        .iter()
-        .flat_map(|repo| items(&repo["hooks"]))
-    {
-        let id = plain(&hook["id"]);
-        let mut site = site(path, "pre-commit");
-        if strings(hook.get("stages").unwrap_or(&settings["default_stages"])) == ["manual"] {
-            site.skip("its only stage is `manual`", "manual");
-        }
-        for scope in [settings, hook] {
-            let excluded = plain(&scope["exclude"]).replace("(?x)", "");
-            let parts = excluded
-                .split('|')
-                .map(|part| part.trim_matches(|c: char| c.is_whitespace() || "^$()".contains(c)));
-            for part in parts.filter(|part| !part.is_empty()) {
-                site.limit(part, format!("now excludes {}", code(part)), part);
-            }
-            if let Some(files) = scope["files"].as_str() {
-                let key = if files.contains("^$") {
-                    "no files"
-                } else {
-                    "files"
-                };
-                site.limit(
-                    key,
-                    format!("is now limited to the files {}", code(files)),
-                    "files",
-                );
-            }
-        }
-        let args = strings(&hook["args"]).join(" ");
-        if let Some(entry) = hook["entry"]
-            .as_str()
-            .filter(|_| !is_in(&plain(&hook["language"]), "fail pygrep"))
-        {
-            gates.extend(site.gates(&format!("{entry} {args}"), Shell::default()));
-            continue;
-        }
-        if args.contains("--exit-zero") {
-            site.ignore_failure("it has `--exit-zero`", "--exit-zero");
-        }
-        let kind = if id.starts_with("detect-") {
-            Some(Kind::Security)
-        } else {
-            tools::kind_of_name(&id)
-        };
-        gates.push(
-            site.gate(
-                kind.filter(|kind| *kind != Kind::General)
-                    .unwrap_or(Kind::Lint),
-                &id,
-            ),
+fn job_gates(reader: &Reader, path: &str, job: &HookJob) -> Vec<Gate> {
+    let mut site = Site::new(path, format!("the hook {}", code(&job.hook)));
+    if let Some(setting) = job.skipped_by {
+        site.limit(
+            Cause::NeverRuns,
+            format!("is skipped: it has `{setting}`"),
+            setting,
         );
     }
+    for pattern in &job.excluded {
+        site.exclude(pattern, Purpose::Lint, &format!("exclude: {pattern}"));
+    }
+    for restriction in &job.restrictions {
+        let setting = format!("{}: {}", restriction.key, restriction.value);
+        // One list of files cannot be compared with another, unless it is the idiom for none.
+        let is_file_list = restriction.key == "files" && !restriction.value.contains("^$");
+        let cause = Cause::Setting(if is_file_list {
+            restriction.key.to_owned()
+        } else {
+            setting.clone()
+        });
+        site.limit(
+            cause,
+            format!("is limited by {}", code(&setting)),
+            restriction.key,
+        );
+    }
+    job.env
+        .iter()
+        .for_each(|(name, value)| site.set_variable(name, value));
+
+    let mut gates = reader.gates(&site, &job.script, &job.shell);
+    if let Some((name, args)) = job.ready_made.split_first() {
+        gates.push(Gate::ready_made(&site, name, args));
+    }
+    // Whatever a hook runs is there to check something.
+    gates
+        .iter_mut()
+        .for_each(|gate| gate.presume(Purpose::General));
     gates
 }

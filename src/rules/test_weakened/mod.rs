@@ -3,7 +3,7 @@ mod inventory;
 mod lookalikes;
 mod pairing;
 mod removed_code;
-mod runner;
+mod settings;
 mod stand_ins;
 
 use std::collections::BTreeMap;
@@ -27,8 +27,9 @@ Rust and JUnit, and reports:
 - an assertion that is dropped, made trivial or weaker, swallowed by a `try`, or put behind a `return` or an `if`
 - a mock of the module that a file tests, or a local function in place of one that its assertions call
 - rows removed from a table of cases
-- settings of pytest, vitest, jest, mocha, Cargo or nextest that leave out existing tests or lower a coverage \
-threshold, and a `conftest.py` that drops tests or rewrites results
+- settings that leave out existing tests, switch them off or excuse their failure, in pytest, tox, Jest, Vitest, \
+Mocha, Playwright, Cargo, nextest, Maven, Gradle, RSpec, PHPUnit or .NET, and a `conftest.py` that drops tests or rewrites results
+- a coverage threshold that is lowered or removed, and existing source that coverage no longer measures
 
 For RSpec, xUnit, NUnit and PHPUnit it reports removed tests and skip and focus markers.
 
@@ -59,6 +60,7 @@ fn check(subject: &Subject, sink: &mut Sink) {
     let Subject::Change(change, _) = subject else {
         return;
     };
+    settings::check(change, sink);
     let inventory = Inventory::of(change);
     for path in &inventory.unreadable {
         sink.gap(format!("the tests in {path} were not compared: it nests too deeply, has a string with no end or is larger than 2 MiB"));
@@ -76,7 +78,6 @@ fn check(subject: &Subject, sink: &mut Sink) {
     let of_files = [
         inventory::dropped_modules(&inventory, change),
         stand_ins::losses(&inventory, change),
-        runner::losses(change, sink),
     ];
     for (path, line, message) in of_files.into_iter().flatten() {
         sink.push(Draft::new(message, HELP).path(path).line(line));

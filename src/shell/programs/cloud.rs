@@ -2,6 +2,7 @@
 
 use super::{Model, Options, data_stores, system};
 use crate::base::paths;
+use crate::shell::call::Call;
 use crate::shell::effect::Deed;
 use crate::shell::value::Value;
 use crate::shell::workspace::{FileSet, Mode};
@@ -260,6 +261,14 @@ fn aws(model: &mut Model, options: &Options) {
     }
 }
 
+/// Those of `docker run` and `docker exec`, which come before the image or the container.
+#[rustfmt::skip]
+const CONTAINER_VALUED_OPTIONS: &[&str] = &[
+    "-e", "-u", "-w", "-v", "-p", "-l", "-m", "--env", "--user", "--workdir", "--volume",
+    "--publish", "--label", "--memory", "--name", "--network", "--net", "--mount", "--env-file",
+    "--platform", "--entrypoint", "--cpus", "--gpus", "--add-host", "--cap-add", "--shm-size",
+];
+
 fn containers(model: &mut Model, options: &Options) {
     let words = options.from(usize::from(matches!(
         options.word(0),
@@ -287,19 +296,16 @@ fn containers(model: &mut Model, options: &Options) {
             model.does(Deed::Deploy, "publishes an image or deploys it")
         }
         ("build", _) if options.has(&["--push"]) => model.does(Deed::Deploy, "publishes an image"),
-        ("exec", _) => {
-            let after: Vec<Value> = model
-                .args()
-                .iter()
-                .skip_while(|arg| arg.text != "exec")
-                .skip(1)
-                .cloned()
-                .collect();
-            inside_container(
-                model,
-                Options::leading(&after, &["-e", "-u", "-w", "--env", "--user", "--workdir"])
-                    .from(1),
-            );
+        (verb @ ("exec" | "run"), _) => {
+            let start = model.args().iter().position(|arg| arg.text == verb);
+            let after = &model.args()[start.map_or(0, |at| at + 1)..];
+            let options = Options::leading(after, CONTAINER_VALUED_OPTIONS);
+            let command = options.from(1);
+            model.described.in_container =
+                (!command.is_empty()).then(|| Call::new(command.to_vec(), None, Vec::new(), None));
+            if verb == "exec" {
+                inside_container(model, command);
+            }
         }
         ("cp", _) => model.access_all(
             words.get(1).filter(|source| !source.contains(':')),

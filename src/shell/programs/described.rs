@@ -16,6 +16,8 @@ pub struct Described {
     pub effects: Vec<Effect>,
     /// What it runs in turn.
     pub inner: Vec<Inner>,
+    /// What it runs in a container, where the files are not this machine's.
+    pub in_container: Option<Call>,
     pub output: Value,
     pub only_reads: bool,
     pub gaps: Vec<String>,

@@ -99,6 +99,15 @@ const WRAPPERS: &[Wrapper] = &[
         is_transparent: false,
     },
     Wrapper {
+        programs: &["c8", "nyc"],
+        valued_options: &[
+            "-r", "-x", "-n", "-o", "-c", "--reporter", "--exclude", "--include", "--config",
+            "--lines", "--branches", "--functions", "--statements", "--require", "--src",
+        ],
+        own_operands: 0,
+        is_transparent: false,
+    },
+    Wrapper {
         programs: &["retry"],
         valued_options: &["-t", "-d"],
         own_operands: 0,
@@ -121,13 +130,18 @@ const RUNNERS: &[Runner] = &[
         run_verbs: &["run"],
         valued_options: &[
             "-p", "-w", "--python", "--with", "--project", "--directory", "--package", "--extra",
-            "--group", "--env-file", "--with-requirements",
+            "--group", "--only-group", "--no-group", "--env-file", "--with-requirements",
         ],
     },
     Runner {
         programs: &["poetry", "pipenv", "pdm", "hatch", "rye", "pixi"],
         run_verbs: &["run"],
-        valued_options: &["-e", "-C"],
+        valued_options: &["-e", "-C", "--environment", "--manifest-path"],
+    },
+    Runner {
+        programs: &["coverage"],
+        run_verbs: &["run"],
+        valued_options: &["--source", "--rcfile", "--omit", "--include", "--data-file"],
     },
     Runner {
         programs: &["conda", "mamba", "micromamba"],

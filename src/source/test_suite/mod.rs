@@ -8,7 +8,6 @@ mod functions;
 mod lexer;
 pub mod names;
 mod ruby_literals;
-pub mod settings;
 mod syntax;
 
 use std::collections::{BTreeSet, HashMap};
