@@ -12,6 +12,8 @@ pub mod layout;
 mod names;
 pub mod references;
 mod role;
+#[allow(dead_code, unused_imports)]
+pub mod suite;
 pub mod suppressions;
 pub mod test_suite;
 #[allow(dead_code)]

@@ -13,6 +13,7 @@ mod rust;
 use super::conventions::Conventions;
 use super::faults::spelling::Spelling;
 use super::references::Modules;
+use super::suite::Frameworks;
 use super::suppressions::Directive;
 use super::tree::Grammar;
 use crate::base::paths;
@@ -33,6 +34,7 @@ pub struct Language {
     pub extensions: &'static [&'static str],
     pub conventions: Conventions,
     pub grammar: Grammar,
+    pub(super) tests: Frameworks,
     pub(super) modules: Modules,
     pub(super) suppressions: &'static [Directive],
     pub faults: Spelling,

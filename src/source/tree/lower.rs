@@ -140,6 +140,15 @@ impl<'a> Lowering<'a> {
         parts::settle(node, self);
     }
 
+    pub fn text_from(&self, offset: usize) -> &'a str {
+        self.text(offset..self.source.len())
+    }
+
+    /// Notes that nothing is sure from this node to the end of the file.
+    pub fn fail_from(&mut self, node: &Node) {
+        self.errors.push(node.line..=usize::MAX);
+    }
+
     pub(super) fn text(&self, span: Range<usize>) -> &'a str {
         self.source.get(span).unwrap_or_default()
     }

@@ -117,8 +117,16 @@ fn treatment(kind: &str) -> Treatment {
     }
 }
 
-fn reshape(node: &mut Node, _: &mut Lowering) {
+fn reshape<'a>(node: &mut Node<'a>, lowering: &mut Lowering<'a>) {
     match node.kind {
+        "file_scoped_namespace_declaration" => {
+            let members = node
+                .children
+                .extract_if(.., |child| child.field != "name")
+                .collect();
+            node.children
+                .extend(lowering.group(Syntax::Block, Part::Body, members));
+        }
         "parameter" if node.operator == "=" => {
             node.cast_in_order(&[Part::Type, Part::Name, Part::Value])
         }

@@ -4,6 +4,7 @@ mod conventions;
 mod faults;
 mod grammar;
 mod modules;
+mod tests;
 
 use super::Language;
 use crate::source::suppressions::Directive;
@@ -12,6 +13,7 @@ pub static LANGUAGE: Language = Language {
     extensions: &["cs"],
     conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
+    tests: tests::FRAMEWORKS,
     modules: modules::MODULES,
     suppressions: &[
         Directive::rules("pragma warning disable"),

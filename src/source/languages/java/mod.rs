@@ -3,6 +3,7 @@
 pub(super) mod conventions;
 mod faults;
 mod grammar;
+pub(super) mod tests;
 
 use super::Language;
 use crate::source::references::Modules;
@@ -12,6 +13,7 @@ pub static LANGUAGE: Language = Language {
     extensions: &["java", "groovy"],
     conventions: conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
+    tests: tests::FRAMEWORKS,
     modules: Modules::DEFAULT,
     suppressions: &[
         Directive::attribute("@SuppressWarnings("),

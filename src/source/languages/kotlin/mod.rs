@@ -2,6 +2,7 @@
 
 mod faults;
 mod grammar;
+mod tests;
 
 use super::Language;
 use crate::source::references::Modules;
@@ -11,6 +12,7 @@ pub static LANGUAGE: Language = Language {
     extensions: &["kt", "kts"],
     conventions: super::java::conventions::CONVENTIONS,
     grammar: grammar::GRAMMAR,
+    tests: tests::FRAMEWORKS,
     modules: Modules::DEFAULT,
     suppressions: &[
         Directive::attribute("@Suppress("),

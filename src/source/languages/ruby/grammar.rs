@@ -54,9 +54,7 @@ fn treatment(kind: &str) -> Treatment {
         "pair" => Keep(Syntax::Pair),
         "identifier" | "constant" | "instance_variable" | "class_variable" | "global_variable"
         | "self" | "super" | "operator" | "setter" => Leaf(Syntax::Identifier),
-        "string" | "bare_string" | "subshell" | "heredoc_beginning" | "heredoc_body" => {
-            Keep(Syntax::String)
-        }
+        "string" | "bare_string" | "subshell" | "heredoc_beginning" => Keep(Syntax::String),
         "character" | "chained_string" => Leaf(Syntax::String),
         "simple_symbol" | "hash_key_symbol" | "bare_symbol" | "delimited_symbol" => {
             Leaf(Syntax::Symbol)
@@ -73,8 +71,8 @@ fn treatment(kind: &str) -> Treatment {
             Unwrap
         }
         "comment" => Comment,
-        "string_content" | "escape_sequence" | "heredoc_content" | "heredoc_end"
-        | "empty_statement" | "uninterpreted" => Drop,
+        "string_content" | "escape_sequence" | "heredoc_body" | "empty_statement"
+        | "uninterpreted" => Drop,
         _ => Keep(Syntax::Other),
     }
 }
@@ -82,6 +80,7 @@ fn treatment(kind: &str) -> Treatment {
 fn reshape<'a>(node: &mut Node<'a>, lowering: &mut Lowering<'a>) {
     match node.kind {
         "body_statement" | "begin" => wrap_in_try(node, lowering),
+        "heredoc_beginning" => take_heredoc_body(node, lowering),
         "lambda" => node.splice_field("body"),
         "return" => node.recast(Part::Argument, Part::Value),
         // The two spellings of a block mean the same.
@@ -100,4 +99,20 @@ fn wrap_in_try<'a>(body: &mut Node<'a>, lowering: &Lowering<'a>) {
         let guarded = lowering.group(Syntax::Try, Part::Item, std::mem::take(&mut body.children));
         body.children.extend(guarded);
     }
+}
+
+/// The grammar leaves a heredoc's text after the statement. It belongs where the heredoc is opened.
+fn take_heredoc_body<'a>(opening: &mut Node<'a>, lowering: &mut Lowering<'a>) {
+    let terminator = opening.text.trim_matches(['<', '~', '-', '\'', '"', '`']);
+    let rest = lowering.text_from(opening.start);
+    let start = rest.find('\n').unwrap_or(rest.len());
+    let mut end = start;
+    for line in rest[start..].split_inclusive('\n') {
+        if line.trim() == terminator {
+            (opening.start, opening.text) = (opening.start + start, &rest[start..end]);
+            return;
+        }
+        end += line.len();
+    }
+    lowering.fail_from(opening);
 }
