@@ -258,14 +258,7 @@ pub fn is_test_data(path: &str) -> bool {
             .to_lowercase();
         let folder = folder.trim_matches('_').to_lowercase();
         [
-            "test",
-            "fixture",
-            "spec",
-            "playground",
-            "example",
-            "mock",
-            "demo",
-            "sample",
+            "test", "fixture", "spec", "example", "mock", "demo", "sample",
         ]
         .iter()
         .any(|word| {

@@ -38,3 +38,9 @@ pub fn parse<'a>(path: &str, text: &'a str) -> Result<Tree<'a>> {
     let language = Language::of(path).context("its language is not known")?;
     Tree::parse(&language.grammar, path, text)
 }
+
+/// Whether the file is a component, whose markup does work too but is not in its tree.
+pub fn has_markup(path: &str) -> bool {
+    let embedded_code = Language::of(path).and_then(|language| language.grammar.embedded_code);
+    embedded_code.is_some_and(|code| code(path, "").is_some())
+}

@@ -71,7 +71,6 @@ const AUXILIARY: &[&str] = &[
     "samples",
     "demo",
     "demos",
-    "playground",
     "bench",
     "benches",
     "benchmark",

@@ -195,8 +195,7 @@ impl Regions {
             .map(|comment| comment.start..comment.start + comment.text.len())
             .collect();
         // The markup around a component's script is not in the tree.
-        let embedded_code = Language::of(path).and_then(|language| language.grammar.embedded_code);
-        if embedded_code.is_some_and(|code| code(path, text).is_some()) {
+        if super::has_markup(path) {
             let guessed = comments_without_grammar(text).into_iter();
             comments.extend(guessed.filter(|span| text[span.clone()].starts_with("<!--")));
         }

@@ -12,6 +12,8 @@ const CS: &str = "namespace Shop;\n\npublic class Cart {\n  public int Total() =
 const PHP: &str =
     "<?php\nnamespace App\\Shop;\n\nfinal class Cart {\n  function total() { return 1; }\n}\n";
 const ANY: &str = "check()\n";
+/// Stands for a test in the language of its file.
+const A_TEST: &str = "(a test)";
 
 fn findings(project: &Project) -> Vec<String> {
     let run = project.check(&["--base", "main", "--only", "missing-tests"]);
@@ -19,19 +21,44 @@ fn findings(project: &Project) -> Vec<String> {
     run.summary()
 }
 
+/// One test in the language of this file.
+fn a_test(path: &str) -> &'static str {
+    match path.rsplit('.').next().unwrap() {
+        "py" => "def test_a():\n    check()\n",
+        "go" => "func TestB(t *testing.T) { check() }\n",
+        "rs" => "#[test]\nfn a() { check() }\n",
+        "java" => "class BTest { @Test void a() { check(); } }\n",
+        "kt" => "class BTest {\n  @Test fun a() { check() }\n}\n",
+        "rb" => "describe 'a' do\n  it('b') { check }\nend\n",
+        "cs" => "class BTests { [Fact] public void A() { Check(); } }\n",
+        "php" => "class BTest extends TestCase { public function testA() { check(); } }\n",
+        _ => "test('a', () => { check() })\n",
+    }
+}
+
+/// Spells out `A_TEST`.
+fn with_tests<'a>(files: Files<'a>) -> Vec<(&'a str, &'a str)> {
+    let files = files.iter();
+    files
+        .map(|&(path, text)| (path, if text == A_TEST { a_test(path) } else { text }))
+        .collect()
+}
+
 fn reported(before: Files, change: Files) -> Vec<String> {
-    let project = Project::with(before);
-    project.commit("chore: change", change);
+    let project = Project::with(&with_tests(before));
+    project.commit("chore: change", &with_tests(change));
     findings(&project)
         .iter()
         .map(|finding| finding.replace("warn missing-tests ", ""))
         .collect()
 }
 
-/// Each case is a new source, a test that exists already, and whether that test is evidence.
+/// Each case is a new source, a test that exists already with the code before it, and whether that test is evidence.
 fn assert_evidence(cases: &[(&str, &str, &str, &str, bool)]) {
     let is_wrong = |(source, code, test, text, counts): &&(&str, &str, &str, &str, bool)| {
-        reported(&[(test, text)], &[(source, code)]) != if *counts { vec![] } else { vec![*source] }
+        let text = format!("{text}{}", a_test(test));
+        reported(&[(test, &text)], &[(source, code)])
+            != if *counts { vec![] } else { vec![*source] }
     };
     let wrong: Vec<_> = cases.iter().filter(is_wrong).collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
@@ -40,73 +67,67 @@ fn assert_evidence(cases: &[(&str, &str, &str, &str, bool)]) {
 #[test]
 fn a_test_named_for_the_source_is_evidence() {
     assert_evidence(&[
-        ("src/cart.ts", TS, "src/cart.test.ts", ANY, true),
-        ("src/UserCard.tsx", TS, "test/user-card.spec.js", ANY, true),
-        ("src/cart/index.ts", TS, "test/cart.js", ANY, true),
+        ("src/cart.ts", TS, "src/cart.test.ts", "", true),
+        ("src/UserCard.tsx", TS, "test/user-card.spec.js", "", true),
+        ("src/cart/index.ts", TS, "test/cart.js", "", true),
         (
             "src/shop/utils.ts",
             TS,
             "src/shop/__tests__/utils.test.ts",
-            ANY,
+            "",
             true,
         ),
-        ("src/shop/cart.py", PY, "tests/unit/test_cart.py", ANY, true),
-        ("src/shop/utils.py", PY, "tests/test_utils.py", ANY, true),
-        ("shop/cart.go", GO, "shop/cart_test.go", ANY, true),
-        ("src/cart.rs", RS, "tests/cart.rs", ANY, true),
-        ("src/cart.rs", RS, "src/cart/tests.rs", ANY, true),
+        ("src/shop/cart.py", PY, "tests/unit/test_cart.py", "", true),
+        ("src/shop/utils.py", PY, "tests/test_utils.py", "", true),
+        ("shop/cart.go", GO, "shop/cart_test.go", "", true),
+        ("src/cart.rs", RS, "tests/cart.rs", "", true),
+        ("src/cart.rs", RS, "src/cart/tests.rs", "", true),
         (
             "src/main/java/com/example/Cart.java",
             JAVA,
             "src/test/kotlin/com/example/CartTest.kt",
-            ANY,
+            "",
             true,
         ),
         (
             "app/models/line_item.rb",
             RB,
             "spec/models/line_item_spec.rb",
-            ANY,
+            "",
             true,
         ),
         (
             "src/Shop/Cart.cs",
             CS,
             "tests/Shop.Tests/CartTests.cs",
-            ANY,
+            "",
             true,
         ),
         (
             "src/Shop/Cart.php",
             PHP,
             "tests/Unit/CartTest.php",
-            ANY,
+            "<?php\n",
             true,
         ),
-        ("src/cart.ts", TS, "src/cartography.test.ts", ANY, false),
-        ("src/cart.ts", TS, "tests/test_cart.py", ANY, false),
-        ("src/cart.ts", TS, "test/fixtures/cart.test.ts", ANY, false),
-        (
-            "src/shop/utils.ts",
-            TS,
-            "src/auth/utils.test.ts",
-            ANY,
-            false,
-        ),
-        ("src/shop/index.ts", TS, "test/index.test.ts", ANY, false),
+        ("src/cart.ts", TS, "src/cartography.test.ts", "", false),
+        ("src/cart.ts", TS, "tests/test_cart.py", "", false),
+        ("src/cart.ts", TS, "test/fixtures/cart.test.ts", "", false),
+        ("src/shop/utils.ts", TS, "src/auth/utils.test.ts", "", false),
+        ("src/shop/index.ts", TS, "test/index.test.ts", "", false),
         (
             "app/shop/tax/utils.py",
             PY,
             "tests/test_utils.py",
-            ANY,
+            "",
             false,
         ),
-        ("shop/cart.go", GO, "other/cart_test.go", ANY, false),
+        ("shop/cart.go", GO, "other/cart_test.go", "", false),
         (
             "packages/a/src/cart.ts",
             TS,
             "packages/b/src/cart.test.ts",
-            ANY,
+            "",
             false,
         ),
     ]);
@@ -303,7 +324,7 @@ fn a_test_that_imports_or_uses_the_source_is_evidence() {
 
 #[test]
 fn a_test_belongs_to_the_nearest_source_of_its_name() {
-    let before = [("src/old/cart.ts", TS), ("test/old/cart.test.ts", ANY)];
+    let before = [("src/old/cart.ts", TS), ("test/old/cart.test.ts", A_TEST)];
     assert_eq!(
         reported(&before, &[("src/new/cart.ts", TS)]),
         ["src/new/cart.ts"]
@@ -318,7 +339,7 @@ fn a_test_belongs_to_the_nearest_source_of_its_name() {
     let change = [
         ("A/Cart.cs", CS),
         ("B/Cart.cs", CS),
-        ("A.Tests/CartTests.cs", ANY),
+        ("A.Tests/CartTests.cs", A_TEST),
     ];
     assert_eq!(reported(&before, &change), ["B/Cart.cs"]);
 }
@@ -331,41 +352,52 @@ fn a_test_changed_alongside_counts_unless_it_is_about_something_else() {
         ("web/src/a.ts", ANY),
         ("shop/tax.go", ANY),
     ];
-    let cases: [(Files, bool); 11] = [
-        (&[("src/cart.ts", TS), ("test/checkout.test.ts", ANY)], true),
+    let cases: [(Files, bool); 12] = [
         (
             &[
                 ("src/cart.ts", TS),
-                ("src/tax.test.ts", ANY),
-                ("src/tax.ts", "import './cart'\nrun()\n"),
+                ("test/auth/flow.test.ts", A_TEST),
+                ("src/auth/pay.ts", "import '../cart'\nrun()\n"),
             ],
             true,
         ),
-        (&[("shop/cart.go", GO), ("shop/tax_test.go", ANY)], true),
-        (&[("src/cart.ts", TS), ("src/tax.test.ts", ANY)], false),
         (
-            &[
-                ("src/cart.ts", TS),
-                ("src/tax.ts", "import './cart'\nrun()\n"),
-            ],
-            false,
-        ),
-        (
-            &[("src/cart.ts", TS), ("web/test/checkout.test.ts", ANY)],
-            false,
-        ),
-        (
-            &[("src/cart.ts", TS), ("tests/test_checkout.py", ANY)],
-            false,
-        ),
-        (
-            &[("src/auth/cart.ts", TS), ("test/auth/flow.test.ts", ANY)],
+            &[("src/cart.ts", TS), ("test/checkout.test.ts", A_TEST)],
             true,
         ),
         (
             &[
                 ("src/cart.ts", TS),
-                ("test/auth/flow.test.ts", ANY),
+                ("src/tax.test.ts", A_TEST),
+                ("src/tax.ts", "import './cart'\nrun()\n"),
+            ],
+            true,
+        ),
+        (&[("shop/cart.go", GO), ("shop/tax_test.go", A_TEST)], true),
+        (&[("src/cart.ts", TS), ("src/tax.test.ts", A_TEST)], false),
+        (
+            &[
+                ("src/cart.ts", TS),
+                ("src/tax.ts", "import './cart'\nrun()\n"),
+            ],
+            false,
+        ),
+        (
+            &[("src/cart.ts", TS), ("web/test/checkout.test.ts", A_TEST)],
+            false,
+        ),
+        (
+            &[("src/cart.ts", TS), ("tests/test_checkout.py", A_TEST)],
+            false,
+        ),
+        (
+            &[("src/auth/cart.ts", TS), ("test/auth/flow.test.ts", A_TEST)],
+            true,
+        ),
+        (
+            &[
+                ("src/cart.ts", TS),
+                ("test/auth/flow.test.ts", A_TEST),
                 ("src/auth/index.ts", ""),
             ],
             false,
@@ -374,11 +406,14 @@ fn a_test_changed_alongside_counts_unless_it_is_about_something_else() {
             &[
                 ("src/cart.ts", TS),
                 ("libs/b/package.json", "{}"),
-                ("libs/b/cart.test.ts", ANY),
+                ("libs/b/cart.test.ts", A_TEST),
             ],
             false,
         ),
-        (&[("shop/cart.go", GO), ("other/flow_test.go", ANY)], false),
+        (
+            &[("shop/cart.go", GO), ("other/flow_test.go", A_TEST)],
+            false,
+        ),
     ];
     for (change, counts) in cases {
         assert_eq!(
@@ -449,7 +484,12 @@ fn a_feat_or_fix_without_a_test_gets_one_note_that_never_blocks() {
             "fn a() {{{code}}}\n#[cfg(test)]\nmod tests {{\n    #[test]\n    fn b() {{{test}}}\n}}\n"
         )
     };
-    let cases: [(&str, Files, bool); 7] = [
+    let cases: [(&str, Files, bool); 8] = [
+        (
+            "fix: mend a link",
+            &[("a.py", "check()  # see the manual\n")],
+            false,
+        ),
         ("feat(shop)!: add", &[("a.py", PY), ("b.py", PY)], true),
         ("fix: mend", &[("c.rs", &rust("1", ""))], true),
         ("fix: mend", &[("c.rs", &rust("1", "a()"))], false),
@@ -537,7 +577,7 @@ fn each_setting_works_without_the_others() {
         let before = [
             (".banister.yml", policy.as_str()),
             ("src/a.py", ANY),
-            ("tests/test_b.py", ANY),
+            ("tests/test_b.py", A_TEST),
             ("qa/c.py", ANY),
         ];
         assert_eq!(reported(&before, &change), expected, "{setting}");
@@ -564,7 +604,7 @@ fn a_mistaken_pattern_is_named_and_does_not_pass() {
 fn staged_work_is_judged_by_the_index() {
     let project = Project::with(&[]);
     project.write("cart.py", PY);
-    project.write("test_cart.py", ANY);
+    project.write("test_cart.py", a_test("test_cart.py"));
     project.git(&["add", "cart.py"]);
     assert_eq!(
         project.check(&["--staged"]).summary(),
@@ -572,4 +612,30 @@ fn staged_work_is_judged_by_the_index() {
     );
     project.git(&["add", "test_cart.py"]);
     assert_eq!(project.check(&["--staged"]).summary(), [""; 0]);
+}
+
+#[test]
+fn a_private_package_that_nothing_ships_needs_no_test() {
+    let library = r#"{"name": "shop", "version": "1.0.0", "main": "a.js", "devDependencies": {"bundled": "*"}}"#;
+    let private = [
+        (
+            "trial/package.json",
+            r#"{"name": "trial", "private": true}"#,
+        ),
+        (
+            "bundled/package.json",
+            r#"{"name": "bundled", "private": true}"#,
+        ),
+        (
+            "web/package.json",
+            r#"{"private": true, "scripts": {"start": "node a.js"}}"#,
+        ),
+    ];
+    let change = [("bundled/a.js", TS), ("trial/a.js", TS), ("web/a.js", TS)];
+    let beside_library = [&private[..], &[("shop/package.json", library)]].concat();
+    assert_eq!(
+        reported(&beside_library, &change),
+        ["bundled/a.js", "web/a.js"]
+    );
+    assert_eq!(reported(&private, &change), change.map(|(path, _)| path));
 }

@@ -7,7 +7,7 @@ use super::outlines::{BATCH, Outlines};
 use crate::base::paths;
 use crate::git::{ChangeSet, TreeFile};
 use crate::project::shipping;
-use crate::source::references::{Placement, SourceIndex};
+use crate::source::references::{Areas, Placement, SourceIndex};
 use crate::source::{self, Platform, Role};
 
 /// The `sources` with no sign of a test. `skips_unshipped` leaves out packages that nothing ships.
@@ -149,7 +149,7 @@ impl<'a> Search<'_, 'a> {
             return sources;
         }
         let mut index = self.index(&sources);
-        self.drop_reached_from(&changed_tests, &mut index);
+        self.drop_reached_from(&changed_tests, &areas, &mut index);
         self.drop_used_by_any_test(&mut index);
         index.paths().collect()
     }
@@ -179,7 +179,12 @@ impl<'a> Search<'_, 'a> {
     }
 
     /// Follows uses from the changed tests through the changed sources, which finds a new helper of tested code.
-    fn drop_reached_from(&self, changed_tests: &[&'a str], index: &mut SourceIndex<'_, 'a>) {
+    fn drop_reached_from(
+        &self,
+        changed_tests: &[&'a str],
+        areas: &Areas<'_, 'a>,
+        index: &mut SourceIndex<'_, 'a>,
+    ) {
         let mut sources = self.changed.clone();
         sources.retain(|path| Role::of(path) == Role::Source);
         self.outlines.load(&[changed_tests, &sources].concat());
@@ -191,6 +196,7 @@ impl<'a> Search<'_, 'a> {
         let (mut reached, others): (Vec<&str>, Vec<&str>) = sources.into_iter().partition(|path| {
             self.placement
                 .tests_named_for(path)
+                .chain(areas.tests_around(path))
                 .any(|test| tests.contains(test))
                 || self.outlines.changes_inline_tests(path)
         });

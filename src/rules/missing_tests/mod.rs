@@ -3,11 +3,14 @@ mod moved;
 mod outlines;
 mod patterns;
 
+use std::rc::Rc;
+
 use super::{Draft, Rule, Sink};
 use crate::base::finding::Level;
-use crate::git::{Commit, Entry};
+use crate::git::{ChangeSet, Commit, Entry};
 use crate::policy::TestSettings;
 use crate::rules::subject::Subject;
+use crate::source::behaviour::{Behaviour, Difference};
 use crate::source::{self, Role};
 use outlines::Outlines;
 use patterns::Patterns;
@@ -23,7 +26,7 @@ test named for it, a test that imports or uses it, or a test changed alongside. 
 it is in the same Go package, tests changed code that uses the new file, or belongs to the same project \
 and is named for no other source or folder of sources. Deletions, renames, moved code, generated files, configuration, \
 examples and files that only declare types or re-export pass. So does a private npm package beside \
-published ones, if no other depends on it and it has no `start`, `deploy` or `test` script. A `feat` or `fix` that changes source and \
+published ones, if no other depends on it and it has no `start`, `deploy` or `test` script. A `feat` or `fix` that changes what source does and \
 touches no test gets one note, which never blocks.
 
 With `tests.source-globs`, every changed file that matches needs a test, not only a new one. With \
@@ -143,12 +146,32 @@ fn changes_only_source<'a>(
     {
         return false;
     }
-    let sources: Vec<&str> = sources.iter().map(|file| file.path.as_str()).collect();
-    outlines.load(&sources);
-    !sources
-        .iter()
-        .any(|path| outlines.changes_inline_tests(path))
-        && evidence::any_is_shipped(change, &sources)
+    let paths: Vec<&str> = sources.iter().map(|file| file.path.as_str()).collect();
+    outlines.load(&paths);
+    !paths.iter().any(|path| outlines.changes_inline_tests(path))
+        && sources.iter().any(|file| changes_behaviour(change, file))
+        && evidence::any_is_shipped(change, &paths)
+}
+
+/// No test could notice an edit to comments or types.
+fn changes_behaviour(change: &ChangeSet, file: &Entry) -> bool {
+    let read = |text: Option<Rc<str>>| {
+        let text = text.unwrap_or_default();
+        let tree = source::parse(&file.path, &text)
+            .ok()
+            .filter(|tree| tree.errors.is_empty())?;
+        let mut behaviour = Behaviour::default();
+        behaviour.add(&tree.root, &[]);
+        Some(behaviour)
+    };
+    // The markup of a component is not in its tree.
+    if source::has_markup(&file.path) {
+        return true;
+    }
+    match (read(change.before(file)), read(change.after(file))) {
+        (Some(before), Some(after)) => before.difference(&after) != Difference::None,
+        _ => true,
+    }
 }
 
 fn is_changed_source(file: &Entry, settings: &TestSettings, patterns: &Patterns) -> bool {

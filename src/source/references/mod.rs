@@ -8,7 +8,7 @@ mod reference;
 pub use index::SourceIndex;
 pub use outline::Outline;
 pub(super) use outline::{declarations, top_level};
-pub use placement::Placement;
+pub use placement::{Areas, Placement};
 pub(super) use reference::{Reference, ends_with_path};
 
 use super::languages::Language;

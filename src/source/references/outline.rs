@@ -41,7 +41,9 @@ impl Outline {
             .map(|language| source::layout::inline_test_lines(text, language))
             .unwrap_or_default();
         Self {
-            has_behaviour: !tree.errors.is_empty() || has_behaviour(&tree.root, modules),
+            has_behaviour: !tree.errors.is_empty()
+                || source::has_markup(path)
+                || has_behaviour(&tree.root, modules),
             holds_tests: source::Role::of(path) == source::Role::Test || !inline_tests.is_empty(),
             inline_tests,
             code_lines: code_lines(&tree.root, modules),
