@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::extensions::RUST;
 use super::section::{Section, level, literals};
 use super::{Bypass, Duty, Reader, Source, Strictness, Tool};
 use crate::base::documents::{at, entries, items, plain, strings};
@@ -10,7 +11,7 @@ use crate::base::paths;
 pub static LINTS: Reader = Reader {
     name: "Cargo",
     duty: Duty::Lints,
-    extensions: &["rs"],
+    extensions: RUST,
     sources: &[Source::file("Cargo.toml")],
     read: lints,
 };
@@ -18,7 +19,7 @@ pub static LINTS: Reader = Reader {
 pub static TESTS: Reader = Reader {
     name: "Cargo",
     duty: Duty::RunsTests,
-    extensions: &["rs"],
+    extensions: RUST,
     sources: &[Source::file("Cargo.toml")],
     read: tests,
 };
@@ -26,7 +27,7 @@ pub static TESTS: Reader = Reader {
 pub static NEXTEST: Reader = Reader {
     name: "nextest",
     duty: Duty::RunsTests,
-    extensions: &["rs"],
+    extensions: RUST,
     sources: &[Source::file("nextest.toml")],
     read: nextest,
 };

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use serde_json::Value;
 
+use super::extensions::{JAVASCRIPT, PYTHON};
 use super::javascript_runners::{JEST_SOURCES, root};
-use super::section::{JAVASCRIPT, PYTHON, Section, is_off, patterns_in, words};
+use super::section::{Section, is_off, patterns_in, words};
 use super::{Duty, Reader, Source, Tool};
 use crate::base::documents::{at, entries, plain};
 use crate::project::selection::{Patterns, Syntax};

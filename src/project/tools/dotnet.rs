@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde_json::Value;
 
+use super::extensions::C_SHARP;
 use super::section::{Section, is_off, is_on, literals};
 use super::{Bypass, Duty, Reader, Source, Strictness, Tool, coverage};
 use crate::base::documents::{at, items};
@@ -11,7 +12,7 @@ use crate::project::selection::Syntax;
 pub static TESTS: Reader = Reader {
     name: "dotnet test",
     duty: Duty::RunsTests,
-    extensions: &["cs"],
+    extensions: C_SHARP,
     sources: &[
         Source::file("*.csproj"),
         Source::file("Directory.Build.props"),
@@ -23,7 +24,7 @@ pub static TESTS: Reader = Reader {
 pub static COMPILER: Reader = Reader {
     name: "the C# compiler",
     duty: Duty::Lints,
-    extensions: &["cs"],
+    extensions: C_SHARP,
     sources: &[
         Source::file("*.csproj"),
         Source::file("Directory.Build.props"),

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::section::{JAVASCRIPT, Section, level, literals};
+use super::extensions::JAVASCRIPT;
+use super::section::{Section, level, literals};
 use super::{Duty, Reader, Source, Strictness, Tool};
 use crate::base::documents::{entries, items};
 use crate::base::text::has_part;

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::extensions::GO;
 use super::section::Section;
 use super::tool::EVERY_CHECK;
 use super::{Duty, Reader, Source, Strictness, Tool};
@@ -11,7 +12,7 @@ use crate::project::selection::Syntax;
 pub static READER: Reader = Reader {
     name: "golangci-lint",
     duty: Duty::Lints,
-    extensions: &["go"],
+    extensions: GO,
     sources: &[Source::file(".golangci.*")],
     read,
 };
@@ -24,10 +25,16 @@ const RETIRED: &[&str] = &[
     "gosimple", "gas", "ifshort", "interfacer", "maligned", "megacheck", "nosnakecase",
     "scopelint", "structcheck", "stylecheck", "tenv", "typecheck", "varcheck", "vet",
 ];
-#[rustfmt::skip]
+/// Version 2 lists these apart from the linters.
+const FORMATTERS: &[&str] = &["gci", "gofmt", "gofumpt", "goimports", "golines"];
 const STYLE: &[&str] = &[
-    "gci", "gofmt", "gofumpt", "goimports", "golines", "godot", "lll", "misspell", "nlreturn",
-    "whitespace", "wsl", "wsl_v5",
+    "godot",
+    "lll",
+    "misspell",
+    "nlreturn",
+    "whitespace",
+    "wsl",
+    "wsl_v5",
 ];
 #[rustfmt::skip]
 const EXCLUSIONS: &[&str] = &[
@@ -51,7 +58,7 @@ fn read(section: &Section, tool: &mut Tool) -> Result<()> {
     ] {
         for name in strings(&linters[list])
             .iter()
-            .filter(|it| !RETIRED.contains(&it.as_str()))
+            .filter(|it| !RETIRED.contains(&it.as_str()) && !FORMATTERS.contains(&it.as_str()))
         {
             tool.set(name, level);
         }

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 
+use super::extensions::JVM;
 use super::maven::{class_patterns, percent};
-use super::section::{JVM, Section};
+use super::section::Section;
 use super::{Bypass, Duty, Reader, Source, Tool};
 use crate::project::formats::gradle::statements;
 

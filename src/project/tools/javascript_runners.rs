@@ -3,7 +3,8 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::section::{JAVASCRIPT, Section, is_off, is_on, literals, or_default, patterns_in};
+use super::extensions::JAVASCRIPT;
+use super::section::{Section, is_off, is_on, literals, or_default, patterns_in};
 use super::{Bypass, Duty, Reader, Source, Tool};
 use crate::base::documents::items;
 use crate::base::paths;
@@ -148,6 +149,7 @@ fn mocha(section: &Section, tool: &mut Tool) -> Result<()> {
 
 fn playwright(section: &Section, tool: &mut Tool) -> Result<()> {
     let config = section.value;
+    tool.is_extra_run = true;
     let projects = items(&config["projects"]);
     let has_own_files =
         |project: &Value| !project["testDir"].is_null() || !project["testMatch"].is_null();

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::section::{JVM, Section, is_on, literals};
+use super::extensions::JVM;
+use super::section::{Section, is_on, literals};
 use super::{Bypass, Duty, Reader, Source, Tool};
 use crate::base::documents::{at, entries, items, plain};
 use crate::project::selection::{Patterns, Syntax};

@@ -4,6 +4,7 @@ mod cargo;
 pub mod coverage;
 mod dotnet;
 mod eslint;
+pub mod extensions;
 mod golangci;
 mod gradle;
 mod javascript_runners;
@@ -102,8 +103,11 @@ static READERS: &[&Reader] = &[
     &gradle::LINTS,
     &gradle::COVERAGE,
     &ruby::RSPEC,
+    &ruby::SPEC_HELPER,
+    &ruby::SIMPLECOV,
     &ruby::RUBOCOP,
     &php::PHPUNIT,
+    &php::COVERAGE,
     &php::PHPSTAN,
     &dotnet::TESTS,
     &dotnet::COMPILER,

@@ -3,27 +3,38 @@
 use anyhow::Result;
 use serde_json::Value;
 
+use super::extensions::PHP;
 use super::section::{Section, is_on};
 use super::{Duty, Reader, Source, Strictness, Tool};
 use crate::base::documents::{at, entries, items, plain};
 use crate::project::selection::{Patterns, Syntax};
 
+const PHPUNIT_SOURCES: &[Source] = &[
+    Source::file("phpunit.xml"),
+    Source::file("phpunit.xml.dist"),
+    Source::file("phpunit.dist.xml"),
+];
+
 pub static PHPUNIT: Reader = Reader {
     name: "PHPUnit",
     duty: Duty::RunsTests,
-    extensions: &["php"],
-    sources: &[
-        Source::file("phpunit.xml"),
-        Source::file("phpunit.xml.dist"),
-        Source::file("phpunit.dist.xml"),
-    ],
+    extensions: PHP,
+    sources: PHPUNIT_SOURCES,
     read: phpunit,
+};
+
+pub static COVERAGE: Reader = Reader {
+    name: "PHPUnit's coverage",
+    duty: Duty::MeasuresCoverage,
+    extensions: PHP,
+    sources: PHPUNIT_SOURCES,
+    read: coverage,
 };
 
 pub static PHPSTAN: Reader = Reader {
     name: "PHPStan",
     duty: Duty::Lints,
-    extensions: &["php"],
+    extensions: PHP,
     sources: &[
         Source::file("phpstan.neon"),
         Source::file("phpstan.neon.dist"),
@@ -63,6 +74,21 @@ fn phpunit(section: &Section, tool: &mut Tool) -> Result<()> {
     tool.filter_by("include group", texts(at(config, "groups.include.group")));
     for (name, value) in entries(config).filter(|(name, _)| name.starts_with("failOn")) {
         tool.demand_if(name, is_on(value));
+    }
+    Ok(())
+}
+
+fn coverage(section: &Section, tool: &mut Tool) -> Result<()> {
+    let patterns = |list: &Value| {
+        let paths = texts(&list["directory"]).chain(texts(&list["file"]));
+        Patterns::new(section.folder(), paths, Syntax::Glob)
+    };
+    // The element has had three names.
+    for key in ["source", "coverage", "filter.whitelist"] {
+        let holder = at(section.value, key);
+        tool.files
+            .include(patterns(holder.get("include").unwrap_or(holder)));
+        tool.files.exclude(patterns(&holder["exclude"]));
     }
     Ok(())
 }

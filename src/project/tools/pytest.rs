@@ -2,7 +2,8 @@
 
 use anyhow::Result;
 
-use super::section::{CommandOption, PYTHON, Section, command_options, is_on, or_default, words};
+use super::extensions::PYTHON;
+use super::section::{CommandOption, Section, command_options, is_on, or_default, words};
 use super::{Bypass, Duty, Reader, Source, Tool, coverage};
 use crate::base::documents::{entries, plain, strings};
 use crate::project::formats::syntax_tree;

@@ -3,7 +3,8 @@
 use anyhow::Result;
 use serde_json::Value;
 
-use super::section::{PYTHON, Section, is_off, is_on, level, switch, words};
+use super::extensions::PYTHON;
+use super::section::{Section, is_off, is_on, level, switch, words};
 use super::tool::{EVERY_CHECK, families};
 use super::{Duty, Reader, Source, Strictness, Tool};
 use crate::base::documents::{entries, items, plain, strings};
@@ -93,7 +94,7 @@ const PYRIGHT_MODES: [&str; 6] = ["off", "basic", "standard", "strict", "recomme
 const RUFF_DEFAULTS: &[&str] = &["E4", "E7", "E9", "F"];
 /// The codes for layout, naming, docstrings, import order and newer syntax.
 const STYLE_FAMILIES: &[&str] = &[
-    "COM", "D", "I", "N", "Q", "UP", "E1", "E2", "E3", "E5", "W1", "W2", "W3", "W5",
+    "COM", "D", "I", "N", "Q", "UP", "E1", "E2", "E3", "E5", "E70", "W1", "W2", "W3", "W5",
 ];
 const PYLINT_STYLE_WORDS: &[&str] = &["docstring", "long", "many", "few", "name", "order", "fixme"];
 
@@ -163,11 +164,12 @@ fn pyright(section: &Section, tool: &mut Tool) -> Result<()> {
     }
     let mut modes = (-2..).zip(PYRIGHT_MODES);
     if let Some((rank, mode)) = modes.find(|(_, mode)| options["typeCheckingMode"] == *mode) {
-        tool.set("typeCheckingMode", Strictness(rank));
+        // Counted in steps of two, so that `strict` is not taken for a mere warning.
+        tool.set("typeCheckingMode", Strictness(rank * 2));
         tool.presets.extend((rank > 0).then(|| mode.to_owned()));
     }
     for folder in strings(&options["strict"]) {
-        tool.set_for(&folder, "typeCheckingMode", Strictness(1));
+        tool.set_for(&folder, "typeCheckingMode", Strictness::FAILS);
     }
     tool.files
         .include(section.patterns(&options["include"], Syntax::Glob));

@@ -1,24 +1,46 @@
-//! RSpec's option file, and RuboCop.
+//! RSpec, SimpleCov and RuboCop.
 
 use anyhow::Result;
 
+use super::extensions::RUBY;
 use super::section::{CommandOption, Section, command_options};
-use super::{Bypass, Duty, Reader, Source, Strictness, Tool};
+use super::{Bypass, Duty, Reader, Source, Strictness, Tool, coverage};
 use crate::base::documents::{entries, strings};
+use crate::project::formats::syntax_tree;
 use crate::project::selection::{Patterns, Syntax};
+use crate::source::tree::{self, Node};
 
 pub static RSPEC: Reader = Reader {
     name: "RSpec",
     duty: Duty::RunsTests,
-    extensions: &["rb"],
+    extensions: RUBY,
     sources: &[Source::file(".rspec")],
     read: rspec,
+};
+
+pub static SPEC_HELPER: Reader = Reader {
+    name: "RSpec",
+    duty: Duty::RunsTests,
+    extensions: RUBY,
+    sources: &[
+        Source::file("spec_helper.rb"),
+        Source::file("rails_helper.rb"),
+    ],
+    read: spec_helper,
+};
+
+pub static SIMPLECOV: Reader = Reader {
+    name: "SimpleCov",
+    duty: Duty::MeasuresCoverage,
+    extensions: RUBY,
+    sources: &[Source::file(".simplecov"), Source::file("*_helper.rb")],
+    read: simplecov,
 };
 
 pub static RUBOCOP: Reader = Reader {
     name: "RuboCop",
     duty: Duty::Lints,
-    extensions: &["rb"],
+    extensions: RUBY,
     sources: &[Source::file(".rubocop.yml")],
     read: rubocop,
 };
@@ -44,6 +66,69 @@ fn rspec(section: &Section, tool: &mut Tool) -> Result<()> {
             }
             "--dry-run" => tool.bypass_if(name, Bypass::SwitchesOff, true),
             "--failure-exit-code" => tool.bypass_if(name, Bypass::IgnoresFailures, value == "0"),
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+fn spec_helper(section: &Section, tool: &mut Tool) -> Result<()> {
+    const FILTERS: [&str; 2] = ["filter_run_excluding", "filter_run_including"];
+    tool.is_supplement = true;
+    if !FILTERS.iter().any(|name| section.text.contains(name)) {
+        return Ok(());
+    }
+    let tree = syntax_tree(section.path, section.text)?;
+    for call in unconditional_calls(&tree.root) {
+        if let Some(name) = call.name().filter(|name| FILTERS.contains(name)) {
+            let tags = call
+                .arguments()
+                .filter_map(|tag| tag.string_value().or(tag.name()));
+            // A focus has no effect until a test is given it.
+            tool.filter_by(name, tags.filter(|tag| *tag != "focus").map(String::from));
+        }
+    }
+    Ok(())
+}
+
+/// The calls that are not under an `if`, such as one for a platform.
+fn unconditional_calls<'t, 'a>(node: &'t Node<'a>) -> Vec<&'t Node<'a>> {
+    let children = node
+        .children
+        .iter()
+        .filter(|child| !child.is(tree::Syntax::If));
+    let own = node.is(tree::Syntax::Call).then_some(node);
+    own.into_iter()
+        .chain(children.flat_map(unconditional_calls))
+        .collect()
+}
+
+fn simplecov(section: &Section, tool: &mut Tool) -> Result<()> {
+    // Its paths start at the top of the project, wherever it is set up.
+    tool.files.folder.clear();
+    if !section.text.contains("SimpleCov") {
+        return Ok(());
+    }
+    let tree = syntax_tree("simplecov.rb", section.text)?;
+    for call in tree
+        .root
+        .descendants()
+        .filter(|node| node.is(tree::Syntax::Call))
+    {
+        let values = call.arguments().flat_map(Node::descendants);
+        match call.name() {
+            Some("add_filter") => {
+                let parts = values.filter_map(Node::string_value).map(regex::escape);
+                tool.files.exclude(Patterns::new("", parts, Syntax::Regex));
+            }
+            Some("minimum_coverage") => {
+                let lines = call.entry("line").or(call.arguments().next());
+                for (measure, value) in
+                    [(coverage::LINES, lines), ("branches", call.entry("branch"))]
+                {
+                    tool.set_floor(measure, &value.map(|node| node.text).into());
+                }
+            }
             _ => {}
         }
     }

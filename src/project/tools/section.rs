@@ -9,12 +9,6 @@ use crate::project::selection::{PathPattern, Patterns, Syntax};
 use crate::project::{ReadFile, formats};
 use crate::source::Role;
 
-pub const JAVASCRIPT: &[&str] = &[
-    "ts", "tsx", "mts", "cts", "js", "jsx", "mjs", "cjs", "vue", "svelte",
-];
-pub const PYTHON: &[&str] = &["py"];
-pub const JVM: &[&str] = &["java", "kt", "groovy"];
-
 pub struct Section<'a> {
     pub path: &'a str,
     /// The whole file, as text and parsed.

@@ -14,6 +14,8 @@ pub struct Tool {
     pub files: Selection,
     /// The file only restricts what the tool's main settings ask for, as `conftest.py` does.
     pub is_supplement: bool,
+    /// It sets up a run of its own, beside the usual one, as `jest.config.e2e.js` does.
+    pub is_extra_run: bool,
     pub levels: BTreeMap<Check, Strictness>,
     /// The checks that one called `strict` stands for.
     pub implied_by_strict: &'static [&'static str],
@@ -74,6 +76,7 @@ impl Tool {
                 ..Selection::default()
             },
             is_supplement: false,
+            is_extra_run: is_variant(paths::file_name(path)),
             levels: BTreeMap::new(),
             implied_by_strict: &[],
             presets: BTreeSet::new(),
@@ -137,6 +140,12 @@ impl Tool {
         self.bypasses
             .extend(settings.map(|setting| (setting, Bypass::Filters)));
     }
+}
+
+/// Whether a word is added to a name such as `tsconfig.json` or `jest.config.js`.
+fn is_variant(file_name: &str) -> bool {
+    let rest = file_name.split_once("config.").map(|(_, rest)| rest);
+    rest.is_some_and(|rest| rest.contains('.'))
 }
 
 /// The name itself, then each shorter code that selects it: `PLR0913`, `PLR091`, … `PLR`, `PL`, `ALL`.

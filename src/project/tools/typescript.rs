@@ -3,7 +3,8 @@
 use anyhow::Result;
 use serde_json::{Map, Value};
 
-use super::section::{JAVASCRIPT, Section, patterns_in};
+use super::extensions::JAVASCRIPT;
+use super::section::{Section, patterns_in};
 use super::{Duty, Reader, Source, Strictness, Tool};
 use crate::base::documents::{self, entries, strings};
 use crate::base::paths;

@@ -2,7 +2,7 @@
 
 use super::review::{Loosening, Review};
 use crate::base::text::has_part;
-use crate::project::tools::{self, Duty, Tool};
+use crate::project::tools::{self, Check, Duty, Strictness, Tool};
 use crate::rules::edit::Edit;
 use crate::rules::tool_changes::{ToolChanges, lowered_checks};
 use crate::source::Role;
@@ -30,7 +30,7 @@ pub fn compare(edits: &[Edit], review: &mut Review) {
             (None, Some(after)) if after.is_supplement => {
                 compare_tool(pair.edit, &tools, &after.defaults(), after, review);
             }
-            (Some(before), None) => {
+            (Some(before), None) if !before.is_extra_run => {
                 let is_replaced = newcomers
                     .iter()
                     .any(|new| new.files.extensions[0] == before.files.extensions[0]);
@@ -59,15 +59,15 @@ fn compare_tool(
     let name = after.name();
     let mut lowered = lowered_checks(before, after);
     let is_about_style = before.is_about_style;
-    lowered.sort_by_key(|check| is_about_style(&check.name));
+    // A warning that is no longer listed has most often left the tool.
+    let is_minor = |check: &Check| {
+        is_about_style(&check.name)
+            || before.level_of(check) == Strictness::WARNS && !after.levels.contains_key(check)
+    };
+    lowered.sort_by_key(|check| is_minor(check));
     if let Some(first) = lowered.first() {
         let loosening = Loosening::listing(format!("{name} is less strict about"), &lowered);
-        review.report(
-            edit,
-            loosening
-                .at(&first.name)
-                .minor_if(is_about_style(&first.name)),
-        );
+        review.report(edit, loosening.at(&first.name).minor_if(is_minor(first)));
     }
 
     let presets = lost_presets(before, after);

@@ -39,7 +39,8 @@ and follows a command into the tasks and shell scripts that it starts.
 | Agents' settings and `.mcp.json` | Hooks removed, added or disabled; wider allow rules; fewer deny rules; a mode that asks less; a redirected API; a new or changed MCP server |
 
 These are only warnings: dropping a formatter, a rule about style, one of two linters for a language, the \
-oldest version in a matrix, or a check that never ran on pull requests or pushes. A file that no longer \
+oldest of several versions in a matrix, or a check that never ran on pull requests or pushes; a check that gives \
+way to a script or workflow that cannot be read; and a new right for a workflow that pull requests do not start. A file that no longer \
 parses is reported too. Tightening, reformatting, version bumps, moving a step or a setting, splitting a \
 test run, replacing a tool by another of its kind, exceptions from a preset that the same change adds, \
 and adding `banister hook` pass.

@@ -84,32 +84,31 @@ fn lost_legs(
         let Some(new) = after.jobs.get(id).filter(|job| !job.matrix.is_computed) else {
             continue;
         };
-        for (key, old_values) in &old.matrix.values {
-            let Some(new_values) = new
+        // The keys of one leg go together, so the first that loses a value tells of it.
+        let loss = old.matrix.values.iter().find_map(|(key, old_values)| {
+            let kept = new
                 .matrix
                 .values
                 .get(key)
-                .filter(|it| it.is_subset(old_values))
-            else {
-                continue;
-            };
-            let mut lost: Vec<&String> = old_values.difference(new_values).collect();
+                .filter(|it| it.is_subset(old_values))?;
+            let mut lost: Vec<&String> = old_values.difference(kept).collect();
             lost.retain(|value| !reader.is_deleted(value));
-            let is_minor = has_new_job || is_end_of_support(reader, &lost, new_values);
+            let is_minor = has_new_job || is_end_of_support(reader, &lost, kept);
             let lead = format!("the job {} no longer runs for the {}", code(id), code(key));
-            found.push(Loosening::listing(lead, lost).at(key).minor_if(is_minor));
-        }
+            (!lost.is_empty()).then(|| Loosening::listing(lead, lost).at(key).minor_if(is_minor))
+        });
+        found.extend(loss);
     }
     found
 }
 
-/// Whether only the oldest version goes, or several old ones along with an edit of what the project supports.
+/// Whether old versions go along with an edit of what the project supports, or only the oldest of several does.
 fn is_end_of_support(reader: &Reader, lost: &[&String], kept: &BTreeSet<String>) -> bool {
     let oldest_kept = kept.iter().filter_map(|value| version(value)).min();
     let is_older = |value: &&String| {
         version(value).is_some_and(|it| oldest_kept.as_ref().is_none_or(|kept| it < *kept))
     };
-    lost.iter().all(is_older) && (lost.len() == 1 || reader.edits_a_manifest())
+    lost.iter().all(is_older) && (lost.len() == 1 && kept.len() > 1 || reader.edits_a_manifest())
 }
 
 /// The numbers in a value such as `3.10`, `18.x` or `pypy-3.9`.
@@ -143,7 +142,9 @@ fn wider_permissions(before: Option<&Workflow>, after: &Workflow) -> Vec<Looseni
             "`permissions` is gone, so the token gets the repository's default",
         ));
     }
-    found.push(Loosening::listing("the workflow's token gains", gained));
+    // A workflow that releases or does chores needs rights, and runs no code of a pull request.
+    let is_minor = !after.guards_pull_requests() && !gained.contains("write-all");
+    found.push(Loosening::listing("the workflow's token gains", gained).minor_if(is_minor));
     const WITH_SECRETS: &str = "pull_request_target";
     if before.is_some_and(|it| !it.runs_on(&[WITH_SECRETS])) && after.runs_on(&[WITH_SECRETS]) {
         let message = format!("the workflow now runs on `{WITH_SECRETS}`, with secrets for forks");

@@ -41,18 +41,16 @@ pub fn check(change: &ChangeSet, sink: &mut Sink) {
     }
 }
 
-/// Whether a tool's first settings in a folder restrict a run that was made before. Those for coverage
-/// or for a browser's tests start a new kind of run, as does a variant such as `jest.config.e2e.js`.
+/// Whether a tool's first settings in a folder restrict a run that was made before.
 fn ran_without_settings(tools: &ToolChanges, edit: &Edit, tool: &Tool) -> bool {
-    let is_variant = paths::file_name(edit.path).matches('.').count() > 2;
     match tool.reader.duty {
-        // They add to the settings that the tool has in another file.
+        // Coverage was only enforced before if another file has a threshold.
         Duty::MeasuresCoverage => tools.any_above(edit.path, |other| {
             other.path != tool.path
                 && !other.floors.is_empty()
                 && other.files.extensions == tool.files.extensions
         }),
-        _ => tool.is_supplement || tool.name() != "Playwright" && !is_variant,
+        _ => !tool.is_extra_run,
     }
 }
 

@@ -25,14 +25,19 @@ const EXCLUSIONS: &[&str] = &[
 ];
 /// Options that name the packages or suites to run.
 const PART_OPTIONS: &[&str] = &["--package", "--testsuite", "--selectProjects"];
-/// Options with which nothing runs, or nothing can fail.
+/// Options with which nothing is checked.
+#[rustfmt::skip]
+const RUNS_NOTHING: &[&str] = &[
+    "--no-run", "--collect-only", "--co", "--listTests", "--list", "--list-tests", "--dry-run",
+    "--noCheck", "--version", "--help", "-DskipTests", "-Dmaven.test.skip",
+];
+/// Options with which less is checked, or less can fail.
 #[rustfmt::skip]
 const LENIENT: &[&str] = &[
-    "--passWithNoTests", "--exit-zero", "--no-run", "--collect-only", "--co", "--listTests",
-    "--list", "--list-tests", "--dry-run", "--no-strict", "--updateSnapshot", "--update",
+    "--passWithNoTests", "--exit-zero", "--no-strict", "--updateSnapshot", "--update",
     "--update-snapshots", "--snapshot-update", "--ignore-snapshots", "--test-only",
     "--onlyChanged", "--only-changed", "--changed", "--lf", "--last-failed", "--only-failures",
-    "--noCheck", "--suppress-tests-failed-exit-code", "--version", "--help", "--ignore-run-fail",
+    "--suppress-tests-failed-exit-code", "--ignore-run-fail", "--no-cov",
 ];
 /// Options that ask for more by being there.
 #[rustfmt::skip]
@@ -124,6 +129,8 @@ impl Gate {
                 self.site
                     .run_with(Cause::Filter(value.to_owned()), &setting);
             }
+        } else if RUNS_NOTHING.contains(&option) && value != "false" {
+            self.site.run_with(Cause::NeverRuns, option);
         } else if is_lenient(checker, option) && value != "false" {
             self.site
                 .run_with(Cause::Setting(option.to_owned()), option);
@@ -182,7 +189,9 @@ fn arguments(args: &[String]) -> impl Iterator<Item = Argument<'_>> {
 }
 
 fn is_lenient(checker: &Checker, option: &str) -> bool {
-    checker.lenient_options.contains(&option) || LENIENT.contains(&option)
+    [checker.lenient_options, LENIENT, RUNS_NOTHING]
+        .iter()
+        .any(|options| options.contains(&option))
 }
 
 /// Whether a word stands for itself. After an option that is not known, only what looks like a path does.

@@ -94,13 +94,8 @@ impl Reader<'_> {
                 None => self.loss(check, &followed, &|| &standing),
             });
             for mut loss in found {
-                // A limit that the caller's line brings in is reported once, under that line.
-                let is_callers = !twins.is_empty()
-                    || loss
-                        .limit
-                        .as_ref()
-                        .is_some_and(|it| old.target.is_some() && !it.needle.is_empty());
-                if is_callers {
+                // All the checks behind one line are weakened alike, and are reported as that line.
+                if loss.limit.is_some() {
                     loss.text.clone_from(&old.text);
                 }
                 match losses
@@ -297,29 +292,35 @@ impl Loss {
     }
 
     fn removed(old: &Gate, followed: &Followed, standing: &[Gate]) -> Self {
-        let is_fellow_linter = |other: &Gate| {
-            other.purpose == Purpose::Lint
-                && other.is_armed()
-                && !old.extensions.is_empty()
-                && other.extensions == old.extensions
-        };
-        // A script or a task that cannot be read may well run the check.
-        let may_run_it = |new: &Gate| {
-            new.is_beside(old)
-                && new.is_armed()
-                && !new.is_known()
-                && matches!(new.target, Some(Target::Script(_) | Target::Task { .. }))
-        };
         Self {
             path: old.site.path.clone(),
             place: old.site.place.clone(),
             text: old.text.clone(),
             limit: None,
             is_minor: guards_little(old)
-                || old.purpose == Purpose::Lint && standing.iter().any(is_fellow_linter)
-                || followed.arrived.iter().any(may_run_it),
+                || standing.iter().any(|other| is_fellow(other, old))
+                || followed.arrived.iter().any(|new| may_run(new, old)),
         }
     }
+}
+
+/// Whether both are linters, or both type checkers, for one language.
+fn is_fellow(other: &Gate, gate: &Gate) -> bool {
+    matches!(gate.purpose, Purpose::Lint | Purpose::Types)
+        && other.purpose == gate.purpose
+        && other.is_armed()
+        && !gate.extensions.is_empty()
+        && other.extensions == gate.extensions
+}
+
+/// Whether a new script, task or workflow that cannot be read stands where it may well run the old check.
+fn may_run(new: &Gate, old: &Gate) -> bool {
+    let is_in_its_place = match new.target {
+        Some(Target::Workflow(_)) => new.site.path == old.site.path,
+        Some(_) => new.is_beside(old),
+        None => false,
+    };
+    is_in_its_place && new.is_armed() && !new.is_known()
 }
 
 /// A formatter hides no fault, and a check that runs only now and then holds no change back.

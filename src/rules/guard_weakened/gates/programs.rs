@@ -2,6 +2,7 @@
 
 use super::purpose::{Purpose, is_chore};
 use crate::base::text::name_parts;
+use crate::project::tools::extensions::{C_SHARP, GO, JAVASCRIPT, JVM, PHP, PYTHON, RUBY, RUST};
 
 pub struct Checker {
     pub programs: &'static [&'static str],
@@ -28,15 +29,6 @@ pub enum Operands {
     Ignored,
 }
 
-const JAVASCRIPT: &[&str] = &[
-    "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte",
-];
-const PYTHON: &[&str] = &["py"];
-const RUST: &[&str] = &["rs"];
-const GO: &[&str] = &["go"];
-const JVM: &[&str] = &["java", "kt"];
-const RUBY: &[&str] = &["rb"];
-const PHP: &[&str] = &["php"];
 const CARGO_PARTS: &[&str] = &[
     "-p",
     "--lib",
@@ -156,8 +148,8 @@ pub const CHECKERS: &[Checker] = {
             filters: &["-Dtest", "-Dit.test", "-Dgroups", "-DexcludedGroups"],
             part_options: &["-pl", "--projects"],
             lenient_options: &[
-                "-DskipTests", "-DskipITs", "-Dmaven.test.skip", "-Dmaven.test.failure.ignore",
-                "-DtestFailureIgnore", "-fn", "--fail-never",
+                "-DskipITs", "-Dmaven.test.failure.ignore", "-DtestFailureIgnore", "-fn",
+                "--fail-never",
             ],
             ..Checker::new(Test, JVM, &["mvn", "mvnw"]).with_verbs(&["test", "verify", "package", "install"]).with_operands(Ignored)
         },
@@ -171,7 +163,7 @@ pub const CHECKERS: &[Checker] = {
         Checker::new(Lint, RUBY, &["rubocop", "standardrb"]),
         Checker::new(Test, PHP, &["phpunit", "pest", "paratest", "simple-phpunit"]),
         Checker::new(Types, PHP, &["phpstan", "psalm"]),
-        Checker::new(Test, &["cs"], &["dotnet"]).with_verbs(&["test"]).with_operands(Ignored),
+        Checker::new(Test, C_SHARP, &["dotnet"]).with_verbs(&["test"]).with_operands(Ignored),
         Checker { filters: &["-R", "-E"], ..Checker::new(Test, &[], &["ctest", "bats"]) },
 
         Checker::new(Lint, &["css"], &["stylelint"]),

@@ -177,7 +177,8 @@ fn command_in_inputs(action: &str, step: &Step) -> String {
 
 fn action_gate(mut site: Site, action: &str, step: &Step) -> Option<Gate> {
     let name = paths::file_name(action);
-    let is_local = action.starts_with("./.github/");
+    // Those of another repository cannot be read, and are then known by their names alone.
+    let has_steps = action.starts_with("./.github/") || action.contains("/.github/workflows/");
     let purpose = match action {
         "github/codeql-action/analyze" | "actions/dependency-review-action" => {
             Some(Purpose::Security)
@@ -201,10 +202,10 @@ fn action_gate(mut site: Site, action: &str, step: &Step) -> Option<Gate> {
     }
     let mut gate = Gate::named(
         &site,
-        purpose.or(is_local.then_some(Purpose::Unknown))?,
+        purpose.or(has_steps.then_some(Purpose::Unknown))?,
         action,
     );
     gate.extensions = Checker::named_in(name).map_or(&[], |checker| checker.extensions);
-    gate.target = is_local.then(|| Target::Workflow(paths::resolve("", action)));
+    gate.target = has_steps.then(|| Target::Workflow(paths::resolve("", action)));
     Some(gate)
 }
