@@ -104,8 +104,10 @@ fn scopes(section: &Section, files: &Value) -> Vec<String> {
         return vec![String::new()];
     }
     let mut scopes = section.product_scopes(literals(files), "ts");
+    // Declaration files hold no code that runs.
+    scopes.retain(|scope| !scope.contains(".d."));
     for scope in &mut scopes {
-        if scope.trim_start_matches("**/").starts_with("*.") && !scope.contains(".d.") {
+        if scope.trim_start_matches("**/").starts_with("*.") {
             scope.clear();
         }
     }

@@ -9,6 +9,7 @@ use super::{Duty, Reader, Source, Strictness, Tool};
 use crate::base::documents::{self, entries, strings};
 use crate::base::paths;
 use crate::project::ReadFile;
+use crate::project::manifests::Format;
 use crate::project::selection::{Patterns, Syntax};
 
 pub static READER: Reader = Reader {
@@ -55,6 +56,9 @@ struct Resolved {
 fn read(section: &Section, tool: &mut Tool) -> Result<()> {
     let mut config = Resolved::default();
     config.apply(section.folder(), section.value, section.read);
+    if !config.options.contains_key("strict") && is_strict_by_default(section) {
+        config.options.insert("strict".to_owned(), true.into());
+    }
     let option = |name: &str| config.options.get(name).and_then(Value::as_bool);
     // Saying `false` changes something only where a package may have said `true`.
     let off = if config.packages.is_empty() {
@@ -87,6 +91,27 @@ fn read(section: &Section, tool: &mut Tool) -> Result<()> {
     tool.files.included.extend(config.include);
     tool.files.exclude(config.exclude);
     Ok(())
+}
+
+/// Whether the closest manifest that names the compiler asks for version 6 or later.
+fn is_strict_by_default(section: &Section) -> bool {
+    let mut manifests = paths::folders_above(section.path).flat_map(|folder| {
+        ["package.json", "pnpm-workspace.yaml"].map(|name| paths::join(folder, name))
+    });
+    let compiler = manifests.find_map(|path| {
+        let dependencies = Format::of(&path)?
+            .dependencies(&(section.read)(&path)?)
+            .ok()?;
+        dependencies.into_iter().find(|it| it.name == "typescript")
+    });
+    compiler.is_some_and(|compiler| {
+        let major = compiler
+            .source
+            .trim_start_matches(['^', '~', '>', '='])
+            .split('.')
+            .next();
+        major.and_then(|major| major.parse::<u32>().ok()) >= Some(6)
+    })
 }
 
 impl Resolved {

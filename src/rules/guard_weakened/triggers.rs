@@ -61,11 +61,9 @@ fn branches(event: &str, old: &Filter, new: &Filter) -> Vec<Loosening> {
         format!("`{event}` now skips the branches"),
         ignored,
     )];
-    let keeps_main = new
-        .only
-        .iter()
-        .any(|it| it == "**" || MAIN_BRANCHES.contains(&it.as_str()));
-    if new.only.is_empty() || keeps_main {
+    // Branches that are named apart from the main one are there for trying the workflow out.
+    let is_trial = event == "push" && !old.only.is_empty() && !names_main(old);
+    if new.only.is_empty() || names_main(new) || is_trial {
         return found;
     }
     found.push(if old.only.is_empty() {
@@ -80,6 +78,13 @@ fn branches(event: &str, old: &Filter, new: &Filter) -> Vec<Loosening> {
         )
     });
     found
+}
+
+fn names_main(branches: &Filter) -> bool {
+    branches
+        .only
+        .iter()
+        .any(|it| it == "**" || MAIN_BRANCHES.contains(&it.as_str()))
 }
 
 /// Judged by the code that the repository has, or by the patterns' names if it has none.

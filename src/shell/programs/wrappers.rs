@@ -149,7 +149,7 @@ const RUNNERS: &[Runner] = &[
         valued_options: &["-n", "-p", "--name", "--prefix"],
     },
     Runner {
-        programs: &["bundle", "asdf", "rbenv", "pyenv", "fnm"],
+        programs: &["bundle", "asdf", "rbenv", "pyenv", "fnm", "composer"],
         run_verbs: &["exec"],
         valued_options: &[],
     },

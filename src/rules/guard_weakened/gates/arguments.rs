@@ -79,6 +79,8 @@ impl Gate {
                 self.read_option(checker, &argument);
             } else if is_operand(checker, previous, word) {
                 self.read_operand(checker, word);
+            } else if checker.operands == Operands::Paths && !takes_value(checker, previous) {
+                self.possible_paths.push(word.clone());
             }
             previous = word;
         }
@@ -194,20 +196,22 @@ fn is_lenient(checker: &Checker, option: &str) -> bool {
         .any(|options| options.contains(&option))
 }
 
-/// Whether a word stands for itself. After an option that is not known, only what looks like a path does.
-fn is_operand(checker: &Checker, previous: &str, word: &str) -> bool {
-    let own_options = [
+fn takes_value(checker: &Checker, option: &str) -> bool {
+    let known = [
         checker.filters,
         checker.part_options,
         FILTERS,
         EXCLUSIONS,
         PART_OPTIONS,
     ];
-    let takes_value = previous != "--lib"
-        && own_options
-            .iter()
-            .any(|options| options.contains(&previous));
-    if takes_value || word.contains('=') {
+    let is_open = option.starts_with('-') && !option.contains('=') && !SWITCHES.contains(&option);
+    known.iter().any(|options| options.contains(&option)) && option != "--lib"
+        || is_open && has_part(option, PATH_OPTION_WORDS)
+}
+
+/// Whether a word stands for itself. After an option that is not known, only what looks like a path does.
+fn is_operand(checker: &Checker, previous: &str, word: &str) -> bool {
+    if word.contains('=') || takes_value(checker, previous) {
         return false;
     }
     let looks_like_path =
@@ -216,9 +220,7 @@ fn is_operand(checker: &Checker, previous: &str, word: &str) -> bool {
         || previous.contains('=')
         || SWITCHES.contains(&previous)
         || checker.operands == Operands::ProjectTasks
-        || checker.operands != Operands::TestNames
-            && looks_like_path
-            && !has_part(previous, PATH_OPTION_WORDS)
+        || checker.operands != Operands::TestNames && looks_like_path
 }
 
 /// `test`, `:api:check` or `jvmTest`.

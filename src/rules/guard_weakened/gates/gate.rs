@@ -18,6 +18,8 @@ pub struct Gate {
     pub(super) extensions: &'static [&'static str],
     /// The paths or globs that it is given, from its folder. Empty means all.
     pub(super) paths: Vec<String>,
+    /// Words after an option that is not known. Each is a path if the repository has such a folder.
+    pub(super) possible_paths: Vec<String>,
     /// The packages, targets or suites that it is limited to. Empty means all.
     pub(super) parts: BTreeSet<String>,
     pub(super) demands: BTreeMap<String, Demand>,
@@ -55,6 +57,7 @@ impl Gate {
             name: name.to_owned(),
             extensions: &[],
             paths: Vec::new(),
+            possible_paths: Vec::new(),
             parts: BTreeSet::new(),
             demands: BTreeMap::new(),
             target: None,

@@ -6,6 +6,7 @@ use super::gate::Gate;
 use super::purpose::Purpose;
 use super::reader::Reader;
 use crate::base::paths;
+use crate::git::ChangeSet;
 use crate::project::selection::{Patterns, Syntax};
 use crate::source::{Role, is_test_folder};
 
@@ -40,16 +41,19 @@ impl Reader<'_> {
             gate.paths.iter().any(|path| path.contains('$')) || gate.site.folder.contains('$')
         };
         let is_as_wide = |new: &&Gate| {
+            let is_as_before = new.paths == old.paths && new.possible_paths == old.possible_paths;
             let is_spelt_out =
                 old.paths.is_empty() && new.paths.iter().any(|path| is_usual_root(path));
-            is_computed(new)
-                || new.site.folder == old.site.folder && (new.paths == old.paths || is_spelt_out)
+            is_computed(new) || new.site.folder == old.site.folder && (is_as_before || is_spelt_out)
         };
         if is_computed(old) || successors.iter().any(is_as_wide) {
             return false;
         }
-        let before = Scope::of(old);
-        let after: Vec<Scope> = successors.iter().map(|gate| Scope::of(gate)).collect();
+        let before = Scope::of(old, self.change);
+        let after: Vec<Scope> = successors
+            .iter()
+            .map(|gate| Scope::of(gate, self.change))
+            .collect();
         let is_lost = |path: &str| !after.iter().any(|scope| scope.has(path));
 
         let role = if old.purpose == Purpose::Test {
@@ -96,9 +100,20 @@ struct Scope<'g> {
 }
 
 impl<'g> Scope<'g> {
-    fn of(gate: &'g Gate) -> Self {
-        let whole_folder = gate.paths.is_empty().then_some(".");
-        let globs = gate.paths.iter().map(String::as_str).chain(whole_folder);
+    fn of(gate: &'g Gate, change: &ChangeSet) -> Self {
+        let is_folder = |word: &&String| {
+            !change
+                .head_files_in(&paths::resolve(&gate.site.folder, word))
+                .is_empty()
+        };
+        let given = gate
+            .paths
+            .iter()
+            .chain(gate.possible_paths.iter().filter(is_folder));
+        let mut globs: Vec<&str> = given.map(String::as_str).collect();
+        if globs.is_empty() {
+            globs.push(".");
+        }
         Self {
             gate,
             patterns: Patterns::new(&gate.site.folder, globs, Syntax::Glob),
