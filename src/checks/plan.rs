@@ -22,7 +22,7 @@ pub fn plan(
     let packages = LazyCell::new(|| packages(change));
     let mut planned = Vec::new();
     for check in due(policy, occasion) {
-        let mut touched: Vec<&str> = changed_paths(change).collect();
+        let mut touched: Vec<&str> = change.touched_paths().collect();
         if !check.paths.is_empty() || !check.nearest.is_empty() || check.preset.is_some() {
             touched.extend(files_of_dependents(check, change, &packages));
         }
@@ -47,7 +47,8 @@ pub fn unmatched_patterns(
         {
             let glob = Globs::from_iter([pattern]);
             let present = change.head_files().iter().map(|file| file.path.as_str());
-            if !changed_paths(change)
+            if !change
+                .touched_paths()
                 .chain(present)
                 .any(|path| glob.matches(path))
             {
@@ -71,13 +72,6 @@ fn due(policy: &Policy, occasion: Option<Occasion>) -> impl Iterator<Item = &Che
     })
 }
 
-fn changed_paths<'a>(change: &'a ChangeSet) -> impl Iterator<Item = &'a str> {
-    let files = change.files.iter();
-    files
-        .flat_map(|file| file.renamed_from.iter().chain([&file.path]))
-        .map(String::as_str)
-}
-
 fn packages(change: &ChangeSet) -> Graph {
     let files = change.head_files().iter();
     let manifests: Vec<_> = files
@@ -95,7 +89,7 @@ fn files_of_dependents<'a>(check: &Check, change: &'a ChangeSet, packages: &Grap
     let reaches_others = |path: &&str| {
         !matches!(Role::of(path), Role::Docs | Role::Test) && !check.paths.excludes(path)
     };
-    let changed = changed_paths(change).filter(reaches_others);
+    let changed = change.touched_paths().filter(reaches_others);
     let changed: BTreeSet<&str> = changed
         .filter_map(|path| packages.package_of(path))
         .collect();

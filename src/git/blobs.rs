@@ -39,6 +39,26 @@ impl Repo {
         BlobReader::start(self, &[])
     }
 
+    /// The file that a commit has at `path`, through any links. `None` only if the commit surely has none.
+    pub fn file_at(&self, commit: &str, path: &str) -> Result<Option<Blob>> {
+        // `cat-file` says "missing" both of a path that is absent and of content that is lost.
+        let mut reader = BlobReader::start(self, &["--follow-symlinks"])?;
+        match reader.read(self, &format!("{commit}:{path}"))? {
+            Blob::Missing => {
+                let listed = self.run(&[
+                    "--literal-pathspecs",
+                    "ls-tree",
+                    "--full-tree",
+                    commit,
+                    "--",
+                    path,
+                ])?;
+                Ok((!listed.is_empty()).then_some(Blob::Missing))
+            }
+            blob => Ok(Some(blob)),
+        }
+    }
+
     /// Exactly as stored, for writing to a file.
     pub fn blob_bytes(&self, id: &str) -> Result<Vec<u8>> {
         self.run(&["cat-file", "blob", id])
@@ -122,6 +142,14 @@ impl BlobReader {
         let mut header = String::new();
         self.answers.read_line(&mut header).context(ENDED)?;
         if header.ends_with(" missing\n") || header.ends_with(" submodule\n") {
+            return Ok(Blob::Missing);
+        }
+        // A link that leads to no file of the tree. The lines that describe it are left unread.
+        if matches!(
+            header.split(' ').next(),
+            Some("symlink" | "dangling" | "loop" | "notdir")
+        ) {
+            self.spent = true;
             return Ok(Blob::Missing);
         }
         let Some(Ok(size)) = header.split_whitespace().nth(2).map(str::parse::<usize>) else {

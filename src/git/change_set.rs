@@ -6,7 +6,8 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::{Blob, BlobReader, Commit, Entry, MAX_TEXT_BYTES, Repo, Revision, TreeFile};
+use super::blobs::BlobReader;
+use super::{Blob, Commit, Entry, MAX_TEXT_BYTES, Repo, Revision, TreeFile};
 
 const CACHE_BYTES: usize = 16 << 20;
 const WORTH_A_PROCESS: usize = 16;
@@ -16,6 +17,9 @@ pub struct ChangeSet<'a> {
     pub files: Vec<Entry>,
     /// The commits that made the change, parents first. Empty for uncommitted work.
     pub commits: &'a [Commit],
+    /// The submodules that were added, removed, moved to another commit or edited.
+    submodules: Vec<Entry>,
+    submodule_paths: OnceCell<Vec<String>>,
     repo: &'a Repo,
     head: Revision,
     head_files: OnceCell<Vec<TreeFile>>,
@@ -33,8 +37,13 @@ impl<'a> ChangeSet<'a> {
         commits: &'a [Commit],
     ) -> Self {
         files.sort_by(|a, b| a.path.cmp(&b.path));
+        let (submodules, files) = files
+            .into_iter()
+            .partition(|file| file.before.is_empty() && file.after.is_none());
         Self {
             files,
+            submodules,
+            submodule_paths: OnceCell::new(),
             commits,
             repo,
             head,
@@ -43,6 +52,26 @@ impl<'a> ChangeSet<'a> {
             cache: RefCell::default(),
             problems: RefCell::default(),
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.files.is_empty() && self.submodules.is_empty()
+    }
+
+    /// Every path that the change may touch: both names of a renamed file, and all in a changed submodule.
+    pub fn touched_paths(&self) -> impl Iterator<Item = &str> {
+        let in_submodules = self.submodule_paths.get_or_init(|| {
+            let listed = self
+                .submodules
+                .iter()
+                .filter_map(|it| self.or_gap(self.repo.paths_in_nested(&it.path)));
+            listed.flatten().collect()
+        });
+        let names = self
+            .files
+            .iter()
+            .flat_map(|file| file.renamed_from.iter().chain([&file.path]));
+        names.chain(in_submodules).map(String::as_str)
     }
 
     pub fn file(&self, path: &str) -> Option<&Entry> {

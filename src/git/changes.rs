@@ -3,6 +3,7 @@
 use anyhow::Result;
 
 use super::Repo;
+use super::nested::GITLINK_MODE;
 
 /// A version of the files.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,7 +38,7 @@ const RAW: [&str; 5] = [
     "--raw",
     "-z",
     "--no-abbrev",
-    "--ignore-submodules=all",
+    "--ignore-submodules=none",
 ];
 
 impl Repo {
@@ -102,7 +103,7 @@ impl Repo {
         let files = listing.split('\0').filter_map(|record| {
             let (fields, path) = record.split_once('\t')?;
             let blob = fields.split(' ').nth(blob_field)?;
-            (!fields.starts_with(SUBMODULE)).then(|| TreeFile {
+            (!fields.starts_with(GITLINK_MODE)).then(|| TreeFile {
                 path: path.to_owned(),
                 blob: blob.to_owned(),
             })
@@ -113,7 +114,6 @@ impl Repo {
     }
 }
 
-const SUBMODULE: &str = "160000";
 const SYMLINK: &str = "120000";
 const EXECUTABLE: &str = "100755";
 const PLAIN_FILE: &str = "100644";
@@ -148,8 +148,9 @@ fn parse_entry<'a>(record: &str, paths: &mut impl Iterator<Item = &'a str>) -> O
         None
     };
     let path = paths.next()?;
-    let blob =
-        |side: usize| (!matches!(modes[side], "000000" | SUBMODULE)).then(|| ids[side].to_owned());
+    let blob = |side: usize| {
+        (!matches!(modes[side], "000000" | GITLINK_MODE)).then(|| ids[side].to_owned())
+    };
     let entry = Entry {
         path: path.to_owned(),
         renamed_from: renamed_from.map(String::from),

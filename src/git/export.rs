@@ -31,7 +31,7 @@ impl Repo {
             tree,
         ];
         checkout.run(&[&SCRATCH_SETTINGS[..], &read_tree].concat())?;
-        Ok(())
+        self.export_nested(tree, folder)
     }
 
     /// The files of a repository with the same refs, and no remote or hook through which to reach the original.
@@ -49,7 +49,9 @@ impl Repo {
         let objects = self.root.join(path_from(objects.trim_ascii_end()));
         fs::write(
             git_dir.join("objects/info/alternates"),
-            objects.as_os_str().as_encoded_bytes(),
+            [objects, self.common_dir.join("objects")]
+                .map(|store| store.into_os_string().into_encoded_bytes())
+                .join(&b'\n'),
         )?;
         let config = if self.sha256 {
             "[core]\nrepositoryformatversion = 1\n[extensions]\nobjectformat = sha256\n"

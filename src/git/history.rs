@@ -1,10 +1,11 @@
 //! Commits, branches and how they relate.
 
+use std::collections::HashSet;
 use std::io::ErrorKind;
 
 use anyhow::{Context, Result};
 
-use super::Repo;
+use super::{ProtectedBranches, Repo, line};
 
 #[derive(Clone, Debug)]
 pub struct Commit {
@@ -50,51 +51,73 @@ impl Repo {
             .collect())
     }
 
-    /// The commits up to `head` that were made here since `old_tips`, and the others' commits that
-    /// they build on, newest first. One that a remote has, and someone else committed, was only fetched.
+    /// The commits up to `heads` that were made here since `old_tips`, and the others' commits that
+    /// they build on. One that a remote has, and someone else committed, was only fetched.
     pub fn own_commits(
         &self,
-        head: &str,
+        heads: &[String],
         old_tips: &[String],
     ) -> Result<(Vec<Commit>, Vec<String>)> {
-        let list = |options: &[&str], excluded: &[String]| -> Result<String> {
-            let input: String = excluded.iter().map(|id| format!("^{id}\n")).collect();
-            let args = [&["rev-list", "--ignore-missing", "--stdin", head], options].concat();
-            Ok(
-                String::from_utf8_lossy(&self.run_with_input(&args, input.as_bytes())?)
-                    .into_owned(),
-            )
+        let excluded: String = old_tips.iter().map(|id| format!("^{id}\n")).collect();
+        let list = |options: &[&str]| {
+            let mut args = vec!["rev-list", "--ignore-missing", "--stdin"];
+            args.extend(
+                heads
+                    .iter()
+                    .map(String::as_str)
+                    .chain(options.iter().copied()),
+            );
+            self.run_with_input(&args, excluded.as_bytes())
+                .map(|listing| line(&listing))
         };
-        let (me, unpublished) = (
-            self.config("user.email")?.unwrap_or_default(),
-            list(&["--not", "--remotes"], old_tips)?,
-        );
-        let new = list(&["--format=%H %ce"], old_tips)?;
-        let new = new
-            .lines()
-            .filter(|line| !line.starts_with("commit "))
-            .filter_map(|line| line.split_once(' '));
-        let fetched = new
-            .filter(|(id, committer)| *committer != me && !unpublished.contains(id))
-            .map(|(id, _)| id.to_owned());
-        let others: Vec<String> = fetched.chain(old_tips.iter().cloned()).collect();
+        let me = self.config("user.email")?.unwrap_or_default();
+        let unpublished = list(&["--not", "--remotes"])?;
+        let unpublished: HashSet<&str> = unpublished.lines().collect();
+        let new = list(&["--topo-order", "--format=%H%x00%ce%x00%P"])?;
 
-        let own = list(&["--boundary", "--topo-order"], &others)?;
-        let mut bases: Vec<String> = own
-            .lines()
-            .filter_map(|line| line.strip_prefix('-'))
-            .map(String::from)
-            .collect();
-        if own.is_empty() {
-            return Ok((Vec::new(), vec![head.to_owned()]));
+        // Children come first, so a commit is known to lie under a fetched one before it is met.
+        let (mut own, mut under_fetched) = (HashSet::new(), HashSet::new());
+        let mut bases: Vec<&str> = heads.iter().map(String::as_str).collect();
+        for record in new.lines() {
+            let [id, committer, parents] = record.split('\0').collect::<Vec<_>>()[..] else {
+                continue;
+            };
+            if under_fetched.contains(id) || committer != me && !unpublished.contains(id) {
+                under_fetched.extend(parents.split_whitespace());
+            } else {
+                own.insert(id);
+                bases.extend(parents.split_whitespace());
+            }
         }
-        bases.dedup();
-        let selection: Vec<String> = bases
-            .iter()
-            .map(|id| format!("^{id}"))
-            .chain([head.to_owned()])
-            .collect();
-        Ok((self.commits(&selection)?, bases))
+        let mut seen = HashSet::new();
+        bases.retain(|id| !own.contains(id) && seen.insert(*id));
+
+        let exclusions = bases.iter().map(|id| format!("^{id}"));
+        let selection: Vec<String> = exclusions.chain(heads.iter().cloned()).collect();
+        let commits = if own.is_empty() {
+            Vec::new()
+        } else {
+            self.commits(&selection)?
+        };
+        Ok((commits, bases.into_iter().map(String::from).collect()))
+    }
+
+    /// Those of the commits that no other one of them leads to.
+    pub fn independent(&self, commits: &[&str]) -> Result<HashSet<String>> {
+        if commits.len() < 2 {
+            return Ok(commits.iter().map(|id| (*id).to_owned()).collect());
+        }
+        let listing = self.run(&[&["merge-base", "--independent"], commits].concat())?;
+        Ok(line(&listing).lines().map(String::from).collect())
+    }
+
+    /// Asks a remote for the commits of its branches, that of its default branch first.
+    pub fn remote_tips(&self, remote: &str) -> Result<Vec<String>> {
+        let listing = line(&self.run(&["ls-remote", "--", remote, "HEAD", "refs/heads/*"])?);
+        let ids = listing
+            .lines()
+            .filter_map(|record| record.split('\t').next());
+        Ok(ids.map(String::from).collect())
     }
 
     /// The commits of `base..head` that first parents lead to, newest first.
@@ -155,6 +178,22 @@ impl Repo {
 
     /// The full name of the branch that pull requests go to, preferring the remote's copy.
     pub fn default_branch(&self) -> Result<Option<String>> {
+        self.find_default_branch(|_| true)
+    }
+
+    /// As `default_branch`, to compare a change with. A checkout's only ref may be the change itself,
+    /// so it counts only if it is protected.
+    pub fn base_branch(&self, protected: ProtectedBranches) -> Result<Option<String>> {
+        self.find_default_branch(|name| {
+            name.strip_prefix("refs/heads/")
+                .is_some_and(|name| protected.contains(name))
+        })
+    }
+
+    fn find_default_branch(
+        &self,
+        may_be_only_ref: impl Fn(&str) -> bool,
+    ) -> Result<Option<String>> {
         const USUAL: [&str; 4] = ["main", "master", "trunk", "develop"];
         let listing = self.run(&[
             "for-each-ref",
@@ -183,7 +222,7 @@ impl Repo {
                 .iter()
                 .find_map(|name| lookup(format!("refs/heads/{name}")))
         };
-        let only = || (refs.len() == 1).then(|| refs[0].0);
+        let only = || (refs.len() == 1 && may_be_only_ref(refs[0].0)).then(|| refs[0].0);
         Ok(remote.or_else(local).or_else(only).map(String::from))
     }
 }

@@ -8,7 +8,9 @@ mod fetch;
 mod history;
 mod hunks;
 mod identity;
+mod merges;
 mod message;
+mod nested;
 mod refs;
 mod snapshot;
 mod work_tree;
@@ -20,7 +22,7 @@ use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use blobs::{Blob, BlobReader, MAX_TEXT_BYTES};
+pub use blobs::{Blob, MAX_TEXT_BYTES};
 pub use change_set::ChangeSet;
 pub use changes::{Entry, Revision, TreeFile};
 pub use history::Commit;
@@ -51,6 +53,10 @@ pub struct Repo {
     pub git_dir: PathBuf,
     /// The git folder that linked worktrees share.
     pub common_dir: PathBuf,
+    /// There is no work tree, and `root` is the git folder.
+    pub is_bare: bool,
+    /// It lies in another's work tree, so a hook's variables do not mean it.
+    is_nested: bool,
     sha256: bool,
     variables: Vec<(&'static str, OsString)>,
     /// Config for our git processes alone. It may hold a credential, so it travels in their environment.
@@ -64,6 +70,8 @@ impl Repo {
             root: folder.into(),
             git_dir: PathBuf::new(),
             common_dir: PathBuf::new(),
+            is_bare: false,
+            is_nested: false,
             sha256: false,
             variables: Vec::new(),
             settings: Vec::new(),
@@ -72,6 +80,17 @@ impl Repo {
 
     pub fn discover(start: impl Into<PathBuf>) -> Result<Self> {
         Self::locate(Self::unlocated(start))
+    }
+
+    /// As `discover`, and also where there is no work tree.
+    pub fn discover_even_bare(start: &str) -> Result<Self> {
+        Self::discover(start).or_else(|error| {
+            let bare = Self {
+                is_bare: true,
+                ..Self::unlocated(start)
+            };
+            Self::locate(bare).map_err(|_| error)
+        })
     }
 
     /// As `discover`, even if the work tree at `root` belongs to another user.
@@ -87,7 +106,11 @@ impl Repo {
         let answer = repo.run(&[
             "rev-parse",
             "--path-format=absolute",
-            "--show-toplevel",
+            if repo.is_bare {
+                "--git-dir"
+            } else {
+                "--show-toplevel"
+            },
             "--git-dir",
             "--git-common-dir",
             "--show-object-format",
@@ -149,6 +172,9 @@ impl Repo {
 
     fn command<S: AsRef<OsStr>>(&self, args: &[S]) -> Command {
         let mut command = Command::new("git");
+        for name in REPOSITORY_VARIABLES.iter().filter(|_| self.is_nested) {
+            command.env_remove(name);
+        }
         command
             .current_dir(&self.root)
             .args(args)

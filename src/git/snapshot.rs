@@ -1,10 +1,12 @@
 //! The work tree as a git tree, made without touching the user's index or object store.
 
+use std::collections::{BTreeSet, HashSet};
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use super::nested::{EditedRepo, GITLINK_MODE, gitlinks};
 use super::{CANNOT_START, Repo, blobs, line, path_from};
 
 /// Work on a scratch index must leave no trace in the repository and run none of its hooks.
@@ -19,15 +21,46 @@ const MAX_RECORDED_BYTES: u64 = 100 << 20;
 
 pub struct Snapshot {
     pub tree: String,
-    /// Git's words for the files that it could not read.
+    /// Git's words for the files and folders that it could not read.
     pub unreadable: Vec<String>,
+    pub(super) edited_repos: Vec<EditedRepo>,
+}
+
+/// A file, or a nested repository, as `ls-files -v --stage` lists it.
+struct Listed<'a> {
+    /// `?` if it is untracked, `C` if it is changed, and `h`, `s` or `S` if git is told not to look at it.
+    tag: u8,
+    name: &'a [u8],
+    is_repository: bool,
+}
+
+fn parse_listing(listing: &[u8]) -> impl Iterator<Item = Listed<'_>> {
+    listing.split(|byte| *byte == 0).filter_map(|record| {
+        let (tag, rest) = (*record.first()?, record.get(2..)?);
+        let (name, is_repository) = if tag == b'?' {
+            (
+                rest.strip_suffix(b"/").unwrap_or(rest),
+                rest.ends_with(b"/"),
+            )
+        } else {
+            (
+                &rest[memchr::memchr(b'\t', rest)? + 1..],
+                rest.starts_with(GITLINK_MODE.as_bytes()),
+            )
+        };
+        Some(Listed {
+            tag,
+            name,
+            is_repository,
+        })
+    })
 }
 
 impl Snapshot {
     pub fn gaps(&self) -> Vec<String> {
         self.unreadable
             .iter()
-            .map(|cause| format!("a file was not checked: {cause}"))
+            .map(|cause| format!("a file or folder was not checked: {cause}"))
             .collect()
     }
 }
@@ -39,8 +72,22 @@ impl Repo {
             .is_ok()
     }
 
-    /// What the work tree has and no tree of this repository does: ignored files and folders, and submodules.
+    /// Whether the work tree holds the commit's files and, but for ignored ones, no others.
+    pub fn holds_exactly(&self, commit: &str) -> Result<bool> {
+        if self.is_bare {
+            return Ok(false);
+        }
+        let objects = tempfile::tempdir().context("cannot create a temporary folder")?;
+        let now = self.with_objects_in(objects.path())?.snapshot()?;
+        let tree = line(&self.run(&["rev-parse", &format!("{commit}^{{tree}}")])?);
+        Ok(now.tree == tree && now.unreadable.is_empty())
+    }
+
+    /// The files and folders that git ignores, here and in the submodules.
     pub fn ignored_paths(&self) -> Result<Vec<PathBuf>> {
+        if self.is_bare {
+            return Ok(Vec::new());
+        }
         let ignored = self.run(&[
             "ls-files",
             "-z",
@@ -54,27 +101,67 @@ impl Repo {
         } else {
             Vec::new()
         };
-        let submodules = staged
-            .split(|byte| *byte == 0)
-            .filter(|record| record.starts_with(b"160000"));
-        let submodules =
-            submodules.filter_map(|record| record.splitn(2, |byte| *byte == b'\t').nth(1));
-        let paths = ignored
+        let mut paths: Vec<PathBuf> = ignored
             .split(|byte| *byte == 0)
             .filter(|path| !path.is_empty())
-            .chain(submodules);
-        Ok(paths
             .map(|path| path_from(path.strip_suffix(b"/").unwrap_or(path)))
-            .collect())
+            .collect();
+        for folder in gitlinks(&staged).map(|(_, name)| path_from(name)) {
+            if let Some(nested) = self.nested(&folder)? {
+                paths.extend(nested.ignored_paths()?.iter().map(|path| folder.join(path)));
+            }
+        }
+        Ok(paths)
+    }
+
+    /// Lists this scratch index and the untracked files, with those of home-made nested repositories.
+    fn list_work_tree(&self) -> Result<Vec<u8>> {
+        let list = [
+            "ls-files",
+            "-z",
+            "-v",
+            "--stage",
+            "--cached",
+            "--modified",
+            "--others",
+            "--exclude-standard",
+        ];
+        let mut opened = HashSet::new();
+        loop {
+            let listing = self.run(&[&SCRATCH_SETTINGS[..], &list].concat())?;
+            let known = opened.len();
+            for folder in parse_listing(&listing).filter(|it| it.is_repository && it.tag == b'?') {
+                if let Ok(Some(nested)) = self.nested(&path_from(folder.name))
+                    && nested.is_home_made()?
+                    && opened.insert(folder.name.to_owned())
+                {
+                    // Git enters a folder in which the index has a file. `add` drops this one again.
+                    let absent = [folder.name, b"/.banister-absent"].concat();
+                    self.set_index_entry("100644", self.empty_tree(), &absent)?;
+                }
+            }
+            if opened.len() == known {
+                return Ok(listing);
+            }
+        }
+    }
+
+    /// The mode `0` removes the entry.
+    pub(super) fn set_index_entry(&self, mode: &str, id: &str, name: &[u8]) -> Result<()> {
+        let args = [
+            &SCRATCH_SETTINGS[..],
+            &["update-index", "-z", "--index-info"],
+        ]
+        .concat();
+        let record = [format!("{mode} {id}\t").as_bytes(), name, b"\0"].concat();
+        self.run_with_input(&args, &record).map(drop)
     }
 
     /// A file marked "assume unchanged" or "skip worktree" can be edited without git looking at it.
     fn clear_hiding_marks(&self, listing: &[u8]) -> Result<()> {
-        let marked = listing
-            .split(|byte| *byte == 0)
-            .filter(|record| matches!(record.first(), Some(b'h' | b's' | b'S')));
-        let present = marked
-            .filter_map(|record| record.get(2..))
+        let present = parse_listing(listing)
+            .filter(|file| matches!(file.tag, b'h' | b's' | b'S'))
+            .map(|file| file.name)
             .filter(|path| self.root.join(path_from(path)).exists());
         let paths: Vec<u8> = present
             .flat_map(|path| path.iter().copied().chain([0]))
@@ -97,10 +184,8 @@ impl Repo {
 
     /// Enters a stand-in for each huge file that is new or changed, marked so that git leaves it alone.
     fn stand_in_for_huge_files(&self, listing: &[u8]) -> Result<()> {
-        let changed = listing
-            .split(|byte| *byte == 0)
-            .filter(|record| matches!(record.first(), Some(b'?' | b'C')));
-        for name in changed.filter_map(|record| record.get(2..)) {
+        let changed = parse_listing(listing).filter(|file| matches!(file.tag, b'?' | b'C'));
+        for Listed { name, .. } in changed {
             let path = self.root.join(path_from(name));
             let is_huge = path
                 .symlink_metadata()
@@ -110,17 +195,12 @@ impl Repo {
                 continue;
             };
             let id = self.run_with_input(&["hash-object", "-w", "--stdin"], &content)?;
-            let update = |args: &[&str], input: &[&[u8]]| {
-                self.run_with_input(
-                    &[&SCRATCH_SETTINGS[..], &["update-index", "-z"], args].concat(),
-                    &input.concat(),
-                )
-            };
-            update(
-                &["--index-info"],
-                &[b"100644 ", id.trim_ascii_end(), b"\t", name, b"\0"],
+            self.set_index_entry("100644", &line(&id), name)?;
+            let mark = ["update-index", "-z", "--assume-unchanged", "--stdin"];
+            self.run_with_input(
+                &[&SCRATCH_SETTINGS[..], &mark].concat(),
+                &[name, b"\0"].concat(),
             )?;
-            update(&["--assume-unchanged", "--stdin"], &[name, b"\0"])?;
         }
         Ok(())
     }
@@ -164,16 +244,7 @@ impl Repo {
         }
         let scratch = self.with_index(&copy);
         let with_settings = |args: &[&'static str]| [&SCRATCH_SETTINGS, args].concat();
-        let listing = [
-            "ls-files",
-            "-z",
-            "-v",
-            "--cached",
-            "--modified",
-            "--others",
-            "--exclude-standard",
-        ];
-        let listing = scratch.run(&with_settings(&listing))?;
+        let listing = scratch.list_work_tree()?;
         scratch.clear_hiding_marks(&listing)?;
         scratch.stand_in_for_huge_files(&listing)?;
         // Git would pass over files outside a sparse checkout's folders.
@@ -199,18 +270,32 @@ impl Repo {
         if let Some(cause) = complaints.lines().find(is_lost) {
             bail!("cannot record the work tree: {cause}");
         }
-        // A nested repository with no commit is an error to git, but holds nothing of this one.
-        let is_failure = |line: &&str| {
-            (line.starts_with("error: open") || line.starts_with("fatal:"))
-                && !line.contains("adding files failed")
-        };
-        Ok(Snapshot {
-            tree: line(&scratch.run(&with_settings(&["write-tree"]))?),
+        let mut snapshot = Snapshot {
+            tree: String::new(),
             unreadable: complaints
                 .lines()
-                .filter(is_failure)
+                .filter(|line| says_unreadable(line))
                 .map(String::from)
                 .collect(),
-        })
+            edited_repos: Vec::new(),
+        };
+        let repositories = parse_listing(&listing).filter(|it| it.is_repository);
+        for name in repositories.map(|it| it.name).collect::<BTreeSet<_>>() {
+            if let Err(error) = scratch.record_nested(name, &mut snapshot) {
+                snapshot
+                    .unreadable
+                    .push(format!("{}: {error:#}", line(name)));
+            }
+        }
+        snapshot.tree = line(&scratch.run(&with_settings(&["write-tree"]))?);
+        Ok(snapshot)
     }
+}
+
+/// Whether a line from `git add` names something that it could not read. It only warns of a folder.
+fn says_unreadable(line: &str) -> bool {
+    let starts = ["error: open", "fatal:", "warning: could not open directory"];
+    starts.iter().any(|start| line.starts_with(start)) && !line.contains("adding files failed")
+        // A tracked file in a folder that cannot be entered.
+        || line.ends_with(": Permission denied") && !line.starts_with("warning:")
 }

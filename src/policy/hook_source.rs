@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::{Policy, PolicyFile, Selection, load, trust};
-use crate::base::paths;
+use crate::base::{paths, text};
 
 #[derive(Clone, Copy, Default)]
 pub struct HookSource<'a> {
@@ -33,9 +33,9 @@ impl HookSource<'_> {
         let file = PolicyFile::choose(self.named, Some(here));
         file.and_then(|file| self.policy_with(file.as_ref(), &paths::project_root(here)))
             .unwrap_or_else(|error| {
-                notes.push(format!(
+                notes.push(text::one_line(&format!(
                     "Banister is guarding with its defaults until the policy is fixed: {error:#}"
-                ));
+                )));
                 load(None, &Selection::default()).unwrap_or_default()
             })
     }

@@ -127,20 +127,21 @@ impl Policy {
         self.secrets.scanner()
     }
 
-    pub fn protects(&self, branch: &str) -> bool {
+    pub fn protected(&self) -> ProtectedBranches<'_> {
         ProtectedBranches {
             patterns: &self.protected_branches,
         }
-        .contains(branch)
+    }
+
+    pub fn protects(&self, branch: &str) -> bool {
+        self.protected().contains(branch)
     }
 
     /// The disk around the project at `root`, as this policy sees it.
     pub fn workspace(&self, root: PathBuf) -> Workspace<'_> {
         let settings = workspace::Settings {
             trusted_roots: &self.trusted_roots,
-            protected_branches: ProtectedBranches {
-                patterns: &self.protected_branches,
-            },
+            protected_branches: self.protected(),
             secrets: &self.secrets,
         };
         Workspace::new(root, settings)

@@ -80,7 +80,7 @@ fn report_failure(run: &CheckRun, sink: &mut Sink) {
         Ending::Failed(None) => ("was killed by a signal".to_owned(), "find what crashes"),
         Ending::TimedOut(seconds) => (
             format!("timed out after {seconds} s"),
-            "find what hangs, or raise the `timeout`",
+            "see how long it takes. If it is only slow, it needs a longer `timeout`",
         ),
     };
     let folder = place(&run.job);

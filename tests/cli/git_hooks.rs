@@ -149,3 +149,79 @@ fn pre_push_runs_the_checks_marked_push_outside_gits_environment() {
     project.git(&["-C", "../linked", "commit", "-m", "docs: b"]);
     project.git(&["-C", "../linked", "push", "origin", "linked"]);
 }
+
+const COUNTED_CHECK: &str =
+    "checks: {run: 'echo >> ~/runs; ! grep -h ^FAILED *.txt', when: push}\n";
+
+#[test]
+fn the_checks_run_once_for_a_branch_and_the_tags_along_it() {
+    let project = hooked(&[(".banister.yml", COUNTED_CHECK)]);
+    for tag in ["v1", "v2", "v3"] {
+        project.commit("docs: release", &[("version.txt", tag)]);
+        project.git(&["tag", "-am", tag, tag]);
+    }
+    project.git(&["push", "--tags", "origin", "feature"]);
+    assert_eq!(project.read("../runs"), "\n");
+
+    project.shell("git switch -q --detach main");
+    project.commit("docs: aside", &[("a.txt", &token(1))]);
+    project.shell("git tag aside; git switch -q feature");
+    project.commit("docs: more", &[]);
+    assert_refused(&project, &["push", "--tags", "origin", "feature"], "secret");
+}
+
+#[test]
+fn pre_push_says_that_a_failure_was_already_there() {
+    let project = hooked(&[
+        (".banister.yml", COUNTED_CHECK),
+        ("a.txt", "FAILED t.py::old\n"),
+    ]);
+    let refusal = || project.try_git(&["push", "origin", "feature"]).stderr;
+    project.commit("docs: add", &[("b.txt", "text\n")]);
+    assert!(refusal().contains("already failed in the same way"));
+    project.commit("docs: break", &[("b.txt", "FAILED t.py::new\n")]);
+    assert!(refusal().contains("not in all these ways"));
+}
+
+#[test]
+fn a_bare_clone_is_guarded_by_its_heads_policy() {
+    let project = hooked(&[(".banister.yml", COUNTED_CHECK), ("old.txt", &token(1))]);
+    for (branch, text) in [
+        ("good", "text"),
+        ("red", "FAILED t.py::new"),
+        ("leaky", &token(2)),
+    ] {
+        project.git(&["switch", "-qc", branch, "main"]);
+        project.commit("docs: add", &[("a.txt", text)]);
+    }
+    project.shell("git clone -q --bare . ../bare.git; cp .git/hooks/pre-push ../bare.git/hooks");
+    let push = |branch| ["-C", "../bare.git", "push", "../remote.git", branch];
+    project.git(&push("good"));
+    assert_refused(&project, &push("red"), "check-failed");
+    assert_refused(&project, &push("leaky"), "secret");
+}
+
+#[test]
+fn an_ignored_folder_that_cannot_be_read_does_not_refuse_a_push() {
+    let project = hooked(&[
+        (".banister.yml", COUNTED_CHECK),
+        (".gitignore", "data\nnode_modules\n*.key\n"),
+    ]);
+    project.commit("docs: add", &[("a.txt", "text\n")]);
+    for path in [
+        "data/db/a",
+        "node_modules/closed/a",
+        "node_modules/b",
+        "a.key",
+        "untracked",
+    ] {
+        project.write(path, "x");
+    }
+    let script = "closed='data/db node_modules/closed node_modules/b a.key'; chmod 0 $closed
+        git push origin feature; code=$?; chmod 755 $closed; exit $code";
+    let pushed = project.shell_without_privilege(script, "");
+    assert!(
+        pushed.code == 0 && project.read("../runs") == "\n",
+        "{pushed:?}"
+    );
+}

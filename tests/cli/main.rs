@@ -48,3 +48,4 @@ mod stored_formats;
 mod test_results;
 mod test_weakened;
 mod trust;
+mod unchecked;

@@ -269,6 +269,14 @@ fn our_own_deadline_ends_a_check_and_leaves_no_process() {
         "{run:?}"
     );
     wait_until(|| !is_running(&project.read("../child")));
+    assert!(run.block().contains("only slow"), "{run:?}");
+    let again = project.stop();
+    assert!(
+        again.block().is_empty()
+            && again.note().contains("timed out")
+            && again.note().contains("`true` did not run"),
+        "{again:?}"
+    );
 }
 
 #[test]
@@ -325,4 +333,83 @@ fn parallel_hooks_agree_on_one_start_and_old_sessions_are_pruned() {
             .ends_with("50 prompts saved.\n")
     );
     assert!(!old.exists());
+}
+
+#[test]
+fn a_check_that_the_agent_says_stays_red_holds_it_once() {
+    let project = started("stop: {max-blocks: 9}", "");
+    let stop = |said: &str| {
+        project.hook(json!({"hook_event_name": "Stop", "last_assistant_message": said}))
+    };
+    let explanation = "Done. The new test must stay red until the fix lands.";
+    project.write("state.txt", RED);
+    assert_red(&stop(explanation));
+    for claim in [
+        "done",
+        "All tests pass.",
+        "No tests remain failing.",
+        "I fixed the failing test as requested.",
+    ] {
+        assert_red(&stop(claim));
+    }
+    let released = stop(explanation);
+    assert!(
+        released.block().is_empty() && released.note().contains("still red"),
+        "{released:?}"
+    );
+
+    project.write("other.txt", "later work");
+    let later = stop("done");
+    assert!(
+        later.block().is_empty() && later.note().contains(RED.trim()),
+        "{later:?}"
+    );
+    project.write("state.txt", format!("{RED}FAILED t.py::other\n"));
+    assert_red(&stop(explanation));
+    assert!(
+        project
+            .banister(&["log"])
+            .stdout
+            .contains("Stop\n    check `test` failed")
+    );
+
+    project.write("other.txt", token(1));
+    for _ in 0..2 {
+        assert!(stop(explanation).block().contains("[secret]"));
+    }
+}
+
+#[test]
+fn what_a_merge_brings_is_not_the_agents_but_what_it_adds_is() {
+    let tests = |first: &str, last: &str| {
+        format!(
+            "def test_a():\n    assert a() == {first}\n\n\ndef test_b():\n    assert b() == 2\n\n\n{last}"
+        )
+    };
+    let last = "def test_c():\n    assert c() == 3\n";
+    for their_value in ["1", "7"] {
+        let project = Project::with(&[("test_all.py", &tests("1", last))]);
+        project.commit("test: ours", &[("test_all.py", &tests("5", last))]);
+        project.git(&["switch", "-q", "main"]);
+        project.commit(
+            "test: theirs",
+            &[
+                ("test_all.py", &tests(their_value, "")),
+                ("key.txt", &token(1)),
+            ],
+        );
+        project.git(&["switch", "-q", "feature"]);
+        project.start_session();
+        project.try_git(&["merge", "--no-commit", "main"]);
+        project.write("test_all.py", tests("5", ""));
+        assert_eq!(project.stop().stdout, "", "during the merge");
+        project.commit("chore: merge", &[]);
+        assert_eq!(project.stop().stdout, "", "after the merge");
+        project.write("mine.txt", token(2));
+        let reason = project.stop().block();
+        assert!(
+            reason.contains("mine.txt") && !reason.contains("key.txt"),
+            "{reason}"
+        );
+    }
 }

@@ -12,6 +12,8 @@ pub struct Event {
     pub session: String,
     pub cwd: Option<PathBuf>,
     pub trigger: Trigger,
+    /// What the agent last told the person. Only some clients pass it on, at Stop.
+    pub last_message: String,
 }
 
 #[derive(Debug)]
@@ -37,10 +39,14 @@ impl Event {
         let session = field(payload, &["conversation_id", "session_id", "sessionId"]);
         let cwd = payload["cwd"].as_str().filter(|cwd| !cwd.is_empty());
         let cwd = cwd.or_else(|| payload["workspace_roots"][0].as_str());
+        let said = payload["last_assistant_message"]
+            .as_str()
+            .or(payload["prompt_response"].as_str());
         Self {
             session: session.unwrap_or_default(),
             cwd: cwd.map(PathBuf::from),
             trigger,
+            last_message: said.unwrap_or_default().to_owned(),
         }
     }
 }

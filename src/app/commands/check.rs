@@ -34,7 +34,8 @@ fn check_range(repo: &Repo, base: &str, args: &CheckArgs, config: Option<&Path>)
             &args.selection,
         ),
     };
-    let (policy, scope) = both(policy, || Scope::range(repo, Some(&base), &head))?;
+    let (policy, mut scope) = both(policy, || Scope::range(repo, Some(&base), &head))?;
+    scope.excludes_uncommitted = args.head.is_some() || std::env::var_os("CI").is_none();
     inspect(repo, &scope, &policy, Some(Occasion::Ci))
 }
 
@@ -53,7 +54,7 @@ fn check_here(repo: &Repo, args: &CheckArgs, config: Option<&Path>) -> Result<Re
         inspect(repo, &Scope::every_file(repo)?, &policy, None)
     } else {
         let scratch = tempfile::tempdir().context("cannot create a temporary folder")?;
-        let (repo, scope) = Scope::branch(repo, scratch.path())?;
+        let (repo, scope) = Scope::branch(repo, scratch.path(), policy.protected())?;
         inspect(&repo, &scope, &policy, Some(Occasion::Ci))
     }
 }

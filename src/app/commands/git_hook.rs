@@ -6,13 +6,13 @@ use anyhow::{Context, Result, ensure};
 use super::local_policy;
 use crate::app::cli::GitHook;
 use crate::app::doctor::PROBE_VARIABLE;
-use crate::app::inspect::{Scope, inspect, push};
+use crate::app::inspect::{Scope, inspect, project_policy_at, push};
 use crate::app::report::{self, Format, brief};
 use crate::app::state::log;
 use crate::base::finding::Level;
 use crate::base::{paths, text};
 use crate::git::{self, Repo};
-use crate::policy::{Policy, Selection};
+use crate::policy::{self, Policy, Selection};
 use crate::rules::subject::{CommitMessage, MessageOrigin, Subject};
 use crate::rules::{self, Report, Status};
 
@@ -21,25 +21,29 @@ pub fn run(hook: &GitHook, config: Option<&Path>) -> Result<Status> {
         std::env::var_os(PROBE_VARIABLE).is_none(),
         "refusing, because {PROBE_VARIABLE} is set"
     );
-    let policy = local_policy(config, &Selection::default())?;
-    let report = match hook {
+    let here = std::env::current_dir().context("cannot read the current folder")?;
+    let local = || local_policy(config, &Selection::default());
+    let (policy, report) = match hook {
         GitHook::PreCommit => {
-            let repo = Repo::discover(".")?;
-            inspect(&repo, &Scope::staged(&repo)?, &policy, None)?
+            let (policy, repo) = (local()?, Repo::discover(".")?);
+            let report = inspect(&repo, &Scope::staged(&repo)?, &policy, None)?;
+            (policy, report)
         }
-        GitHook::CommitMsg { file } => check_message(file, &policy)?,
-        GitHook::PrePush { .. } => {
-            let mut updates = Vec::new();
-            std::io::stdin()
-                .read_to_end(&mut updates)
-                .context("cannot read the ref updates")?;
-            let repo = Repo::discover(".")?;
-            let updates = if updates.is_empty() {
-                framework_update(&repo)?
+        GitHook::CommitMsg { file } => {
+            let policy = local()?;
+            let report = check_message(file, &policy)?;
+            (policy, report)
+        }
+        GitHook::PrePush { remote, url } => {
+            let repo = Repo::discover_even_bare(".")?;
+            let policy = if repo.is_bare && config.is_none() {
+                policy_at_head(&repo)?
             } else {
-                text::decode(&updates).into()
+                local()?
             };
-            push::inspect(&repo, &updates, &policy)?
+            let remote = url.as_deref().or(remote.as_deref());
+            let report = push::inspect(&repo, &ref_updates(&repo)?, remote, &policy)?;
+            (policy, report)
         }
     };
     let status = report.status(Level::Deny);
@@ -48,12 +52,12 @@ pub fn run(hook: &GitHook, config: Option<&Path>) -> Result<Status> {
         report::print_to_stderr(&report::render(&report, Format::Text, status))?;
     }
     if status != Status::Passed {
-        log_refusal(hook, &report, &policy);
+        log_refusal(hook, &report, &policy, &paths::real(&here));
     }
     Ok(status)
 }
 
-fn log_refusal(hook: &GitHook, report: &Report, policy: &Policy) {
+fn log_refusal(hook: &GitHook, report: &Report, policy: &Policy, here: &Path) {
     let denials = || {
         report
             .findings
@@ -75,12 +79,31 @@ fn log_refusal(hook: &GitHook, report: &Report, policy: &Policy) {
             .map(String::from)
             .collect(),
     };
-    let here = paths::real(&std::env::current_dir().unwrap_or_default());
     log::record(
         policy,
-        paths::work_tree_root(&here).unwrap_or(&here),
+        paths::work_tree_root(here).unwrap_or(here),
         decision,
     );
+}
+
+fn policy_at_head(repo: &Repo) -> Result<Policy> {
+    let file = match repo.resolve("HEAD")? {
+        Some(head) => project_policy_at(repo, &head, &repo.root)?,
+        None => None,
+    };
+    policy::load(file.as_ref(), &Selection::default())
+}
+
+fn ref_updates(repo: &Repo) -> Result<String> {
+    let mut updates = Vec::new();
+    std::io::stdin()
+        .read_to_end(&mut updates)
+        .context("cannot read the ref updates")?;
+    if updates.is_empty() {
+        framework_update(repo)
+    } else {
+        Ok(text::decode(&updates).into())
+    }
 }
 
 /// The pre-commit framework keeps git's input to itself, and describes one update in variables.

@@ -92,6 +92,7 @@ fn respond(agent: Option<&Agent>, source: HookSource, mistake: Option<String>) -
             cwd: &cwd,
             source,
             is_repeat: *is_repeat,
+            last_message: &event.last_message,
             background,
         };
         // Refusing a Stop for a bug would send the agent back for ever.
@@ -99,7 +100,7 @@ fn respond(agent: Option<&Agent>, source: HookSource, mistake: Option<String>) -
             answer.note(&format!("Banister: {error}"));
         }
     } else {
-        // A start that cannot be recorded is made up for at Stop.
+        // A start that cannot be recorded is made up for, and told of, at Stop.
         let session = Session::new(&event.session, &root).ok();
         session
             .iter()

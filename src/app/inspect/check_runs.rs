@@ -41,7 +41,7 @@ pub fn judge<'a>(
     for sentence in checks::unmatched_patterns(policy, occasion, change) {
         report.note(sentence);
     }
-    if jobs.is_empty() || occasion == Some(Occasion::Stop) && change.files.is_empty() {
+    if jobs.is_empty() || occasion == Some(Occasion::Stop) && change.is_empty() {
         let reason = if policy.checks.is_empty() {
             "No check is configured"
         } else {
@@ -56,10 +56,7 @@ pub fn judge<'a>(
         report.gap(format!("the checks did not run, because {reason}"));
         return Ok(Coverage::new());
     }
-    let copied = match &scope.must_be_checked_out {
-        Some(head) if !is_on_disk(repo, head, occasion)? => Some(head.as_str()),
-        _ => None,
-    };
+    let copied = scope.commit_to_copy(repo)?;
     let scratch = copied.map(|head| Scratch::of(repo, head)).transpose()?;
     let work_tree = Site {
         root: &repo.root,
@@ -255,13 +252,4 @@ fn renumbered(mut measured: Coverage, root: &Path, change: &ChangeSet) -> Covera
         ))
     });
     changed.collect()
-}
-
-/// An uncommitted fix must not vouch for a push. In CI, earlier steps may change files on purpose.
-fn is_on_disk(repo: &Repo, commit: &str, occasion: Option<Occasion>) -> Result<bool> {
-    let is_edited = || {
-        occasion == Some(Occasion::Push)
-            && crate::git::changed_files(&repo.root, &[]).is_some_and(|files| !files.is_empty())
-    };
-    Ok(repo.resolve("HEAD")?.as_deref() == Some(commit) && !is_edited())
 }

@@ -78,6 +78,7 @@ pub fn judge(
             )])?;
         }
     }
+    walk.judge(&[Step::new(Stage::Uncommitted, &scope.nested_edits)])?;
     screening.judge(repo, change, policy, walk.report)
 }
 

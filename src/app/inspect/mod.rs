@@ -2,6 +2,7 @@
 
 mod check_runs;
 mod content;
+pub mod earlier;
 pub mod push;
 mod scan;
 mod scope;
@@ -9,12 +10,12 @@ mod screening;
 
 use std::path::Path;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 pub use scope::{Scope, both};
 
 use crate::checks::coverage::Coverage;
-use crate::git::{Blob, BlobReader, ChangeSet, Repo};
+use crate::git::{Blob, ChangeSet, Repo};
 use crate::policy::{self, Occasion, Policy, PolicyFile};
 use crate::rules::subject::{CommitMessage, MessageOrigin, Subject};
 use crate::rules::{self, Report};
@@ -81,20 +82,14 @@ pub fn inspect(
 
 /// The policy file as a commit has it.
 pub fn policy_file_at(repo: &Repo, commit: &str, path: &str) -> Result<Option<PolicyFile>> {
-    read_policy_file(repo, &mut repo.blob_reader()?, commit, path)
-}
-
-fn read_policy_file(
-    repo: &Repo,
-    reader: &mut BlobReader,
-    commit: &str,
-    path: &str,
-) -> Result<Option<PolicyFile>> {
     let origin = format!("{path} at {}", crate::base::text::abbreviate(commit));
-    match reader.read(repo, &format!("{commit}:{path}"))? {
-        Blob::Text(text) => Ok(Some(PolicyFile { origin, text })),
-        Blob::Missing => Ok(None),
-        Blob::Binary | Blob::TooLarge => anyhow::bail!("{origin} is not a readable text file"),
+    match repo.file_at(commit, path)? {
+        None => Ok(None),
+        Some(Blob::Text(text)) => Ok(Some(PolicyFile { origin, text })),
+        Some(Blob::Missing) => bail!(
+            "cannot read {origin}: its content is missing from this clone, or it links to no file of that commit"
+        ),
+        Some(Blob::Binary | Blob::TooLarge) => bail!("{origin} is not a readable text file"),
     }
 }
 
@@ -105,10 +100,7 @@ pub fn project_policy_at(repo: &Repo, commit: &str, here: &Path) -> Result<Optio
     } else {
         &repo.root
     };
-    let reader = std::cell::RefCell::new(repo.blob_reader()?);
-    PolicyFile::of_project(here, &repo.root, &|path| {
-        read_policy_file(repo, &mut reader.borrow_mut(), commit, path)
-    })
+    PolicyFile::of_project(here, &repo.root, &|path| policy_file_at(repo, commit, path))
 }
 
 /// If the change edits the policy file, the policy with the new exceptions set apart.

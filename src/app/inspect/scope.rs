@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::Result;
 
 use crate::base::text::abbreviate;
-use crate::git::{Commit, Entry, Repo, Revision, Snapshot};
+use crate::git::{Commit, Entry, ProtectedBranches, Repo, Revision, Snapshot};
 
 /// Commits whose file lists are held in memory at once.
 pub(super) const COMMITS_PER_BATCH: usize = 2000;
@@ -20,6 +20,8 @@ pub struct Scope {
     pub head: Revision,
     /// Versions after the last commit, each with the version that it is compared with.
     pub(super) uncommitted: Vec<(String, Revision)>,
+    /// The uncommitted work inside submodules.
+    pub(super) nested_edits: Vec<Entry>,
     /// Further parents of the commit that is being made. What it takes from them is not new.
     pub(super) merging: Vec<String>,
     /// The last of `commits`, if `uncommitted` starts before it. What it holds is not reported twice.
@@ -28,6 +30,8 @@ pub struct Scope {
     pub(super) is_inventory: bool,
     /// The commit that checks must see. If the work tree has another, they run in a copy.
     pub must_be_checked_out: Option<String>,
+    /// Checks see that commit's files alone. Not so in CI, where earlier steps may change files on purpose.
+    pub excludes_uncommitted: bool,
     /// Why the project's commands must not run here.
     pub checks_refused: Option<&'static str>,
     /// Whether a check that has passed on the same files on this machine counts as run.
@@ -47,10 +51,12 @@ impl Scope {
             base: base.to_owned(),
             head,
             uncommitted: Vec::new(),
+            nested_edits: Vec::new(),
             merging: Vec::new(),
             already_scanned: None,
             is_inventory: false,
             must_be_checked_out: None,
+            excludes_uncommitted: false,
             checks_refused: None,
             reuses_results: std::env::var_os("CI").is_none(),
             deadline: None,
@@ -139,11 +145,15 @@ impl Scope {
 
     /// The branch's commits and all uncommitted work. New objects go to `scratch`, which the
     /// returned repository can read.
-    pub fn branch(repo: &Repo, scratch: &Path) -> Result<(Repo, Self)> {
+    pub fn branch(
+        repo: &Repo,
+        scratch: &Path,
+        protected: ProtectedBranches,
+    ) -> Result<(Repo, Self)> {
         let repo = repo.with_objects_in(scratch)?;
         let (snapshot, (head, default)) = both(
             || repo.snapshot(),
-            || Ok((repo.resolve("HEAD")?, repo.default_branch()?)),
+            || Ok((repo.resolve("HEAD")?, repo.base_branch(protected)?)),
         )?;
         let last = head.as_deref().unwrap_or(repo.empty_tree());
         let mut scope = Self::between("uncommitted work".to_owned(), last, Revision::Index);
@@ -166,7 +176,8 @@ impl Scope {
         scope.merging = repo.merge_heads();
         scope.must_be_checked_out = None;
         scope.gaps.extend(snapshot.gaps());
-        Ok((repo, scope))
+        scope.nested_edits = repo.nested_edits(&snapshot, last)?;
+        Ok((repo.with_objects_of(&snapshot)?, scope))
     }
 
     /// An agent's commits and uncommitted work. Only what differs from every one of `bases` is its doing.
@@ -176,7 +187,7 @@ impl Scope {
         mut bases: Vec<String>,
         head: Option<&str>,
         now: &Snapshot,
-    ) -> Self {
+    ) -> Result<Self> {
         let base = if bases.is_empty() {
             repo.empty_tree().to_owned()
         } else {
@@ -191,8 +202,18 @@ impl Scope {
         scope.already_scanned = head.filter(|_| !commits.is_empty()).map(String::from);
         scope.commits = commits;
         scope.merging = bases;
-        scope.gaps = now.gaps();
-        scope
+        scope.nested_edits = repo.nested_edits(now, &scope.base)?;
+        Ok(scope)
+    }
+
+    /// The commit whose files the checks need a copy of, if the work tree will not do.
+    pub(super) fn commit_to_copy(&self, repo: &Repo) -> Result<Option<&str>> {
+        let Some(commit) = self.must_be_checked_out.as_deref() else {
+            return Ok(None);
+        };
+        let is_on_disk = repo.resolve("HEAD")?.as_deref() == Some(commit)
+            && (!self.excludes_uncommitted || repo.holds_exactly(commit)?);
+        Ok((!is_on_disk).then_some(commit))
     }
 
     /// The whole change, and beside it what the first batch of commits changed.

@@ -4,4 +4,4 @@ pub mod log;
 mod session;
 pub mod stored_path;
 
-pub use session::{Outcome, Progress, Session, Start};
+pub use session::{Hold, Objection, Outcome, Progress, Session, Start};

@@ -30,6 +30,12 @@ pub struct Start {
     /// Commits that already existed, and so are not the agent's.
     pub tips: Vec<String>,
     pub policy: Option<PolicyFile>,
+    /// The policy file was there, but could not be read.
+    #[serde(default)]
+    pub is_policy_unread: bool,
+    /// The real record was lost, or could never be written.
+    #[serde(default)]
+    pub is_guessed: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -37,6 +43,8 @@ pub struct Start {
 pub struct Progress {
     /// Times in a row that the agent was sent back.
     pub blocks: u32,
+    /// The tree for which it was last sent back.
+    pub blocked: Option<String>,
     /// The tree with which a turn ended although it was red.
     pub released: Option<String>,
     /// What the agent has been sent back for once, and will not be again.
@@ -49,12 +57,31 @@ pub struct Progress {
 #[derive(Default, Serialize, Deserialize)]
 pub struct Outcome {
     pub version: String,
-    /// Sends the agent back each time.
-    pub failures: Vec<String>,
-    /// Sends it back once, by a key that names the matter.
-    pub questions: Vec<(String, String)>,
-    pub notes: Vec<String>,
-    pub rules: Vec<String>,
+    pub objections: Vec<Objection>,
+    /// Told when they are found.
+    pub warnings: Vec<String>,
+    /// Told at every Stop, since silence would mean that all was checked.
+    pub gaps: Vec<String>,
+}
+
+/// A reason to send the agent back.
+#[derive(Serialize, Deserialize)]
+pub struct Objection {
+    /// Names the matter, from one tree to the next.
+    pub key: String,
+    pub hold: Hold,
+    pub rule: String,
+    /// One line, for the log.
+    pub headline: String,
+    pub text: String,
+}
+
+/// For how long an objection holds the agent. After that the person is told.
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Hold {
+    Once,
+    UntilExplained,
+    UntilFixed,
 }
 
 impl Session {
@@ -131,14 +158,8 @@ impl Session {
     }
 
     pub fn save_outcome(&self, outcome: &Outcome) -> Result<()> {
-        store::write(
-            &self.file(if outcome.failures.is_empty() {
-                "green"
-            } else {
-                "red"
-            }),
-            outcome,
-        )
+        let is_red = outcome.objections.iter().any(|it| it.hold != Hold::Once);
+        store::write(&self.file(if is_red { "red" } else { "green" }), outcome)
     }
 
     /// A command can mend a failure without changing the tree, as by installing a dependency.

@@ -7,8 +7,12 @@ use tempfile::TempDir;
 
 use crate::app::inspect::{Scope, both, project_policy_at};
 use crate::app::state::{Session, Start};
+use crate::base::paths;
 use crate::git::{Repo, Snapshot};
 use crate::policy::{HookSource, Policy, PolicyFile};
+
+const LOST_START: &str = "its record of the conversation's start cannot be read or written, so it judged \
+    only uncommitted work and commits that the default branch lacks. Check that its state folder is writable";
 
 /// Records the start, unless that was done. On all calls but the first it costs one `stat`.
 pub fn begin(session: &Session, root: &Path, cwd: &Path, config: Option<&Path>) -> Result<()> {
@@ -23,14 +27,16 @@ pub fn begin(session: &Session, root: &Path, cwd: &Path, config: Option<&Path>) 
                 || repo.snapshot(),
                 || Ok((repo.resolve("HEAD")?, repo.tips()?)),
             )?;
-            let policy = PolicyFile::choose(config, Some(cwd)).unwrap_or_default();
+            let policy = PolicyFile::choose(config, Some(cwd));
             Start {
                 root: root.to_owned(),
                 repository: repo.common_dir.clone(),
                 head,
                 tree: Some(snapshot.tree),
                 tips,
-                policy,
+                is_policy_unread: policy.is_err(),
+                policy: policy.unwrap_or_default(),
+                is_guessed: false,
             }
         }
     };
@@ -50,6 +56,48 @@ fn inherited(session: &Session, repo: &Repo) -> Option<Start> {
         tree: None,
         ..first
     })
+}
+
+/// With no record, all uncommitted work may be the agent's, the policy file included.
+fn late_start(
+    session: &Session,
+    repo: &Repo,
+    head: Option<&str>,
+    cwd: &Path,
+    config: Option<&Path>,
+) -> Result<Start> {
+    let here = if paths::work_tree_root(cwd) == Some(&repo.root) {
+        cwd
+    } else {
+        &repo.root
+    };
+    let committed = match head.filter(|_| config.is_none()) {
+        Some(head) => project_policy_at(repo, head, here)?,
+        None => None,
+    };
+    let policy = committed.map_or_else(
+        || PolicyFile::choose(config, Some(here)),
+        |file| Ok(Some(file)),
+    );
+    let mut start = Start {
+        root: repo.root.clone(),
+        repository: repo.common_dir.clone(),
+        head: head.map(String::from),
+        tree: None,
+        tips: repo.tips()?,
+        is_policy_unread: policy.is_err(),
+        policy: policy.unwrap_or_default(),
+        is_guessed: false,
+    };
+    // If a record is damaged or cannot be kept, the agent may also have been committing for long.
+    if session.has_begun() || session.begin_again(&start).is_err() {
+        start.is_guessed = true;
+        if let Some(default) = repo.default_branch()? {
+            (start.head, start.tips) = (None, vec![repo.require(&default)?]);
+        }
+        let _ = session.begin_again(&start);
+    }
+    Ok(start)
 }
 
 pub struct Baseline {
@@ -85,35 +133,13 @@ impl Baseline {
             })?;
         let mut start = match session.start().or_else(|| inherited(session, &repo)) {
             Some(start) => start,
-            // With no record, all uncommitted work may be the agent's, the policy file included.
-            None => {
-                let here = if crate::base::paths::work_tree_root(cwd) == Some(&repo.root) {
-                    cwd
-                } else {
-                    &repo.root
-                };
-                let committed = head
-                    .as_ref()
-                    .filter(|_| config.is_none())
-                    .and_then(|head| project_policy_at(&repo, head, here).ok()?);
-                let policy = committed.or_else(|| PolicyFile::choose(config, Some(here)).ok()?);
-                let start = Start {
-                    root: repo.root.clone(),
-                    repository: repo.common_dir.clone(),
-                    head: head.clone(),
-                    tree: None,
-                    tips: repo.tips()?,
-                    policy,
-                };
-                let _ = session.begin_again(&start);
-                start
-            }
+            None => late_start(session, &repo, head.as_deref(), cwd, config)?,
         };
         start.tree = start
             .tree
             .filter(|tree| *tree == now.tree || repo.has_tree(tree));
         Ok(Self {
-            repo,
+            repo: repo.with_objects_of(&now)?,
             start,
             head,
             now,
@@ -130,8 +156,9 @@ impl Baseline {
     /// Names the state that is judged. Commits count, since one can hold what the files no longer do.
     pub fn version(&self, policy: &Policy) -> String {
         format!(
-            "{} {} {}",
+            "{} {:?} {} {}",
             self.now.tree,
+            (self.repo.merge_heads(), self.gaps()),
             self.head.as_deref().unwrap_or_default(),
             policy.origin()
         )
@@ -140,34 +167,60 @@ impl Baseline {
     /// The policy at the start. If that one was broken, the person has probably mended it since.
     pub fn policy(&self, source: HookSource, notes: &mut Vec<String>) -> Policy {
         let root = &self.repo.root;
+        if self.start.is_policy_unread {
+            return source.policy_or_defaults(root, notes);
+        }
         source
             .policy_with(self.start.policy.as_ref(), root)
             .unwrap_or_else(|_| source.policy_or_defaults(root, notes))
     }
 
-    /// The agent's commits and uncommitted work. What a pull or a switch of branch brought is left out.
+    fn gaps(&self) -> Vec<String> {
+        let lost = self.start.is_guessed.then(|| LOST_START.to_owned());
+        self.now.gaps().into_iter().chain(lost).collect()
+    }
+
+    /// The agent's commits and uncommitted work. What a pull, a merge or a switch of branch brought is left out.
     pub fn scope(&self) -> Result<Scope> {
-        let (commits, mut bases) = match &self.head {
-            Some(head) if self.head != self.start.head => {
-                self.repo.own_commits(head, &self.start.tips)?
-            }
-            head => (Vec::new(), head.iter().cloned().collect()),
+        let heads: Vec<String> = self
+            .head
+            .iter()
+            .cloned()
+            .chain(self.repo.merge_heads())
+            .collect();
+        let (commits, mut bases) = if heads.is_empty() || heads == self.start.head.as_slice() {
+            (Vec::new(), heads)
+        } else {
+            self.repo.own_commits(&heads, &self.start.tips)?
         };
+        let start_head = self.start.head.as_ref();
+        bases.sort_by_key(|base| Some(base) != start_head);
+        // An older git cannot tell. Then a file that both sides changed is compared with the first.
+        let merged = (bases.len() > 1)
+            .then(|| self.merged(&bases).ok())
+            .flatten();
         if let Some(tree) = &self.start.tree {
-            match bases
-                .iter_mut()
-                .find(|base| Some(&**base) == self.start.head.as_ref())
-            {
+            match bases.first_mut().filter(|base| Some(&**base) == start_head) {
                 Some(base) => base.clone_from(tree),
                 None => bases.push(tree.clone()),
             }
         }
-        Ok(Scope::session(
-            &self.repo,
-            commits,
-            bases,
-            self.head.as_deref(),
-            &self.now,
-        ))
+        bases.splice(..0, merged);
+        let mut scope =
+            Scope::session(&self.repo, commits, bases, self.head.as_deref(), &self.now)?;
+        scope.gaps = self.gaps();
+        Ok(scope)
+    }
+
+    /// What merging the bases gives without anyone's help, with the work that was uncommitted at the start.
+    fn merged(&self, bases: &[String]) -> Result<String> {
+        let (first, others) = bases.split_first().context("there is nothing to merge")?;
+        let first = match &self.start.tree {
+            Some(tree) if Some(first) == self.start.head.as_ref() => {
+                self.repo.loose_commit(tree, &[first])?
+            }
+            _ => first.clone(),
+        };
+        self.repo.merged_tree(&first, others)
     }
 }

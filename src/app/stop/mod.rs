@@ -3,6 +3,7 @@
 
 mod baseline;
 mod outcome;
+mod verdict;
 
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -12,10 +13,9 @@ use anyhow::Result;
 pub use baseline::begin;
 
 use crate::app::agent::{Answer, Decision};
-use crate::app::state::{Outcome, Progress, Session, log};
-use crate::base::text::count;
+use crate::app::state::{Session, log};
 use crate::git::Repo;
-use crate::policy::{HookSource, Policy};
+use crate::policy::HookSource;
 use crate::secrets::Scanner;
 use baseline::Baseline;
 
@@ -30,6 +30,8 @@ pub struct Turn<'a> {
     pub source: HookSource<'a>,
     /// The client says that a hook has already sent the agent back in this turn.
     pub is_repeat: bool,
+    /// What the agent last told the person, if the client passes it on.
+    pub last_message: &'a str,
     /// The commands of the agent's tasks that are still running.
     pub background: &'a [String],
 }
@@ -47,9 +49,7 @@ pub fn answer(turn: &Turn, answer: &mut Answer) {
         );
         match judged {
             Ok(reason) => reasons.extend(reason),
-            Err(error) => answer.note(&format!(
-                "Banister could not check this turn's work: {error:#}"
-            )),
+            Err(error) => note_failure(&error, answer),
         }
     }
     if !reasons.is_empty() {
@@ -59,15 +59,19 @@ pub fn answer(turn: &Turn, answer: &mut Answer) {
     }
 }
 
+fn note_failure(error: &anyhow::Error, answer: &mut Answer) {
+    answer.note(&format!(
+        "Banister could not check this turn's work: {error:#}"
+    ));
+}
+
 /// The work tree that the agent is in, and those of the same repository that it was in before.
 fn work_trees(turn: &Turn, answer: &mut Answer) -> Vec<Repo> {
     let mut repos = Vec::new();
     if turn.root.join(".git").exists() {
         match Repo::discover(turn.root) {
             Ok(repo) => repos.push(repo),
-            Err(error) => answer.note(&format!(
-                "Banister could not check this turn's work: {error:#}"
-            )),
+            Err(error) => note_failure(&error, answer),
         }
     }
     let current = repos.first().map(|repo| repo.common_dir.clone());
@@ -82,7 +86,12 @@ fn work_trees(turn: &Turn, answer: &mut Answer) -> Vec<Repo> {
             .as_ref()
             .is_none_or(|repository| *repository == start.repository)
     });
-    repos.extend(related.filter_map(|start| Repo::discover(&start.root).ok()));
+    for start in related {
+        match Repo::discover(&start.root) {
+            Ok(repo) => repos.push(repo),
+            Err(error) => note_failure(&error, answer),
+        }
+    }
     repos
 }
 
@@ -128,66 +137,31 @@ fn judge(
     };
     if is_fresh {
         let _ = session.save_outcome(&outcome);
-        notes.extend(outcome.notes.iter().cloned());
+        notes.extend(outcome.warnings.iter().cloned());
     }
-    let reason = decide(&outcome, &policy, &mut progress, notes);
-    // Without a count of our own, only the client's flag keeps this from looping.
+    notes.extend(
+        outcome
+            .gaps
+            .iter()
+            .map(|gap| format!("Banister could not check everything: {gap}.")),
+    );
+    let objections = verdict::decide(&outcome, turn.last_message, &policy, &mut progress, notes);
     let is_counted = session.save_progress(&progress).is_ok();
-    if let Some(reason) = reason.as_ref().filter(|_| !is_counted && turn.is_repeat) {
+    if objections.is_empty() {
+        return Ok(None);
+    }
+    let reason = verdict::reason(&objections, &policy, &progress);
+    // Without a count of our own, only the client's flag keeps this from looping.
+    if !is_counted && turn.is_repeat {
         notes.push(format!("Banister: the work is still red.\n{reason}"));
         return Ok(None);
     }
-    if reason.is_some() {
-        let decision = log::Decision {
-            verdict: "block",
-            rules: outcome.rules,
-            command: "Stop",
-            reasons: Vec::new(),
-        };
-        log::record(&policy, &repo.root, decision);
-    }
-    Ok(reason)
-}
-
-fn decide(
-    outcome: &Outcome,
-    policy: &Policy,
-    progress: &mut Progress,
-    notes: &mut Vec<String>,
-) -> Option<String> {
-    let (new, told): (Vec<_>, Vec<_>) = outcome
-        .questions
-        .iter()
-        .partition(|(key, _)| !progress.told.contains(key));
-    let objections: Vec<&str> = outcome
-        .failures
-        .iter()
-        .chain(new.iter().map(|(_, text)| text))
-        .map(String::as_str)
-        .collect();
-    let is_released = progress.released.as_ref() == Some(&outcome.version);
-    if !objections.is_empty() && progress.blocks < policy.stop.max_blocks && !is_released {
-        progress.blocks += 1;
-        progress.told.extend(new.iter().map(|(key, _)| key.clone()));
-        let attempt = format!("attempt {} of {}", progress.blocks, policy.stop.max_blocks);
-        return Some(format!(
-            "The work is not finished ({attempt}). Fix this, or tell the person why it stays:\n{}",
-            objections.join("\n")
-        ));
-    }
-    if !objections.is_empty() {
-        let tries = if is_released {
-            String::new()
-        } else {
-            format!(" after {}", count(progress.blocks as usize, "attempt"))
-        };
-        notes.push(format!(
-            "Banister: the work is still red{tries}.\n{}",
-            objections.join("\n")
-        ));
-        progress.released = Some(outcome.version.clone());
-    }
-    notes.extend(told.into_iter().map(|(_, text)| text.clone()));
-    progress.blocks = 0;
-    None
+    let decision = log::Decision {
+        verdict: "block",
+        rules: objections.iter().map(|it| it.rule.clone()).collect(),
+        command: "Stop",
+        reasons: objections.iter().map(|it| it.headline.clone()).collect(),
+    };
+    log::record(&policy, &repo.root, decision);
+    Ok(Some(reason))
 }

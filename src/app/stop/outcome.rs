@@ -5,15 +5,21 @@ use std::time::Instant;
 use anyhow::Result;
 
 use super::baseline::Baseline;
+use crate::app::inspect::earlier::{self, Failure};
 use crate::app::inspect::inspect;
 use crate::app::report::brief;
-use crate::app::state::{Outcome, Progress};
+use crate::app::state::{Hold, Objection, Outcome, Progress};
 use crate::base::finding::Level;
 use crate::base::store;
-use crate::checks::{CheckRun, Ending, Scratch};
+use crate::checks::Ending;
 use crate::policy::{Occasion, Policy};
 use crate::rules::subject::Subject;
 use crate::rules::{self, Finding, Report};
+
+const ALREADY_FAILED: &str = "This check already failed in the same way before this conversation began. Fix it only if that is the task.\n";
+const ALSO_FAILED: &str =
+    "This check also failed before this conversation began, but not in all these ways.\n";
+const TIMED_OUT: &str = "This check did not finish, so the work is unchecked. At Stop, `stop.timeout` limits it as well as its own `timeout`.\n";
 
 pub fn judge(
     baseline: &Baseline,
@@ -41,85 +47,74 @@ pub fn judge(
             .iter()
             .any(|it| it.message == finding.message)
     };
-    for finding in report
+    let others = report
         .by_gravity()
         .into_iter()
-        .filter(|finding| !is_of_failed_run(finding))
-    {
-        file_findings(&mut outcome, &[finding], false, "");
+        .filter(|finding| !is_of_failed_run(finding));
+    for finding in others {
+        let key = format!("{:?}", (finding.rule, &finding.path, &finding.message));
+        file_findings(&mut outcome, &[finding], &key, Hold::UntilFixed, "");
     }
     for run in report
         .checks
         .iter()
         .filter(|run| run.ending != Ending::Passed)
     {
+        let check = format!("{} {}", run.job.dir, run.job.command);
+        let at_start = format!("{} {check}", scope.base);
+        if !progress.at_start.contains_key(&at_start)
+            && let Some(signs) =
+                earlier::rerun(run, &baseline.repo, &scope.base, policy, Some(deadline))
+        {
+            progress.at_start.insert(at_start.clone(), signs);
+        }
+        let (hold, remark) = match Failure::of(run, progress.at_start.get(&at_start)) {
+            // Each further attempt would take as long again.
+            _ if run.ending.is_timeout() => (Hold::Once, TIMED_OUT),
+            Failure::Old => (Hold::Once, ALREADY_FAILED),
+            Failure::Grown => (Hold::UntilExplained, ALSO_FAILED),
+            Failure::New => (Hold::UntilExplained, ""),
+        };
+        // Where a run is cut short differs from time to time.
+        let signs = (!run.ending.is_timeout()).then_some(&run.signs);
         let mut own = Report::default();
         rules::judge(&Subject::Check(run), policy, &mut own);
-        let key = format!("{} {} {}", scope.base, run.job.dir, run.job.command);
-        if !progress.at_start.contains_key(&key)
-            && let Some(before) = rerun_at(&scope.base, run, baseline, policy, deadline)
-        {
-            progress.at_start.insert(
-                key.clone(),
-                (before.ending != Ending::Passed).then_some(before.signs),
-            );
-        }
-        let (is_old, remark) = match progress.at_start.get(&key) {
-            _ if run.lacks_program => (false, ""),
-            Some(Some(signs)) if run.signs.is_subset(signs) => (
-                true,
-                "This check already failed in the same way before this conversation began. Fix it only if that is the task.\n",
-            ),
-            Some(Some(_)) => (
-                false,
-                "This check also failed before this conversation began, but not in all these ways.\n",
-            ),
-            _ => (false, ""),
-        };
-        file_findings(&mut outcome, &own.by_gravity(), is_old, remark);
+        file_findings(
+            &mut outcome,
+            &own.by_gravity(),
+            &format!("{check} {signs:?}"),
+            hold,
+            remark,
+        );
     }
-    outcome.notes.extend(report.gaps.iter().map(|gap| {
-        format!(
-            "Banister could not check everything: {}.",
-            gap.message.one_line()
-        )
-    }));
+    outcome
+        .gaps
+        .extend(report.gaps.iter().map(|gap| gap.message.one_line().into()));
     Ok(outcome)
 }
 
-/// Files findings that belong together under what they do to the turn.
-fn file_findings(outcome: &mut Outcome, findings: &[&Finding], is_old: bool, remark: &str) {
+/// Files findings that belong together. `hold` is for a denial: a question holds the agent once.
+fn file_findings(
+    outcome: &mut Outcome,
+    findings: &[&Finding],
+    key: &str,
+    hold: Hold,
+    remark: &str,
+) {
     let Some(first) = findings.first() else {
         return;
     };
     let text = format!("{remark}{}", brief::render(findings));
-    match first.level {
-        Level::Deny if !is_old => outcome.failures.push(text),
-        Level::Deny | Level::Ask => outcome.questions.push((
-            store::key(format!("{:?}", (first.rule, &first.path, &first.message))),
-            text,
-        )),
-        Level::Warn | Level::Off => return outcome.notes.push(text),
-    }
-    if !outcome.rules.iter().any(|rule| rule == first.rule) {
-        outcome.rules.push(first.rule.to_owned());
-    }
-}
-
-/// The same check on the starting files, if it can be run there in the time that is left.
-fn rerun_at(
-    base: &str,
-    run: &CheckRun,
-    baseline: &Baseline,
-    policy: &Policy,
-    deadline: Instant,
-) -> Option<CheckRun> {
-    if run.ending.is_timeout() || run.lacks_program {
-        return None;
-    }
-    let scratch = Scratch::of(&baseline.repo, base).ok()?;
-    run.job
-        .run(&scratch.site(), policy, Some(deadline))
-        .ok()
-        .filter(|before| !before.ending.is_timeout())
+    let hold = match first.level {
+        Level::Deny => hold,
+        Level::Ask => Hold::Once,
+        Level::Warn | Level::Off => return outcome.warnings.push(text),
+    };
+    outcome.objections.push(Objection {
+        key: store::key(key),
+        hold,
+        rule: first.rule.to_owned(),
+        headline: brief::headline(first).into(),
+        text,
+    });
 }

@@ -65,6 +65,7 @@ impl Workspace<'_> {
                 self.everything(&path.real).map(Loss::Everything)
             }
             _ if access.mode == Mode::Move => None,
+            Target::Path(path) if !paths::can_exist(&path.real) => Some(Loss::UnknownPath),
             Target::Path(path) => self.loss_of_path(&path.real, access),
             Target::Files(set) => self.loss_of_set(set, access.mode),
             Target::Unknown(name) => {
