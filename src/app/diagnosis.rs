@@ -64,8 +64,9 @@ pub fn probe(mut command: Command, input: &str) -> std::io::Result<Output> {
 
 pub fn first_line(output: &Output) -> String {
     let said = Scanner::default().redact(&text::decode(&output.stderr));
-    said.lines().next().map_or_else(
-        || format!("no refusal, {}", output.status),
-        |line| text::shorten(line, 200),
-    )
+    if said.is_empty() {
+        format!("no refusal, {}", output.status)
+    } else {
+        said.first_line().shorten(200).into()
+    }
 }

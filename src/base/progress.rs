@@ -22,7 +22,7 @@ pub fn spinner(message: String) -> Progress {
         return Progress(None);
     }
     // A line that wraps could not be redrawn.
-    let message = text::shorten(&text::inert(&message).replace('\n', " "), 60);
+    let message: String = text::one_line(&message).chars().take(60).collect();
     let (done, is_done) = mpsc::channel();
     let drawing = std::thread::spawn(move || {
         let started = Instant::now();

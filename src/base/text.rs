@@ -48,15 +48,6 @@ pub fn one_line(text: &str) -> String {
     inert(text).replace('\n', "\\n")
 }
 
-/// The first `limit` characters, with an ellipsis if anything was cut. Text that may hold a secret is
-/// cut with `Redacted::shorten`.
-pub fn shorten(text: &str, limit: usize) -> String {
-    match text.char_indices().nth(limit) {
-        Some((end, _)) => format!("{}…", &text[..end]),
-        None => text.to_owned(),
-    }
-}
-
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }

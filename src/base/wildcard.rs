@@ -62,9 +62,10 @@ pub fn expand(pattern: &str, cwd: &Path, limit: usize) -> Option<Vec<String>> {
     for (index, part) in pattern.split('/').enumerate() {
         let separator = if index == 0 { "" } else { "/" };
         if !part.contains(['*', '?', '[']) {
-            names
-                .iter_mut()
-                .for_each(|name| *name = format!("{name}{separator}{part}"));
+            names.retain_mut(|name| {
+                name.extend([separator, part]);
+                super::paths::can_exist(Path::new(name))
+            });
             continue;
         }
         let glob = compile(part);

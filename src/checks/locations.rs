@@ -6,6 +6,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::base::paths;
+use crate::secrets::Scanner;
 
 #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Location {
@@ -66,9 +67,12 @@ fn compiler_error(rest: &str) -> Option<String> {
     let message = rest
         .trim_start_matches(|c: char| c.is_ascii_digit() || ",:) -".contains(c))
         .strip_prefix("error")?;
-    message
-        .starts_with([' ', ':'])
-        .then(|| crate::base::text::shorten(message.trim_start_matches([' ', ':']), 300))
+    message.starts_with([' ', ':']).then(|| {
+        Scanner::default()
+            .redact(message.trim_start_matches([' ', ':']))
+            .shorten(300)
+            .into()
+    })
 }
 
 /// Compilers put the place on the line after the message, so that line counts too.

@@ -78,7 +78,13 @@ pub fn useful_end(printed: &str) -> String {
     shown
         .iter()
         .chain(last)
-        .map(|line| text::shorten(line, SHOWN_LINE_LENGTH))
+        .map(|line| {
+            String::from(
+                secrets::Scanner::default()
+                    .redact(line)
+                    .shorten(SHOWN_LINE_LENGTH),
+            )
+        })
         .collect::<Vec<_>>()
         .join("\n")
 }
@@ -129,10 +135,11 @@ pub fn signs_of_failure(printed: &str, root: &Path) -> BTreeSet<String> {
     // Times and line numbers change without the failure changing. Repeats are numbered, so that one more counts.
     let mut signs = BTreeSet::new();
     for line in lines.into_iter().take(500) {
-        let sign = text::shorten(
-            &line.replace(|c: char| c.is_ascii_digit(), ""),
-            SHOWN_LINE_LENGTH,
-        );
+        let sign: String = line
+            .chars()
+            .filter(|c| !c.is_ascii_digit())
+            .take(SHOWN_LINE_LENGTH)
+            .collect();
         (1..).find(|repeat| signs.insert(format!("{sign} #{repeat}")));
     }
     signs

@@ -38,6 +38,7 @@ pub fn unmatched_patterns(
     occasion: Option<Occasion>,
     change: &ChangeSet,
 ) -> Vec<String> {
+    let in_submodules = LazyCell::new(|| change.files_in_submodules());
     let mut sentences = Vec::new();
     for check in due(policy, occasion) {
         for pattern in check
@@ -51,6 +52,7 @@ pub fn unmatched_patterns(
                 .touched_paths()
                 .chain(present)
                 .any(|path| glob.matches(path))
+                && !in_submodules.iter().any(|path| glob.matches(path))
             {
                 let name = [&check.name, &check.run]
                     .into_iter()

@@ -7,6 +7,7 @@ use std::rc::Rc;
 use anyhow::Result;
 
 use super::blobs::BlobReader;
+use super::nested::gitlinks;
 use super::{Blob, Commit, Entry, MAX_TEXT_BYTES, Repo, Revision, TreeFile};
 
 const CACHE_BYTES: usize = 16 << 20;
@@ -72,6 +73,18 @@ impl<'a> ChangeSet<'a> {
             .iter()
             .flat_map(|file| file.renamed_from.iter().chain([&file.path]));
         names.chain(in_submodules).map(String::as_str)
+    }
+
+    /// The files of the submodules that are checked out, changed or not.
+    pub fn files_in_submodules(&self) -> Vec<String> {
+        let staged = self
+            .repo
+            .run(&["ls-files", "-z", "--stage"])
+            .unwrap_or_default();
+        let folders = gitlinks(&staged).map(|(_, name)| String::from_utf8_lossy(name));
+        folders
+            .flat_map(|folder| self.repo.paths_in_nested(&folder).unwrap_or_default())
+            .collect()
     }
 
     pub fn file(&self, path: &str) -> Option<&Entry> {

@@ -2,8 +2,8 @@
 
 use anyhow::Result;
 
-use super::Repo;
 use super::nested::GITLINK_MODE;
+use super::{Repo, line};
 
 /// A version of the files.
 #[derive(Clone, Debug, PartialEq)]
@@ -68,6 +68,34 @@ impl Repo {
             .into_iter()
             .flat_map(|(_, entries)| entries)
             .collect())
+    }
+
+    /// How the file that `path` leads to, through any links, differs between two trees or commits.
+    pub fn change_through_links(
+        &self,
+        path: &str,
+        before: &str,
+        after: &str,
+    ) -> Result<Option<Entry>> {
+        let blob = |version: &str| -> Result<Option<String>> {
+            let args = [
+                "cat-file",
+                "--batch-check=%(objecttype) %(objectname)",
+                "--follow-symlinks",
+            ];
+            let answer =
+                line(&self.run_with_input(&args, format!("{version}:{path}\n").as_bytes())?);
+            Ok(answer.strip_prefix("blob ").map(String::from))
+        };
+        let (before, after) = (blob(before)?, blob(after)?);
+        Ok((before != after).then(|| Entry {
+            path: path.to_owned(),
+            renamed_from: None,
+            before: before.into_iter().collect(),
+            after,
+            is_symlink: false,
+            loses_run_bit: false,
+        }))
     }
 
     /// What each commit itself changes. A merge lists only files that differ from all its parents.

@@ -9,7 +9,7 @@ use std::ops::Deref;
 use serde::Serialize;
 use serde_json::Value;
 
-use super::{Scanner, logins};
+use super::{MASK, Scanner, logins};
 use crate::base::text;
 
 /// Made by [`super::Scanner::redact`], or from a literal of the program's own.
@@ -32,7 +32,19 @@ impl Redacted {
 
     /// The first `limit` characters, with an ellipsis if anything was cut.
     pub fn shorten(&self, limit: usize) -> Self {
-        Self(text::shorten(self, limit))
+        match self.char_indices().nth(limit) {
+            Some((end, _)) => Self(format!("{}…", &self[..end])),
+            None => self.clone(),
+        }
+    }
+
+    pub fn first_line(&self) -> Self {
+        Self(self.lines().next().unwrap_or_default().to_owned())
+    }
+
+    /// `part` as this text has it, or the mask if it lies in what was hidden.
+    pub fn part(&self, part: &str) -> Self {
+        Self(if self.contains(part) { part } else { MASK }.to_owned())
     }
 
     /// At most the last `bytes` bytes.

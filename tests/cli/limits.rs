@@ -218,3 +218,12 @@ fn warnings_past_the_limit_do_not_add_up_to_a_block() {
         run.code
     );
 }
+
+#[test]
+fn a_path_longer_than_the_system_allows_is_still_judged() {
+    let project = Project::with(&[]);
+    let folders = "a/".repeat(50_000);
+    let read = project.tool("Read", json!({"file_path": format!("{folders}.env")}));
+    assert_eq!(read.verdict(), "deny");
+    assert_eq!(project.bash(&format!("rm -rf {folders}x")).verdict(), "ask");
+}

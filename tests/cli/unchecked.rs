@@ -78,6 +78,12 @@ fn a_submodules_bump_or_edit_runs_the_checks_of_its_paths() {
 #[test]
 fn only_this_conversations_edits_in_a_submodule_are_searched_for_secrets() {
     let project = with_submodule();
+    assert!(
+        !project
+            .banister(&["check"])
+            .stdout
+            .contains("matches no file")
+    );
     project.write("lib/earlier.txt", token(1));
     project.start_session();
     assert_eq!(project.stop().stdout, "");
@@ -219,11 +225,10 @@ fn a_linked_policy_is_read_from_the_base() {
     project.shell("ln -s config/policy.yml .banister.yml");
     let base = project.commit("chore: link the policy", &[]);
     let emptied = project.commit("chore: loosen", &[("config/policy.yml", "")]);
+    let found = project.check(&["--base", &base]).summary().join("\n");
     assert!(
-        project
-            .check(&["--base", &base])
-            .summary()
-            .contains(&"deny check-failed".to_owned())
+        found.contains("deny check-failed") && found.contains("guard-weakened .banister.yml"),
+        "{found}"
     );
     project.check(&["--base", &emptied]).assert_no_findings();
 

@@ -15,7 +15,7 @@ use anyhow::{Result, bail};
 pub use scope::{Scope, both};
 
 use crate::checks::coverage::Coverage;
-use crate::git::{Blob, ChangeSet, Repo};
+use crate::git::{Blob, ChangeSet, Entry, Repo, Revision};
 use crate::policy::{self, Occasion, Policy, PolicyFile};
 use crate::rules::subject::{CommitMessage, MessageOrigin, Subject};
 use crate::rules::{self, Report};
@@ -46,7 +46,8 @@ pub fn inspect(
     let pairs_renames = rules::ALL
         .iter()
         .any(|rule| rule.is_on(policy) && !matches!(rule.id, "secret" | "commit-message"));
-    let (files, history) = scope.read(repo, pairs_renames)?;
+    let (mut files, history) = scope.read(repo, pairs_renames)?;
+    follow_policy_link(repo, scope, &mut files)?;
     let change = ChangeSet::new(repo, files, scope.head.clone(), &scope.commits);
     report.checked.commits = scope.commits.len();
     report.checked.files = change.files.len();
@@ -78,6 +79,23 @@ pub fn inspect(
         .iter()
         .for_each(|problem| report.gap(problem));
     Ok(report)
+}
+
+/// If the policy file is a link, an edit to its target is shown to the rules as an edit to the policy.
+fn follow_policy_link(repo: &Repo, scope: &Scope, files: &mut Vec<Entry>) -> Result<()> {
+    let name = policy::FILE_NAME;
+    let is_link = repo.root.join(name).is_symlink()
+        || files
+            .iter()
+            .any(|file| file.path == name && file.is_symlink);
+    if let Revision::Tree(head) = &scope.head
+        && is_link
+        && !scope.is_inventory
+    {
+        files.retain(|file| file.path != name);
+        files.extend(repo.change_through_links(name, &scope.base, head)?);
+    }
+    Ok(())
 }
 
 /// The policy file as a commit has it.

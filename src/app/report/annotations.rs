@@ -1,9 +1,9 @@
 //! GitHub workflow commands. Users' text is escaped so that it cannot become a command of its own.
 
 use crate::base::finding::Level;
-use crate::base::text::{inert, shorten};
+use crate::base::text::inert;
 use crate::rules::{Finding, Report};
-use crate::secrets::Redacted;
+use crate::secrets::{Redacted, Scanner};
 
 /// The runner cuts a message at 4096 characters.
 const MAX_MESSAGE: usize = 4000;
@@ -69,7 +69,7 @@ fn command(name: &str, properties: &[(&str, String)], message: &str) -> String {
     format!(
         "::{name}{space}{}::{}\n",
         properties.join(","),
-        data(&shorten(message, MAX_MESSAGE))
+        data(&Scanner::default().redact(message).shorten(MAX_MESSAGE))
     )
 }
 

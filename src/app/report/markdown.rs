@@ -1,8 +1,8 @@
 //! The report as GitHub's Markdown. Users' text is either plain words or code, never markup.
 
-use crate::base::text::{self, count, inert, shorten};
+use crate::base::text::{count, inert};
 use crate::rules::{Finding, Report, Status};
-use crate::secrets::Redacted;
+use crate::secrets::{Redacted, Scanner};
 
 const MAX_SENTENCE: usize = 1000;
 const MAX_EXCERPT: usize = 6000;
@@ -187,7 +187,8 @@ fn block(text: &str) -> String {
 }
 
 fn one_line(text: &str) -> String {
-    shorten(&text::one_line(text).replace('\t', " "), MAX_SENTENCE)
+    let line = Scanner::default().redact(text).one_line();
+    line.replacing("\t", " ").shorten(MAX_SENTENCE).into()
 }
 
 fn longest_backtick_run(text: &str) -> usize {

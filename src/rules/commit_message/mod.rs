@@ -7,7 +7,6 @@ mod proposal;
 
 use super::{Draft, Rule, Sink};
 use crate::base::finding::Level;
-use crate::base::text;
 use crate::rules::subject::{MessageOrigin, Subject};
 use problems::{Convention, Problem};
 
@@ -59,21 +58,8 @@ fn check(subject: &Subject, sink: &mut Sink) {
     }
 
     // A secret that was cut or re-cased is no longer recognised, so all that is shown comes from this copy.
-    let redacted = sink.policy.scanner().redact(&text);
-    let shown = redacted.lines().next().unwrap_or_default();
-    let quote = |value: &str| {
-        format!(
-            "`{}`",
-            text::shorten(
-                if shown.contains(value) {
-                    value
-                } else {
-                    crate::secrets::MASK
-                },
-                SHOWN_VALUE
-            )
-        )
-    };
+    let shown = sink.policy.scanner().redact(&text).first_line();
+    let quote = |value: &str| format!("`{}`", shown.part(value).shorten(SHOWN_VALUE));
     let faults: Vec<String> = problems
         .iter()
         .map(|problem| problem.describe(&convention, quote))
@@ -106,7 +92,7 @@ fn check(subject: &Subject, sink: &mut Sink) {
     if problems
         .iter()
         .any(|problem| !matches!(problem, Problem::LongBodyLine { .. }))
-        && let Some(proposal) = proposal::propose(shown, &convention)
+        && let Some(proposal) = proposal::propose(&shown, &convention)
     {
         // Last and unquoted, since it may hold backticks and must not seem to end in a period.
         help += &format!(" This would pass: {proposal}");
@@ -116,7 +102,7 @@ fn check(subject: &Subject, sink: &mut Sink) {
     sink.push(if shown.is_empty() {
         draft
     } else {
-        draft.excerpt(text::shorten(shown, SHOWN_SUBJECT))
+        draft.excerpt(shown.shorten(SHOWN_SUBJECT))
     });
 }
 
