@@ -71,7 +71,8 @@ impl Repo {
                 .map(|listing| line(&listing))
         };
         let me = self.config("user.email")?.unwrap_or_default();
-        let unpublished = list(&["--not", "--remotes"])?;
+        // A pull from a URL updates no remote branch.
+        let unpublished = list(&["--not", "--remotes", "FETCH_HEAD"])?;
         let unpublished: HashSet<&str> = unpublished.lines().collect();
         let new = list(&["--topo-order", "--format=%H%x00%ce%x00%P"])?;
 

@@ -413,3 +413,13 @@ fn what_a_merge_brings_is_not_the_agents_but_what_it_adds_is() {
         );
     }
 }
+
+#[test]
+fn what_a_pull_from_a_url_brings_is_not_the_agents() {
+    let project = started("", "");
+    project.shell("git clone -q -c user.email=other@example.com . ../other");
+    project.write("../other/theirs.txt", token(1));
+    project.shell("cd ../other; git add -A; git commit -qm 'docs: theirs'");
+    project.git(&["pull", "-q", "../other", "feature"]);
+    assert_eq!(project.stop().stdout, "");
+}
