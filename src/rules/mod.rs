@@ -36,6 +36,7 @@ pub mod subject;
 mod suppression;
 mod system_damage;
 pub mod team_command;
+mod test_gaming;
 mod test_weakened;
 mod tool_changes;
 mod uncovered_lines;
@@ -59,6 +60,7 @@ pub static ALL: &[&Rule] = &[
     &missing_tests::RULE,
     &check_failed::RULE,
     &test_weakened::RULE,
+    &test_gaming::RULE,
     &base_tests::RULE,
     &uncovered_lines::RULE,
     &guard_weakened::RULE,

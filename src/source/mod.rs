@@ -7,6 +7,7 @@ pub mod behaviour;
 mod conventions;
 #[allow(dead_code)]
 pub mod faults;
+pub mod gaming;
 mod languages;
 pub mod layout;
 mod names;

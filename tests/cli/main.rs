@@ -45,6 +45,7 @@ mod shell_properties;
 mod shell_syntax;
 mod stop;
 mod stored_formats;
+mod test_gaming;
 mod test_results;
 mod test_weakened;
 mod trust;

@@ -42,7 +42,11 @@ pub fn assert_cases(source: &str) {
         let (expectation, steps) = case.split_once('\n').unwrap();
         steps.lines().for_each(|step| apply(&project, step));
         project.git(&["add", "-A"]);
-        let run = project.check(&["--staged", "--only", "test-weakened,guard-weakened"]);
+        let run = project.check(&[
+            "--staged",
+            "--only",
+            "test-weakened,guard-weakened,test-gaming",
+        ]);
         let messages: Vec<_> = run
             .findings()
             .iter()
