@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use super::base_tests::{has_tests, steers_run};
+use super::base_tests::{has_tests, steering};
 use super::{CheckRun, Job, Results, TestResult, TestStatus};
 use crate::base::paths;
 use crate::git::ChangeSet;
@@ -55,12 +55,7 @@ pub fn is_suspect(run: &CheckRun, change: &ChangeSet) -> bool {
     let Results::Tests(tests) = &run.results else {
         return false;
     };
-    let mut concerned = change
-        .files
-        .iter()
-        .filter(|file| run.job.concerns(&file.path));
-    concerned.any(|file| steers_run(&file.path, file, &run.job, change))
-        || lacks_a_file(&run.job, tests, change)
+    steering::is_edited(&run.job, change) || lacks_a_file(&run.job, tests, change)
 }
 
 /// Whether the run has nothing from a test file next to the change, or from most test files.

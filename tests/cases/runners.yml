@@ -253,7 +253,7 @@
               }
           }
       }
-  commands: [dotnet test --disable-build-servers]
+  commands: [dotnet test --disable-build-servers, "dotnet test --disable-build-servers --collect:blame"]
   results: *crate_results
   adds-is-in: Cart.cs
   broken: {Cart.cs: "syntax error"}

@@ -1,37 +1,19 @@
 //! Puts the base's tests and runner configuration back on the new code, in a scratch copy.
 
 mod golden;
+pub(super) mod steering;
 
 use std::collections::HashSet;
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use serde_json::Value;
 
 use super::{CheckRun, Ending, Job, Scratch};
-use crate::base::text::is_in;
-use crate::base::{documents, paths, store, wildcard};
+use crate::base::{paths, store};
 use crate::git::{ChangeSet, Entry, Repo};
 use crate::policy::Policy;
 use crate::source::layout::{self, Language, Role};
-
-/// Files that exist only to steer a test run.
-const RUNNER_FILES: &str = "conftest.py pytest.ini .pytest.ini pytest.toml .pytest.toml tox.ini noxfile.py .coveragerc sitecustomize.py \
-    usercustomize.py pytest.py unittest.py jest.config.* jest.setup.* vitest.config.* vitest.workspace.* vitest.projects.* vitest.setup.* \
-    setupTests.* .mocharc* .nycrc* .c8rc* ava.config.* karma.conf.* playwright.config.* bunfig.toml node.config.json .rspec phpunit.xml* nextest.toml";
-
-/// Manifests of which only these parts steer a test run. The rest belongs to the new code.
-const RUNNER_SETTINGS: [(&str, &str); 3] = [
-    ("package.json", "jest mocha vitest ava c8 nyc"),
-    (
-        "pyproject.toml",
-        "tool/pytest tool/coverage project/entry-points/pytest11",
-    ),
-    (
-        "Cargo.toml",
-        "lib/test lib/doctest lib/harness package/autotests test profile/test workspace/default-members",
-    ),
-];
+use steering::steers_run;
 
 /// By path.
 type Edits = Vec<(String, Edit)>;
@@ -173,47 +155,6 @@ fn is_rust_module(path: &str) -> bool {
         || path.contains("src/") && path.ends_with(".rs")
 }
 
-pub(super) fn steers_run(path: &str, file: &Entry, job: &Job, change: &ChangeSet) -> bool {
-    let name = paths::file_name(path);
-    let mentions = |word: &str| {
-        change
-            .before(file)
-            .into_iter()
-            .chain(change.after(file))
-            .any(|text| text.contains(word))
-    };
-    let runs = |program: &str| is_in(program, &job.command);
-    let is_named_script = job
-        .command
-        .split_whitespace()
-        .any(|word| paths::join(&job.dir, word.trim_start_matches("./")) == path)
-        && Language::of(path).is_none();
-    match name {
-        "Makefile" => runs("make"),
-        "justfile" => runs("just"),
-        "setup.cfg" => mentions("pytest"),
-        ".npmrc" => mentions("script-shell") || mentions("node-options"),
-        "__init__.py" => Role::of(path).is_for_testing(),
-        "config.toml" => {
-            path.ends_with(".cargo/config.toml") && (mentions("runner") || mentions("test"))
-        }
-        _ if name.starts_with("vite.config.") => mentions("test:") || mentions("vitest"),
-        _ => {
-            is_named_script && !is_manifest(name)
-                || path.contains("__mocks__/")
-                || RUNNER_FILES
-                    .split_whitespace()
-                    .any(|glob| wildcard::matches(glob, name))
-        }
-    }
-}
-
-fn is_manifest(name: &str) -> bool {
-    RUNNER_SETTINGS
-        .iter()
-        .any(|(manifest, _)| *manifest == name)
-}
-
 fn went_with_its_code(test: &Entry, change: &ChangeSet) -> bool {
     let is_its_source = |other: &Entry| {
         Role::of(&other.path) == Role::Source
@@ -228,81 +169,10 @@ fn went_with_its_code(test: &Entry, change: &ChangeSet) -> bool {
 
 /// The new file with the base's test settings or inline tests, if the change touched those.
 fn partly_restored(file: &Entry, job: &Job, change: &ChangeSet) -> Option<String> {
-    let name = paths::file_name(&file.path);
-    if name.ends_with(".rs") {
+    if file.path.ends_with(".rs") {
         return with_inline_tests(&change.before(file)?, &change.after(file)?);
     }
-    let (_, parts) = RUNNER_SETTINGS
-        .iter()
-        .find(|(manifest, _)| *manifest == name)?;
-    let is_json = name.ends_with(".json");
-    let read = |text: &str| {
-        if is_json {
-            documents::json(text).ok()
-        } else {
-            documents::toml(text).ok()
-        }
-    };
-    let (before, after): (Value, Value) =
-        (read(&change.before(file)?)?, read(&change.after(file)?)?);
-    let scripts = if is_json {
-        test_scripts(&before, &after, &job.command)
-    } else {
-        Vec::new()
-    };
-    let parts = parts
-        .split(' ')
-        .map(|part| part.split('/').collect())
-        .chain(scripts.iter().map(|script| vec!["scripts", script]));
-
-    let mut restored = after.clone();
-    parts.for_each(|keys: Vec<&str>| copy_part(&before, &mut restored, &keys));
-    (restored != after).then(|| {
-        if is_json {
-            Some(restored.to_string())
-        } else {
-            toml::to_string(&restored).ok()
-        }
-    })?
-}
-
-/// The base's scripts that the check may reach, and any hooks around them.
-fn test_scripts(before: &Value, after: &Value, command: &str) -> Vec<String> {
-    let Some(scripts) = before["scripts"].as_object() else {
-        return Vec::new();
-    };
-    let mut reached: Vec<String> = Vec::new();
-    let mut callers = format!("{command} test");
-    while let Some((name, script)) = scripts
-        .iter()
-        .find(|(name, _)| !reached.contains(name) && is_in(name, &callers))
-    {
-        reached.push(name.clone());
-        callers = format!("{callers} {}", script.as_str().unwrap_or_default());
-    }
-    let hooks: Vec<String> = reached
-        .iter()
-        .flat_map(|name| [format!("pre{name}"), format!("post{name}")])
-        .collect();
-    reached.extend(
-        hooks
-            .into_iter()
-            .filter(|hook| scripts.contains_key(hook) || after["scripts"].get(hook).is_some()),
-    );
-    reached
-}
-
-fn copy_part(from: &Value, to: &mut Value, keys: &[&str]) {
-    let (Some(table), [key, deeper @ ..]) = (to.as_object_mut(), keys) else {
-        return;
-    };
-    match (from.get(key), table.get_mut(*key)) {
-        (part, Some(inner)) if !deeper.is_empty() => {
-            copy_part(part.unwrap_or(&Value::Null), inner, deeper)
-        }
-        (Some(part), _) => drop(table.insert((*key).to_owned(), part.clone())),
-        (None, _) => drop(table.shift_remove(*key)),
-    }
+    steering::with_old_settings(file, job, change)
 }
 
 /// Swaps a Rust file's top-level test modules for the base's. Their place in the file does not matter.

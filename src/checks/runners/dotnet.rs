@@ -3,7 +3,8 @@
 use anyhow::Result;
 use roxmltree::{Document, Node};
 
-use super::{Probe, Runner, operands};
+use super::{Probe, Runner, modules, operands};
+use crate::base::text;
 use crate::checks::results::stem;
 use crate::checks::{TestFilter, TestResult, TestStatus};
 use crate::shell::Call;
@@ -12,18 +13,27 @@ pub static RUNNER: Runner = Runner {
     name: "dotnet",
     recognises: |call| call.program == "dotnet" && operands(call).next() == Some("test"),
     prepare,
-    read: |probe, _| {
-        let reports = probe.reports(RUNNER.name)?;
-        let parsed: Option<Vec<_>> = reports.iter().map(|report| parse(report)).collect();
-        Some(parsed?.concat())
-    },
+    read,
     tidy: Some(|printed| super::jest::without_line(printed, "Results File: ")),
 };
 
-fn prepare(probe: &mut Probe, _: &[Call]) -> Result<()> {
+/// Where VSTest writes unless it is told otherwise.
+const USUAL_REPORTS: &str = "TestResults/*.trx";
+
+fn prepare(probe: &mut Probe, calls: &[Call]) -> Result<()> {
+    modules::note_old_reports(probe, USUAL_REPORTS);
     if probe.variable("VSTestLogger").is_none() {
-        let logger = format!("trx;LogFilePrefix={}", probe.path("dotnet-report"));
-        probe.variables.insert("VSTestLogger", logger.into());
+        probe.variables.insert("VSTestLogger", "trx".into());
+    }
+    // Collected coverage goes to the same folder, and must stay where the project looks for it.
+    let mut args = calls.iter().flat_map(|call| &call.args);
+    if !args.any(|arg| {
+        arg.starts_with("--collect") || arg.starts_with("--settings") || arg.text == "-s"
+    }) {
+        let folder = probe.path("trx");
+        probe
+            .variables
+            .insert("VSTestResultsDirectory", folder.into());
     }
     let conditions: Option<Vec<String>> = probe.choice.tests.iter().map(condition).collect();
     if let Some(conditions) = conditions.filter(|conditions| !conditions.is_empty()) {
@@ -32,6 +42,25 @@ fn prepare(probe: &mut Probe, _: &[Call]) -> Result<()> {
             .insert("VSTestTestCaseFilter", conditions.join("|").into());
     }
     Ok(())
+}
+
+fn read(probe: &Probe, _: &str) -> Option<Vec<TestResult>> {
+    let ours = std::fs::read_dir(probe.path("trx"))
+        .into_iter()
+        .flatten()
+        .flatten();
+    let mut reports: Vec<String> = ours
+        .filter_map(|file| text::read(&file.path()).ok())
+        .collect();
+    reports.extend(
+        modules::new_reports(probe, USUAL_REPORTS, |_| false)
+            .into_iter()
+            .flatten(),
+    );
+    let parsed: Option<Vec<_>> = reports.iter().map(|report| parse(report)).collect();
+    parsed
+        .filter(|parsed| !parsed.is_empty())
+        .map(|parsed| parsed.concat())
 }
 
 fn condition(test: &TestFilter) -> Option<String> {

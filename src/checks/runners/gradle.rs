@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-use super::{Probe, Runner, junit, operands, quote};
+use super::{Probe, Runner, junit, modules, operands, quote};
 use crate::checks::results::stem;
 use crate::checks::{TestFilter, TestResult};
 use crate::shell::Call;
@@ -27,7 +27,7 @@ const REPORTS: &str = "build/test-results/*/TEST-*.xml";
 
 /// No variable names an init script, so only a call that ends the command can be narrowed.
 fn prepare(probe: &mut Probe, calls: &[Call]) -> Result<()> {
-    junit::note_old_reports(probe, REPORTS);
+    modules::note_old_reports(probe, REPORTS);
     if probe.choice.tests.is_empty() {
         return Ok(());
     }
@@ -61,7 +61,7 @@ fn read(probe: &Probe, printed: &str) -> Option<Vec<TestResult>> {
             lines.any(|line| line.strip_suffix(" UP-TO-DATE") == Some(&task))
         })
     };
-    junit::read_module_reports(probe, REPORTS, is_up_to_date)
+    junit::parse_all(&modules::new_reports(probe, REPORTS, is_up_to_date)?)
 }
 
 /// `:app:test` for `app/build/test-results/test/TEST-A.xml`.

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 
-use super::{Probe, Runner, junit, operands};
+use super::{Probe, Runner, junit, modules, operands};
 use crate::checks::TestFilter;
 use crate::checks::results::stem;
 use crate::shell::Call;
@@ -19,14 +19,14 @@ pub static RUNNER: Runner = Runner {
         matches!(call.program.as_str(), "mvn" | "mvnw") && operands(call).any(is_phase)
     },
     prepare,
-    read: |probe, _| junit::read_module_reports(probe, REPORTS, |_| false),
+    read: |probe, _| junit::parse_all(&modules::new_reports(probe, REPORTS, |_| false)?),
     tidy: None,
 };
 
 const REPORTS: &str = "target/*-reports/TEST-*.xml";
 
 fn prepare(probe: &mut Probe, _: &[Call]) -> Result<()> {
-    junit::note_old_reports(probe, REPORTS);
+    modules::note_old_reports(probe, REPORTS);
     let patterns: Option<Vec<String>> = probe.choice.tests.iter().map(pattern).collect();
     if let Some(patterns) = patterns.filter(|patterns| !patterns.is_empty()) {
         let properties = format!(

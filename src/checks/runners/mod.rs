@@ -13,6 +13,7 @@ mod jest;
 mod junit;
 mod maven;
 mod mocha;
+mod modules;
 mod nextest;
 mod node;
 mod node_test;
