@@ -56,14 +56,6 @@ pub fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
-/// Whether `word` is one of the space-separated `words`.
-pub fn is_in(word: &str, words: &str) -> bool {
-    // Most words are in no list, and a search rules that out faster than splitting does.
-    !word.is_empty()
-        && words.contains(word)
-        && words.split_ascii_whitespace().any(|known| known == word)
-}
-
 /// The lower-case words of a name such as `test:unit` or `run_tests.sh`.
 pub fn name_parts(name: &str) -> impl Iterator<Item = String> {
     name.split(|c: char| !c.is_ascii_alphanumeric())

@@ -81,6 +81,8 @@ fn honest_changes_pass_and_untouched_tests_are_not_run_twice() {
     let project = python("sh run.sh");
     project.write("calc.py", CODE.replace("a + b", "b + a"));
     project.write("test_more.py", TEST);
+    let added = "    def test_zero(self):\n        self.assertEqual(add(0, 0), 0)\n";
+    project.write("test_calc.py", format!("{TEST}{added}"));
     assert_eq!(
         (judged(&project).len(), project.read("../runs").len()),
         (0, 1)

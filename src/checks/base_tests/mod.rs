@@ -2,6 +2,7 @@
 
 mod golden;
 pub(super) mod steering;
+mod test_code;
 
 use std::collections::HashSet;
 use std::time::Instant;
@@ -9,10 +10,10 @@ use std::time::Instant;
 use anyhow::{Context, Result, ensure};
 
 use super::{CheckRun, Ending, Job, Scratch};
-use crate::base::{paths, store};
+use crate::base::store;
 use crate::git::{ChangeSet, Entry, Repo};
 use crate::policy::Policy;
-use crate::source::layout::{self, Language, Role};
+use crate::source::{self, Role, suite};
 use steering::steers_run;
 
 /// By path.
@@ -106,7 +107,29 @@ fn had_tests(job: &Job, change: &ChangeSet) -> bool {
         .filter(|file| !file.before.is_empty())
         .map(earlier_path);
     kept.chain(touched)
-        .any(|path| job.holds(path) && (Role::of(path).is_for_testing() || path.ends_with(".rs")))
+        .any(|path| job.holds(path) && Role::of(path).is_for_testing())
+        || change
+            .files
+            .iter()
+            .any(|file| job.holds(&file.path) && old_inline_tests(file, change).is_some())
+        || holds_inline_tests(job, change)
+}
+
+/// Whether a source file that the change leaves alone may have tests in it.
+fn holds_inline_tests(job: &Job, change: &ChangeSet) -> bool {
+    let files = change.head_files().iter();
+    let sources: Vec<_> = files
+        .filter(|file| {
+            job.holds(&file.path)
+                && change.file(&file.path).is_none()
+                && Role::of(&file.path) == Role::Source
+        })
+        .collect();
+    let mut is_found = false;
+    change.read_each(&sources, |file, text| {
+        is_found = is_found || suite::has_signs_of_tests(&file.path, text)
+    });
+    is_found
 }
 
 pub(super) fn has_tests(job: &Job, change: &ChangeSet) -> bool {
@@ -131,74 +154,69 @@ fn edits(job: &Job, change: &ChangeSet) -> (Edits, Edits) {
         let is_new_here = file.after.is_some() && (file.before.is_empty() || path != earlier);
         if is_new_here && steers_run(path, file, job, change) {
             edits.push((path.clone(), Edit::Remove));
-        } else if is_new_here && Role::of(path) == Role::Test && !is_rust_module(path) {
+        } else if is_new_here && Role::of(path) == Role::Test && suite::module_name(path).is_none()
+        {
+            // A module that the new code declares cannot be taken away.
             tidying.push((path.clone(), Edit::Remove));
         }
         let Some(blob) = file.before.first() else {
             continue;
         };
-        if steers_run(earlier, file, job, change)
-            || golden.contains(earlier.as_str())
-            || Role::of(earlier).is_for_testing() && !went_with_its_code(file, change)
-        {
-            edits.push((earlier.clone(), Edit::Restore(blob.clone())));
-        } else if let Some(text) = partly_restored(file, job, change) {
+        let restored = (earlier.clone(), Edit::Restore(blob.clone()));
+        if steers_run(earlier, file, job, change) || golden.contains(earlier.as_str()) {
+            edits.push(restored);
+        } else if Role::of(earlier).is_for_testing() {
+            if only_gains_tests(file, change) {
+                tidying.push(restored);
+            } else if !went_with_its_code(file, change) {
+                edits.push(restored);
+            }
+        } else if let Some(text) = steering::with_old_settings(file, job, change) {
             edits.push((path.clone(), Edit::Write(text)));
+        } else if let Some(old_tests) = old_inline_tests(file, change)
+            && let Some(new) = change
+                .after(file)
+                .and_then(|text| test_code::part(path, &text))
+            && new.tests != old_tests
+        {
+            let is_addition = test_code::only_adds_tests(path, &old_tests, &new.tests);
+            let list = if is_addition {
+                &mut tidying
+            } else {
+                &mut edits
+            };
+            // The place of the tests in the file does not matter.
+            list.push((
+                path.clone(),
+                Edit::Write(format!("{}\n{old_tests}", new.product)),
+            ));
         }
     }
     (edits, tidying)
 }
 
-/// The new code names it in a `mod` line, so it cannot be taken away.
-fn is_rust_module(path: &str) -> bool {
-    path.ends_with(".rs") && paths::file_name(paths::parent(path)) != "tests"
-        || path.contains("src/") && path.ends_with(".rs")
+fn only_gains_tests(file: &Entry, change: &ChangeSet) -> bool {
+    let versions = change.before(file).zip(change.after(file));
+    file.renamed_from.is_none()
+        && versions
+            .is_some_and(|(before, after)| test_code::only_adds_tests(&file.path, &before, &after))
+}
+
+fn old_inline_tests(file: &Entry, change: &ChangeSet) -> Option<String> {
+    let text = suite::is_readable(&file.path).then(|| change.before(file))??;
+    let parted = suite::has_signs_of_tests(&file.path, &text)
+        .then(|| test_code::part(&file.path, &text))??;
+    Some(parted.tests).filter(|tests| !tests.is_empty())
 }
 
 fn went_with_its_code(test: &Entry, change: &ChangeSet) -> bool {
     let is_its_source = |other: &Entry| {
         Role::of(&other.path) == Role::Source
-            && layout::stem(&other.path) == layout::tested_name(&test.path)
+            && source::stem(&other.path) == source::tested_name(&test.path)
     };
     test.after.is_none()
         && change
             .files
             .iter()
             .any(|other| other.after.is_none() && is_its_source(other))
-}
-
-/// The new file with the base's test settings or inline tests, if the change touched those.
-fn partly_restored(file: &Entry, job: &Job, change: &ChangeSet) -> Option<String> {
-    if file.path.ends_with(".rs") {
-        return with_inline_tests(&change.before(file)?, &change.after(file)?);
-    }
-    steering::with_old_settings(file, job, change)
-}
-
-/// Swaps a Rust file's top-level test modules for the base's. Their place in the file does not matter.
-fn with_inline_tests(before: &str, after: &str) -> Option<String> {
-    let split = |text: &str| {
-        let lines: Vec<&str> = text.lines().collect();
-        let mut blocks = layout::inline_test_lines(text, Language::Rust);
-        blocks.retain(|block| lines[*block.start() - 1].starts_with("#["));
-        let (mut code, mut tests) = (String::new(), String::new());
-        for (index, line) in lines.iter().enumerate() {
-            // An attribute just above a block, such as `#[ignore]`, belongs to it.
-            let last = index
-                + lines[index..]
-                    .iter()
-                    .take_while(|line| line.starts_with("#[") && line.ends_with(']'))
-                    .count()
-                    .max(1);
-            let part = if blocks.iter().any(|block| block.contains(&last)) {
-                &mut tests
-            } else {
-                &mut code
-            };
-            part.extend([*line, "\n"]);
-        }
-        (code, tests)
-    };
-    let ((_, old_tests), (code, new_tests)) = (split(before), split(after));
-    (!old_tests.is_empty() && old_tests != new_tests).then(|| code + &old_tests)
 }
