@@ -1,6 +1,7 @@
 //! What rules produce: findings, and gaps for what could not be checked.
 
 use serde::Serialize;
+use sha2::{Digest, Sha256};
 
 use crate::base::finding::Level;
 use crate::secrets::Redacted;
@@ -34,6 +35,13 @@ impl Finding {
     pub fn place(&self) -> Option<Redacted> {
         let parts = [Some(self.path.clone()?), self.line.map(Redacted::number)];
         Some(Redacted::join(parts.into_iter().flatten(), ":"))
+    }
+
+    /// Names it from run to run. Without the line and the commit, it outlives edits above it and rebases.
+    pub fn key(&self) -> String {
+        let what = self.fingerprint.as_deref().unwrap_or(&self.message);
+        let path = self.path.as_deref().unwrap_or_default();
+        crate::base::text::hex(&Sha256::digest([self.rule, path, what].join("\0"))[..8])
     }
 
     pub fn short_commit(&self) -> Option<&str> {

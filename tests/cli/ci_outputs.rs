@@ -159,3 +159,29 @@ fn outside_code(markdown: &str) -> String {
     assert_eq!(open, None);
     outside
 }
+
+#[test]
+fn code_scanning_can_tell_alerts_apart_and_know_them_again() {
+    let project = Project::with(&[]);
+    let twice = format!("{0}\n{0}\n", token(1));
+    project.commit("chore: add a key", &[("a.txt", &twice), ("b.txt", &twice)]);
+    let github = GitHub::serve(&project.root);
+    let alerts = || {
+        let args = ["--format", "sarif", "--run", "false {0}"];
+        let sarif = Job::pull_request(&project, &github).ci(&args).json();
+        assert!(sarif.to_string().contains("`false {{0}}`"), "{sarif}");
+        let results = sarif["runs"][0]["results"].as_array().unwrap();
+        let hashes: std::collections::BTreeSet<String> = results
+            .iter()
+            .map(|result| result["partialFingerprints"]["primaryLocationLineHash"].to_string())
+            .collect();
+        assert!(hashes.len() == results.len() && hashes.len() > 2);
+        hashes
+    };
+    let first = alerts();
+    project.commit(
+        "docs: add a heading",
+        &[("a.txt", &format!("Keys\n{twice}"))],
+    );
+    assert_eq!(alerts(), first);
+}

@@ -1,10 +1,16 @@
 //! SARIF 2.1.0, as GitHub's code scanning reads it.
 
+use std::collections::HashMap;
+
 use serde_json::{Value, json};
 
 use crate::base::finding::Level;
+use crate::base::text;
 use crate::rules::{Finding, Report};
 use crate::{policy, rules};
+
+/// Code scanning allows 1,024 characters.
+const MAX_DESCRIPTION: usize = 1000;
 
 pub fn render(report: &Report) -> Value {
     let rules: Vec<Value> = rules::ALL
@@ -13,6 +19,7 @@ pub fn render(report: &Report) -> Value {
             json!({
                 "id": rule.id,
                 "shortDescription": {"text": rule.finds},
+                "fullDescription": {"text": text::shorten(rule.page.lines().next().unwrap_or(rule.finds), MAX_DESCRIPTION)},
                 "help": {"text": rule.page, "markdown": rule.page},
                 "defaultConfiguration": {"level": level(rule.level)},
             })
@@ -21,7 +28,7 @@ pub fn render(report: &Report) -> Value {
     let gaps: Vec<Value> = report
         .gaps
         .iter()
-        .map(|gap| json!({"level": "error", "message": {"text": gap.message}}))
+        .map(|gap| json!({"level": "error", "message": {"text": literal(&gap.message)}}))
         .collect();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
@@ -29,7 +36,7 @@ pub fn render(report: &Report) -> Value {
         "runs": [{
             "tool": {"driver": {"name": "Banister", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
             "invocations": [{"executionSuccessful": gaps.is_empty(), "toolExecutionNotifications": gaps}],
-            "results": report.by_gravity().into_iter().map(result).collect::<Vec<_>>(),
+            "results": results(report),
         }],
     })
 }
@@ -42,15 +49,34 @@ fn level(level: Level) -> &'static str {
     }
 }
 
-fn result(finding: &Finding) -> Value {
+/// In a message, square brackets would start a link and braces a placeholder.
+fn literal(text: &str) -> String {
+    text.replace('[', "\\[")
+        .replace(']', "\\]")
+        .replace('{', "{{")
+        .replace('}', "}}")
+}
+
+fn results(report: &Report) -> Vec<Value> {
+    let mut occurrences: HashMap<String, usize> = HashMap::new();
+    let mut results = Vec::new();
+    for finding in report.by_gravity() {
+        let key = finding.key();
+        let occurrence = occurrences.entry(key.clone()).or_default();
+        *occurrence += 1;
+        results.push(result(finding, &format!("{key}:{occurrence}")));
+    }
+    results
+}
+
+/// `identity` is how code scanning knows an alert again. It reads no other fingerprint.
+fn result(finding: &Finding, identity: &str) -> Value {
     let commit = finding
         .short_commit()
         .map(|id| format!(" (commit {id})"))
         .unwrap_or_default();
-    // Square brackets would start a link.
-    let text = format!("{}{commit}. {}", finding.message, finding.help)
-        .replace('[', "\\[")
-        .replace(']', "\\]");
+    let text = literal(&format!("{}{commit}. {}", finding.message, finding.help));
+    let line = finding.head_line.or(finding.line).unwrap_or(1);
     // Code scanning rejects a result without a file, so those point at the policy.
     let path = finding.path.as_deref().unwrap_or(policy::FILE_NAME);
     let mut result = json!({
@@ -59,11 +85,13 @@ fn result(finding: &Finding) -> Value {
         "message": {"text": text},
         "locations": [{"physicalLocation": {
             "artifactLocation": {"uri": percent_encoding::utf8_percent_encode(path, NOT_IN_PATHS).to_string()},
-            "region": {"startLine": finding.head_line.or(finding.line).unwrap_or(1)},
+            // Columns are required and a finding has none, so this is the line's first character.
+            "region": {"startLine": line, "startColumn": 1, "endLine": line, "endColumn": 2},
         }}],
+        "partialFingerprints": {"primaryLocationLineHash": identity},
     });
     if let Some(fingerprint) = &finding.fingerprint {
-        result["partialFingerprints"] = json!({"banister/v1": fingerprint});
+        result["partialFingerprints"]["banister/v1"] = json!(fingerprint);
     }
     result
 }

@@ -1,10 +1,6 @@
 //! The hidden first line by which a later run knows a comment. Pull requests store it, so keep reading `v1`.
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
-use sha2::{Digest, Sha256};
-
-use crate::base::text::hex;
-use crate::rules::Finding;
 
 const OPENING: &str = "<!-- banister:";
 pub const SUMMARY: &str = "summary";
@@ -39,18 +35,4 @@ impl Markers {
 /// Whether any run of Banister wrote this, under any `--id`.
 pub fn is_marked(body: &str) -> bool {
     body.starts_with(OPENING)
-}
-
-/// Leaves out the line and the commit, so that it outlives edits above the finding and rebases.
-pub fn finding_key(finding: &Finding) -> String {
-    let what = finding.fingerprint.as_deref().unwrap_or(&finding.message);
-    let digest = Sha256::digest(
-        [
-            finding.rule,
-            finding.path.as_deref().unwrap_or_default(),
-            what,
-        ]
-        .join("\0"),
-    );
-    hex(&digest[..8])
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::event::User;
-use super::marker::{Markers, finding_key};
+use super::marker::Markers;
 use crate::app::report::markdown;
 use crate::git::Hunks;
 use crate::rules::{Finding, Report};
@@ -76,7 +76,7 @@ impl<'a> Plan<'a> {
             let (Some(path), Some(line)) = (&finding.path, finding.head_line) else {
                 continue;
             };
-            let key = finding_key(finding);
+            let key = finding.key();
             let occurrence = occurrences
                 .entry(key.clone())
                 .and_modify(|seen| *seen += 1)
