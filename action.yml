@@ -10,6 +10,9 @@ inputs:
     default: ${{ github.token }}
   test-command:
     description: A shell command to run as a check, beside those in the policy.
+  prove:
+    description: Whether to test the tests of test-command too, true or false. They must fail without the change and notice when it is broken.
+    default: "false"
   config:
     description: A policy file to use instead of .banister.yml.
   base:
@@ -87,6 +90,7 @@ runs:
         GITHUB_TOKEN: ${{ inputs.token }}
         INPUT_BINARY: ${{ steps.locate.outputs.binary }}
         INPUT_TEST_COMMAND: ${{ inputs.test-command }}
+        INPUT_PROVE: ${{ inputs.prove }}
         INPUT_CONFIG: ${{ inputs.config }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_HEAD: ${{ inputs.head }}

@@ -25,4 +25,10 @@ case $INPUT_COMMENTS in
   *) fail "The input 'comments' must be true or false, not: $INPUT_COMMENTS" ;;
 esac
 
+case ${INPUT_PROVE:-} in
+  true | True | TRUE) arguments+=(--prove) ;;
+  false | False | FALSE | '') ;;
+  *) fail "The input 'prove' must be true or false, not: $INPUT_PROVE" ;;
+esac
+
 exec "$INPUT_BINARY" "${arguments[@]}"

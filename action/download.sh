@@ -49,6 +49,8 @@ command -v curl >/dev/null || none '::warning title=Banister::The runner has no 
 status=$(fetch SHA256SUMS)
 [[ $status != 404 ]] || none "There is no release $tag"
 [[ $status == 200 ]] || none "::warning title=Banister::The release $tag is out of reach (HTTP status $status)"
+# Enterprise Server in private mode answers with its login page, and with status 200.
+! grep -qi '<html' "$folder/SHA256SUMS" || none "::warning title=Banister::The release $tag is behind a login page"
 
 # Between releases, Cargo.toml still has the last one's version.
 fetch_verified source-digest

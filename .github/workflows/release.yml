@@ -98,6 +98,7 @@ jobs:
           cd dist
           sha256sum banister-* source-digest >SHA256SUMS
       - uses: actions/attest-build-provenance@a2bbfa25375fe432b6a289bc6b6cd05ecd0c4c32 # v4.1.0
+        if: ${{ !github.event.repository.private }} # a private one needs Enterprise Cloud for it
         with:
           subject-checksums: dist/SHA256SUMS
       - name: Create the release
@@ -134,6 +135,7 @@ jobs:
           pushed=$(docker inspect --format '{{index .RepoDigests 0}}' "$image")
           printf '%s\n' "name=$name" "digest=${pushed#*@}" >>"$GITHUB_OUTPUT"
       - uses: actions/attest-build-provenance@a2bbfa25375fe432b6a289bc6b6cd05ecd0c4c32 # v4.1.0
+        if: ${{ !github.event.repository.private }} # a private one needs Enterprise Cloud for it
         with:
           subject-name: ${{ steps.image.outputs.name }}
           subject-digest: ${{ steps.image.outputs.digest }}

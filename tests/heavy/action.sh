@@ -115,10 +115,10 @@ shows 'first ["ci"]'
 
 expect 'the next run takes the binary from the cache, and inputs stay single arguments' 0 run_action clean \
   'test-command: "-a \"b\"\nc; d"' 'config: my policy.yml' 'base: b' 'head: h' 'sarif: s' 'id: i' 'comments: false' \
-  'skip: a,b'
+  'skip: a,b' 'prove: true'
 shows 'Cache restored'
 lacks Compiling
-shows '["ci", "--run=-a \"b\"\nc; d", "--config=my policy.yml", "--base=b", "--head=h", "--sarif=s", "--skip=a,b", "--id=i", "--no-comments"]'
+shows '["ci", "--run=-a \"b\"\nc; d", "--config=my policy.yml", "--base=b", "--head=h", "--sarif=s", "--skip=a,b", "--id=i", "--no-comments", "--prove"]'
 
 publish
 expect 'the release of this source is downloaded' 0 run_action clean
@@ -136,6 +136,11 @@ lacks 'first ["ci"]'
 rm "${binaries[0]}"
 expect 'a listed binary that is missing is an error' 1 run_action clean
 shows 'Could not download'
+
+echo '<!DOCTYPE html><html>Sign in</html>' >"$(dirname "${binaries[0]}")/SHA256SUMS"
+expect "Enterprise Server's login page is no release" 0 run_action clean
+shows 'behind a login page'
+shows 'first ["ci"]'
 
 publish
 sed -i s/first/second/ "$action/src/main.rs"
