@@ -8,7 +8,20 @@ use crate::base::text::abbreviate;
 
 const REMOTE: &str = "origin";
 /// Most changes end within the first step, which spares large repositories a full clone.
-const DEEPENING: [&str; 3] = ["--deepen=64", "--deepen=1024", "--unshallow"];
+/// The last is `--unshallow`, in a spelling that a complete clone accepts too.
+const DEEPENING: [&str; 3] = ["--deepen=64", "--deepen=1024", "--depth=2147483647"];
+const FETCH: [&str; 9] = [
+    // Gives up on a transfer that has stalled.
+    "-c",
+    "http.lowSpeedLimit=1",
+    "-c",
+    "http.lowSpeedTime=300",
+    "fetch",
+    "--quiet",
+    "--no-tags",
+    "--no-recurse-submodules",
+    "--no-auto-gc",
+];
 
 impl Repo {
     /// Lets git use `token` with `server`, unless the checkout kept a credential of its own.
@@ -27,20 +40,48 @@ impl Repo {
         Ok(())
     }
 
+    /// Takes branches from the repository `name` on `server`. `origin` serves only if it is that repository.
+    pub fn set_upstream(&mut self, server: &str, name: &str) -> Result<()> {
+        let origin = self.config("remote.origin.url")?.unwrap_or_default();
+        let origin = origin.to_lowercase();
+        let path = origin.trim_end_matches('/').trim_end_matches(".git");
+        let is_origin = path
+            .strip_suffix(&name.to_lowercase())
+            .is_some_and(|host| host.ends_with(['/', ':']));
+        self.upstream = (!is_origin).then(|| format!("{}/{name}", server.trim_end_matches('/')));
+        Ok(())
+    }
+
+    pub fn is_origin_upstream(&self) -> bool {
+        self.upstream.is_none()
+    }
+
     /// The commit with this id, fetched if it is not here.
     pub fn obtain_commit(&self, id: &str) -> Result<String> {
         if let Some(commit) = self.resolve(id)? {
             return Ok(commit);
         }
-        self.fetch_tip(id)
+        self.fetch_commits(self.tip_depth()?, &[id])
             .with_context(|| format!("cannot fetch commit {}", abbreviate(id)))?;
         self.require(id)
     }
 
-    /// The tip of the remote's branch, or the clone's copy of it if the remote does not answer.
+    /// The tip of the upstream's branch, or the clone's copy of it if the server does not answer.
     pub fn obtain_branch(&self, name: &str) -> Result<String> {
-        let copy = format!("refs/remotes/{REMOTE}/{name}");
-        let fetched = self.fetch_tip(&format!("+refs/heads/{name}:{copy}"));
+        match &self.upstream {
+            Some(address) => self.obtain_branch_of(address, name, "refs/banister/upstream"),
+            None => self.obtain_origin_branch(name),
+        }
+    }
+
+    fn obtain_origin_branch(&self, name: &str) -> Result<String> {
+        self.obtain_branch_of(REMOTE, name, "refs/remotes/origin")
+    }
+
+    fn obtain_branch_of(&self, remote: &str, name: &str, copies: &str) -> Result<String> {
+        let copy = format!("{copies}/{name}");
+        let refspec = format!("+refs/heads/{name}:{copy}");
+        let fetched = self.fetch(remote, self.tip_depth()?, &[&refspec]);
         if let Some(tip) = self.resolve(&copy)? {
             return Ok(tip);
         }
@@ -55,9 +96,9 @@ impl Repo {
         }
         let (name, steps) = revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
         let fetch = || {
-            self.obtain_branch(name.strip_prefix("origin/").unwrap_or(name))
+            self.obtain_origin_branch(name.strip_prefix("origin/").unwrap_or(name))
                 .or_else(|_| {
-                    self.fetch_tip(name)?;
+                    self.fetch(REMOTE, self.tip_depth()?, &[name])?;
                     self.require("FETCH_HEAD")
                 })
         };
@@ -70,7 +111,7 @@ impl Repo {
             if self.resolve(&wanted)?.is_some() || !self.is_shallow()? {
                 break;
             }
-            self.fetch(&[step], &[&start])
+            self.fetch_commits(&[step], &[&start])
                 .with_context(|| format!("cannot find `{revision}`"))?;
         }
         self.resolve(&wanted)?
@@ -98,7 +139,7 @@ impl Repo {
             if ends.is_empty() && !self.may_hide_ancestors(base, &range)? {
                 break;
             }
-            if let Err(error) = self.fetch(&[step], &tips) {
+            if let Err(error) = self.fetch_commits(&[step], &tips) {
                 for end in ends {
                     if self.has_parents(&end.id)? {
                         return Err(error.context(
@@ -111,6 +152,30 @@ impl Repo {
             }
         }
         Ok(())
+    }
+
+    /// Whether the clone was made without files' contents, as a sparse checkout is.
+    pub fn is_partial(&self) -> Result<bool> {
+        Ok(self.config("remote.origin.promisor")?.as_deref() == Some("true"))
+    }
+
+    /// Fetches at once the blobs that a partial clone lacks, which git would fetch one by one.
+    pub fn obtain_blobs<'a>(&self, ids: impl Iterator<Item = &'a str>) -> Result<()> {
+        let input: String = ids.flat_map(|id| [id, "\n"]).collect();
+        // Without a name to fetch, git would fetch every branch.
+        if input.is_empty() {
+            return Ok(());
+        }
+        // To name the commits that are here would tell the server that their blobs are too.
+        let without_negotiation = ["-c", "fetch.negotiationAlgorithm=noop"];
+        let flags = [
+            "--no-write-fetch-head",
+            "--filter=blob:none",
+            "--stdin",
+            REMOTE,
+        ];
+        let args = [&without_negotiation[..], &FETCH, &flags].concat();
+        self.run_with_input(&args, input.as_bytes()).map(drop)
     }
 
     /// A commit's real parents, which a shallow clone hides from `rev-list`.
@@ -152,37 +217,28 @@ impl Repo {
     }
 
     /// A depth would make a full clone shallow.
-    fn fetch_tip(&self, refspec: &str) -> Result<()> {
-        self.fetch(
-            if self.is_shallow()? {
-                &["--depth=64"]
-            } else {
-                &[]
-            },
-            &[refspec],
-        )
+    fn tip_depth(&self) -> Result<&'static [&'static str]> {
+        Ok(if self.is_shallow()? {
+            &["--depth=64"]
+        } else {
+            &[]
+        })
     }
 
-    fn fetch(&self, flags: &[&str], refspecs: &[&str]) -> Result<()> {
-        let give_up_on_stall = ["-c", "http.lowSpeedLimit=1", "-c", "http.lowSpeedTime=300"];
-        let fetch = [
-            "fetch",
-            "--quiet",
-            "--no-tags",
-            "--no-recurse-submodules",
-            "--no-auto-gc",
-        ];
-        self.run(
-            &[
-                &give_up_on_stall[..],
-                &fetch,
-                flags,
-                &["--", REMOTE],
-                refspecs,
-            ]
-            .concat(),
-        )
-        .map(drop)
+    /// An id means the same everywhere, so a fork may supply a commit, though never a branch.
+    fn fetch_commits(&self, flags: &[&str], ids: &[&str]) -> Result<()> {
+        let Some(upstream) = &self.upstream else {
+            return self.fetch(REMOTE, flags, ids);
+        };
+        ids.iter().try_for_each(|id| {
+            self.fetch(upstream, flags, &[id])
+                .or_else(|error| self.fetch(REMOTE, flags, &[id]).map_err(|_| error))
+        })
+    }
+
+    fn fetch(&self, remote: &str, flags: &[&str], refspecs: &[&str]) -> Result<()> {
+        self.run(&[&FETCH[..], flags, &["--", remote], refspecs].concat())
+            .map(drop)
     }
 }
 

@@ -14,12 +14,14 @@ pub struct Commit {
     pub author_name: String,
     pub author_email: String,
     pub message: String,
+    /// GitHub made it, as it does for a squash merge or in its editor. Like any name, this can be forged.
+    pub is_by_github: bool,
 }
 
 impl Repo {
     /// The commits that `git rev-list` selects by these arguments, parents first.
     pub fn commits(&self, selection: &[String]) -> Result<Vec<Commit>> {
-        let format = "--format=%x00%H%x00%P%x00%an%x00%ae%x00%B%x00";
+        let format = "--format=%x00%H%x00%P%x00%an%x00%ae%x00%B%x00%cn <%ce>%x00";
         let mut args = vec![
             "rev-list",
             "--reverse",
@@ -38,8 +40,10 @@ impl Repo {
             author_name: fields[3].to_owned(),
             author_email: fields[4].to_owned(),
             message: fields[5].to_owned(),
+            is_by_github: fields[6] == "GitHub <noreply@github.com>"
+                || fields[6].starts_with("GitHub Enterprise <noreply@"),
         };
-        Ok(fields.chunks_exact(6).map(commit).collect())
+        Ok(fields.chunks_exact(7).map(commit).collect())
     }
 
     /// The commits that every ref and HEAD point at.
@@ -142,6 +146,19 @@ impl Repo {
             theirs,
         ])?;
         Ok(merged.is_some() && merged == self.ask(&["rev-parse", &format!("{merge}^{{tree}}")])?)
+    }
+
+    /// Whether a commit with a parent leaves every file as it was.
+    pub fn is_empty_commit(&self, id: &str) -> Result<bool> {
+        let tree = |commit: &str| {
+            self.ask(&[
+                "rev-parse",
+                "--verify",
+                "--quiet",
+                &format!("{commit}^{{tree}}"),
+            ])
+        };
+        Ok(tree(id)? == tree(&format!("{id}^"))?)
     }
 
     pub fn merge_base(&self, a: &str, b: &str) -> Result<Option<String>> {

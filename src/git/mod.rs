@@ -12,6 +12,7 @@ mod merges;
 mod message;
 mod nested;
 mod refs;
+mod same_change;
 mod snapshot;
 mod work_tree;
 
@@ -61,6 +62,8 @@ pub struct Repo {
     variables: Vec<(&'static str, OsString)>,
     /// Config for our git processes alone. It may hold a credential, so it travels in their environment.
     settings: Vec<(String, String)>,
+    /// The address of the repository that changes go to, if `origin` is another, such as a fork.
+    upstream: Option<String>,
 }
 
 impl Repo {
@@ -75,6 +78,7 @@ impl Repo {
             sha256: false,
             variables: Vec::new(),
             settings: Vec::new(),
+            upstream: None,
         }
     }
 

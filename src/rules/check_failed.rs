@@ -19,6 +19,9 @@ project has none), or that tests have vanished: they pass on the base, the chang
 longer run. The base is run for this only on a sign: the change edits the runner's configuration, or the report lacks a \
 test file next to the changed source, or half of all test files.
 
+A pull request is checked by its base's commands. If one fails and the change's policy replaces it, the new command \
+runs too. If that passes, the finding is an `ask`.
+
 Run the same command yourself and fix what it reports.",
     check,
 };
@@ -28,6 +31,7 @@ const MAX_COMPILER_ERRORS: usize = 20;
 fn check(subject: &Subject, sink: &mut Sink) {
     match subject {
         Subject::Check(run) => report_failure(run, sink),
+        Subject::ReplacedCheck(old, new) => sink.push(describe_replacement(old, new)),
         Subject::Silence(job, silence) => sink.push(describe_silence(job, silence)),
         _ => {}
     }
@@ -40,6 +44,18 @@ fn place(job: &Job) -> String {
     } else {
         format!(" in `{}`", job.dir)
     }
+}
+
+fn describe_replacement(old: &Job, new: &[Job]) -> Draft {
+    let message = format!(
+        "the base's command `{}`{} fails, and this change replaces it with what passes:",
+        old.command,
+        place(old)
+    );
+    let help = "A change cannot choose what it is tested by. If the new command runs the same tests, it needs a person's approval.";
+    Draft::new(message, help)
+        .naming(new.iter().map(|job| &job.command))
+        .at_most(Level::Ask)
 }
 
 fn describe_silence(job: &Job, silence: &Silence) -> Draft {

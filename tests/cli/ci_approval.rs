@@ -363,3 +363,138 @@ fn what_is_slipped_into_a_merge_commit_is_not_approved() {
     merged(&project, &github, 7, &head, &before);
     assert_eq!(push(&project, &github, &before).ci(&[]).code, 1);
 }
+
+fn forced_push(github: &GitHub, head: &str) {
+    let event = json!({"event": "head_ref_force_pushed", "commit_id": head, "created_at": "2030-01-03T00:00:00Z"});
+    set(github, "issues/7/events", vec![event]);
+}
+
+#[test]
+fn an_approval_survives_an_update_that_leaves_the_change_the_same() {
+    for update in [
+        &["merge", "-q", "--no-edit", "main"][..],
+        &["rebase", "-q", "main"],
+    ] {
+        let (project, github, approved) = asking();
+        approve(&github, &approved);
+        project.git(update);
+        let head = project.git(&["rev-parse", "feature"]);
+        if update[0] == "rebase" {
+            forced_push(&github, &head);
+        }
+        let job = Job::pull_request(&project, &github);
+        assert_eq!(job.ci(&[]).code, 0, "{update:?}");
+        assert!(job.written("summary").contains("makes the same change"));
+
+        let before = merge(&project, "squash");
+        merged(&project, &github, 7, &head, &before);
+        assert_eq!(
+            push(&project, &github, &before).ci(&[]).code,
+            0,
+            "{update:?}"
+        );
+
+        let retarget = json!({"event": "base_ref_changed", "created_at": "2030-01-03T00:00:00Z"});
+        set(&github, "issues/7/events", vec![retarget]);
+        assert_eq!(job.ci(&[]).code, 1, "{update:?}");
+    }
+}
+
+#[test]
+fn an_approval_does_not_survive_what_comes_in_with_an_update() {
+    let additions: [fn(&Project); 3] = [
+        |project| {
+            project.write("page.txt", "  text\n");
+            project.git(&["commit", "-qa", "--amend", "--no-edit"]);
+        },
+        |project| {
+            project.git(&["rm", "-q", "other.txt"]);
+            project.git(&["commit", "-q", "--amend", "--no-edit"]);
+        },
+        |project| {
+            project.commit("docs: add more", &[("page.txt", &excused(2))]);
+            project.commit("docs: take it back", &[("page.txt", "text\n")]);
+        },
+    ];
+    for (index, add) in additions.into_iter().enumerate() {
+        let (project, github, approved) = asking();
+        approve(&github, &approved);
+        project.git(&["merge", "-q", "--no-edit", "main"]);
+        add(&project);
+        let job = Job::pull_request(&project, &github);
+        assert_eq!(job.ci(&[]).code, 1, "{index}");
+        assert!(
+            job.written("summary").contains("an earlier version"),
+            "{index}"
+        );
+    }
+}
+
+#[test]
+fn an_approval_that_github_moved_is_traced_to_the_version_that_was_reviewed() {
+    let (project, github, approved) = asking();
+    let smaller = project.git(&["rev-parse", "feature~"]);
+    project.git(&["rebase", "-q", "main"]);
+    let head = project.git(&["rev-parse", "feature"]);
+    approve(&github, &head);
+    forced_push(&github, &head);
+    let job = Job::pull_request(&project, &github);
+    for (reviewed, code) in [(approved, 0), (smaller, 1)] {
+        let pushes = vec![
+            json!({"after": head, "timestamp": "2030-01-03T00:00:00Z"}),
+            json!({"after": reviewed, "timestamp": "2030-01-01T00:00:00Z"}),
+        ];
+        set(&github, "activity", pushes);
+        assert_eq!(job.ci(&[]).code, code);
+    }
+}
+
+#[test]
+fn another_writers_later_request_for_changes_voids_the_authors_own_approval() {
+    let (project, github, head) = asking();
+    let mut job = Job::pull_request(&project, &github);
+    job.payload["pull_request"]["user"]["login"] = json!("admin");
+    let own = || review("admin", "COMMENTED", COMMAND, &head);
+    let objection = |login: &str| review(login, "CHANGES_REQUESTED", "", &head);
+    let cases = [
+        (0, vec![objection("write"), own()]),
+        (0, vec![own(), objection("read")]),
+        (0, vec![own(), review("write", "DISMISSED", "", &head)]),
+        (
+            0,
+            vec![
+                review("write", "COMMENTED", COMMAND, &head),
+                objection("appleton"),
+            ],
+        ),
+        (
+            1,
+            vec![
+                own(),
+                objection("write"),
+                review("write", "COMMENTED", "Why?", &head),
+            ],
+        ),
+    ];
+    for (index, (code, reviews)) in cases.into_iter().enumerate() {
+        set(&github, "pulls/7/reviews", reviews);
+        assert_eq!(job.ci(&[]).code, code, "{index}");
+    }
+    assert!(job.written("summary").contains("`write` requested changes"));
+}
+
+#[test]
+fn main_waits_for_github_to_name_a_merges_pull_request() {
+    let (project, github, head) = asking();
+    approve(&github, &head);
+    let before = merge(&project, "squash");
+    merged(&project, &github, 7, &head, &before);
+    let request = format!("GET commits/{}/pulls", project.git(&["rev-parse", "main"]));
+    github.state().faults.push(Fault {
+        request: request.leak(),
+        answer: wiremock::ResponseTemplate::new(200).set_body_json(json!([])),
+        takes_effect: false,
+    });
+    assert_eq!(push(&project, &github, &before).ci(&[]).code, 0);
+    assert!(github.state().faults.is_empty());
+}

@@ -291,3 +291,40 @@ fn requests_go_through_the_proxy() {
     );
     assert!(github.places() == ["key.txt:2"] && direct.state().requests.is_empty());
 }
+
+#[test]
+fn no_proxy_may_name_a_port() {
+    let (project, github) = with_secret();
+    let direct = GitHub::serve(&project.root);
+    let job = Job::pull_request(&project, &github);
+    let address = direct.url().replace("http://", "");
+    for (exempt, is_direct) in [
+        ("127.0.0.1:1", false),
+        (&address[1..], false),
+        (&address, true),
+    ] {
+        let mut command = job.command(&[]);
+        command
+            .env("GITHUB_API_URL", direct.url() + "/api/v3")
+            .env("HTTP_PROXY", github.url())
+            .env("no_proxy", format!("example.com, {exempt}"));
+        run(&mut command, "");
+        assert_eq!(!direct.state().requests.is_empty(), is_direct, "{exempt}");
+    }
+}
+
+#[test]
+fn a_login_page_is_named_as_one() {
+    let (project, github) = with_secret();
+    github.state().faults.push(Fault {
+        request: "GET pulls/7",
+        answer: wiremock::ResponseTemplate::new(200)
+            .set_body_string("\n<!DOCTYPE html><html>Sign in"),
+        takes_effect: false,
+    });
+    let ran = Job::pull_request(&project, &github).ci(&[]);
+    assert!(
+        ran.code == 1 && ran.stdout.contains("login page"),
+        "{ran:?}"
+    );
+}

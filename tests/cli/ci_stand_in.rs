@@ -33,6 +33,8 @@ pub struct State {
     pub heads: HashMap<String, String>,
     /// Each API request as `METHOD path`, the path being under the repository.
     pub requests: Vec<String>,
+    /// How often git has asked for objects.
+    pub fetches: usize,
     /// Each replaces the answer to the next request that it names.
     pub faults: Vec<Fault>,
     last_id: u64,
@@ -140,12 +142,17 @@ impl State {
     fn receive(&mut self, request: &Request) -> ResponseTemplate {
         let path = request.url.path();
         if let Some(path) = path.strip_prefix("/acme/app") {
+            let asks_for_refs = request.body.windows(7).any(|word| word == b"ls-refs");
+            self.fetches += usize::from(request.method == "POST" && !asks_for_refs);
             return self.serve_git(path, request);
         }
         if headers(request, "authorization") != [format!("Bearer {TOKEN}")]
             || headers(request, "user-agent").is_empty()
         {
             return refusal(401, "Bad credentials");
+        }
+        if headers(request, "x-github-api-version") != ["2022-11-28"] {
+            return refusal(400, "Not the version that this stand-in describes");
         }
         let path = path.strip_prefix("/api/v3/repos/acme/app/").unwrap_or(path);
         let name = format!("{} {path}", request.method);
@@ -176,7 +183,17 @@ impl State {
             ("POST", ["", "api", "graphql"]) => {
                 success(200, json!({"data": {"viewer": {"login": self.login}}}))
             }
-            ("GET", ["pulls", "7"]) => success(200, json!({"head": {"sha": self.head()}})),
+            ("GET", ["pulls", "7"]) => success(200, self.pull_request()),
+            ("GET", ["pulls"]) => {
+                let is_ours = request
+                    .url
+                    .query_pairs()
+                    .any(|(key, value)| key == "head" && value == "acme:feature");
+                success(
+                    200,
+                    is_ours.then(|| self.pull_request()).into_iter().collect(),
+                )
+            }
             ("GET", ["pulls", number]) if self.heads.contains_key(*number) => {
                 success(200, json!({"head": {"sha": self.heads[*number]}}))
             }
@@ -184,6 +201,7 @@ impl State {
                 "GET",
                 ["pulls", _, "reviews"]
                 | ["issues", _, "events"]
+                | ["activity"]
                 | ["commits", _, "pulls"]
                 | ["git", "matching-refs", ..],
             ) => page(self.lists.get(path).map_or(&[], Vec::as_slice), request),
@@ -289,6 +307,11 @@ impl State {
             }
         }
         shown
+    }
+
+    fn pull_request(&self) -> Value {
+        let head = json!({"sha": self.head(), "ref": "feature", "repo": {"full_name": "acme/app"}});
+        json!({"number": 7, "head": head, "base": {"ref": "main"}, "user": {"login": "dev"}})
     }
 
     fn head(&self) -> String {

@@ -320,6 +320,66 @@ fn bots_are_exempt_but_coding_agents_are_not() {
 }
 
 #[test]
+fn only_an_agents_empty_opening_commit_passes() {
+    let agent = "copilot-swe-agent[bot] <1+Copilot@example.com>";
+    for settings in ["", COMMITLINT] {
+        let project = project(settings);
+        for (author, content, code) in [
+            (agent, None, 0),
+            ("Dev <dev@example.com>", None, 1),
+            (agent, Some("text"), 1),
+        ] {
+            content.inspect(|text| project.write("page.txt", text));
+            project.git(&["add", "-A"]);
+            project.git(&[
+                "commit",
+                "-q",
+                "--allow-empty",
+                "-m",
+                "Initial plan",
+                "--author",
+                author,
+            ]);
+            assert_eq!(
+                project.check(&["--base", "HEAD~"]).code,
+                code,
+                "{author} {content:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_message_that_github_both_worded_and_committed_only_warns() {
+    let project = project("");
+    let (github, server) = (
+        ("GitHub", "noreply@github.com"),
+        ("GitHub Enterprise", "noreply@git.example.com"),
+    );
+    let person = ("Dev", "1+dev@users.noreply.github.com");
+    for ((name, email), message, level) in [
+        (github, "Add a parser (#12)", "warn"),
+        (server, "Add a parser (#12)", "warn"),
+        (github, "Apply suggestions from code review", "warn"),
+        (github, "Update src/app.py", "warn"),
+        (github, "Update the parser", "deny"),
+        (person, "Add a parser (#12)", "deny"),
+        (person, "Apply suggestions from code review", "deny"),
+    ] {
+        let mut commit = project.command("git");
+        commit
+            .args(["commit", "-q", "--allow-empty", "-m", message])
+            .envs([("GIT_COMMITTER_NAME", name), ("GIT_COMMITTER_EMAIL", email)]);
+        run(&mut commit, "");
+        assert_eq!(
+            project.check(&["--base", "HEAD~"]).summary(),
+            [format!("{level} commit-message")],
+            "{name}: {message}"
+        );
+    }
+}
+
+#[test]
 fn no_piece_of_a_secret_is_shown() {
     let secret = token(2);
     let messages = [

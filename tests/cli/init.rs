@@ -212,10 +212,7 @@ fn of_what_init_writes_only_the_wider_allow_rules_need_approval() {
     ]);
     assert_eq!(
         project.check(&[]).summary(),
-        [
-            "ask guard-weakened .claude/settings.json:3",
-            "warn suppression .github/workflows/banister-rerun.yml"
-        ]
+        ["ask guard-weakened .claude/settings.json:3"]
     );
 }
 

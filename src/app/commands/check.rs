@@ -36,6 +36,7 @@ fn check_range(repo: &Repo, base: &str, args: &CheckArgs, config: Option<&Path>)
     };
     let (policy, mut scope) = both(policy, || Scope::range(repo, Some(&base), &head))?;
     scope.excludes_uncommitted = args.head.is_some() || std::env::var_os("CI").is_none();
+    scope.base_policy_path = config.is_none().then(|| policy::FILE_NAME.to_owned());
     inspect(repo, &scope, &policy, Some(Occasion::Ci))
 }
 

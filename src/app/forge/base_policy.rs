@@ -18,10 +18,8 @@ pub fn policy_file(
     named: Option<&Path>,
     notes: &mut Vec<String>,
 ) -> Result<Option<PolicyFile>> {
-    let path = match named.map(|named| path_in(repo, named)).transpose()? {
-        Some(Some(path)) => path,
-        Some(None) => return PolicyFile::choose(named, None),
-        None => policy::FILE_NAME.to_owned(),
+    let Some(path) = policy_path(repo, named)? else {
+        return PolicyFile::choose(named, None);
     };
     // A repository's first push has no earlier policy to answer to.
     let base = range.base.as_deref().unwrap_or(&range.head);
@@ -48,9 +46,11 @@ pub fn policy_file(
     }
 }
 
-fn path_in(repo: &Repo, path: &Path) -> Result<Option<String>> {
-    Ok(paths::inside(
-        &repo.root,
-        &std::path::absolute(path).context("cannot locate the policy file")?,
-    ))
+/// The policy file's path in the repository. `None` if the named one lies outside.
+pub fn policy_path(repo: &Repo, named: Option<&Path>) -> Result<Option<String>> {
+    let Some(named) = named else {
+        return Ok(Some(policy::FILE_NAME.to_owned()));
+    };
+    let named = std::path::absolute(named).context("cannot locate the policy file")?;
+    Ok(paths::inside(&repo.root, &named))
 }

@@ -4,6 +4,7 @@ mod base_policy;
 mod github;
 mod job;
 mod outcome;
+mod prefetch;
 
 pub use job::Publication;
 pub use outcome::{Outcome, check};

@@ -4,8 +4,9 @@ use std::path::Path;
 
 use anyhow::{Error, Result};
 
-use super::base_policy::policy_file;
+use super::base_policy::{policy_file, policy_path};
 use super::job::{Approval, Job, Range};
+use super::prefetch;
 use crate::app::cli::CiArgs;
 use crate::app::inspect::{Scope, inspect};
 use crate::base::finding::Level;
@@ -55,6 +56,11 @@ pub fn check(job: &dyn Job, args: &CiArgs, config: Option<&Path>) -> Result<Outc
         return Ok(outcome);
     };
     let mut notes = Vec::new();
+    if let Err(error) = prefetch::contents(&repo, &range) {
+        notes.push(format!(
+            "This partial clone's files were fetched one by one, because {error:#}."
+        ));
+    }
     let file = policy_file(&repo, &range, config, &mut notes)?;
     let policy = policy::load(file.as_ref(), &args.selection)?;
 
@@ -63,6 +69,7 @@ pub fn check(job: &dyn Job, args: &CiArgs, config: Option<&Path>) -> Result<Outc
         scope.must_be_checked_out.clone_from(&range.test_merge);
     }
     scope.checks_refused = job.checks_refused();
+    scope.base_policy_path = policy_path(&repo, config)?;
     scope.reuses_results = false;
     let mut report = inspect(&repo, &scope, &policy, Some(Occasion::Ci))?;
     notes.iter().for_each(|note| report.note(note));
@@ -100,7 +107,9 @@ pub fn check(job: &dyn Job, args: &CiArgs, config: Option<&Path>) -> Result<Outc
         let runs_checks = scope.checks_refused.is_none()
             && asks(&report).any(|ask| RUNNING_RULES.contains(&ask.rule));
         job.approval(&repo, &range, &|base, head| {
-            needs_approval(&repo, base, head, &policy, runs_checks)
+            let mut part = Scope::range(&repo, base, head)?;
+            part.base_policy_path.clone_from(&scope.base_policy_path);
+            needs_approval(&repo, part, &policy, runs_checks)
         })
     });
     Ok(Outcome {
@@ -121,12 +130,10 @@ fn asks(report: &Report) -> impl Iterator<Item = &Finding> {
 /// Judges one part of the range alone. The whole range's report already has the gaps in its files.
 fn needs_approval(
     repo: &Repo,
-    base: Option<&str>,
-    head: &str,
+    mut scope: Scope,
     policy: &Policy,
     runs_checks: bool,
 ) -> Result<bool> {
-    let mut scope = Scope::range(repo, base, head)?;
     scope.reuses_results = false;
     scope.checks_refused = (!runs_checks).then_some("no finding depends on them");
     let report = inspect(repo, &scope, policy, Some(Occasion::Ci))?;
@@ -152,6 +159,9 @@ fn local_command(range: &Range, args: &CiArgs, config: Option<&Path>) -> String 
         .chain(runs)
     {
         command += &format!(" --{flag} '{}'", value.replace('\'', r"'\''"));
+    }
+    if selection.prove {
+        command += " --prove";
     }
     command
 }

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 
-use super::Scope;
+use super::{Scope, successors};
 use crate::base::text;
 use crate::checks::coverage::{self, Coverage};
 use crate::checks::{
@@ -99,6 +99,29 @@ pub fn judge<'a>(
 impl Runs<'_> {
     fn judge(&mut self, job: &Job, report: &mut Report) -> Result<()> {
         let run = self.run(job, report)?;
+        if run.ending == Ending::Passed {
+            return self.judge_run(run, report);
+        }
+        let successors = successors::of(job, self.repo, self.scope, self.change, self.policy);
+        let mut is_replaced = !successors.is_empty();
+        for successor in &successors {
+            let run = self.run(successor, report)?;
+            is_replaced &= run.ending == Ending::Passed;
+            self.judge_run(run, report)?;
+        }
+        if !is_replaced {
+            return self.judge_run(run, report);
+        }
+        rules::judge(
+            &Subject::ReplacedCheck(job, &successors),
+            self.policy,
+            report,
+        );
+        Ok(())
+    }
+
+    fn judge_run(&mut self, run: CheckRun, report: &mut Report) -> Result<()> {
+        let job = run.job.clone();
         rules::judge(&Subject::Check(&run), self.policy, report);
         let outcome = if run.ending == Ending::Passed {
             self.judge_green(&run, report)

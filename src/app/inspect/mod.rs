@@ -7,6 +7,7 @@ pub mod push;
 mod scan;
 mod scope;
 mod screening;
+mod successors;
 
 use std::path::Path;
 
@@ -17,6 +18,7 @@ pub use scope::{Scope, both};
 use crate::checks::coverage::Coverage;
 use crate::git::{Blob, ChangeSet, Entry, Repo, Revision};
 use crate::policy::{self, Occasion, Policy, PolicyFile};
+use crate::rules::commit_message::exempt::is_agents_opening;
 use crate::rules::subject::{CommitMessage, MessageOrigin, Subject};
 use crate::rules::{self, Report};
 use crate::secrets::SecretSettings;
@@ -59,9 +61,14 @@ pub fn inspect(
     };
     let policy = guarded.as_ref().unwrap_or(policy);
     for commit in &scope.commits {
+        let origin = if is_agents_opening(commit) && repo.is_empty_commit(&commit.id)? {
+            MessageOrigin::Placeholder(commit)
+        } else {
+            MessageOrigin::Commit(commit)
+        };
         let message = CommitMessage {
             text: &commit.message,
-            origin: MessageOrigin::Commit(commit),
+            origin,
         };
         rules::judge(&Subject::Message(&message), policy, &mut report);
     }

@@ -36,6 +36,8 @@ pub struct Scope {
     pub checks_refused: Option<&'static str>,
     /// Whether a check that has passed on the same files on this machine counts as run.
     pub reuses_results: bool,
+    /// The policy file that was read from the base. The head's version may replace a check that fails.
+    pub base_policy_path: Option<String>,
     /// When checks must be over, whatever their own timeouts.
     pub deadline: Option<Instant>,
     pub gaps: Vec<String>,
@@ -58,6 +60,7 @@ impl Scope {
             must_be_checked_out: None,
             excludes_uncommitted: false,
             checks_refused: None,
+            base_policy_path: None,
             reuses_results: std::env::var_os("CI").is_none(),
             deadline: None,
             gaps: Vec::new(),

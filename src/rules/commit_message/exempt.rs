@@ -2,6 +2,7 @@
 
 use super::header::without_pull_numbers;
 use super::problems::Convention;
+use crate::git::Commit;
 use crate::rules::subject::MessageOrigin;
 
 /// Services that also commit without GitHub's `[bot]` suffix.
@@ -47,6 +48,14 @@ const MERGED_THINGS: &[&str] = &[
     "pull request ",
 ];
 const AUTOSQUASH: &[&str] = &["fixup!", "squash!", "amend!"];
+/// How the subjects start that GitHub proposes for a suggestion, a fix or an upload.
+const WEB_SUBJECTS: &[&str] = &[
+    "Apply suggestions from ",
+    "Apply suggestion from ",
+    "Apply batched suggestions from ",
+    "Potential fix for ",
+    "Add files via upload",
+];
 
 pub fn is_exempt(message: &str, origin: &MessageOrigin, convention: &Convention) -> bool {
     // An empty message is how a person calls a commit off, and git says so itself. It counts no sign-off.
@@ -55,7 +64,7 @@ pub fn is_exempt(message: &str, origin: &MessageOrigin, convention: &Convention)
         return true;
     }
     if convention.is_commitlint {
-        return commitlint_ignores(message);
+        return matches!(origin, MessageOrigin::Placeholder(_)) || commitlint_ignores(message);
     }
     let subject = message.lines().next().unwrap_or_default();
     let is_autosquash = starts_with_any(subject, AUTOSQUASH);
@@ -64,7 +73,7 @@ pub fn is_exempt(message: &str, origin: &MessageOrigin, convention: &Convention)
             is_autosquash || commit.parents > 1 || is_bot(&commit.author_name, &commit.author_email)
         }
         MessageOrigin::Draft => is_autosquash,
-        MessageOrigin::MergeDraft => true,
+        MessageOrigin::MergeDraft | MessageOrigin::Placeholder(_) => true,
         MessageOrigin::PullRequestTitle => false,
     };
     by_origin || is_merge(subject) || is_revert(message)
@@ -79,13 +88,37 @@ pub fn is_bot(name: &str, email: &str) -> bool {
             .iter()
             .any(|suffix| name.ends_with(suffix))
         || SERVICES.contains(&name.as_str());
-    if !is_automated {
-        return false;
-    }
-    let words = format!("-{name}-{account}-").replace(|c: char| !c.is_alphanumeric(), "-");
-    !CODING_AGENTS
+    is_automated && !is_coding_agent(&name, email)
+}
+
+fn is_coding_agent(name: &str, email: &str) -> bool {
+    let account = email.split('@').next().unwrap_or_default();
+    let words = format!("-{name}-{account}-")
+        .to_lowercase()
+        .replace(|c: char| !c.is_alphanumeric(), "-");
+    CODING_AGENTS
         .iter()
         .any(|agent| words.contains(&format!("-{agent}-")))
+}
+
+/// Whether author and wording are those of a hosted agent's first commit, which no prompt can change.
+pub fn is_agents_opening(commit: &Commit) -> bool {
+    commit.message.starts_with("Initial plan")
+        && is_coding_agent(&commit.author_name, &commit.author_email)
+}
+
+/// Whether GitHub made the commit and also worded it. What a person typed into its editor is theirs.
+pub fn is_worded_by_github(commit: &Commit) -> bool {
+    let subject = commit.message.lines().next().unwrap_or_default();
+    let names_a_file = matches!(
+        subject.split(' ').collect::<Vec<_>>()[..],
+        ["Create" | "Update" | "Delete", _]
+            | ["Delete", _, "directory"]
+            | ["Rename", _, "to", _]
+            | ["Update", "and", "rename", _, "to", _]
+    );
+    commit.is_by_github
+        && (names_a_file || is_squash(subject) || starts_with_any(subject, WEB_SUBJECTS))
 }
 
 /// Whether the subject ends as GitHub ends a squash merge's, in ` (#123)`.

@@ -29,6 +29,10 @@ under their plain names. Known coding agents (Copilot, Claude, Devin, Codex, Cur
 linted even as `[bot]` accounts, because they can follow the advice. Anyone can set an author's name, so no \
 other rule has this exemption.
 
+The empty `Initial plan` commit with which a hosted agent opens a pull request passes. A message that GitHub \
+both committed and worded only warns: a squash merge, an applied suggestion, or its editor's `Update FILE`. Lint \
+a squash before it is made, with `commit.pr-title`. Both hold under every preset.
+
 `commit.preset: commitlint` judges as commitlint's config-conventional does: 100 characters for the subject and \
 for body lines without a URL, no capital at the start even in an acronym, and exemptions by wording alone, so \
 bots are linted. It differs in two ways: a byte order mark is ignored, and `#` lines in the body are never \
@@ -64,7 +68,16 @@ fn check(subject: &Subject, sink: &mut Sink) {
         .iter()
         .map(|problem| problem.describe(&convention, quote))
         .collect();
+    let is_githubs = matches!(message.origin, MessageOrigin::Commit(commit) if exempt::is_worded_by_github(commit));
     let (what, remedy) = match message.origin {
+        _ if is_githubs && exempt::is_squash(&text) => (
+            "squash merge's message",
+            "GitHub took it from the pull request's title; set `commit.pr-title` to lint that in time.",
+        ),
+        _ if is_githubs => (
+            "commit message",
+            "GitHub worded this one; next time, replace the message that it proposes.",
+        ),
         MessageOrigin::PullRequestTitle => (
             "pull request title",
             "Edit the title, which a squash merge commits.",
@@ -99,6 +112,11 @@ fn check(subject: &Subject, sink: &mut Sink) {
     }
     let draft =
         Draft::new(format!("{what}: {}", faults.join("; ")), help).commit(message.commit_id());
+    let draft = if is_githubs {
+        draft.at_most(Level::Warn)
+    } else {
+        draft
+    };
     sink.push(if shown.is_empty() {
         draft
     } else {

@@ -23,6 +23,8 @@ pub enum Subject<'a> {
     /// With the coverage that the checks' reports gave for its files.
     Change(&'a ChangeSet<'a>, &'a Coverage),
     Check(&'a CheckRun),
+    /// A check of the base's that fails, and the checks that the change puts in its place, which pass.
+    ReplacedCheck(&'a Job, &'a [Job]),
     /// The tests that a check did not run, although it passed.
     Silence(&'a Job, &'a Silence),
     /// A check's run with the base's tests, and one of the files that were put back for it.
@@ -48,6 +50,8 @@ pub struct CommitMessage<'a> {
 
 pub enum MessageOrigin<'a> {
     Commit(&'a Commit),
+    /// The empty commit with which a hosted agent opens its pull request.
+    Placeholder(&'a Commit),
     /// A commit that is about to be made.
     Draft,
     /// A commit that is about to be made and whose wording is not judged, such as a merge.
@@ -59,7 +63,7 @@ pub enum MessageOrigin<'a> {
 impl CommitMessage<'_> {
     pub fn commit_id(&self) -> Option<&str> {
         match self.origin {
-            MessageOrigin::Commit(commit) => Some(&commit.id),
+            MessageOrigin::Commit(commit) | MessageOrigin::Placeholder(commit) => Some(&commit.id),
             _ => None,
         }
     }

@@ -6,6 +6,7 @@ use super::client::{Client, Refusal};
 use super::event::Event;
 use super::origins::{self, Part, Pull};
 use super::reviews::{self, COMMAND, Verdict};
+use super::versions::Versions;
 use crate::app::forge::job::{Approval, NeedsApproval, Range};
 use crate::base::text::abbreviate;
 use crate::git::Repo;
@@ -39,6 +40,7 @@ fn decide(
             let pull = Some(Pull {
                 number: pull.number,
                 head: range.head.clone(),
+                author: pull.user.as_ref().map(|user| user.login.clone()),
             });
             vec![Part {
                 base: range.base.clone(),
@@ -50,13 +52,25 @@ fn decide(
     };
     let (mut approvals, mut unapproved) = (Vec::new(), Vec::new());
     for part in &parts {
-        let Some(Pull { number, head }) = &part.pull else {
+        let Some(pull @ Pull { number, head, .. }) = &part.pull else {
             unapproved.push((part, pushed_directly(&part.head)));
             continue;
         };
         let what = format!("commit {} of pull request {number}", abbreviate(head));
-        match reviews::verdict(&client, *number, head)? {
-            Verdict::ApprovedBy(login) => approvals.push(format!("`{login}` approved {what}")),
+        let versions = Versions {
+            client: &client,
+            repo,
+            pull,
+            base: part.base.as_deref(),
+        };
+        match reviews::verdict(&client, pull, &versions)? {
+            Verdict::ApprovedBy { login, commit } if commit == *head => {
+                approvals.push(format!("`{login}` approved {what}"))
+            }
+            Verdict::ApprovedBy { login, commit } => approvals.push(format!(
+                "`{login}` approved commit {}, which makes the same change as {what}",
+                abbreviate(&commit)
+            )),
             Verdict::Unapproved(reasons) => {
                 unapproved.push((part, how_to_approve(event, *number, &what, &reasons)))
             }
@@ -88,7 +102,7 @@ fn how_to_approve(event: &Event, number: u64, what: &str, reasons: &[String]) ->
     let then = if event.merge_group.is_some() {
         "add it to the merge queue again"
     } else {
-        "re-run the failed job"
+        "re-run the failed job, unless a workflow does so"
     };
     let reasons: String = reasons
         .iter()
@@ -99,7 +113,7 @@ fn how_to_approve(event: &Event, number: u64, what: &str, reasons: &[String]) ->
         "The `ask` findings fail until a person with write access approves {what}.{reasons} Under Files changed, \
          submit a review that approves, or one whose text has `{COMMAND}` on a line of its own, which the author can \
          do too: `gh pr review {number} --comment --body '{COMMAND}'`. An ordinary comment does not count. Then \
-         {then}. A new push needs a new approval."
+         {then}. A push that alters the change needs a new approval."
     )
 }
 

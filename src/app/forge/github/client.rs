@@ -5,13 +5,15 @@ use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, anyhow, bail};
 use http::{HeaderMap, Method, Request, StatusCode};
-use octocrab::{Octocrab, ReqwestClientConfig};
+use octocrab::Octocrab;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::runtime::Runtime;
 
 use super::event::User;
 use super::runner::variable;
+use super::transport::connect;
 use crate::secrets::Scanner;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
@@ -59,7 +61,7 @@ impl Client {
             .enable_all()
             .build()?;
         Ok(Self {
-            transport: transport(&runtime, &api, &token)?,
+            transport: connect(&runtime, &api, &token)?,
             runtime,
             api,
             token,
@@ -71,6 +73,13 @@ impl Client {
     /// Reads a path under the repository, such as `pulls/7`.
     pub fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T> {
         self.call(&Method::GET, path, None)?.parse()
+    }
+
+    /// Reads a path under another repository, such as a fork.
+    pub fn get_from<T: DeserializeOwned>(&self, repository: &str, path: &str) -> Result<T> {
+        let route = format!("/repos/{repository}/{path}");
+        self.send(&self.transport, &Method::GET, &route, None)?
+            .parse()
     }
 
     /// Every page of a list. Part of a list is an error, since what is not seen would be posted again.
@@ -116,7 +125,7 @@ impl Client {
 
     fn app_login(&self) -> Option<String> {
         // Enterprise Server has GraphQL beside `/api/v3`, not under it.
-        let root = transport(&self.runtime, self.api.trim_end_matches("/v3"), &self.token).ok()?;
+        let root = connect(&self.runtime, self.api.trim_end_matches("/v3"), &self.token).ok()?;
         let query = json!({"query": "{viewer{login}}"});
         let answer = self
             .send(&root, &Method::POST, "/graphql", Some(&query))
@@ -211,21 +220,10 @@ impl Client {
     }
 }
 
-/// Reqwest, unlike octocrab's own client, obeys `HTTPS_PROXY` and `NO_PROXY`.
-fn transport(runtime: &Runtime, base: &str, token: &str) -> Result<Octocrab> {
-    let _entered = runtime.enter();
-    let builder = Octocrab::builder()
-        .base_uri(base)
-        .map_err(|_| anyhow!("GITHUB_API_URL `{base}` is not a URL"))?;
-    let built = builder
-        .personal_token(token.to_owned())
-        .build_with_reqwest(ReqwestClientConfig::Default);
-    built.map_err(|error| {
-        anyhow!(
-            "cannot set up HTTPS: {}",
-            anyhow::Error::new(error).root_cause()
-        )
-    })
+/// Text as one value of a path or a query.
+pub fn encoded(text: &str) -> String {
+    const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
+    utf8_percent_encode(text, RESERVED).to_string()
 }
 
 fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
@@ -234,6 +232,10 @@ fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
 
 impl Answer {
     fn parse<T: DeserializeOwned>(&self) -> Result<T> {
+        anyhow::ensure!(
+            !self.body.trim_start().starts_with('<'),
+            "the answer is a web page, such as a login page; check GITHUB_API_URL and the proxy"
+        );
         serde_json::from_str(&self.body).context("GitHub's answer is not what its API describes")
     }
 }

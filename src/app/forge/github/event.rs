@@ -4,6 +4,7 @@ use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use super::runner::variable;
 use crate::base::text;
@@ -22,6 +23,32 @@ pub struct Event {
     #[serde(rename = "ref")]
     pushed_ref: Option<String>,
     repository: Option<Repository>,
+    pub issue: Option<Issue>,
+    pub workflow_run: Option<WorkflowRun>,
+    changes: Option<Changes>,
+}
+
+#[derive(Deserialize)]
+pub struct Issue {
+    pub number: u64,
+    /// Present if the issue is a pull request.
+    pub pull_request: Option<IgnoredAny>,
+}
+
+/// The run whose end started this one.
+#[derive(Deserialize)]
+pub struct WorkflowRun {
+    #[serde(default)]
+    pub event: String,
+    pub head_sha: ObjectId,
+    pub head_branch: Option<String>,
+    pub head_repository: Option<Repository>,
+}
+
+/// What an `edited` event changed.
+#[derive(Deserialize)]
+struct Changes {
+    base: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -61,12 +88,13 @@ pub struct MergeGroup {
 }
 
 #[derive(Deserialize)]
-struct Repository {
+pub struct Repository {
+    pub full_name: Option<String>,
     default_branch: Option<String>,
 }
 
 /// Known to be hexadecimal, so git cannot take it for an option or a refspec.
-#[derive(Deserialize, PartialEq)]
+#[derive(Clone, Deserialize, PartialEq)]
 #[serde(try_from = "String")]
 pub struct ObjectId(String);
 
@@ -108,7 +136,20 @@ impl Event {
 
     /// The job holds a write token and secrets, while the change may come from anyone.
     pub fn is_privileged(&self) -> bool {
-        self.name == "pull_request_target"
+        match self.name.as_str() {
+            "pull_request_target" | "issue_comment" => true,
+            "workflow_run" => !self
+                .workflow_run
+                .as_ref()
+                .is_some_and(WorkflowRun::is_of_own_branch),
+            _ => false,
+        }
+    }
+
+    pub fn changes_base(&self) -> bool {
+        self.changes
+            .as_ref()
+            .is_some_and(|changes| changes.base.is_some())
     }
 
     pub fn default_branch(&self) -> Option<String> {
@@ -126,6 +167,16 @@ impl Event {
             .as_deref()
             .and_then(|name| name.strip_prefix("refs/heads/"));
         branch.is_some() && branch == self.default_branch().as_deref()
+    }
+}
+
+impl WorkflowRun {
+    /// Whether it ran on a branch that only people with write access can change.
+    pub fn is_of_own_branch(&self) -> bool {
+        matches!(
+            self.event.as_str(),
+            "push" | "schedule" | "workflow_dispatch"
+        )
     }
 }
 

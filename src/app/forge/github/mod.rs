@@ -4,6 +4,7 @@ mod approval;
 mod client;
 mod comments;
 mod event;
+mod indirect;
 mod marker;
 mod origins;
 mod plan;
@@ -11,6 +12,8 @@ mod publish;
 mod range;
 mod reviews;
 mod runner;
+mod transport;
+mod versions;
 
 use anyhow::{Result, bail};
 
@@ -27,15 +30,26 @@ struct WorkflowJob {
     event: Event,
     /// Why the event cannot be read, in which case `event` is empty.
     event_error: Option<anyhow::Error>,
+    /// Why the pull request that the event is about cannot be found.
+    pull_error: Option<anyhow::Error>,
 }
 
 impl WorkflowJob {
     fn from_environment() -> Self {
-        let (event, event_error) = match Event::from_environment() {
+        let (mut event, event_error) = match Event::from_environment() {
             Ok(event) => (event, None),
             Err(error) => (Event::default(), Some(error)),
         };
-        Self { event, event_error }
+        let mut pull_error = None;
+        match indirect::pull_request(&event) {
+            Ok(pull) => event.pull_request = pull.or(event.pull_request),
+            Err(error) => pull_error = Some(error),
+        }
+        Self {
+            event,
+            event_error,
+            pull_error,
+        }
     }
 }
 
@@ -44,16 +58,24 @@ impl Job for WorkflowJob {
         if let Some(error) = &self.event_error {
             bail!("{error:#}");
         }
-        runner::checkout()
+        runner::checkout(&self.event)
     }
 
     fn range(&self, repo: &Repo, base: Option<&str>, head: Option<&str>) -> Result<Option<Range>> {
+        if let Some(error) = &self.pull_error
+            && (base.is_none() || head.is_none())
+        {
+            bail!(
+                "cannot tell which commits the {} event is about: {error:#}; name them with `--base` and `--head`",
+                self.event.name
+            );
+        }
         range::of(&self.event, repo, base, head)
     }
 
     fn checks_refused(&self) -> Option<&'static str> {
         self.event.is_privileged().then_some(
-            "pull_request_target would hand the change's code a write token; run them under pull_request, and skip \
+            "this event would hand the change's code a write token; run them under pull_request, and skip \
              `check-failed` here",
         )
     }

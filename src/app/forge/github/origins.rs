@@ -1,16 +1,22 @@
 //! Which pull requests brought the commits of a range that no pull request's event describes.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use serde::Deserialize;
 
 use super::client::{Client, Refusal};
-use super::event::{Event, Head};
+use super::event::{Event, Head, User};
 use crate::app::forge::job::Range;
 use crate::git::Repo;
 
 /// Each commit costs a request. Older ones count as pushed directly.
 const MAX_LOOKUPS: usize = 250;
 const QUEUE_BRANCHES: &str = "heads/gh-readonly-queue/";
+/// Just after a merge, GitHub can name no pull request for its commits. These are the seconds between tries.
+const WAITS_AFTER_MERGE: &[u64] = &[1, 2, 4, 8, 15, 30];
+/// A rebase merge looks like a direct push, whose author should not wait long for the verdict.
+const WAITS_AFTER_PUSH: &[u64] = &[1, 2, 3];
 
 /// Consecutive commits on the range's first-parent line that have one origin.
 pub struct Part {
@@ -24,12 +30,14 @@ pub struct Part {
 pub struct Pull {
     pub number: u64,
     pub head: String,
+    pub author: Option<String>,
 }
 
 #[derive(Deserialize)]
 struct Listed {
     number: u64,
     head: Head,
+    user: Option<User>,
     merged_at: Option<String>,
     merge_commit_sha: Option<String>,
 }
@@ -38,13 +46,18 @@ struct Listed {
 pub fn parts(client: &Client, event: &Event, repo: &Repo, range: &Range) -> Result<Vec<Part>> {
     let line = repo.first_parent_line(range.base.as_deref(), &range.head)?;
     let mut origins = queued(client, event, &line)?;
-    for index in origins.len()..line.len() {
-        origins.push(if index < MAX_LOOKUPS {
-            bringer(client, repo, &line[..=index])?
-        } else {
-            None
-        });
+    let mut waits = waits(event, repo, range)?.iter();
+    for index in origins.len()..line.len().min(MAX_LOOKUPS) {
+        let mut pull = bringer(client, repo, &line[..=index])?;
+        while pull.is_none()
+            && let Some(seconds) = waits.next()
+        {
+            std::thread::sleep(Duration::from_secs(*seconds));
+            pull = bringer(client, repo, &line[..=index])?;
+        }
+        origins.push(pull);
     }
+    origins.resize(line.len(), None);
     let mut parts: Vec<Part> = Vec::new();
     for (index, pull) in origins.into_iter().enumerate() {
         let base = line.get(index + 1).or(range.base.as_ref()).cloned();
@@ -60,12 +73,26 @@ pub fn parts(client: &Client, event: &Event, repo: &Repo, range: &Range) -> Resu
     Ok(parts)
 }
 
+fn waits(event: &Event, repo: &Repo, range: &Range) -> Result<&'static [u64]> {
+    if event.name != "push" {
+        return Ok(&[]);
+    }
+    let tip = repo.commits(&["--max-count=1".to_owned(), range.head.clone()])?;
+    let is_merge = tip.iter().any(|commit| commit.is_by_github);
+    Ok(if is_merge {
+        WAITS_AFTER_MERGE
+    } else {
+        WAITS_AFTER_PUSH
+    })
+}
+
 /// The origins of the first commits of `line`, as far as the merge queue made them. Only its branches'
 /// names say so: a commit's message is its author's to write.
 fn queued(client: &Client, event: &Event, line: &[String]) -> Result<Vec<Option<Pull>>> {
     #[derive(Deserialize)]
     struct Current {
         head: Head,
+        user: Option<User>,
     }
     let group = event.merge_group.as_ref().filter(|group| {
         line.first()
@@ -83,6 +110,7 @@ fn queued(client: &Client, event: &Event, line: &[String]) -> Result<Vec<Option<
             Some(Pull {
                 number,
                 head: current.head.sha.as_str().to_owned(),
+                author: current.user.map(|user| user.login),
             }),
         );
         branch = line
@@ -140,6 +168,7 @@ fn bringer(client: &Client, repo: &Repo, newer: &[String]) -> Result<Option<Pull
             return Ok(Some(Pull {
                 number: pull.number,
                 head: head.to_owned(),
+                author: pull.user.map(|user| user.login),
             }));
         }
     }

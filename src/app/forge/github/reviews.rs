@@ -1,20 +1,24 @@
 //! Who has approved one head of one pull request.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 
-use super::client::{Client, Refusal};
+use super::client::{Client, Refusal, encoded};
 use super::event::User;
 use super::marker;
+use super::origins::Pull;
+use super::versions::Versions;
 
 pub const COMMAND: &str = "/banister approve";
-const NOT_IN_LOGIN: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_');
 
 pub enum Verdict {
-    ApprovedBy(String),
+    ApprovedBy {
+        login: String,
+        /// The head that was reviewed, which may be an earlier one.
+        commit: String,
+    },
     /// With a sentence for each approval that does not count.
     Unapproved(Vec<String>),
 }
@@ -29,48 +33,94 @@ struct Review {
     submitted_at: Option<String>,
 }
 
-pub fn verdict(client: &Client, number: u64, head: &str) -> Result<Verdict> {
-    let mut reviews: Vec<Review> = client.list(&format!("pulls/{number}/reviews"))?;
+/// Where the people who reviewed stand now.
+#[derive(Default)]
+struct Standing<'a> {
+    approvals: BTreeMap<&'a str, &'a Review>,
+    /// Who has requested changes since the author's own approval.
+    objectors: BTreeSet<&'a str>,
+}
+
+pub fn verdict(client: &Client, pull: &Pull, versions: &Versions) -> Result<Verdict> {
+    let mut reviews: Vec<Review> = client.list(&format!("pulls/{}/reviews", pull.number))?;
     // They are listed as they were begun, and a draft can be submitted much later.
     reviews.sort_by(|a, b| a.submitted_at.cmp(&b.submitted_at));
-    let mut standing: BTreeMap<&str, &Review> = BTreeMap::new();
-    for review in &reviews {
-        let Some(user) = review.user.as_ref().filter(|user| !user.is_bot()) else {
-            continue;
-        };
-        if matches!(review.state.as_str(), "CHANGES_REQUESTED" | "DISMISSED") {
-            standing.remove(user.login.as_str());
-        } else if review.approves()
-            && (review.is_of(head) || !standing.contains_key(user.login.as_str()))
-        {
-            standing.insert(&user.login, review);
-        }
-    }
-
-    let is_any_current = standing.values().any(|review| review.is_of(head));
-    let rewritten = if is_any_current {
-        last_rewrite(client, number)?
-    } else {
-        None
-    };
+    let standing = Standing::after(&reviews, pull);
     let (mut reasons, mut failure) = (Vec::new(), None);
-    for (login, review) in standing {
-        if !review.is_of(head) || review.submitted_at < rewritten {
-            reasons.push(format!("`{login}` approved an earlier version."));
+    for (login, review) in standing.approvals {
+        match can_write(client, login) {
+            Ok(true) => {}
+            Ok(false) => {
+                reasons.push(format!("`{login}` approved, but has no write access."));
+                continue;
+            }
+            Err(error) => {
+                failure = Some(error);
+                continue;
+            }
+        }
+        if review.is_by_author_of(pull)
+            && let Some(objector) = first_writer(client, &standing.objectors)?
+        {
+            reasons.push(format!(
+                "`{objector}` requested changes after `{login}` approved their own pull request."
+            ));
             continue;
         }
-        match can_write(client, login) {
-            Ok(true) => return Ok(Verdict::ApprovedBy(login.to_owned())),
-            Ok(false) => reasons.push(format!("`{login}` approved, but has no write access.")),
-            Err(error) => failure = Some(error),
+        match versions.still_current(review.commit_id.as_deref(), review.submitted_at.as_deref())? {
+            Some(commit) => {
+                return Ok(Verdict::ApprovedBy {
+                    login: login.to_owned(),
+                    commit,
+                });
+            }
+            None => reasons.push(format!("`{login}` approved an earlier version.")),
         }
     }
     failure.map_or(Ok(Verdict::Unapproved(reasons)), Err)
 }
 
+impl<'a> Standing<'a> {
+    fn after(reviews: &'a [Review], pull: &Pull) -> Self {
+        let mut standing = Self::default();
+        for review in reviews {
+            let Some(user) = review.user.as_ref().filter(|user| !user.is_bot()) else {
+                continue;
+            };
+            let login = user.login.as_str();
+            if review.state == "CHANGES_REQUESTED" {
+                standing.approvals.remove(login);
+                standing.objectors.insert(login);
+            } else if review.state == "DISMISSED" {
+                standing.approvals.remove(login);
+            } else if review.approves() {
+                standing.objectors.remove(login);
+                let earlier = standing.approvals.get(login);
+                if review.is_of(&pull.head)
+                    || earlier.is_none_or(|earlier| !earlier.is_of(&pull.head))
+                {
+                    standing.approvals.insert(login, review);
+                    if review.is_by_author_of(pull) {
+                        standing.objectors.clear();
+                    }
+                }
+            }
+        }
+        standing
+    }
+}
+
 impl Review {
     fn is_of(&self, head: &str) -> bool {
         self.commit_id.as_deref() == Some(head)
+    }
+
+    /// GitHub lets an author only comment. Where it names no author, any commenter may be the one.
+    fn is_by_author_of(&self, pull: &Pull) -> bool {
+        match (&pull.author, &self.user) {
+            (Some(author), Some(user)) => user.login == *author,
+            _ => self.state == "COMMENTED",
+        }
     }
 
     fn approves(&self) -> bool {
@@ -103,26 +153,13 @@ fn gives_command(body: &str) -> bool {
     })
 }
 
-/// When the branch was last forced or given another base. After a rebase, GitHub can report an old
-/// approval as one of the new head, so `commit_id` alone proves too little.
-fn last_rewrite(client: &Client, number: u64) -> Result<Option<String>> {
-    #[derive(Deserialize)]
-    struct IssueEvent {
-        event: Option<String>,
-        created_at: Option<String>,
+fn first_writer<'a>(client: &Client, logins: &BTreeSet<&'a str>) -> Result<Option<&'a str>> {
+    for login in logins {
+        if can_write(client, login)? {
+            return Ok(Some(login));
+        }
     }
-    let events: Vec<IssueEvent> =
-        Refusal::unless_absent(client.list(&format!("issues/{number}/events")))?;
-    Ok(events
-        .into_iter()
-        .filter(|item| {
-            matches!(
-                item.event.as_deref(),
-                Some("head_ref_force_pushed" | "base_ref_changed")
-            )
-        })
-        .filter_map(|event| event.created_at)
-        .max())
+    Ok(None)
 }
 
 /// A review's `author_association` calls a member with read access a member too.
@@ -131,10 +168,7 @@ fn can_write(client: &Client, login: &str) -> Result<bool> {
     struct Access {
         permission: String,
     }
-    let path = format!(
-        "collaborators/{}/permission",
-        utf8_percent_encode(login, NOT_IN_LOGIN)
-    );
+    let path = format!("collaborators/{}/permission", encoded(login));
     let access: Access = Refusal::unless_absent(client.get(&path))
         .with_context(|| format!("cannot tell whether `{login}` has write access"))?;
     Ok(matches!(

@@ -6,6 +6,7 @@ use std::io::Write;
 
 use anyhow::{Context, Result};
 
+use super::event::Event;
 use crate::base::paths;
 use crate::git::Repo;
 
@@ -18,7 +19,7 @@ pub fn variable(name: &str) -> Option<String> {
 }
 
 /// The repository around the current folder, able to fetch with the job's token.
-pub fn checkout() -> Result<Repo> {
+pub fn checkout(event: &Event) -> Result<Repo> {
     let here = std::env::current_dir().context("cannot read the current folder")?;
     let workspace = variable("GITHUB_WORKSPACE").and_then(|path| std::fs::canonicalize(path).ok());
     // In a container the workspace belongs to the runner's user, whom git would not trust.
@@ -28,13 +29,13 @@ pub fn checkout() -> Result<Repo> {
     let mut repo = repo.context(
         "there is no checkout to read; run `actions/checkout` first, with git installed",
     )?;
+    let server = variable("GITHUB_SERVER_URL").unwrap_or_else(|| "https://github.com".to_owned());
     if let Some(token) = variable("GITHUB_TOKEN") {
-        repo.authenticate(
-            variable("GITHUB_SERVER_URL")
-                .as_deref()
-                .unwrap_or("https://github.com"),
-            &token,
-        )?;
+        repo.authenticate(&server, &token)?;
+    }
+    // A common recipe checks out the fork, whose branches are its owner's to write. No push comes from one.
+    if let Some(name) = variable("GITHUB_REPOSITORY").filter(|_| event.name != "push") {
+        repo.set_upstream(&server, &name)?;
     }
     Ok(repo)
 }
