@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use serde_json::{Value, json};
 
 use crate::base::finding::Level;
-use crate::base::text;
 use crate::rules::{Finding, Report};
 use crate::{policy, rules};
 
@@ -19,7 +18,7 @@ pub fn render(report: &Report) -> Value {
             json!({
                 "id": rule.id,
                 "shortDescription": {"text": rule.finds},
-                "fullDescription": {"text": text::shorten(rule.page.lines().next().unwrap_or(rule.finds), MAX_DESCRIPTION)},
+                "fullDescription": {"text": first_paragraph(rule.page)},
                 "help": {"text": rule.page, "markdown": rule.page},
                 "defaultConfiguration": {"level": level(rule.level)},
             })
@@ -39,6 +38,13 @@ pub fn render(report: &Report) -> Value {
             "results": results(report),
         }],
     })
+}
+
+fn first_paragraph(page: &str) -> String {
+    page.chars()
+        .take_while(|character| *character != '\n')
+        .take(MAX_DESCRIPTION)
+        .collect()
 }
 
 fn level(level: Level) -> &'static str {
