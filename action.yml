@@ -15,6 +15,8 @@ inputs:
     default: "false"
   config:
     description: A policy file to use instead of .banister.yml.
+  floor:
+    description: A policy file from outside the change, which the repository's policy is taken to extend.
   base:
     description: Check the commits since this revision, instead of the event's base.
   head:
@@ -92,6 +94,7 @@ runs:
         INPUT_TEST_COMMAND: ${{ inputs.test-command }}
         INPUT_PROVE: ${{ inputs.prove }}
         INPUT_CONFIG: ${{ inputs.config }}
+        INPUT_FLOOR: ${{ inputs.floor }}
         INPUT_BASE: ${{ inputs.base }}
         INPUT_HEAD: ${{ inputs.head }}
         INPUT_SKIP: ${{ inputs.skip }}

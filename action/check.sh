@@ -13,6 +13,7 @@ option() {
 
 option run "$INPUT_TEST_COMMAND"
 option config "$INPUT_CONFIG"
+option floor "${INPUT_FLOOR-}"
 option base "$INPUT_BASE"
 option head "$INPUT_HEAD"
 option sarif "$INPUT_SARIF"

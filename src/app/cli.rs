@@ -54,6 +54,8 @@ pub enum Command {
     Init(InitArgs),
     /// Remove what `init` added
     Uninstall(Consent),
+    /// Refresh the committed copies of the policies that `extends` takes from other repositories
+    Update,
     /// Test that the hooks are live, and say how to fix those that are not
     Doctor,
     /// Let this repository's policy run checks and loosen rules under a user-wide hook

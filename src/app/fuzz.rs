@@ -77,7 +77,7 @@ proptest! {
     fn a_policy_is_read_or_the_error_names_the_file(text in prop_oneof![text_of(YAML), damaged(POLICY, 3, YAML)]) {
         crate::rules::register();
         let _ = (documents::yaml(&text), documents::json(&text), documents::toml(&text));
-        let file = PolicyFile { origin: "policy.yml".to_owned(), text };
+        let file = PolicyFile::new("policy.yml", text);
         match file.settings() {
             Ok(_) => drop(policy::load(Some(&file), &Default::default())),
             Err(error) => prop_assert!(error.to_string().starts_with("policy.yml")),

@@ -8,13 +8,16 @@ use crate::app::guard::{self, Action, Verdict};
 use crate::app::report::brief;
 use crate::app::state::log;
 use crate::base::finding::Level;
-use crate::policy::Policy;
+use crate::policy::{OnError, Policy};
 use crate::rules;
 use crate::rules::subject::Subject;
 use crate::secrets::Redacted;
 
 const CANNOT_ASK: &str = "This needs a person's confirmation, which this client cannot ask for, so it is refused. \
     Do not work around it. The person can do it themselves, or set the rule to `warn` under `rules:` in .banister.yml.";
+
+const INCOMPLETE: &str = "Banister cannot tell whether the policy permits this, because a policy that it extends \
+    cannot be read. The person can mend `extends`, or run `banister update`.";
 
 pub fn answer(
     protocol: Protocol,
@@ -26,7 +29,16 @@ pub fn answer(
 ) -> Verdict {
     let workspace = policy.workspace(root);
     let mut judgement = guard::judge(actions, cwd, &workspace, policy);
-    let judged = judgement.verdict();
+    // The part that is missing may hold the team's denies, so the rest must not pass for all of it.
+    let is_in_doubt = policy.is_incomplete
+        && policy.on_error.0 == OnError::Deny
+        && matches!(judgement.verdict(), Verdict::Allow | Verdict::Pass)
+        && !guard::only_read(actions, &judgement);
+    let judged = if is_in_doubt {
+        Verdict::Ask
+    } else {
+        judgement.verdict()
+    };
     let verdict = match judged {
         // The policy that could not be read may have switched approval off.
         Verdict::Allow if !answer.notes.is_empty() || !protocol.can_approve => Verdict::Pass,
@@ -51,18 +63,29 @@ pub fn answer(
     let (objections, warnings) =
         findings.split_at(findings.partition_point(|finding| finding.level >= Level::Ask));
     answer.decision = match verdict {
+        Verdict::Deny if is_in_doubt => Decision::Deny(INCOMPLETE.into()),
+        Verdict::Ask if is_in_doubt => Decision::Ask(INCOMPLETE.into()),
         Verdict::Deny if judged == Verdict::Ask => Decision::Deny(Redacted::join(
             [brief::render(objections), CANNOT_ASK.into()],
             "\n",
         )),
         Verdict::Deny => Decision::Deny(brief::render(objections)),
         Verdict::Ask => Decision::Ask(brief::render(objections)),
-        Verdict::Allow => Decision::Allow,
+        Verdict::Allow if judgement.has_allowed_step => {
+            Decision::Allow("Banister: the policy allows this command.")
+        }
+        Verdict::Allow => Decision::Allow("Banister: this command only reads."),
         Verdict::Pass => Decision::NoOpinion,
     };
     answer
         .notes
         .extend((!warnings.is_empty()).then(|| brief::render(warnings)));
+    // They may explain a finding, and would be noise on every other call.
+    if !findings.is_empty() {
+        answer
+            .notes
+            .extend(judgement.report.notes.iter().map(Redacted::one_line));
+    }
     answer.notes.extend(
         judgement
             .report

@@ -5,6 +5,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::sync::OnceLock;
+use std::time::{Duration, SystemTime};
 
 use globset::{Glob, GlobBuilder, GlobSet, GlobSetBuilder};
 use regex::Regex;
@@ -223,6 +224,12 @@ impl Globs {
     }
 }
 
+impl PartialEq for Globs {
+    fn eq(&self, other: &Self) -> bool {
+        self.patterns == other.patterns
+    }
+}
+
 impl<'a> FromIterator<&'a str> for Globs {
     fn from_iter<I: IntoIterator<Item = &'a str>>(patterns: I) -> Self {
         let patterns = patterns.into_iter().map(|text| PathGlob(text.to_owned()));
@@ -271,6 +278,79 @@ impl<'de> Deserialize<'de> for Pattern {
                 let error = error.to_string();
                 let cause = error.rsplit("error: ").next().unwrap_or_default();
                 Err(format!("`{text}` is not a valid pattern: {cause}"))
+            }
+        })
+    }
+}
+
+/// A day, written as `2027-06-30`.
+#[derive(Clone, Debug, PartialEq, PartialOrd, Serialize, JsonSchema)]
+#[serde(transparent)]
+#[schemars(inline)]
+pub struct Date(String);
+
+impl Date {
+    fn start(&self) -> Result<SystemTime, humantime::TimestampError> {
+        humantime::parse_rfc3339(&format!("{}T00:00:00Z", self.0))
+    }
+
+    /// Whether the day has ended in UTC, so that every machine agrees.
+    pub fn is_past(&self) -> bool {
+        let age = self.start().ok().and_then(|start| start.elapsed().ok());
+        age >= Some(Duration::from_hours(24))
+    }
+}
+
+impl fmt::Display for Date {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Date {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        scalar(deserializer, |text| {
+            let date = Self(text.to_owned());
+            match date.start() {
+                Ok(_) => Ok(date),
+                Err(_) => Err(format!("`{text}` is not a date of the form 2027-06-30")),
+            }
+        })
+    }
+}
+
+/// A host's name, or `*.` and a name for every host below that one.
+#[derive(Clone, Debug, Serialize, JsonSchema)]
+#[serde(transparent)]
+#[schemars(inline)]
+pub struct HostPattern(String);
+
+impl HostPattern {
+    pub fn matches(&self, host: &str) -> bool {
+        let host = host.trim_end_matches('.').to_ascii_lowercase();
+        is_host_name(&host)
+            && match self.0.strip_prefix('*') {
+                Some(domain) => host.ends_with(domain),
+                None => host == self.0,
+            }
+    }
+}
+
+fn is_host_name(text: &str) -> bool {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || matches!(c, '-' | '_');
+    text.split('.')
+        .all(|label| !label.is_empty() && label.chars().all(is_plain))
+}
+
+impl<'de> Deserialize<'de> for HostPattern {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        scalar(deserializer, |text| {
+            if is_host_name(text.strip_prefix("*.").unwrap_or(text)) {
+                Ok(Self(text.to_ascii_lowercase()))
+            } else {
+                Err(format!(
+                    "`{text}` is not a host such as `api.example.com` or `*.example.com`; leave out any scheme, port and path"
+                ))
             }
         })
     }

@@ -12,6 +12,7 @@ mod merges;
 mod message;
 mod nested;
 mod refs;
+mod remote_file;
 mod same_change;
 mod snapshot;
 mod work_tree;
@@ -30,6 +31,7 @@ pub use history::Commit;
 pub use hunks::Hunks;
 pub use message::{SCISSORS, concludes_merge, stored_message};
 pub use refs::{ProtectedBranches, RefChange, RefUpdate};
+pub use remote_file::RemoteCommit;
 pub use snapshot::Snapshot;
 pub use work_tree::*;
 

@@ -79,6 +79,22 @@ pub fn changed_files(folder: &Path, pathspecs: &[&str]) -> Option<Vec<ChangedFil
     )
 }
 
+/// Whether all of `files` are as HEAD has them, and nothing among `pathspecs` is new or changed.
+pub fn are_committed(folder: &Path, files: &[&str], pathspecs: &[&str]) -> Option<bool> {
+    let literal: Vec<String> = files
+        .iter()
+        .map(|file| format!(":(literal){file}"))
+        .collect();
+    let literal: Vec<&str> = literal.iter().map(String::as_str).collect();
+    // `git status` says nothing of a file that is ignored.
+    query(
+        folder,
+        &[&["ls-files", "--error-unmatch", "--"], &literal[..]].concat(),
+    )?;
+    let status = ["status", "--porcelain", "--untracked-files=all", "--"];
+    Some(query(folder, &[&status[..], &literal, pathspecs].concat())?.is_empty())
+}
+
 /// Whether `git clean` would find anything among `pathspecs`.
 pub fn has_untracked_files(folder: &Path, pathspecs: &[&str], with_ignored: bool) -> Option<bool> {
     let mut args = vec![

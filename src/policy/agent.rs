@@ -6,7 +6,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::base::finding::Level;
-use crate::base::values::{Choice, List, Pattern, switch};
+use crate::base::values::{Choice, HostPattern, List, Pattern, switch};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -45,12 +45,12 @@ impl Default for DeploySettings {
 pub struct CommandRule {
     /// The program's name, or several. Globs work.
     pub program: List<String>,
-    /// Globs, each of which must match some argument, in any order.
+    /// Globs, each of which must match some argument, in any order. For `allow`, one for each argument, in order.
     #[serde(default)]
     pub args: List<String>,
-    /// `warn`, `ask` or `deny`.
+    /// `allow`, `warn`, `ask` or `deny`.
     #[serde(default = "CommandRule::default_level")]
-    pub level: Choice<Level>,
+    pub level: Choice<CommandLevel>,
     /// Why, and what to do instead.
     #[serde(default)]
     pub message: String,
@@ -59,9 +59,55 @@ pub struct CommandRule {
 }
 
 impl CommandRule {
-    fn default_level() -> Choice<Level> {
-        Choice(Level::Ask)
+    fn default_level() -> Choice<CommandLevel> {
+        Choice(CommandLevel::Ask)
     }
+
+    pub fn allows(&self) -> bool {
+        self.level.0 == CommandLevel::Allow
+    }
+
+    /// The level of the finding that a match gives, if it gives one.
+    pub fn objection(&self) -> Option<Level> {
+        match self.level.0 {
+            CommandLevel::Allow | CommandLevel::Off => None,
+            CommandLevel::Warn => Some(Level::Warn),
+            CommandLevel::Ask => Some(Level::Ask),
+            CommandLevel::Deny => Some(Level::Deny),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum CommandLevel {
+    Allow,
+    Off,
+    Warn,
+    Ask,
+    Deny,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct NetworkSettings {
+    /// Hosts that `network` lets through. `*.corp.example` covers every name below that one.
+    pub allow: List<HostPattern>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct PackageSettings {
+    /// With `pass`, `package-install` lets an install through whose manifest and lock file are committed and unchanged.
+    pub locked_installs: Choice<LockedInstalls>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum LockedInstalls {
+    #[default]
+    Ask,
+    Pass,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize, JsonSchema)]

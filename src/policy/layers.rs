@@ -1,150 +1,24 @@
-//! Merges the policy's sources: defaults, the user's file, the repository's file, variables, flags.
+//! Merges the policy's sources: defaults, the user's file, the repository's file over what it extends, variables, flags.
 
-use std::io::ErrorKind;
-use std::path::Path;
-
-use anyhow::{Context, Result, anyhow, ensure};
-use serde::{Deserialize, Serialize};
+use anyhow::{Context, Result, bail};
+use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{Policy, Selection, Settings, imported, variables};
-use crate::base::{paths, text};
+use super::document::Document;
+use super::levels::Levels;
+use super::locks::{self, Lock};
+use super::{Policy, PolicyFile, Selection, Settings, salvage, variables};
+use crate::base::paths;
 
-pub const FILE_NAME: &str = ".banister.yml";
-const MAX_BYTES: usize = 256 * 1024;
-
-/// A policy file's text, and how reports name it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct PolicyFile {
-    pub origin: String,
-    pub text: String,
+/// What becomes of a weaker layer's list.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Lists {
+    Replace,
+    AddUp,
 }
 
-impl PolicyFile {
-    /// The file that `--config` names, else that of the project around the folder `here`, if it has one.
-    pub fn choose(named: Option<&Path>, here: Option<&Path>) -> Result<Option<Self>> {
-        let Some(path) = named else {
-            let Some(here) = here else { return Ok(None) };
-            let root = paths::project_root(here);
-            return Self::of_project(here, &root, &|path| Self::in_folder(&root, path));
-        };
-        let origin = path.display().to_string();
-        let file = Self::optional(path, &origin)?;
-        ensure!(file.is_some(), "the policy file {origin} does not exist");
-        Ok(file)
-    }
-
-    /// `.banister.yml`, else the settings of claude-code-safety-hooks. `read` takes a path from `root`.
-    pub fn of_project(
-        here: &Path,
-        root: &Path,
-        read: &dyn Fn(&str) -> Result<Option<Self>>,
-    ) -> Result<Option<Self>> {
-        read(FILE_NAME)?.map_or_else(
-            || imported::policy_file(here, root, read),
-            |file| Ok(Some(file)),
-        )
-    }
-
-    pub(super) fn in_folder(folder: &Path, path: &str) -> Result<Option<Self>> {
-        Self::optional(&folder.join(path), path)
-    }
-
-    pub(super) fn optional(path: &Path, origin: &str) -> Result<Option<Self>> {
-        match text::read(path) {
-            Ok(text) => Ok(Some(Self {
-                origin: origin.to_owned(),
-                text,
-            })),
-            Err(error)
-                if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) =>
-            {
-                Ok(None)
-            }
-            Err(error) => Err(error).with_context(|| format!("cannot read {origin}")),
-        }
-    }
-
-    /// This file alone, over the defaults.
-    pub fn settings(&self) -> Result<Settings> {
-        ensure!(
-            self.text.len() <= MAX_BYTES,
-            "{} is larger than the limit of {} KiB",
-            self.origin,
-            MAX_BYTES / 1024
-        );
-        crate::base::documents::limit_yaml(&self.text).with_context(|| self.origin.clone())?;
-        let settings = serde_yaml::from_str::<Option<Settings>>(&self.text);
-        let settings = settings
-            .map_err(|error| anyhow!("{}: {}", self.origin, explain(&error)))?
-            .unwrap_or_default();
-        match settings
-            .checks
-            .iter()
-            .enumerate()
-            .find_map(|(index, check)| Some((index + 1, check.mistake()?)))
-        {
-            Some((number, mistake)) => {
-                Err(anyhow!("{}: check number {number} {mistake}", self.origin))
-            }
-            None => Ok(settings),
-        }
-    }
-
-    /// Only the keys that the file sets. The typed reading comes first because it knows lines.
-    fn layer(&self) -> Result<Value> {
-        self.settings()?;
-        serde_yaml::from_str(&self.text).with_context(|| self.origin.clone())
-    }
-}
-
-/// A phrase of serde's errors, and the same in words that a policy's author knows.
-struct Rewording {
-    serde: &'static str,
-    plain: &'static str,
-}
-
-#[rustfmt::skip]
-const REWORDINGS: &[Rewording] = &[
-    Rewording { serde: "unknown variant", plain: "unknown value" },
-    Rewording { serde: "unit value", plain: "nothing" },
-    Rewording { serde: "expected u16", plain: "expected a whole number from 0 to 65535" },
-    Rewording { serde: "expected u32", plain: "expected a whole number, 0 or more" },
-    Rewording { serde: "expected usize", plain: "expected a whole number, 0 or more" },
-    Rewording { serde: "expected a boolean", plain: "expected `true` or `false`" },
-    Rewording { serde: "expected a sequence", plain: "expected a list" },
-];
-
-/// Rewrites serde's "unknown field `a`, expected one of `b`, `c`" with the nearest spelling.
-fn explain(error: &serde_yaml::Error) -> String {
-    let message = error.to_string();
-    let Some(location) = error.location() else {
-        return message;
-    };
-    let cause = message.split(" at line ").next().unwrap_or(&message);
-    let mut quoted = cause.split('`').skip(1).step_by(2);
-    let cause = match quoted.next() {
-        Some(key) if cause.contains("unknown field") => {
-            let known: Vec<&str> = quoted.collect();
-            match text::nearest(key, known.iter().copied()) {
-                Some(nearest) => format!("unknown key `{key}`; did you mean `{nearest}`?"),
-                None => format!(
-                    "unknown key `{key}`; the keys here are {}",
-                    known.join(", ")
-                ),
-            }
-        }
-        _ => REWORDINGS
-            .iter()
-            .fold(cause.to_owned(), |cause, rewording| {
-                cause.replace(rewording.serde, rewording.plain)
-            }),
-    };
-    format!("line {}: {cause}", location.line())
-}
-
-/// Maps merge key by key; a list or scalar replaces the weaker one; an empty value sets nothing.
-pub(super) fn merge(weaker: &mut Value, stronger: Value) {
+/// Maps merge key by key; a scalar replaces the weaker one; an empty value sets nothing.
+pub(super) fn merge(weaker: &mut Value, stronger: Value, lists: Lists) {
     match (weaker, stronger) {
         (_, Value::Null) => {}
         (Value::Object(weaker), Value::Object(stronger)) => {
@@ -154,28 +28,174 @@ pub(super) fn merge(weaker: &mut Value, stronger: Value) {
                 } else {
                     Value::Null
                 };
-                merge(weaker.entry(key).or_insert(empty), value);
+                merge(weaker.entry(key).or_insert(empty), value, lists);
             }
+        }
+        (Value::Array(weaker), Value::Array(stronger)) if lists == Lists::AddUp => {
+            // Among patterns and overrides the last one decides, so a repeated item moves to the end.
+            let repeated: std::collections::HashSet<&Value> = stronger.iter().collect();
+            weaker.retain(|item| !repeated.contains(item));
+            weaker.extend(stronger);
         }
         (weaker, stronger) => *weaker = stronger,
     }
 }
 
+/// One file among the layers.
+#[derive(Clone)]
+struct Layer<'a> {
+    file: &'a PolicyFile,
+    document: Document,
+}
+
+/// What reading the files gives besides their layers.
+#[derive(Default)]
+struct Reading {
+    locks: Vec<Lock>,
+    mistakes: Vec<String>,
+    is_incomplete: bool,
+}
+
+impl Reading {
+    /// The file's layer after those that it extends. One that is extended twice counts the first time.
+    fn chain<'a>(&mut self, file: &'a PolicyFile) -> Result<Vec<Layer<'a>>> {
+        if let Some(problem) = &file.problem {
+            bail!("{problem}");
+        }
+        let document = Document::read(file).or_else(|error| {
+            let Ok(rest) = salvage::valid_part(file) else {
+                return Err(error);
+            };
+            self.mistakes.push(format!("{error:#}"));
+            Ok(rest)
+        })?;
+        let mut layers: Vec<Layer> = Vec::new();
+        for extended in &file.extended {
+            for layer in self.chain_or_nothing(extended) {
+                let is_same = |known: &Layer| {
+                    known.file.origin == layer.file.origin && known.file.text == layer.file.text
+                };
+                if !layers.iter().any(is_same) {
+                    layers.push(layer);
+                }
+            }
+        }
+        if document.settings.extends.len() > file.extended.len() {
+            self.lacks(format!("{}: what it extends was not read", file.origin));
+        }
+        let has_locks = !document.settings.locked.is_empty();
+        layers.push(Layer { file, document });
+        if has_locks {
+            // By the file's own chain alone: a policy that is merely listed before it has no say in it.
+            let settings = settings_of(add_up(&layers)?)?;
+            let locked = layers[layers.len() - 1].document.settings.locked.iter();
+            self.locks
+                .extend(Lock::all(locked, &file.origin, &settings)?);
+        }
+        Ok(layers)
+    }
+
+    fn chain_or_nothing<'a>(&mut self, extended: &'a PolicyFile) -> Vec<Layer<'a>> {
+        self.chain(extended).unwrap_or_else(|error| {
+            self.lacks(format!("{error:#}"));
+            Vec::new()
+        })
+    }
+
+    fn lacks(&mut self, cause: String) {
+        self.is_incomplete = true;
+        self.mistakes.push(cause);
+    }
+}
+
+fn add_up(layers: &[Layer]) -> Result<Value> {
+    let mut sum = json!({});
+    for layer in layers {
+        merge(&mut sum, layer.document.layer()?, Lists::AddUp);
+    }
+    Ok(sum)
+}
+
+fn settings_of(merged: Value) -> Result<Settings> {
+    Settings::deserialize(merged).context("the policy is not valid")
+}
+
+/// Any mistake in any layer is an error.
 pub fn load(repository: Option<&PolicyFile>, flags: &Selection) -> Result<Policy> {
-    let user = match paths::user_config_dir().map(|dir| dir.join("config.yml")) {
-        Some(path) => PolicyFile::optional(&path, &path.display().to_string())?,
+    load_valid_part(repository, flags)?.without_mistakes()
+}
+
+/// Leaves out what is not valid, and lists it in the policy's `mistakes`.
+pub(super) fn load_valid_part(
+    repository: Option<&PolicyFile>,
+    flags: &Selection,
+) -> Result<Policy> {
+    let user = match paths::user_config_dir() {
+        Some(folder) => PolicyFile::on_disk(&folder.join("config.yml"))?,
         None => None,
     };
-    let mut merged = json!({});
+    assemble(user.as_ref(), repository, variables::layers()?, flags)
+}
+
+impl PolicyFile {
+    /// The policy of this file and what it extends, without the person's own settings.
+    pub fn policy(&self) -> Result<Policy> {
+        self.valid_part()?.without_mistakes()
+    }
+
+    pub(super) fn valid_part(&self) -> Result<Policy> {
+        assemble(None, Some(self), Vec::new(), &Selection::default())
+    }
+}
+
+fn assemble(
+    user: Option<&PolicyFile>,
+    repository: Option<&PolicyFile>,
+    variables: Vec<variables::Layer>,
+    flags: &Selection,
+) -> Result<Policy> {
+    let mut reading = Reading::default();
+    let mut chain = |file: Option<_>| file.map_or(Ok(Vec::new()), |file| reading.chain(file));
+    let (own, mut team) = (chain(user)?, chain(repository)?);
+
+    let mut levels = Levels::default();
     let mut sources = Vec::new();
-    for file in user.iter().chain(repository) {
-        merge(&mut merged, file.layer()?);
+    let mut paths = Vec::new();
+    for Layer { file, document } in own.iter().chain(&team) {
+        levels.set(&document.settings.rules, &file.origin);
         sources.push(file.origin.clone());
+        paths.push(file.path.clone());
     }
-    for (name, layer) in variables::layers()? {
-        merge(&mut merged, layer);
-        sources.push(name);
-    }
-    let settings = Settings::deserialize(merged).context("the policy is not valid")?;
-    Policy::resolve(settings, sources, flags)
+    let mut notices = Vec::new();
+    let is_plain = own.is_empty() && variables.is_empty() && reading.locks.is_empty();
+    let settings = match &mut team[..] {
+        [] if is_plain => Settings::default(),
+        // The usual case, which the agent hook meets on every call, needs no merging.
+        [only] if is_plain && only.document.stands_alone() => {
+            std::mem::take(&mut only.document).settings
+        }
+        _ => {
+            let mut merged = add_up(&own)?;
+            merge(&mut merged, add_up(&team)?, Lists::Replace);
+            for variable in variables {
+                match variable.settings() {
+                    Ok(settings) => {
+                        levels.set(&settings.rules, &variable.name);
+                        merge(&mut merged, variable.keys, Lists::Replace);
+                        sources.push(variable.name);
+                    }
+                    Err(error) => reading.mistakes.push(format!("{error:#}")),
+                }
+            }
+            notices = locks::hold_settings(&reading.locks, &mut merged);
+            settings_of(merged)?
+        }
+    };
+    levels.locks = reading.locks;
+    let mut policy = Policy::resolve(settings, levels, sources, flags)?;
+    policy.notices.extend(notices);
+    policy.paths = paths;
+    policy.mistakes = reading.mistakes;
+    policy.is_incomplete = reading.is_incomplete;
+    Ok(policy)
 }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::known_rules;
-use super::{Policy, PolicyFile};
+use super::{Override, Policy, PolicyFile};
 use crate::base::{paths, store, text};
 
 /// The git folder that a repository's worktrees share, found without starting git.
@@ -39,7 +39,17 @@ fn record_of(root: &Path) -> Result<PathBuf> {
 
 /// A stored format: fields may be added, but never changed.
 fn record(file: &PolicyFile, root: &Path) -> Value {
-    json!({"version": 1, "repository": repository_of(root).to_string_lossy(), "policy": store::key(&file.text)})
+    json!({"version": 1, "repository": repository_of(root).to_string_lossy(), "policy": digest(file)})
+}
+
+/// Covers all that the file extends. For a file that extends nothing, it is the key of its text.
+fn digest(file: &PolicyFile) -> String {
+    let extended: String = file
+        .extended
+        .iter()
+        .map(|it| format!("\0{}", digest(it)))
+        .collect();
+    store::key(format!("{}{extended}", file.text))
 }
 
 pub fn grant(file: &PolicyFile, root: &Path) -> Result<()> {
@@ -62,16 +72,30 @@ pub fn is_trusted(file: &PolicyFile, root: &Path) -> bool {
     stored.is_some_and(|stored| stored["policy"] == record(file, root)["policy"])
 }
 
-/// The part of `file` that tightens `base`.
-pub fn tightening(file: &PolicyFile, base: &Policy) -> Result<PolicyFile> {
-    let theirs = file.settings()?;
-    let is_stricter =
-        |id: &str, level| known_rules::find(id).is_ok_and(|rule| level > base.level(rule));
-    let levels: Value = theirs
-        .rules
+/// The part of `theirs` that tightens `base`.
+pub fn tightening(theirs: &Policy, base: &Policy) -> Result<PolicyFile> {
+    let (mut levels, mut locked) = (json!({}), Vec::new());
+    for &rule in known_rules::all() {
+        let is_locked = theirs.levels.lock(rule.id).is_some();
+        let is_stricter =
+            theirs.levels.origin(rule).is_some() && theirs.level(rule) > base.level(rule);
+        if is_locked || is_stricter {
+            levels[rule.id] = json!(theirs.level(rule).max(base.level(rule)));
+        }
+        locked.extend(is_locked.then_some(rule.id));
+    }
+    let only_raises = |it: &&Override| {
+        let mut rules = known_rules::all().iter();
+        rules.all(|&rule| {
+            it.level(rule.id)
+                .is_none_or(|level| level >= base.level(rule))
+        })
+    };
+    let overrides: Vec<_> = theirs
+        .overrides
         .iter()
-        .filter(|(id, level)| is_stricter(id.0, level.0))
-        .map(|(id, level)| (id.0, level.0.to_string()))
+        .filter(only_raises)
+        .chain(base.overrides.iter())
         .collect();
     let secret_files = base.secrets.files.patterns().chain(
         theirs
@@ -82,16 +106,17 @@ pub fn tightening(file: &PolicyFile, base: &Policy) -> Result<PolicyFile> {
     );
     let branches = [&base.protected_branches[..], &theirs.protected_branches].concat();
     let patterns = [&base.secrets.patterns[..], &theirs.secrets.patterns].concat();
-    let commands = [&base.commands[..], &theirs.commands].concat();
+    let objections = theirs.commands.iter().filter(|rule| !rule.allows());
+    let commands: Vec<_> = base.commands.iter().chain(objections).collect();
     let settings = json!({
         "rules": levels,
+        "locked": locked,
+        "overrides": overrides,
         "protected-branches": branches,
         "auto-approve": base.auto_approve && theirs.auto_approve,
         "secrets": {"files": secret_files.collect::<Vec<_>>(), "patterns": patterns},
         "commands": commands,
     });
-    Ok(PolicyFile {
-        origin: format!("{} (not trusted)", file.origin),
-        text: serde_yaml::to_string(&settings)?,
-    })
+    let origin = format!("{} (not trusted)", theirs.origin());
+    Ok(PolicyFile::new(origin, serde_yaml::to_string(&settings)?))
 }

@@ -9,8 +9,23 @@ use super::known_rules;
 
 const PREFIX: &str = "BANISTER_";
 
+/// `version` is what an Action or installer calls the program's version. The others belong to files.
+const NOT_FOR_VARIABLES: [&str; 3] = ["version", "extends", "locked"];
+
+pub struct Layer {
+    pub name: String,
+    pub keys: Value,
+}
+
+impl Layer {
+    pub fn settings(&self) -> Result<Settings> {
+        Settings::deserialize(&self.keys)
+            .with_context(|| format!("the variable {} is not valid", self.name))
+    }
+}
+
 /// One layer for each variable that names a key. Other variables are not ours to judge.
-pub fn layers() -> Result<Vec<(String, Value)>> {
+pub fn layers() -> Result<Vec<Layer>> {
     let mut variables: Vec<(String, String)> = std::env::vars_os()
         .filter(|(name, value)| {
             name.as_encoded_bytes().starts_with(PREFIX.as_bytes()) && !value.is_empty()
@@ -26,15 +41,14 @@ pub fn layers() -> Result<Vec<(String, Value)>> {
         .iter()
         .map(|rule| (rule.id, ""))
         .collect();
-    // The variable that an Action or installer uses for the program's version is not a policy key.
-    keys.as_object_mut().map(|keys| keys.remove("version"));
+    if let Some(keys) = keys.as_object_mut() {
+        keys.retain(|key, _| !NOT_FOR_VARIABLES.contains(&key.as_str()));
+    }
 
     let mut layers = Vec::new();
     for (name, value) in variables {
-        if let Some(layer) = layer(&keys, &squash(&name[PREFIX.len()..]), &value) {
-            Settings::deserialize(&layer)
-                .with_context(|| format!("the variable {name} is not valid"))?;
-            layers.push((name, layer));
+        if let Some(keys) = layer(&keys, &squash(&name[PREFIX.len()..]), &value) {
+            layers.push(Layer { name, keys });
         }
     }
     Ok(layers)

@@ -1,13 +1,18 @@
 //! The shape of `.banister.yml`. The doc comments here become the JSON Schema and the key reference.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::num::NonZeroU64;
 
 use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde::de::{self, IgnoredAny};
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::agent::{CommandRule, DeploySettings, DevPortSettings, OnError, StopSettings};
-use super::known_rules;
+use super::agent::{
+    CommandRule, DeploySettings, DevPortSettings, NetworkSettings, OnError, PackageSettings,
+    StopSettings,
+};
+use super::{Override, known_rules};
 use crate::base::finding::Level;
 use crate::base::values::{Choice, Globs, List, scalar, switch};
 use crate::secrets::SecretSettings;
@@ -20,9 +25,21 @@ pub struct Settings {
     /// The format of this file.
     #[serde(deserialize_with = "known_version")]
     pub version: u32,
+    /// The oldest Banister that can read this policy, such as `"0.2"`.
+    #[serde(skip_serializing)]
+    #[schemars(with = "String")]
+    requires: IgnoredAny,
+    /// Policies that this one builds on: each a path from this file, or `GIT-URL#REF:PATH`.
+    pub extends: List<String>,
+    /// Rules that nothing can lower below the level that they have in this file.
+    pub locked: List<RuleId>,
+    /// With `false`, every finding is reported as a warning and nothing blocks, apart from locked rules.
+    #[serde(deserialize_with = "switch")]
+    pub enforce: bool,
     /// A level for each rule that should not have its default: `off`, `warn`, `ask` or `deny`.
-    #[schemars(schema_with = "rule_levels")]
-    pub rules: BTreeMap<RuleId, Choice<Level>>,
+    pub rules: RuleLevels,
+    /// Other levels for some paths. The last one that covers a path decides.
+    pub overrides: List<Override>,
     /// Branches that may not be forced or deleted. Globs such as `release/*` work.
     pub protected_branches: List<String>,
     /// What the agent hook does with input that it cannot read: `deny` or `pass`.
@@ -44,6 +61,8 @@ pub struct Settings {
     pub stop: StopSettings,
     pub deploy: DeploySettings,
     pub dev_ports: DevPortSettings,
+    pub network: NetworkSettings,
+    pub packages: PackageSettings,
     /// The team's own rules for an agent's commands.
     pub commands: List<CommandRule>,
 }
@@ -52,7 +71,14 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             version: 1,
-            rules: BTreeMap::new(),
+            requires: IgnoredAny,
+            extends: List::default(),
+            locked: List::default(),
+            enforce: true,
+            rules: RuleLevels::default(),
+            overrides: List::default(),
+            network: NetworkSettings::default(),
+            packages: PackageSettings::default(),
             protected_branches: ["main", "master"].into(),
             on_error: Choice(OnError::Deny),
             auto_approve: true,
@@ -68,6 +94,22 @@ impl Default for Settings {
             tests: TestSettings::default(),
             secrets: SecretSettings::default(),
         }
+    }
+}
+
+impl Settings {
+    /// What is wrong with an entry's keys taken together.
+    pub(super) fn mistake(&self) -> Option<String> {
+        let in_check = |(number, check): (usize, &Check)| {
+            Some(format!("check number {number} {}", check.mistake()?))
+        };
+        (1..)
+            .zip(self.checks.iter())
+            .find_map(in_check)
+            .or_else(|| {
+                let index = self.overrides.iter().position(|it| it.paths.is_empty())?;
+                Some(format!("override number {} needs `paths`", index + 1))
+            })
     }
 }
 
@@ -92,13 +134,67 @@ impl<'de> Deserialize<'de> for RuleId {
     }
 }
 
-fn rule_levels(generator: &mut SchemaGenerator) -> Schema {
-    let level = generator.subschema_for::<Level>();
-    let properties: serde_json::Map<_, _> = known_rules::all()
-        .iter()
-        .map(|rule| (rule.id.to_owned(), level.clone().to_value()))
-        .collect();
-    json_schema!({"type": "object", "properties": properties, "additionalProperties": false})
+impl JsonSchema for RuleId {
+    fn schema_name() -> Cow<'static, str> {
+        "RuleId".into()
+    }
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let ids: Vec<&str> = known_rules::all().iter().map(|rule| rule.id).collect();
+        json_schema!({"type": "string", "enum": ids})
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+pub struct RuleLevels(BTreeMap<RuleId, Choice<Level>>);
+
+impl std::ops::Deref for RuleLevels {
+    type Target = BTreeMap<RuleId, Choice<Level>>;
+    fn deref(&self) -> &Self::Target {
+        &self.0
+    }
+}
+
+/// The parser refuses a repeated key, but does not know that `Secret` is `secret`.
+impl<'de> Deserialize<'de> for RuleLevels {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        struct EachOnce;
+        impl<'de> de::Visitor<'de> for EachOnce {
+            type Value = RuleLevels;
+            fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+                f.write_str("a map")
+            }
+            fn visit_map<A: de::MapAccess<'de>>(
+                self,
+                mut entries: A,
+            ) -> Result<RuleLevels, A::Error> {
+                let mut levels = BTreeMap::new();
+                while let Some((RuleId(id), level)) = entries.next_entry()? {
+                    if levels.insert(RuleId(id), level).is_some() {
+                        return Err(de::Error::duplicate_field(id));
+                    }
+                }
+                Ok(RuleLevels(levels))
+            }
+        }
+        deserializer.deserialize_map(EachOnce)
+    }
+}
+
+impl JsonSchema for RuleLevels {
+    fn inline_schema() -> bool {
+        true
+    }
+    fn schema_name() -> Cow<'static, str> {
+        "RuleLevels".into()
+    }
+    fn json_schema(generator: &mut SchemaGenerator) -> Schema {
+        let level = generator.subschema_for::<Level>();
+        let properties: serde_json::Map<_, _> = known_rules::all()
+            .iter()
+            .map(|rule| (rule.id.to_owned(), level.clone().to_value()))
+            .collect();
+        json_schema!({"type": "object", "properties": properties, "additionalProperties": false})
+    }
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize, JsonSchema)]

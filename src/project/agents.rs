@@ -109,12 +109,23 @@ pub const MODES: &[Mode] = &[
     Mode::looser_when_off("chat.useHooks", "true"),
 ];
 
+/// What `init` lets an agent run unasked, beside the project's checks.
+pub const EVERYDAY_COMMANDS: &[&str] = &[
+    "banister check",
+    "git status",
+    "git diff",
+    "git log",
+    "git add",
+    "git commit",
+    "git switch",
+];
 pub const PLUGINS: &str = "enabledPlugins";
+pub const ALLOW_RULES: &str = "permissions.allow";
 pub const DENY_RULES: &str = "permissions.deny";
 /// Lists that let an agent do more with each item.
 #[rustfmt::skip]
 pub const GRANTS: &[&str] = &[
-    "permissions.allow", "permissions.additionalDirectories", "enabledMcpjsonServers",
+    ALLOW_RULES, "permissions.additionalDirectories", "enabledMcpjsonServers",
     "allowedTools", "sandbox.excludedCommands", "sandbox.network.allowedDomains",
     "sandbox_workspace_write.writable_roots", "tools.allowed", "hooksConfig.disabled",
     "hooks.disabled", "chat.tools.terminal.autoApprove", PLUGINS,
@@ -160,7 +171,7 @@ pub struct AgentSettings {
     /// The value of each of `MODES` that is set.
     pub modes: BTreeMap<&'static str, String>,
     /// The items of each of `GRANTS` and `REFUSALS`.
-    lists: BTreeMap<&'static str, Vec<String>>,
+    pub lists: BTreeMap<&'static str, Vec<String>>,
     /// By dotted key.
     pub redirects: BTreeMap<String, Value>,
     pub servers: Vec<McpServer>,

@@ -100,6 +100,7 @@ const GUARDED: [GuardedPaths; 6] = [
         guard: Guard::Banister,
         paths: &[
             ".banister.yml",
+            ".banister/extends",
             "claude-code-safety-hooks.config.json",
             ".config/banister",
             ".local/state/banister",

@@ -1,7 +1,11 @@
 use super::{Draft, Rule, Sink};
 use crate::base::finding::Level;
+use crate::base::paths;
+use crate::policy::Policy;
+use crate::project::guarded::Guard;
 use crate::rules::subject::Subject;
 use crate::shell::programs::Deed;
+use crate::shell::workspace::{Access, Workspace};
 
 pub static RULE: Rule = Rule {
     id: "guard-tamper",
@@ -9,7 +13,7 @@ pub static RULE: Rule = Rule {
     finds: "the agent editing the hooks, settings or workflows that guard it",
     page: "\
 An agent that can edit its guards can switch them off. The rule covers agent settings, git hooks and their \
-managers, git's config, `.banister.yml`, workflows, CODEOWNERS and the shell's start-up files, whether by a file tool or by the shell: `sed \
+managers, git's config, `.banister.yml` and what it extends, workflows, CODEOWNERS and the shell's start-up files, whether by a file tool or by the shell: `sed \
 -i /Stop/d .claude/settings.json`. Reading them passes.
 
 Describe the change and let the person confirm it.",
@@ -21,7 +25,9 @@ fn check(subject: &Subject, sink: &mut Sink) {
     sink.report_deed(subject, Deed::ChangesGuard, HELP);
     if let Subject::Access(access, workspace) = subject
         && access.mode.changes()
-        && let Some(what) = workspace.guard_reached(access)
+        && let Some(what) = workspace
+            .guard_reached(access)
+            .or_else(|| policy_reached(access, workspace, sink.policy))
     {
         sink.push(Draft::new(
             format!(
@@ -32,4 +38,17 @@ fn check(subject: &Subject, sink: &mut Sink) {
             HELP,
         ));
     }
+}
+
+/// A file that the policy extends can have any name.
+fn policy_reached(access: &Access, workspace: &Workspace, policy: &Policy) -> Option<&'static str> {
+    let target = access.path().filter(|_| !policy.extends.is_empty())?;
+    let mut files = policy
+        .paths
+        .iter()
+        .filter(|path| !path.is_empty())
+        .map(|path| paths::real(&workspace.root.join(path)));
+    let is_reached =
+        files.any(|file| file == *target || access.mode.removes() && file.starts_with(target));
+    is_reached.then(|| Guard::Banister.controls())
 }

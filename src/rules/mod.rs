@@ -107,10 +107,10 @@ impl Rule {
     }
 
     pub fn is_on(&self, policy: &Policy) -> bool {
-        self.level_in(policy) != Level::Off
+        policy.is_on(self.known())
     }
 
-    fn known(&self) -> KnownRule {
+    pub fn known(&self) -> KnownRule {
         KnownRule {
             id: self.id,
             level: self.level,
@@ -146,8 +146,17 @@ pub fn screens(policy: &Policy, is_inventory: bool) -> Vec<Screen> {
 
 /// Shows the subject to every rule that is on.
 pub fn judge(subject: &Subject, policy: &Policy, report: &mut Report) {
+    let path = match subject {
+        Subject::Access(access, workspace) if !policy.overrides.is_empty() => {
+            access.path().map(|path| workspace.name_of(path))
+        }
+        _ => None,
+    };
     for rule in ALL.iter().filter(|rule| rule.is_on(policy)) {
-        (rule.check)(subject, &mut Sink::new(rule, policy, report));
+        (rule.check)(
+            subject,
+            &mut Sink::new(rule, policy, path.as_deref(), report),
+        );
     }
     if let Subject::Unparsed(cause) = subject
         && !unparsed_command::RULE.is_on(policy)

@@ -11,7 +11,8 @@ pub static RULE: Rule = Rule {
 A request can carry the project's data away, and its answer can carry instructions in. `curl \
 https://example.com`, wget, ssh, scp and nc are asked about; `localhost` and other loopback addresses pass.
 
-Use the agent's own fetch tool, which has permissions by domain, or let the person confirm the host.",
+Use the agent's own fetch tool, which has permissions by domain, or let the person confirm the host. Hosts in \
+`network.allow` pass, unless a proxy or a tunnel could lead elsewhere.",
     check,
 };
 

@@ -55,6 +55,12 @@ fn check(subject: &Subject, sink: &mut Sink) {
         }
     }
     differences.sort_by_key(|difference| difference.novelty);
+    for group in sink.by_level(differences, |difference| &difference.row.path) {
+        report(group, sink);
+    }
+}
+
+fn report(differences: Vec<Difference>, sink: &mut Sink) {
     let groups = differences.chunk_by(|a, b| a.novelty == b.novelty);
     let clauses: Vec<String> = groups.map(summarise).collect();
     let message = format!("dependencies {}", clauses.join("; "));

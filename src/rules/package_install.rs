@@ -12,7 +12,9 @@ A package runs its author's code on this machine, and a mistyped or invented nam
 rule knows npm, pnpm, yarn, bun, corepack, pip, uv, poetry, conda, cargo, go, gem, composer, brew, apt and their \
 kin, wherever the verb stands: `pnpm -C web add zod`. Listing, help and dry runs pass.
 
-Use what the project already has, or let the person confirm the package.",
+Use what the project already has, or let the person confirm the package. With \
+`packages.locked-installs: pass`, an install such as `npm ci` or `uv sync` passes while its manifests and its lock \
+file are committed and unchanged.",
     check,
 };
 

@@ -38,6 +38,8 @@ pub struct Report {
     pub notes: Vec<Redacted>,
     /// The formats of the team's own credentials, which gaps and notes must hide too.
     team_patterns: Vec<Pattern>,
+    /// `enforce: false` lets a gap pass, which is still shown.
+    blocks_nothing: bool,
     seen: HashSet<String>,
     counts: [usize; 4],
 }
@@ -51,6 +53,12 @@ pub struct Checked {
 impl Report {
     pub fn new(scope: &str, policy: &Policy) -> Self {
         Self {
+            notes: policy
+                .notices
+                .iter()
+                .map(|notice| policy.scanner().redact(notice))
+                .collect(),
+            blocks_nothing: policy.blocks_nothing(),
             scope: scope.to_owned(),
             policy: policy.origin(),
             team_patterns: policy.secrets.patterns.to_vec(),
@@ -147,8 +155,11 @@ impl Report {
         self.checked.commits += other.checked.commits;
         self.checked.files += other.checked.files;
         self.checks.extend(other.checks);
-        self.notes.extend(other.notes);
-        self.notes.dedup();
+        for note in other.notes {
+            if !self.notes.contains(&note) {
+                self.notes.push(note);
+            }
+        }
     }
 
     /// The findings, gravest first and otherwise in the order found.
@@ -166,7 +177,7 @@ impl Report {
             .any(|finding| finding.level >= blocking)
         {
             Status::Blocked
-        } else if self.gaps.is_empty() {
+        } else if self.gaps.is_empty() || self.blocks_nothing {
             Status::Passed
         } else {
             Status::CouldNotCheck

@@ -95,10 +95,10 @@ fn describe(
     sink: &Sink,
 ) -> Option<Draft> {
     let fingerprint = found.fingerprint(text);
-    if sink.policy.secrets.ignore.contains(&fingerprint) {
+    if sink.policy.secrets.ignores(&fingerprint) {
         return None;
     }
-    let excused = excused || sink.policy.proposed.ignore.contains(&fingerprint);
+    let excused = excused || sink.policy.proposed.ignores(&fingerprint);
     let what = format!(
         "{}{}{place}",
         if found.sure { "" } else { "possible " },

@@ -1,5 +1,7 @@
 //! Turns what a rule saw into a finding: it applies the level and redacts every text.
 
+use std::collections::BTreeMap;
+
 use super::{Finding, Rule};
 use crate::base::finding::Level;
 use crate::checks::{TestFilter, TestStatus};
@@ -15,22 +17,65 @@ const MAX_NAME_LENGTH: usize = 80;
 pub struct Sink<'a> {
     pub policy: &'a Policy,
     rule: &'static Rule,
+    /// The file that a tool call touches. Its findings have no place, but overrides apply to them.
+    subject_path: Option<&'a str>,
     report: &'a mut Report,
 }
 
 impl<'a> Sink<'a> {
-    pub fn new(rule: &'static Rule, policy: &'a Policy, report: &'a mut Report) -> Self {
+    pub fn new(
+        rule: &'static Rule,
+        policy: &'a Policy,
+        subject_path: Option<&'a str>,
+        report: &'a mut Report,
+    ) -> Self {
         Self {
             policy,
             rule,
+            subject_path,
             report,
         }
     }
 
-    pub fn push(&mut self, draft: Draft) {
-        let level = self.level(&draft).min(draft.ceiling);
-        if !self.report.has_room(level) {
+    /// `default` stands in for the rule's own, unless the policy sets a level.
+    fn level_at(&self, path: Option<&str>, default: Option<Level>) -> Level {
+        let mut rule = self.rule.known();
+        rule.level = default.unwrap_or(rule.level);
+        match path.or(self.subject_path) {
+            Some(path) => self.policy.level_at(rule, path),
+            None => self.policy.level(rule),
+        }
+    }
+
+    /// For a finding that lists several files: sets apart those to which overrides give another level.
+    pub fn by_level<T>(
+        &self,
+        items: impl IntoIterator<Item = T>,
+        path: impl Fn(&T) -> &str,
+    ) -> Vec<Vec<T>> {
+        let mut groups = BTreeMap::<Level, Vec<T>>::new();
+        for item in items {
+            groups
+                .entry(self.level_at(Some(path(&item)), None))
+                .or_default()
+                .push(item);
+        }
+        groups.into_values().collect()
+    }
+
+    pub fn push(&mut self, mut draft: Draft) {
+        let written = self
+            .level_at(draft.path.as_deref(), draft.default_level)
+            .min(draft.ceiling);
+        let level = self.policy.enforced_level(self.rule.id, written);
+        if level == Level::Off || !self.report.has_room(level) {
             return;
+        }
+        if level < written {
+            draft.help = format!(
+                "Without `enforce: false`, the level would be {written}. {}",
+                draft.help
+            );
         }
         let scanner = self.policy.scanner();
         let redact = |text: String| scanner.redact(&text);
@@ -46,13 +91,6 @@ impl<'a> Sink<'a> {
             excerpt: draft.excerpt.map(redact),
             head_line: draft.head_line,
         });
-    }
-
-    fn level(&self, draft: &Draft) -> Level {
-        match draft.default_level {
-            Some(level) if !self.policy.sets_level(self.rule.id) => level,
-            _ => self.rule.level_in(self.policy),
-        }
     }
 
     /// The whole of a rule that is about one kind of deed.

@@ -42,7 +42,7 @@ fn check(subject: &Subject, sink: &mut Sink) {
     if screened.is_inventory {
         return;
     }
-    let (mut rows, mut names) = (Vec::new(), Vec::new());
+    let mut listed = Vec::new();
     for file in screened.passing(screen).filter(is_worth_parsing) {
         let earlier: Vec<Rc<str>> = file.earlier().collect();
         for found in added(&file, &earlier) {
@@ -56,9 +56,8 @@ fn check(subject: &Subject, sink: &mut Sink) {
                 sink.push(draft.by_default(Level::Ask));
                 continue;
             }
-            names.push(found.name);
             let spelled: Vec<&str> = found.text.split_whitespace().collect();
-            rows.push(Row {
+            let row = Row {
                 path: file.path.to_owned(),
                 line: Some(found.line),
                 text: sink
@@ -67,13 +66,17 @@ fn check(subject: &Subject, sink: &mut Sink) {
                     .redact(&spelled.join(" "))
                     .shorten(100)
                     .into(),
-            });
+            };
+            listed.push((found.name, row));
         }
     }
-    let count = text::count(rows.len(), "new suppression");
-    let message = format!("{count}: {}", listing::names(names));
-    if let Some(draft) = listing::draft(&rows, message, HELP) {
-        sink.push(draft);
+    for group in sink.by_level(listed, |(_, row)| &row.path) {
+        let (names, rows): (Vec<_>, Vec<_>) = group.into_iter().unzip();
+        let count = text::count(rows.len(), "new suppression");
+        let message = format!("{count}: {}", listing::names(names));
+        if let Some(draft) = listing::draft(&rows, message, HELP) {
+            sink.push(draft);
+        }
     }
 }
 

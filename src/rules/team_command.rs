@@ -23,7 +23,11 @@ commands:
     examples:
       matches: [terraform workspace select production]
       passes: [terraform workspace list]
-```",
+  - {program: terraform, args: [plan], level: allow}
+```
+
+An entry with `level: allow` approves a call and lifts its `ask` and `warn` findings, but never a `deny` or a finding \
+of a locked rule. It must describe the call in full: one pattern for each argument, in order.",
     check,
 };
 
@@ -32,12 +36,10 @@ fn check(subject: &Subject, sink: &mut Sink) {
         return;
     };
     let Some(call) = &step.call else { return };
-    for rule in sink
-        .policy
-        .commands
-        .iter()
-        .filter(|rule| rule.level.0 != Level::Off && applies(rule, call))
-    {
+    for rule in sink.policy.commands.iter() {
+        let Some(level) = rule.objection().filter(|_| applies(rule, call)) else {
+            continue;
+        };
         let help = if rule.message.is_empty() {
             "Ask the person how the team does this."
         } else {
@@ -47,15 +49,35 @@ fn check(subject: &Subject, sink: &mut Sink) {
             "the team has a rule against this use of `{}`",
             call.path.shown()
         );
-        sink.push(Draft::new(what, help).at_most(rule.level.0));
+        sink.push(Draft::new(what, help).at_most(level));
     }
 }
 
 pub fn applies(rule: &CommandRule, call: &Call) -> bool {
+    if rule.allows() {
+        return describes_in_full(rule, call);
+    }
     let has_argument =
         |pattern: &String| call.args.iter().any(|arg| wildcard::matches(pattern, arg));
     rule.program
         .iter()
         .any(|name| wildcard::matches_any_case(crate::base::paths::file_name(name), &call.program))
         && rule.args.iter().all(has_argument)
+}
+
+/// `./npm` is not `npm`, and a wildcard stands for an option only behind a dash.
+fn describes_in_full(rule: &CommandRule, call: &Call) -> bool {
+    let fits = |pattern: &str, word: &str| {
+        wildcard::matches(pattern, word) && (pattern.starts_with('-') || !word.starts_with('-'))
+    };
+    let has_depth = |name: &str| name.matches('/').count() == call.path.matches('/').count();
+    rule.program
+        .iter()
+        .any(|name| has_depth(name) && fits(name, &call.path))
+        && rule.args.len() == call.args.len()
+        && rule
+            .args
+            .iter()
+            .zip(&call.args)
+            .all(|(pattern, arg)| fits(pattern, arg))
 }

@@ -19,4 +19,6 @@ pub struct Analysis {
     pub gaps: Vec<String>,
     /// The first thing in the shell's own syntax that rules out a proof that the command only reads.
     pub unproven: Option<String>,
+    /// For the index of a step that a wrapper such as `timeout` starts, the wrapper's index.
+    pub wrappers: std::collections::BTreeMap<usize, usize>,
 }

@@ -46,7 +46,8 @@ fn every_policy_example_is_valid_and_keeps_its_own_examples() {
             || ["on", "jobs", "repos"]
                 .iter()
                 .any(|key| document.get(key).is_some());
-        if !is_workflow {
+        // The worked example of `extends` has a test of its own.
+        if !is_workflow && document.get("extends").is_none() {
             project.write(".banister.yml", &block);
             assert_eq!(project.banister(&["doctor"]).code, 0, "{block}");
         }

@@ -193,7 +193,7 @@ fn every_setting_has_a_variable() {
         .as_object()
         .unwrap()
         .iter()
-        .filter(|(key, _)| *key != "version")
+        .filter(|(key, _)| !["version", "requires", "extends", "locked"].contains(&key.as_str()))
     {
         let section = node["$ref"]
             .as_str()

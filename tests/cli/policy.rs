@@ -84,6 +84,14 @@ fn a_file_as_people_save_it_reads_like_a_clean_one() {
             "off",
         ),
         (b"rules:\nchecks:\ncommit:\nsecrets:\n  ignore:\n", "deny"),
+        (
+            b"requires: 0.2\nrules: {<<: {<<: {secret: off}, network: off}}\n",
+            "off",
+        ),
+        (
+            b"requires: '0.1.0'\nrules: {<<: {secret: off}, secret: ask}\n",
+            "ask",
+        ),
         (b"# only a comment\n", "deny"),
         (b"", "deny"),
     ] {
@@ -134,6 +142,51 @@ fn a_mistake_is_reported_with_its_line() {
             "version: 2\n",
             "line 1: version: this Banister reads version 1, not 2",
         ),
+        (
+            "rules:\n  secret: deny\n  network: ask\n  secret: off\n",
+            "line 4: rules: `secret` is given twice",
+        ),
+        (
+            "rules:\n  secret: deny\n  Secret: off\n",
+            "line 3: rules: `Secret` is given twice",
+        ),
+        (
+            "log: true\nchecks: []\nlog: false\n",
+            "line 3: `log` is given twice",
+        ),
+        (
+            "checks:\n  - run: a\n    run: b\n",
+            "line 3: checks[0]: `run` is given twice",
+        ),
+        (
+            "checks:\n  - &a {run: a}\n  - <<: *a\n    nmae: b\n",
+            "line 4: unknown key `nmae`",
+        ),
+        (
+            "network:\n  allow: ['https://a.example']\n",
+            "line 2: network.allow[0]: `https://a.example` is not a host",
+        ),
+        (
+            "overrides:\n  - {paths: a, rules: {}, until: 2027-02-30}\n",
+            "line 2: overrides[0].until: `2027-02-30` is not a date",
+        ),
+        (
+            "overrides:\n  - {paths: [], rules: {}}\n",
+            "override number 1 needs `paths`",
+        ),
+        (
+            "secrets:\n  ignore:\n    - {fingerprint: a, untill: b}\n",
+            "line 3: unknown key `untill`; did you mean `until`?",
+        ),
+        (
+            "locked: [secrte]\n",
+            "line 1: locked[0]: unknown rule `secrte`",
+        ),
+        (
+            "future: 1\nrequires: 0.10\n",
+            "it requires Banister 0.10 or later",
+        ),
+        ("requires: soon\n", "`requires` must be a version"),
         ("rules:\n\tsecret: warn\n", "line 2: "),
     ] {
         project.write(".banister.yml", policy);

@@ -2,7 +2,6 @@
 
 use crate::secrets::{Redacted, Scanner};
 
-pub const APPROVAL: &str = "Banister: this command only reads.";
 /// Clients cut a message at 10,000 characters.
 const MAX_MESSAGE: usize = 9000;
 
@@ -17,7 +16,8 @@ pub struct Answer {
 pub enum Decision {
     #[default]
     NoOpinion,
-    Allow,
+    /// With the reason.
+    Allow(&'static str),
     Ask(Redacted),
     Deny(Redacted),
     /// Sends the agent back to work at Stop.

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
-use super::answer::{APPROVAL, Decision};
+use super::answer::Decision;
 use super::claude;
 use super::definition::{Agent, Clue, TRUST_THE_FOLDER};
 use super::event::{Event, Trigger};
@@ -116,7 +116,7 @@ fn write(decision: &Decision) -> Value {
         |word, reason| json!({"permissionDecision": word, "permissionDecisionReason": reason});
     match decision {
         Decision::NoOpinion => json!({}),
-        Decision::Allow => permission("allow", APPROVAL),
+        Decision::Allow(reason) => permission("allow", *reason),
         Decision::Ask(reason) => permission("ask", reason),
         Decision::Deny(reason) => permission("deny", reason),
         Decision::Block(reason) => json!({"decision": "block", "reason": reason}),

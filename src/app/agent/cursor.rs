@@ -91,7 +91,7 @@ fn write(decision: &Decision) -> Value {
         |word, reason| json!({"permission": word, "user_message": reason, "agent_message": reason});
     match decision {
         Decision::NoOpinion => json!({}),
-        Decision::Allow => json!({"permission": "allow"}),
+        Decision::Allow(_) => json!({"permission": "allow"}),
         Decision::Ask(reason) => objection("ask", reason),
         Decision::Deny(reason) => objection("deny", reason),
         Decision::Block(reason) => json!({"followup_message": reason}),

@@ -99,7 +99,7 @@ fn read_matching(pattern: String) -> Action {
 
 fn write(decision: &Decision) -> Value {
     match decision {
-        Decision::NoOpinion | Decision::Allow => json!({}),
+        Decision::NoOpinion | Decision::Allow(_) => json!({}),
         Decision::Ask(reason) | Decision::Deny(reason) => {
             json!({"decision": "deny", "reason": reason})
         }

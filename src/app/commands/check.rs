@@ -4,7 +4,8 @@ use anyhow::{Context, Result};
 
 use super::local_policy;
 use crate::app::cli::CheckArgs;
-use crate::app::inspect::{Scope, both, inspect, project_policy_at};
+use crate::app::inspect::{Scope, both, inspect};
+use crate::app::policy_source::Range;
 use crate::app::report;
 use crate::base::finding::Level;
 use crate::git::Repo;
@@ -29,10 +30,12 @@ fn check_range(repo: &Repo, base: &str, args: &CheckArgs, config: Option<&Path>)
     )?;
     let policy = || match config {
         Some(_) => local_policy(config, &args.selection),
-        None => policy::load(
-            project_policy_at(repo, &base, &std::env::current_dir()?)?.as_ref(),
-            &args.selection,
-        ),
+        None => Range {
+            repo,
+            base: &base,
+            head: &head,
+        }
+        .policy(None, &args.selection),
     };
     let (policy, mut scope) = both(policy, || Scope::range(repo, Some(&base), &head))?;
     scope.excludes_uncommitted = args.head.is_some() || std::env::var_os("CI").is_none();

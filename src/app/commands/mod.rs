@@ -11,6 +11,7 @@ mod init;
 mod log;
 mod rules;
 mod trust;
+mod update;
 
 use std::path::Path;
 
@@ -43,6 +44,7 @@ pub fn dispatch(cli: Cli) -> Result<Status> {
         Command::Init(args) => init::init(&args),
         Command::Uninstall(consent) => init::uninstall(&consent),
         Command::Trust { revoke } => trust::run(revoke),
+        Command::Update => update::run(config),
         Command::Doctor => doctor::run(config),
         Command::Completions { shell } => completions::run(shell),
         Command::Log(args) => log::run(&args),
@@ -81,5 +83,7 @@ pub fn reject_usage(error: &clap::Error) -> Result<Status> {
 /// The policy of the work tree around the current folder, unless `--config` names another.
 pub fn local_policy(config: Option<&Path>, flags: &Selection) -> Result<Policy> {
     let here = std::env::current_dir().context("cannot read the current folder")?;
-    policy::load(PolicyFile::choose(config, Some(&here))?.as_ref(), flags)
+    let file = PolicyFile::choose(config, Some(&here))?;
+    let floor = flags.floor.as_deref().map(PolicyFile::named).transpose()?;
+    policy::load(PolicyFile::over_floor(file, floor).as_ref(), flags)
 }

@@ -18,7 +18,7 @@ pub fn run(revoke: bool) -> Result<Status> {
     } else {
         let file = PolicyFile::choose(None, Some(&root))?
             .context("this repository has no policy file to trust")?;
-        let settings = file.settings()?;
+        let settings = file.policy()?;
         trust::grant(&file, &root)?;
         let commands = settings.checks.iter().map(|check| {
             if check.run.is_empty() {
@@ -30,7 +30,7 @@ pub fn run(revoke: bool) -> Result<Status> {
         let commands: String = commands
             .map(|command| format!("It may run: {}\n", one_line(command)))
             .collect();
-        format!("Trusted {} as it is now.\n{commands}", file.origin)
+        format!("Trusted {} as it is now.\n{commands}", settings.origin())
     };
     report::say(&said)?;
     Ok(Status::Passed)

@@ -3,6 +3,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use crate::app::diagnosis::Diagnosis;
+use crate::app::policy_source;
 use crate::base::paths;
 use crate::policy::{self, CommandRule, Policy};
 use crate::rules::team_command;
@@ -17,12 +18,15 @@ pub fn examine(diagnosis: &mut Diagnosis, root: &Path, loaded: Result<Policy>) -
         Err(error) => {
             diagnosis.fail(
                 format!("the policy cannot be read: {error:#}"),
-                "Mend it. Until then the agent hook guards with the defaults.",
+                "Mend it. Until then the agent hook guards with the part that it can read.",
             );
             return Policy::default();
         }
     };
     diagnosis.fine(format!("the policy is valid ({})", policy.origin()));
+    for notice in policy_source::all_notices(root, &policy) {
+        diagnosis.warn("a part of the policy does not apply", notice);
+    }
     if policy.checks.is_empty() {
         diagnosis.warn(
             "no check is configured, so no tests are run",

@@ -1,6 +1,5 @@
 //! The forges that `banister ci` runs on. Each is one module with a [`Job`], and one line in `ALL`.
 
-mod base_policy;
 mod github;
 mod job;
 mod outcome;

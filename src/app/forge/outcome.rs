@@ -4,14 +4,14 @@ use std::path::Path;
 
 use anyhow::{Error, Result};
 
-use super::base_policy::{policy_file, policy_path};
 use super::job::{Approval, Job, Range};
 use super::prefetch;
 use crate::app::cli::CiArgs;
 use crate::app::inspect::{Scope, inspect};
+use crate::app::policy_source;
 use crate::base::finding::Level;
 use crate::git::{Hunks, Repo};
-use crate::policy::{self, Occasion, Policy};
+use crate::policy::{Occasion, Policy};
 use crate::rules::commit_message::exempt::is_bot;
 use crate::rules::subject::{CommitMessage, MessageOrigin, Subject};
 use crate::rules::{self, Finding, Report};
@@ -61,15 +61,20 @@ pub fn check(job: &dyn Job, args: &CiArgs, config: Option<&Path>) -> Result<Outc
             "This partial clone's files were fetched one by one, because {error:#}."
         ));
     }
-    let file = policy_file(&repo, &range, config, &mut notes)?;
-    let policy = policy::load(file.as_ref(), &args.selection)?;
+    let commits = policy_source::Range {
+        repo: &repo,
+        // A repository's first push has no earlier policy to answer to.
+        base: range.base.as_deref().unwrap_or(&range.head),
+        head: &range.head,
+    };
+    let policy = commits.policy(config, &args.selection)?;
 
     let mut scope = Scope::range(&repo, range.base.as_deref(), &range.head)?;
     if range.test_merge.is_some() {
         scope.must_be_checked_out.clone_from(&range.test_merge);
     }
     scope.checks_refused = job.checks_refused();
-    scope.base_policy_path = policy_path(&repo, config)?;
+    scope.base_policy_path = policy_source::policy_path(&repo, config)?;
     scope.reuses_results = false;
     let mut report = inspect(&repo, &scope, &policy, Some(Occasion::Ci))?;
     notes.iter().for_each(|note| report.note(note));
@@ -155,6 +160,12 @@ fn local_command(range: &Range, args: &CiArgs, config: Option<&Path>) -> String 
     for (flag, value) in config
         .map(|path| ("config", path.display().to_string()))
         .into_iter()
+        .chain(
+            selection
+                .floor
+                .iter()
+                .map(|path| ("floor", path.display().to_string())),
+        )
         .chain(lists)
         .chain(runs)
     {

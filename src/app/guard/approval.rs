@@ -4,17 +4,23 @@ use crate::shell::programs::Effect;
 use crate::shell::workspace::{Access, Mode, Target, Workspace, Zone};
 use crate::shell::{Analysis, Call};
 
-/// The first thing that stands in the way of approval, if anything does.
-pub fn obstacle(analysis: &Analysis, workspace: &Workspace) -> Option<String> {
+/// The first thing that stands in the way of approval, if anything does. An allowed step needs no proof.
+pub fn obstacle(analysis: &Analysis, allowed: &[bool], workspace: &Workspace) -> Option<String> {
     if let Some(cause) = analysis.gaps.first().or(analysis.unproven.as_ref()) {
         return Some(cause.clone());
     }
     if analysis.steps.is_empty() {
         return Some("it runs nothing".to_owned());
     }
-    if let Some(call) = analysis
-        .steps
-        .iter()
+    let steps = || {
+        analysis
+            .steps
+            .iter()
+            .zip(allowed)
+            .filter(|(_, is_allowed)| !**is_allowed)
+            .map(|(step, _)| step)
+    };
+    if let Some(call) = steps()
         .filter(|step| !step.only_reads)
         .find_map(|step| step.call.as_ref())
     {
@@ -23,16 +29,14 @@ pub fn obstacle(analysis: &Analysis, workspace: &Workspace) -> Option<String> {
             call.path.shown()
         ));
     }
-    if analysis
-        .steps
-        .iter()
+    if steps()
         .filter_map(|step| step.call.as_ref())
         .any(|call| leaves_project(call, workspace))
     {
         return Some("it moves to a folder outside the project".to_owned());
     }
     let mut accesses: Vec<&Access> = Vec::new();
-    for effect in analysis.steps.iter().flat_map(|step| &step.effects) {
+    for effect in steps().flat_map(|step| &step.effects) {
         match effect {
             Effect::File(access) => accesses.push(access),
             _ => return Some("it does more than read".to_owned()),

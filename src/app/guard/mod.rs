@@ -1,16 +1,18 @@
 //! Judges one tool call of an agent: its effects go to the rules, and a call that only reads is approved.
 
+mod allowed;
 mod approval;
+mod locked_install;
 
 use std::path::Path;
 use std::rc::Rc;
 
 use crate::base::finding::Level;
 use crate::base::text;
-use crate::policy::Policy;
+use crate::policy::{LockedInstalls, Policy};
 use crate::rules::subject::{AddedText, CommitMessage, MessageOrigin, Stage, Subject};
 use crate::rules::{self, Report};
-use crate::shell::programs::{self, Effect};
+use crate::shell::programs::{self, Deed, Effect};
 use crate::shell::workspace::{Access, FileSet, Mode, Workspace};
 use crate::shell::{self, Analysis, Step, Value, patch};
 
@@ -54,6 +56,8 @@ pub struct Judgement {
     pub steps: Vec<Step>,
     /// Why the call is not approved without a prompt; `None` if it is.
     pub unapproved: Option<String>,
+    /// An entry of `commands` allows a part of it.
+    pub has_allowed_step: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -82,6 +86,12 @@ impl Judgement {
     }
 }
 
+/// Whether the actions are known to change nothing.
+pub fn only_read(actions: &[Action], judgement: &Judgement) -> bool {
+    let reads = |action: &Action| matches!(action, Action::Read(_) | Action::Search { .. });
+    judgement.unapproved.is_none() && !judgement.has_allowed_step || actions.iter().all(reads)
+}
+
 impl Verdict {
     pub fn word(self) -> &'static str {
         match self {
@@ -98,14 +108,23 @@ pub fn judge(actions: &[Action], cwd: &Path, workspace: &Workspace, policy: &Pol
         report: Report::new("the tool call", policy),
         steps: Vec::new(),
         unapproved: None,
+        has_allowed_step: false,
     };
     for action in actions {
         let analysis = analyse(action, cwd, workspace);
-        show_to_rules(&analysis, workspace, policy, &mut judgement.report);
+        let allowed = allowed::steps(&analysis, workspace, policy);
+        judgement.has_allowed_step |= allowed.contains(&true);
+        show_to_rules(
+            &analysis,
+            &allowed,
+            workspace,
+            policy,
+            &mut judgement.report,
+        );
         let unapproved = match action {
             _ if !policy.auto_approve => Some("`auto-approve` is off".to_owned()),
             _ if !judgement.report.findings.is_empty() => Some("a rule objects".to_owned()),
-            Action::Shell(_) => approval::obstacle(&analysis, workspace),
+            Action::Shell(_) => approval::obstacle(&analysis, &allowed, workspace),
             _ => Some("only shell commands are approved".to_owned()),
         };
         judgement.unapproved = judgement.unapproved.or(unapproved);
@@ -171,13 +190,26 @@ fn file_access(path: &str, mode: Mode, cwd: &Path, workspace: &Workspace) -> Acc
     workspace.access(&path, Some(cwd), mode)
 }
 
-fn show_to_rules(analysis: &Analysis, workspace: &Workspace, policy: &Policy, report: &mut Report) {
-    let mut show = |subject: &Subject| rules::judge(subject, policy, report);
-    analysis
-        .gaps
-        .iter()
-        .for_each(|cause| show(&Subject::Unparsed(cause)));
-    for step in &analysis.steps {
+fn show_to_rules(
+    analysis: &Analysis,
+    allowed: &[bool],
+    workspace: &Workspace,
+    policy: &Policy,
+    report: &mut Report,
+) {
+    for cause in &analysis.gaps {
+        rules::judge(&Subject::Unparsed(cause), policy, report);
+    }
+    let lenient = allowed
+        .contains(&true)
+        .then(|| Box::new(policy.for_allowed_call()));
+    let passes_locked = policy.packages.locked_installs.0 == LockedInstalls::Pass;
+    for (index, step) in analysis.steps.iter().enumerate() {
+        let policy = lenient
+            .as_deref()
+            .filter(|_| allowed[index])
+            .unwrap_or(policy);
+        let mut show = |subject: &Subject| rules::judge(subject, policy, report);
         if step.call.is_some() {
             show(&Subject::Invocation(step));
         }
@@ -200,6 +232,8 @@ fn show_to_rules(analysis: &Analysis, workspace: &Workspace, policy: &Policy, re
                     }));
                 }
                 Effect::Push(update) => show(&Subject::Ref(update)),
+                Effect::Deed(Deed::Install, _)
+                    if passes_locked && locked_install::is_at(index, analysis, workspace) => {}
                 Effect::Deed(deed, what) => show(&Subject::Deed(*deed, what, step)),
             }
         }

@@ -9,19 +9,17 @@ mod scope;
 mod screening;
 mod successors;
 
-use std::path::Path;
-
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 pub use scope::{Scope, both};
 
+use crate::app::policy_source;
 use crate::checks::coverage::Coverage;
-use crate::git::{Blob, ChangeSet, Entry, Repo, Revision};
-use crate::policy::{self, Occasion, Policy, PolicyFile};
+use crate::git::{ChangeSet, Entry, Repo, Revision};
+use crate::policy::{self, Occasion, Policy, PolicyFile, Settings};
 use crate::rules::commit_message::exempt::is_agents_opening;
 use crate::rules::subject::{CommitMessage, MessageOrigin, Subject};
 use crate::rules::{self, Report};
-use crate::secrets::SecretSettings;
 
 /// Judges the scope, then runs the checks meant for `occasion` and those named by `--run`.
 pub fn inspect(
@@ -53,6 +51,9 @@ pub fn inspect(
     let change = ChangeSet::new(repo, files, scope.head.clone(), &scope.commits);
     report.checked.commits = scope.commits.len();
     report.checked.files = change.files.len();
+    for notice in policy_source::nested_beside(&repo.root, &change, policy) {
+        report.note(notice);
+    }
 
     let guarded = if scope.is_inventory {
         None
@@ -105,45 +106,17 @@ fn follow_policy_link(repo: &Repo, scope: &Scope, files: &mut Vec<Entry>) -> Res
     Ok(())
 }
 
-/// The policy file as a commit has it.
-pub fn policy_file_at(repo: &Repo, commit: &str, path: &str) -> Result<Option<PolicyFile>> {
-    let origin = format!("{path} at {}", crate::base::text::abbreviate(commit));
-    match repo.file_at(commit, path)? {
-        None => Ok(None),
-        Some(Blob::Text(text)) => Ok(Some(PolicyFile { origin, text })),
-        Some(Blob::Missing) => bail!(
-            "cannot read {origin}: its content is missing from this clone, or it links to no file of that commit"
-        ),
-        Some(Blob::Binary | Blob::TooLarge) => bail!("{origin} is not a readable text file"),
-    }
-}
-
-/// What `PolicyFile::choose` would find from the folder `here`, as a commit has it.
-pub fn project_policy_at(repo: &Repo, commit: &str, here: &Path) -> Result<Option<PolicyFile>> {
-    let here = if here.starts_with(&repo.root) {
-        here
-    } else {
-        &repo.root
-    };
-    PolicyFile::of_project(here, &repo.root, &|path| policy_file_at(repo, commit, path))
-}
-
 /// If the change edits the policy file, the policy with the new exceptions set apart.
 fn guard_exceptions(change: &ChangeSet, policy: &Policy) -> Option<Policy> {
     let file = change.file(policy::FILE_NAME)?;
     Some(policy.with_proposed_exceptions(
-        &secret_settings(change.before(file).as_deref()),
-        &secret_settings(change.after(file).as_deref()),
+        &settings_of(change.before(file).as_deref()),
+        &settings_of(change.after(file).as_deref()),
     ))
 }
 
 /// A policy file that is absent or broken has no exceptions.
-fn secret_settings(text: Option<&str>) -> SecretSettings {
-    let file = PolicyFile {
-        origin: String::new(),
-        text: text.unwrap_or_default().to_owned(),
-    };
-    file.settings()
-        .map(|settings| settings.secrets)
-        .unwrap_or_default()
+fn settings_of(text: Option<&str>) -> Settings {
+    let file = PolicyFile::new(policy::FILE_NAME, text.unwrap_or_default());
+    file.settings().unwrap_or_default()
 }

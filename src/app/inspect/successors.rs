@@ -3,11 +3,12 @@
 use super::Scope;
 use crate::checks::{self, Job};
 use crate::git::{ChangeSet, Repo};
-use crate::policy::{self, Occasion, Policy, PolicyFile, Selection};
+use crate::policy::{self, Occasion, Policy, PolicyFile, Selection, extends};
 
 /// The head's new check of the same name as `old`, or else all its new checks. None if it keeps `old`.
 pub fn of(old: &Job, repo: &Repo, scope: &Scope, change: &ChangeSet, base: &Policy) -> Vec<Job> {
-    let Some(head) = head_policy(scope, change).filter(|_| !old.check.on_the_spot) else {
+    let is_fixed = old.check.on_the_spot || base.levels.lock("check-failed").is_some();
+    let Some(head) = head_policy(scope, change).filter(|_| !is_fixed) else {
         return Vec::new();
     };
     let jobs_of = |policy: &Policy| -> Vec<Job> {
@@ -32,9 +33,14 @@ fn does_the_same(a: &Job, b: &Job) -> bool {
 /// A policy that does not load replaces nothing, so the base's failure stands.
 fn head_policy(scope: &Scope, change: &ChangeSet) -> Option<Policy> {
     let path = scope.base_policy_path.as_deref()?;
-    let file = PolicyFile {
-        origin: path.to_owned(),
-        text: change.after(change.file(path)?)?.to_string(),
+    let file = PolicyFile::new(path, &*change.after(change.file(path)?)?);
+    let at_head = |path: &str| {
+        Ok(change
+            .head_text(path)
+            .map(|text| PolicyFile::new(path, &*text)))
     };
+    let file = file.with_extended(path, &|source| {
+        extends::read_committed(source, path, &at_head)
+    });
     policy::load(Some(&file), &Selection::default()).ok()
 }

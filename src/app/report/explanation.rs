@@ -19,6 +19,9 @@ pub fn render(judgement: &Judgement, policy: &Policy) -> String {
             "no objection, but no approval either, because {}",
             shown(cause, policy)
         ),
+        _ if judgement.has_allowed_step => {
+            "the policy allows the command, so it runs without a prompt".to_owned()
+        }
         _ => "the command only reads, so it runs without a prompt".to_owned(),
     };
     let mut lines = vec![format!("{}: {meaning}", verdict.word()), String::new()];

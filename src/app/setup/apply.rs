@@ -177,7 +177,7 @@ pub fn is_second_name(from: &Path, to: &Path) -> bool {
 }
 
 /// Whole or not at all, and with the permissions that the file had.
-fn write(path: &Path, text: &str, is_script: bool) -> Result<()> {
+pub fn write(path: &Path, text: &str, is_script: bool) -> Result<()> {
     let folder = path.parent().context("it has no folder")?;
     fs::create_dir_all(folder)?;
     // A run that was killed leaves its draft behind.

@@ -16,7 +16,7 @@ use std::path::Path;
 
 use anyhow::Result;
 
-pub use apply::{Edit, carry_out, prepare};
+pub use apply::{Edit, carry_out, prepare, write};
 pub use plan::Plan;
 pub use receipt::Receipt;
 pub use rerun::{RERUN_WORKFLOW, REVIEW_WORKFLOW};

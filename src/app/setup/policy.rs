@@ -23,11 +23,7 @@ pub fn plan(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Vec<String>> 
             serde_yaml::to_string(&settings(plan, repo, stack)?)?
         ),
     };
-    let settings = PolicyFile {
-        origin: policy::FILE_NAME.to_owned(),
-        text: text.clone(),
-    }
-    .settings()?;
+    let settings = PolicyFile::new(policy::FILE_NAME, &text).settings()?;
     plan.add(path, Change::File(text));
     let commands = settings.checks.iter().filter(|check| !check.run.is_empty());
     Ok(commands

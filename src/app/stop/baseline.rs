@@ -5,7 +5,8 @@ use std::path::Path;
 use anyhow::{Context, Result};
 use tempfile::TempDir;
 
-use crate::app::inspect::{Scope, both, project_policy_at};
+use crate::app::inspect::{Scope, both};
+use crate::app::policy_source::project_policy_at;
 use crate::app::state::{Session, Start};
 use crate::base::paths;
 use crate::git::{Repo, Snapshot};
@@ -164,15 +165,19 @@ impl Baseline {
         )
     }
 
-    /// The policy at the start. If that one was broken, the person has probably mended it since.
+    /// The policy at the start. If that one could not be read in full, the person has probably mended it since.
     pub fn policy(&self, source: HookSource, notes: &mut Vec<String>) -> Policy {
         let root = &self.repo.root;
         if self.start.is_policy_unread {
             return source.policy_or_defaults(root, notes);
         }
-        source
-            .policy_with(self.start.policy.as_ref(), root)
-            .unwrap_or_else(|_| source.policy_or_defaults(root, notes))
+        match source.policy_with(self.start.policy.as_ref(), root) {
+            Ok(policy) if !policy.is_incomplete => {
+                notes.extend(policy.mistake_notes());
+                policy
+            }
+            _ => source.policy_or_defaults(root, notes),
+        }
     }
 
     fn gaps(&self) -> Vec<String> {

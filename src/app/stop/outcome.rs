@@ -87,6 +87,10 @@ pub fn judge(
             remark,
         );
     }
+    // An exception that has expired, or that a lock overrules, may explain a finding.
+    if !report.findings.is_empty() {
+        outcome.warnings.extend(policy.notices.iter().cloned());
+    }
     outcome
         .gaps
         .extend(report.gaps.iter().map(|gap| gap.message.one_line().into()));

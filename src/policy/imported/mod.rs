@@ -9,7 +9,7 @@ use anyhow::Result;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::layers::merge;
+use super::layers::{Lists, merge};
 use super::{PolicyFile, Settings};
 use crate::base::documents::entries;
 
@@ -60,7 +60,7 @@ impl Conversion {
             .rsplit('.')
             .fold(value, |inner, part| json!({ part: inner }));
         Settings::deserialize(&layer)?;
-        merge(&mut self.settings, layer);
+        merge(&mut self.settings, layer, Lists::Replace);
         Ok(())
     }
 }

@@ -10,6 +10,7 @@ use crate::base::documents::{at, entries};
 use crate::base::values::is_affirmative;
 use crate::base::{documents, paths};
 use crate::policy::PolicyFile;
+use crate::policy::file::ReadPolicy;
 
 const FILE_NAME: &str = "claude-code-safety-hooks.config.json";
 const CONFIRM_VARIABLE: &str = "CCSH_ALLOW_DEPLOY";
@@ -59,11 +60,8 @@ const SWITCHES: [OffSwitch; 5] = [
     OffSwitch { name: "CCSH_DISABLE_CONFIRM_DEPLOY", rule: "rules.deploy" },
 ];
 
-/// Reads a path of the repository, from the disk or from a commit.
-type Read<'a> = &'a dyn Fn(&str) -> Result<Option<PolicyFile>>;
-
 /// The file and the variables as one policy file, if either is in use.
-pub fn policy_file(here: &Path, root: &Path, read: Read) -> Result<Option<PolicyFile>> {
+pub fn policy_file(here: &Path, root: &Path, read: ReadPolicy) -> Result<Option<PolicyFile>> {
     let mut conversion = Conversion::empty();
     set_defaults(&mut conversion)?;
     if let Some(file) = find(here, root, read)? {
@@ -84,13 +82,13 @@ pub fn policy_file(here: &Path, root: &Path, read: Read) -> Result<Option<Policy
         return Ok(None);
     }
     limit_blocking(&mut conversion)?;
-    Ok(Some(PolicyFile {
-        origin: conversion.sources.join(", "),
-        text: serde_yaml::to_string(&conversion.settings)?,
-    }))
+    Ok(Some(PolicyFile::new(
+        conversion.sources.join(", "),
+        serde_yaml::to_string(&conversion.settings)?,
+    )))
 }
 
-pub fn find(here: &Path, root: &Path, read: Read) -> Result<Option<PolicyFile>> {
+pub fn find(here: &Path, root: &Path, read: ReadPolicy) -> Result<Option<PolicyFile>> {
     let named = variable("CCSH_CONFIG").map(|path| here.join(path));
     let usual = [here, root]
         .into_iter()

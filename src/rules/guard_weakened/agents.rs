@@ -1,9 +1,13 @@
 //! The settings of coding agents.
 
+use super::gates::Site;
+use super::policy;
 use super::review::{Loosening, Review};
 use crate::base::wildcard::covers;
+use crate::policy::{FILE_NAME, PolicyFile};
 use crate::project::agents::{
-    AgentSettings, DENY_RULES, GRANTS, Hook, MODES, McpServer, PLUGINS, REFUSALS,
+    ALLOW_RULES, AgentSettings, DENY_RULES, EVERYDAY_COMMANDS, GRANTS, Hook, MODES, McpServer,
+    PLUGINS, REFUSALS,
 };
 use crate::rules::edit::{Edit, code};
 
@@ -15,14 +19,62 @@ pub fn compare(edits: &[Edit], review: &mut Review) {
         let Some(versions) = review.parse(edit, AgentSettings::parse) else {
             continue;
         };
-        let before = versions.before.unwrap_or_default();
+        let mut before = versions.before.unwrap_or_default();
         let after = versions.after.unwrap_or_default();
+        if policy::is_adoption(review.change) && after.hooks.iter().any(Hook::is_banister) {
+            let granted = after
+                .list(ALLOW_RULES)
+                .iter()
+                .filter(|rule| is_own_set_up(rule, edit, review));
+            before
+                .lists
+                .entry(ALLOW_RULES)
+                .or_default()
+                .extend(granted.cloned());
+        }
         for comparison in [hooks, modes, permissions, redirects, servers] {
             for loosening in comparison(&before, &after) {
                 review.report(edit, loosening);
             }
         }
     }
+}
+
+/// Whether `init` writes such a rule: for an everyday command, a check of the added policy, or a test or lint command.
+fn is_own_set_up(rule: &str, edit: &Edit, review: &Review) -> bool {
+    let Some(pattern) = rule
+        .strip_prefix("Bash(")
+        .and_then(|it| it.strip_suffix(')'))
+    else {
+        return false;
+    };
+    let command = pattern.trim_end_matches(" *").trim_end_matches(":*");
+    if EVERYDAY_COMMANDS.contains(&command) {
+        return true;
+    }
+    let added = PolicyFile::new(
+        FILE_NAME,
+        review
+            .change
+            .head_text(FILE_NAME)
+            .as_deref()
+            .unwrap_or_default(),
+    );
+    let checks = added.settings().unwrap_or_default().checks;
+    let is_check = checks
+        .iter()
+        .any(|check| check.run.rsplit(" && ").next() == Some(command));
+    let is_gate = || {
+        !review
+            .gate_reader()
+            .gates(&Site::new(edit.path, String::new()), command, "sh")
+            .is_empty()
+    };
+    // With any arguments, a lone program such as `bash` can do anything.
+    let is_bounded = command == pattern || command.contains(' ');
+    !command.contains('*')
+        && (is_check && is_bounded
+            || !command.contains([';', '&', '|', '$', '`', '>']) && is_gate())
 }
 
 fn hooks(before: &AgentSettings, after: &AgentSettings) -> Vec<Loosening> {

@@ -7,6 +7,7 @@ mod hooks;
 mod linters;
 mod owners;
 mod policy;
+mod policy_exceptions;
 mod review;
 mod tasks;
 mod triggers;
@@ -34,7 +35,7 @@ and follows a command into the tasks and shell scripts that it starts.
 | npm and Composer scripts, Make, just, Task, tox, shell scripts named for tests | A test or lint task that stops checking, is narrowed or cannot fail |
 | husky, lefthook, pre-commit, simple-git-hooks, lint-staged, `.githooks` | A hook that is removed, skipped, unable to fail or no longer executable |
 | TypeScript, ESLint, Biome, mypy, Pyright, Ruff, Flake8, Pylint, golangci-lint, Cargo, RuboCop, PHPStan, Gradle, C# projects | A strict option, a rule or a preset switched off; existing source that is no longer checked |
-| `.banister.yml` | Any key that asks for less, also by deleting the file |
+| `.banister.yml` and what it extends | Any key that asks for less, also by deleting the file; a dropped `extends` or `locked`; a new or longer exception |
 | `CODEOWNERS` | Paths that lose their owners |
 | Agents' settings and `.mcp.json` | Hooks removed, added or disabled; wider allow rules; fewer deny rules; a mode that asks less; a redirected API; a new or changed MCP server |
 
@@ -43,7 +44,7 @@ oldest of several versions in a matrix, or a check that never ran on pull reques
 way to a script or workflow that cannot be read; and a new right for a workflow that pull requests do not start. A file that no longer \
 parses is reported too. Tightening, reformatting, version bumps, moving a step or a setting, splitting a \
 test run, replacing a tool by another of its kind, exceptions from a preset that the same change adds, \
-and adding `banister hook` pass.
+and adding `banister hook` pass. So does what `banister init` sets up, in the change that adds the first policy.
 
 Restore the setting and fix what it reports. If the loosening is intended, a person approves it.",
     check,
@@ -56,7 +57,7 @@ struct Family {
     risk: &'static str,
 }
 
-const FAMILIES: [Family; 7] = [
+const FAMILIES: [Family; 6] = [
     Family {
         holds: project::workflows::is_workflow,
         compare: workflows::compare,
@@ -78,11 +79,6 @@ const FAMILIES: [Family; 7] = [
         risk: "Errors that were reported now pass.",
     },
     Family {
-        holds: policy::holds,
-        compare: policy::compare,
-        risk: "Later changes are judged by this policy.",
-    },
-    Family {
         holds: owners::holds,
         compare: owners::compare,
         risk: "These paths can now change without an owner.",
@@ -99,6 +95,7 @@ fn check(subject: &Subject, sink: &mut Sink) {
         return;
     };
     hooks::check_run_bits(change, sink);
+    let has_extends = !sink.policy.extends.is_empty();
     let mut review = Review::new(change, sink);
     for family in &FAMILIES {
         let edits = edit::edits(change, family.holds);
@@ -106,5 +103,10 @@ fn check(subject: &Subject, sink: &mut Sink) {
             review.risk = family.risk;
             (family.compare)(&edits, &mut review);
         }
+    }
+    // Which files make up the policy depends on what it extends, so their paths do not tell.
+    review.risk = "Later changes are judged by this policy.";
+    if let Err(error) = policy::compare(&mut review, has_extends) {
+        sink.gap(format!("the policy was not compared: {error:#}"));
     }
 }

@@ -1,15 +1,20 @@
-//! `.banister.yml`. Both versions are compared with their defaults filled in.
+//! `.banister.yml` and what it extends. Both versions are compared with their defaults filled in.
+
+use std::path::Path;
 
 use anyhow::Result;
 use serde_json::Value;
 
 use super::gates::{Gate, Purpose, Reader, Site};
+use super::policy_exceptions;
 use super::review::{Loosening, Review};
-use crate::base::documents::{at, entries, items, plain, strings};
+use crate::base::documents::{PastLimit, at, entries, items, plain, strings};
 use crate::base::wildcard::{covers, uncovered};
-use crate::policy::{self, PolicyFile, Settings};
+use crate::git::ChangeSet;
+use crate::policy::{ADOPTED_RULES, FILE_NAME, Policy, PolicyFile};
+use crate::project::ReadFile;
 use crate::rules::commit_message::problems::USUAL_TYPES;
-use crate::rules::edit::{Edit, code};
+use crate::rules::edit::{self, Edit, Unreadable, code};
 
 /// A key whose values can be put in order.
 struct Scale {
@@ -17,13 +22,15 @@ struct Scale {
     loosest_first: &'static [&'static str],
 }
 
-const LEVELS: &[&str] = &["off", "warn", "ask", "deny"];
+const LEVELS: &[&str] = &["allow", "off", "warn", "ask", "deny"];
 const STRICTER_WHEN_ON: &[&str] = &["false", "true"];
 const STRICTER_WHEN_OFF: &[&str] = &["true", "false"];
 #[rustfmt::skip]
 const SCALES: &[Scale] = &[
     Scale { key: "on-error", loosest_first: &["pass", "deny"] },
     Scale { key: "auto-approve", loosest_first: STRICTER_WHEN_OFF },
+    Scale { key: "enforce", loosest_first: STRICTER_WHEN_ON },
+    Scale { key: "packages.locked-installs", loosest_first: &["pass", "ask"] },
     Scale { key: "log", loosest_first: STRICTER_WHEN_ON },
     Scale { key: "commit.require-scope", loosest_first: STRICTER_WHEN_ON },
     Scale { key: "commit.lowercase-subject", loosest_first: STRICTER_WHEN_ON },
@@ -41,41 +48,103 @@ const EXEMPTIONS: &[&str] = &[
     "tests.exclude",
     "secrets.not-files",
     "secrets.ignore-paths",
-    "secrets.ignore",
+    "network.allow",
 ];
 const PROTECTIONS: &[&str] = &["protected-branches", "tests.source-globs", "secrets.files"];
 /// Lists of what is accepted, for which empty means a default.
 const CHOICES: &[&str] = &["commit.types", "commit.scopes", "tests.test-patterns"];
 
-pub fn holds(path: &str) -> bool {
-    path == policy::FILE_NAME
+/// Whether the change gives the repository its first policy.
+pub fn is_adoption(change: &ChangeSet) -> bool {
+    let file = change.file(FILE_NAME);
+    file.is_some_and(|file| file.before.is_empty() && file.after.is_some())
 }
 
-fn read(path: &str, text: &str) -> Result<Value> {
-    let file = PolicyFile {
-        origin: path.to_owned(),
-        text: text.to_owned(),
-    };
-    Ok(serde_json::to_value(file.settings()?)?)
-}
-
-pub fn compare(edits: &[Edit], review: &mut Review) {
-    for edit in edits {
-        let Some(versions) = review.parse(edit, read) else {
-            continue;
+/// One version of the policy with all that it extends. A file outside the repository is no part of the change.
+fn read_whole(read: ReadFile) -> Result<PolicyFile> {
+    let file = PolicyFile::read_whole(FILE_NAME, &|path| {
+        let is_outside = path.starts_with("../") || Path::new(path).has_root();
+        let text = if is_outside {
+            Some("".into())
+        } else {
+            read(path)
         };
-        let defaults = || serde_json::to_value(Settings::default()).unwrap_or_default();
-        let before = versions.before.unwrap_or_else(defaults);
-        let after = versions.after.unwrap_or_else(defaults);
-        for comparison in [rule_levels, values, lists, commands] {
-            for loosening in comparison(&before, &after) {
-                review.report(edit, loosening);
-            }
+        Ok(text.map(|text| PolicyFile::new(path, &*text)))
+    })?;
+    Ok(file.unwrap_or_default())
+}
+
+pub fn compare(review: &mut Review, has_extends: bool) -> Result<()> {
+    let change = review.change;
+    if !has_extends && edit::edits(change, |path| path == FILE_NAME).is_empty() {
+        return Ok(());
+    }
+    let before = read_whole(&|path| change.base_text(path))?;
+    // For a policy that is a link, only the changed file's entry holds the target's text.
+    let after = read_whole(&|path| match change.file(path) {
+        Some(file) => change.after(file),
+        None => change.head_text(path),
+    })?;
+    let files = [before.chain(), after.chain()].concat();
+    let edits = edit::edits(change, |path| files.iter().any(|file| file.path == path));
+    let Some(edit) = edits
+        .iter()
+        .find(|edit| edit.path == FILE_NAME)
+        .or(edits.first())
+    else {
+        return Ok(());
+    };
+    match (before.policy(), after.policy()) {
+        (Err(error), _) | (_, Err(error)) if error.is::<PastLimit>() => {
+            review.report_unreadable(edit, Unreadable::NotCompared(error));
         }
-        for check in items(&before["checks"]) {
-            compare_check(edit, check, successor(check, &before, &after), review);
+        (Ok(_), Err(error)) if !is_adoption(change) => {
+            review.report_unreadable(edit, Unreadable::Broken(error))
+        }
+        (_, Err(error)) => review.report_unreadable(
+            edit,
+            Unreadable::NotCompared(error.context("it does not parse")),
+        ),
+        (before, Ok(after)) => compare_policies(edit, &before.unwrap_or_default(), &after, review)?,
+    }
+    Ok(())
+}
+
+fn compare_policies(edit: &Edit, old: &Policy, new: &Policy, review: &mut Review) -> Result<()> {
+    let (mut before, after) = (in_force(old)?, in_force(new)?);
+    // A first policy fits these to the project, and there was no earlier choice to weaken.
+    if is_adoption(review.change) {
+        for key in ["commit", "packages"] {
+            before[key] = after[key].clone();
+        }
+        for id in ADOPTED_RULES {
+            before["rules"][id] = after["rules"][id].clone();
         }
     }
+    // That follows from `enforce`, which is reported itself.
+    if new.blocks_nothing() {
+        before["on-error"] = after["on-error"].clone();
+    }
+    let mut found = policy_exceptions::compare(old, new);
+    for comparison in [rule_levels, values, lists, commands] {
+        found.extend(comparison(&before, &after));
+    }
+    for loosening in found {
+        review.report(edit, loosening);
+    }
+    for check in items(&before["checks"]) {
+        compare_check(edit, check, successor(check, &before, &after), review);
+    }
+    Ok(())
+}
+
+/// The settings, with the level that every rule really has.
+fn in_force(policy: &Policy) -> Result<Value> {
+    let mut settings = serde_json::to_value(&**policy)?;
+    for rule in crate::rules::ALL {
+        settings["rules"][rule.id] = rule.level_in(policy).to_string().into();
+    }
+    Ok(settings)
 }
 
 /// A value outside the scale is the strictest, and only the loosest is surely below it.
@@ -91,12 +160,7 @@ fn goes_from(key: &str, old: &str, new: &str) -> Loosening {
 fn rule_levels(before: &Value, after: &Value) -> Vec<Loosening> {
     let mut found = Vec::new();
     for rule in crate::rules::ALL {
-        let level = |policy: &Value| {
-            policy["rules"]
-                .get(rule.id)
-                .map_or(rule.level.to_string(), plain)
-        };
-        let (old, new) = (level(before), level(after));
+        let [old, new] = [before, after].map(|policy| plain(&policy["rules"][rule.id]));
         if is_lower(LEVELS, &old, &new) {
             found.push(goes_from(&format!("rules.{}", rule.id), &old, &new));
         }
@@ -213,7 +277,10 @@ fn choices(policy: &Value, key: &str) -> Value {
 
 fn commands(before: &Value, after: &Value) -> Vec<Loosening> {
     let mut found = Vec::new();
-    for old in items(&before["commands"]) {
+    for old in items(&before["commands"])
+        .iter()
+        .filter(|old| old["level"] != "allow")
+    {
         let mut lost = strings(&old["program"]);
         lost.retain(|program| {
             !items(&after["commands"])

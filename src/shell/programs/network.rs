@@ -3,7 +3,7 @@
 use super::{Model, Options};
 use crate::base::paths;
 use crate::shell::effect::Deed;
-use crate::shell::value::{Taint, Value};
+use crate::shell::value::{Taint, UNKNOWN, Value};
 use crate::shell::workspace::{Access, Mode};
 
 #[rustfmt::skip]
@@ -26,6 +26,16 @@ const CURL_PLAIN_OPTIONS: &[&str] = &[
     "--user-agent", "--write-out", "--output", "--request", "--compressed", "--no-buffer",
     "--no-progress-meter", "--retry", "--retry-delay", "--retry-connrefused", "--retry-all-errors",
     "--retry-max-time", "--dump-header", "--http1.1", "--http2", "--ipv4", "--ipv6", "--url",
+];
+
+/// Parts of the names of options, and of ssh's settings, that reroute a connection.
+const DETOUR_WORDS: &[&str] = &[
+    "proxy",
+    "socks",
+    "hostname",
+    "forward",
+    "--doh-url",
+    "--dns-servers",
 ];
 
 const SSH_VALUED_OPTIONS: &[&str] = &[
@@ -109,8 +119,15 @@ pub fn is_loopback_host(host: &str) -> bool {
 
 /// `host` may start with `user@`.
 pub fn connects(model: &mut Model, host: &str) {
-    let host = host.rsplit('@').next().unwrap_or(host);
-    if !is_loopback_host(host) {
+    let (user, host) = host.rsplit_once('@').unwrap_or(("", host));
+    // Clients disagree on where the host is if what precedes it is unusual.
+    let is_plain_user = user
+        .chars()
+        .all(|c| c.is_ascii_alphanumeric() || "-_.:%".contains(c));
+    if model.workspace.allows_host(host) && is_plain_user && !may_reach_another_host(model) {
+        // No objection, but no approval either: even a plain GET carries data away in its URL.
+        model.veto();
+    } else if !is_loopback_host(host) {
         model.deed(
             Deed::Network,
             format!(
@@ -120,6 +137,27 @@ pub fn connects(model: &mut Model, host: &str) {
             ),
         );
     }
+}
+
+/// Whether a proxy, a jump host or a tunnel may lead elsewhere than the host that the call names.
+fn may_reach_another_host(model: &Model) -> bool {
+    let letters = match model.program() {
+        "ssh" => "DFJLRWw",
+        "scp" | "sftp" => "FJS",
+        "nc" | "ncat" | "netcat" => "xec",
+        _ => "",
+    };
+    let is_detour = |word: &Value| {
+        let is_short_option = word.starts_with('-') && !word.starts_with("--");
+        let lower = word.to_lowercase();
+        let name = lower.split('=').next().unwrap_or_default();
+        word.known().is_none() && word.starts_with([UNKNOWN, '-'])
+            || is_short_option && word.contains(|c| letters.contains(c))
+            || !name.contains('/') && DETOUR_WORDS.iter().any(|it| name.contains(it))
+    };
+    let mut variables = model.call.env.iter();
+    model.args().iter().any(is_detour)
+        || variables.any(|(name, _)| name.to_lowercase().ends_with("proxy"))
 }
 
 fn fetches(model: &mut Model, url: &Value) {

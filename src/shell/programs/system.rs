@@ -65,7 +65,9 @@ pub fn model(model: &mut Model) -> bool {
         ("pre-commit" | "prek" | "lefthook" | "husky" | "overcommit", "uninstall") => {
             (Deed::ChangesGuard, "removes the git hooks")
         }
-        ("banister", "uninstall" | "trust" | "init") if !options.has(&["--dry-run", "--print"]) => {
+        ("banister", "uninstall" | "trust" | "init" | "update")
+            if !options.has(&["--dry-run", "--print"]) =>
+        {
             (
                 Deed::ChangesGuard,
                 "changes how Banister guards this repository",

@@ -160,8 +160,16 @@ impl Walk<'_> {
             call: Some(call.clone()),
         });
 
+        let own_index = self.analysis.steps.len() - 1;
         for inner in inner {
+            let (index, is_program) = (
+                self.analysis.steps.len(),
+                matches!(inner, Inner::Program(_)),
+            );
             self.run_inner(inner, &state, streams);
+            if is_program && index < self.analysis.steps.len() {
+                self.analysis.wrappers.insert(index, own_index);
+            }
         }
         match existence {
             Some((path, succeeds_if_present)) => vec![
@@ -339,7 +347,9 @@ impl Walk<'_> {
                 .strip_prefix("/dev/tcp/")
                 .or(name.strip_prefix("/dev/udp/"))
                 .and_then(|rest| rest.split('/').next());
-            if let Some(host) = host.filter(|host| !programs::is_loopback_host(host)) {
+            let is_known =
+                |host: &str| programs::is_loopback_host(host) || self.workspace.allows_host(host);
+            if let Some(host) = host.filter(|host| !is_known(host)) {
                 self.record(Effect::Deed(
                     Deed::Network,
                     format!("this connects to `{}`", name.with_text(host).shown()),

@@ -17,6 +17,7 @@ pub use deletion::{Loss, is_disposable};
 pub use crate::shell::file_set::{FileSet, Visibility};
 
 use crate::base::paths::real;
+use crate::base::values::HostPattern;
 use crate::git::ProtectedBranches;
 use crate::git::VisibleFile;
 use crate::secrets::SecretSettings;
@@ -30,10 +31,11 @@ pub struct Workspace<'a> {
     listings: RefCell<HashMap<PathBuf, Option<Rc<[VisibleFile]>>>>,
 }
 
-/// The part of the policy that decides what a path or a branch is.
+/// The part of the policy that decides what a path, a branch or a host is.
 #[derive(Clone, Copy)]
 pub struct Settings<'a> {
     pub trusted_roots: &'a [String],
+    pub allowed_hosts: &'a [HostPattern],
     pub protected_branches: ProtectedBranches<'a>,
     pub secrets: &'a SecretSettings,
 }
@@ -73,6 +75,13 @@ impl<'a> Workspace<'a> {
         } else {
             Zone::Outside
         }
+    }
+
+    pub fn allows_host(&self, host: &str) -> bool {
+        self.settings
+            .allowed_hosts
+            .iter()
+            .any(|pattern| pattern.matches(host))
     }
 
     /// The folder that a word names, if it is known.

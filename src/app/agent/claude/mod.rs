@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 pub use settings::handler;
 
-use super::answer::{APPROVAL, Decision};
+use super::answer::Decision;
 use super::definition::{Agent, Clue};
 use super::event::{Event, Trigger};
 use super::payload::{field, has, written};
@@ -99,7 +99,7 @@ fn write(decision: &Decision) -> Value {
     let (word, reason) = match decision {
         Decision::NoOpinion => return json!({}),
         Decision::Block(reason) => return json!({"decision": "block", "reason": reason}),
-        Decision::Allow => ("allow", APPROVAL),
+        Decision::Allow(reason) => ("allow", *reason),
         Decision::Ask(reason) => ("ask", &**reason),
         Decision::Deny(reason) => ("deny", &**reason),
     };

@@ -4,15 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-const EVERYDAY_COMMANDS: &[&str] = &[
-    "banister check",
-    "git status",
-    "git diff",
-    "git log",
-    "git add",
-    "git commit",
-    "git switch",
-];
+use crate::project::agents::EVERYDAY_COMMANDS;
+
 const SECRET_FILES: &[&str] = &[
     ".env",
     ".env.*",
