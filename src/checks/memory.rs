@@ -9,6 +9,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 
 use super::coverage::Coverage;
+use super::proof::Proof;
 use super::{CheckRun, Job, Results, output, scratch};
 use crate::base::store;
 use crate::git::Repo;
@@ -53,6 +54,8 @@ pub struct Pass {
     pub results: Results,
     pub duration: Duration,
     pub coverage: Coverage,
+    /// Only in the entry that stands for a whole proof.
+    pub proof: Option<Proof>,
 }
 
 impl Pass {
@@ -61,6 +64,7 @@ impl Pass {
             results: run.results.clone(),
             duration: run.duration,
             coverage: Coverage::new(),
+            proof: None,
         }
     }
 }
@@ -123,14 +127,14 @@ impl Memory {
         if self.file.is_none() || asks_git {
             return;
         }
-        // A test's name may hold a secret, and none is stored.
+        // A test's name or a line in a proof may hold a secret, and none is stored.
         let names: Vec<&str> = pass
             .results
             .tests()
             .iter()
             .map(|test| &*test.name)
             .collect();
-        let names = names.join("\n");
+        let names = format!("{}\n{:?}", names.join("\n"), pass.proof);
         if output::redact(&names, policy) == names {
             self.is_changed = true;
             self.runs.push(Run {

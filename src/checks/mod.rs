@@ -12,6 +12,7 @@ mod memory;
 mod output;
 mod plan;
 mod process;
+pub mod proof;
 #[allow(dead_code)]
 mod results;
 mod runners;

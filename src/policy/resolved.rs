@@ -41,6 +41,8 @@ pub struct Policy {
     pub is_deploy_confirmed: bool,
     /// Only the tightening part of the repository's file was taken.
     pub is_untrusted: bool,
+    /// `--prove` came without `--run`, so it is for every check that reports on tests.
+    pub proves_every_suite: bool,
 }
 
 impl Deref for Policy {
@@ -102,6 +104,7 @@ impl Policy {
             proposed: SecretSettings::default(),
             is_deploy_confirmed,
             is_untrusted: false,
+            proves_every_suite: flags.prove && flags.run.is_empty(),
         };
         if !policy.levels.locks.is_empty() {
             policy.notices.extend(policy.refused_levels());
@@ -229,11 +232,12 @@ impl Policy {
     /// `check-failed` decides, unless `--only` asks for a rule that needs the checks to run.
     pub fn runs_checks(&self) -> bool {
         self.enables("check-failed")
-            || self
-                .levels
-                .only
-                .iter()
-                .any(|id| matches!(*id, "base-tests" | "uncovered-lines"))
+            || self.levels.only.iter().any(|id| {
+                matches!(
+                    *id,
+                    "base-tests" | "uncovered-lines" | "vacuous-test" | "untested-change"
+                )
+            })
     }
 
     pub fn without(&self, rule: &'static str) -> Self {

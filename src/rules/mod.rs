@@ -41,6 +41,8 @@ mod test_weakened;
 mod tool_changes;
 mod uncovered_lines;
 mod unparsed_command;
+mod untested_change;
+mod vacuous_test;
 
 use anyhow::{Context, Result};
 
@@ -62,6 +64,8 @@ pub static ALL: &[&Rule] = &[
     &test_weakened::RULE,
     &test_gaming::RULE,
     &base_tests::RULE,
+    &vacuous_test::RULE,
+    &untested_change::RULE,
     &uncovered_lines::RULE,
     &guard_weakened::RULE,
     &protected_branch::RULE,

@@ -8,6 +8,7 @@ use super::{Finding, Gap};
 use crate::base::finding::Level;
 use crate::base::text::count;
 use crate::base::values::Pattern;
+use crate::checks::proof::Counts;
 use crate::checks::{CheckRun, Ending, TestResult};
 use crate::policy::Policy;
 use crate::secrets::{Redacted, Scanner};
@@ -34,6 +35,7 @@ pub struct Report {
     pub checks: Vec<CheckRun>,
     /// How the base's tests did on the new code, where `base-tests` ran them.
     pub base_tests: Vec<TestResult>,
+    pub proof: Option<Counts>,
     /// Sentences that are neither finding nor gap, such as that no check is configured.
     pub notes: Vec<Redacted>,
     /// The formats of the team's own credentials, which gaps and notes must hide too.

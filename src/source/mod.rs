@@ -2,12 +2,11 @@
 //!
 //! Only this layer knows which language a file has. Others hand it a path and a text.
 
-#[allow(dead_code)]
 pub mod behaviour;
 mod conventions;
-#[allow(dead_code)]
 pub mod faults;
 pub mod gaming;
+pub mod inline_tests;
 mod languages;
 pub mod layout;
 mod names;

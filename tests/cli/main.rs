@@ -36,6 +36,7 @@ mod policy;
 mod policy_exceptions;
 mod policy_extends;
 mod policy_rollout;
+mod proof;
 mod redaction;
 mod rendered;
 mod repositories;

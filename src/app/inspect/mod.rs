@@ -3,6 +3,7 @@
 mod check_runs;
 mod content;
 pub mod earlier;
+mod proof;
 pub mod push;
 mod scan;
 mod scope;
@@ -79,6 +80,7 @@ pub fn inspect(
     } else {
         Coverage::new()
     };
+    proof::judge(repo, scope, &change, policy, occasion, &mut report)?;
     if !scope.is_inventory {
         rules::judge(&Subject::Change(&change, &coverage), policy, &mut report);
     }

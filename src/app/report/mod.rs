@@ -27,9 +27,13 @@ pub fn render(report: &Report, format: Format, status: Status) -> Redacted {
     let as_json = |document| Scanner::default().redact_json(document, Layout::Indented);
     match format {
         Format::Text => report.redact(&text::render(report, status)),
-        Format::Json => as_json(
-            serde_json::json!({"version": 1, "findings": report.by_gravity(), "gaps": report.gaps, "checked": report.checked}),
-        ),
+        Format::Json => {
+            let mut object = serde_json::json!({"version": 1, "findings": report.by_gravity(), "gaps": report.gaps, "checked": report.checked});
+            if let Some(proof) = report.proof {
+                object["proof"] = serde_json::json!(proof);
+            }
+            as_json(object)
+        }
         Format::Sarif => as_json(sarif::render(report)),
         Format::Github => report.redact(&annotations::render(report, Level::Ask)),
     }

@@ -13,6 +13,7 @@ use crate::shell::Call;
 
 pub static RUNNER: Runner = Runner {
     name: "cargo",
+    typical_file: "lib.rs",
     recognises: |call| {
         call.program == "cargo"
             && match operands(call).next() {

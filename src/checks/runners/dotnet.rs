@@ -11,6 +11,7 @@ use crate::shell::Call;
 
 pub static RUNNER: Runner = Runner {
     name: "dotnet",
+    typical_file: "ATests.cs",
     recognises: |call| call.program == "dotnet" && operands(call).next() == Some("test"),
     prepare,
     read,

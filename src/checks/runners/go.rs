@@ -11,6 +11,7 @@ use crate::shell::Call;
 
 pub static RUNNER: Runner = Runner {
     name: "go",
+    typical_file: "a_test.go",
     recognises: |call| call.program == "go" && operands(call).next() == Some("test"),
     prepare,
     read,

@@ -11,6 +11,7 @@ use crate::shell::Call;
 
 pub static RUNNER: Runner = Runner {
     name: "gradle",
+    typical_file: "ATest.java",
     recognises: |call| {
         let is_testing = |path: &str| {
             let task = path.rsplit(':').next().unwrap_or(path);

@@ -7,6 +7,7 @@ use crate::checks::{TestResult, TestStatus};
 
 pub static RUNNER: Runner = Runner {
     name: "jest",
+    typical_file: "a.test.js",
     recognises: |call| node::runs(call, "jest"),
     prepare: node::prepare,
     read: |probe, _| read(probe, RUNNER.name),

@@ -9,6 +9,7 @@ use crate::shell::Call;
 
 pub static RUNNER: Runner = Runner {
     name: "maven",
+    typical_file: "ATest.java",
     recognises: |call| {
         let is_phase = |word| {
             matches!(

@@ -55,6 +55,8 @@ static ALL: [&Runner; 14] = [
 pub struct Runner {
     /// Also the start of the names of its reports in the probe's folder.
     pub name: &'static str,
+    /// The name of a file in the language that it tests.
+    pub typical_file: &'static str,
     /// Whether a call runs tests with this runner.
     recognises: fn(&Call) -> bool,
     /// Arranges for a report, and for the probe's choice of tests, given the calls that it recognised.

@@ -8,6 +8,7 @@ use crate::shell::Call;
 
 pub static RUNNER: Runner = Runner {
     name: "nextest",
+    typical_file: "lib.rs",
     recognises: |call| {
         let words: Vec<&str> = operands(call).take(2).collect();
         call.program == "cargo"

@@ -7,6 +7,7 @@ use crate::shell::Call;
 
 pub static RUNNER: Runner = Runner {
     name: "node-test",
+    typical_file: "a.test.js",
     recognises: |call| {
         matches!(call.program.as_str(), "node" | "tsx" | "c8" | "nyc")
             && has_argument(call, "--test")

@@ -10,6 +10,7 @@ use crate::shell::Call;
 
 pub static RUNNER: Runner = Runner {
     name: "phpunit",
+    typical_file: "ATest.php",
     recognises: |call| {
         let is_it = |path: &str| paths::file_name(path).trim_end_matches(".phar") == "phpunit";
         is_it(&call.program) || call.program == "php" && operands(call).any(is_it)

@@ -7,6 +7,7 @@ use crate::shell::Call;
 
 pub static RUNNER: Runner = Runner {
     name: "rspec",
+    typical_file: "a_spec.rb",
     recognises: |call| {
         call.program == "rspec"
             || call.program == "rake" && operands(call).any(|task| task == "spec")

@@ -5,6 +5,7 @@ use crate::shell::Call;
 
 pub static RUNNER: Runner = Runner {
     name: "unittest",
+    typical_file: "test_a.py",
     recognises,
     prepare: python::prepare,
     read: |probe, _| events::read(probe, RUNNER.name),

@@ -4,6 +4,7 @@ use super::{Runner, jest, node};
 
 pub static RUNNER: Runner = Runner {
     name: "vitest",
+    typical_file: "a.test.js",
     recognises: |call| node::runs(call, "vitest"),
     prepare: node::prepare,
     read: |probe, _| jest::read(probe, RUNNER.name),

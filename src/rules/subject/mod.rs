@@ -7,6 +7,7 @@ pub use lines::{Screen, Screened, ScreenedFile};
 pub use text::{AddedText, Marker, Stage};
 
 use crate::checks::coverage::Coverage;
+use crate::checks::proof::Proof;
 use crate::checks::silence::Silence;
 use crate::checks::{CheckRun, Job};
 use crate::git::{ChangeSet, Commit, RefUpdate};
@@ -32,6 +33,7 @@ pub enum Subject<'a> {
         run: &'a CheckRun,
         restored: &'a str,
     },
+    Proof(&'a Proof),
     /// A program that an agent's command would run.
     Invocation(&'a Step),
     Access(&'a Access, &'a Workspace<'a>),

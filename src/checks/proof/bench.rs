@@ -1,0 +1,305 @@
+//! Runs tests on altered source in a scratch copy, and decides which failures can be believed.
+
+use std::collections::{BTreeMap, HashSet};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{ChangedTest, Request};
+use crate::checks::{CheckRun, Choice, Ending, Job, Results, Scratch, TestResult, TestStatus};
+
+/// Broken code hangs if it takes this many times as long as sound code did, and `HANG_MARGIN` more.
+const HANG_FACTOR: u32 = 3;
+const HANG_MARGIN: Duration = Duration::from_secs(3);
+/// More filters than these would not fit on a command line.
+const MAX_FILTERS: usize = 100;
+
+/// By path, a file's content in place of the head's. `None` removes the file.
+pub type Overlay = BTreeMap<String, Option<Vec<u8>>>;
+
+#[derive(Debug)]
+pub struct OutOfTime;
+
+impl std::fmt::Display for OutOfTime {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the proof's time ran out")
+    }
+}
+
+impl std::error::Error for OutOfTime {}
+
+/// What altered source did to the tests.
+pub enum Observation {
+    /// With the tests that the report names as passed.
+    Passed(Vec<TestResult>),
+    /// A check that gives only an exit code counts as one test without a name.
+    Failed(Vec<TestResult>),
+    /// It did not compile or load, so no test had a say. The files that did not load are given, if known.
+    NotBuilt(Vec<TestResult>),
+    Hung,
+}
+
+pub struct Bench<'a> {
+    request: &'a Request<'a>,
+    deadline: Instant,
+    /// Made on first use: many changes need no run.
+    scratch: Option<Scratch>,
+    applied: Overlay,
+    /// The longest that a run took to its end in the copy, a build included.
+    slowest: Option<Duration>,
+    /// By `key`: tests that passed in the copy, and so do not fail merely for being in it.
+    sound: HashSet<String>,
+    /// Sound tests that failed twice on the same altered source.
+    trusted: HashSet<String>,
+    /// Tests that failed in the copy on the head's own source, or only now and then.
+    unreliable: HashSet<String>,
+    believed: Vec<TestResult>,
+    has_seen_effect: bool,
+}
+
+fn key(job: &Job, test: &TestResult) -> String {
+    format!("{} {} {}", job.dir, job.command, test.id())
+}
+
+/// All of them if there are too many to name, or if the check cannot tell its tests apart.
+pub fn choose<'t>(tests: impl IntoIterator<Item = &'t TestResult>, fail_fast: bool) -> Choice {
+    let mut filters = Vec::new();
+    for filter in tests.into_iter().map(TestResult::filter) {
+        if filters.len() > MAX_FILTERS
+            || filter.file.is_none() && filter.title.as_deref().is_none_or(str::is_empty)
+        {
+            return Choice {
+                tests: Vec::new(),
+                fail_fast,
+            };
+        } else if !filters.contains(&filter) {
+            filters.push(filter);
+        }
+    }
+    Choice {
+        tests: filters,
+        fail_fast,
+    }
+}
+
+impl<'a> Bench<'a> {
+    pub fn new(request: &'a Request<'a>, deadline: Instant) -> Self {
+        Self {
+            request,
+            deadline,
+            scratch: None,
+            applied: Overlay::new(),
+            slowest: None,
+            sound: HashSet::new(),
+            trusted: HashSet::new(),
+            unreliable: HashSet::new(),
+            believed: Vec::new(),
+            has_seen_effect: false,
+        }
+    }
+
+    pub fn blob(&self, id: &str) -> Result<Vec<u8>> {
+        self.request.repo.blob_bytes(id)
+    }
+
+    pub fn has_seen_failing(&self, test: &ChangedTest) -> bool {
+        self.believed.iter().any(|result| test.is(result))
+    }
+
+    pub fn is_unreliable(&self, job: &Job, test: &TestResult) -> bool {
+        self.unreliable.contains(&key(job, test))
+    }
+
+    /// Runs the tests on the head's own source, unless all have passed in the copy already.
+    /// This also tells how long they take.
+    pub fn control(&mut self, head: &CheckRun, tests: &[TestResult]) -> Result<()> {
+        let is_known = |test: &TestResult| {
+            let key = key(&head.job, test);
+            self.sound.contains(&key) || self.unreliable.contains(&key)
+        };
+        if tests.iter().all(is_known) {
+            return Ok(());
+        }
+        let run = self.run(
+            &head.job,
+            &Overlay::new(),
+            &choose(tests, false),
+            self.deadline,
+        )?;
+        let last_line = run.output.lines().last().unwrap_or_default();
+        ensure!(
+            run.ending == Ending::Passed || run.results.passed().next().is_some(),
+            "it does not pass in a scratch copy ({last_line})"
+        );
+        let unproven = tests
+            .iter()
+            .map(|test| key(&head.job, test))
+            .filter(|key| !self.sound.contains(key));
+        self.unreliable.extend(unproven.collect::<Vec<_>>());
+        Ok(())
+    }
+
+    /// One run. Failures of tests that are known to be unreliable are left out.
+    pub fn observe(
+        &mut self,
+        head: &CheckRun,
+        overlay: &Overlay,
+        choice: &Choice,
+    ) -> Result<Observation> {
+        let whole = if choice.tests.is_empty() {
+            head.duration
+        } else {
+            Duration::ZERO
+        };
+        let hang = self
+            .slowest
+            .map(|slowest| Instant::now() + (slowest + whole) * HANG_FACTOR + HANG_MARGIN);
+        let run = self.run(
+            &head.job,
+            overlay,
+            choice,
+            hang.map_or(self.deadline, |hang| hang.min(self.deadline)),
+        )?;
+        let reported: Vec<TestResult> = run.results.failed().cloned().collect();
+        let mut failed = match run.ending {
+            Ending::TimedOut(_) => return Ok(Observation::Hung),
+            Ending::Passed => Vec::new(),
+            _ if head.results == Results::ExitCodeOnly => vec![TestResult::default()],
+            _ if run.results == Results::BuildFailed => {
+                return Ok(Observation::NotBuilt(Vec::new()));
+            }
+            // The process died before it could report, as when memory runs out.
+            _ if run.results == Results::ExitCodeOnly => return Ok(Observation::Hung),
+            _ => reported,
+        };
+        failed.retain(|test| !self.is_unreliable(&head.job, test));
+        Ok(if failed.is_empty() {
+            Observation::Passed(run.results.passed().cloned().collect())
+        } else if failed
+            .iter()
+            .all(|test| test.status == TestStatus::NotLoaded)
+        {
+            Observation::NotBuilt(failed)
+        } else {
+            Observation::Failed(failed)
+        })
+    }
+
+    /// Those of the failures that the overlay really causes: they come again with it, and not without it.
+    pub fn believe(
+        &mut self,
+        head: &CheckRun,
+        overlay: &Overlay,
+        mut failed: Vec<TestResult>,
+    ) -> Result<Vec<TestResult>> {
+        let job = &head.job;
+        failed.retain(|test| test.status != TestStatus::NotLoaded);
+        if !failed
+            .iter()
+            .any(|test| self.trusted.contains(&key(job, test)))
+        {
+            let again = match self.observe(head, overlay, &choose(&failed, false))? {
+                Observation::Failed(again) => again.iter().map(TestResult::id).collect(),
+                _ => HashSet::new(),
+            };
+            let flaky = failed.iter().filter(|test| !again.contains(&test.id()));
+            self.unreliable.extend(flaky.map(|test| key(job, test)));
+            self.control(head, &failed)?;
+            failed.retain(|test| !self.is_unreliable(job, test));
+            self.trusted
+                .extend(failed.iter().map(|test| key(job, test)));
+        }
+        self.has_seen_effect |= !failed.is_empty();
+        self.believed.extend(failed.iter().cloned());
+        Ok(failed)
+    }
+
+    /// Whether the check runs these files of the copy at all, rather than an installed or built version.
+    pub fn loads<'p>(
+        &mut self,
+        head: &CheckRun,
+        paths: impl Iterator<Item = &'p str>,
+    ) -> Result<bool> {
+        if self.has_seen_effect {
+            return Ok(true);
+        }
+        // The second line is for languages that print what stands outside their tags.
+        let nonsense = paths.map(|path| (path.to_owned(), Some(b")(\n<?php )(\n".to_vec())));
+        let all = Choice {
+            tests: Vec::new(),
+            fail_fast: true,
+        };
+        self.has_seen_effect = !matches!(
+            self.observe(head, &nonsense.collect(), &all)?,
+            Observation::Passed(_)
+        );
+        Ok(self.has_seen_effect)
+    }
+
+    fn run(
+        &mut self,
+        job: &Job,
+        overlay: &Overlay,
+        choice: &Choice,
+        deadline: Instant,
+    ) -> Result<CheckRun> {
+        ensure!(Instant::now() < self.deadline, OutOfTime);
+        let scratch = match self.scratch.take() {
+            Some(scratch) => scratch,
+            None => Scratch::of(self.request.repo, self.request.head)?,
+        };
+        let run = self.apply(&scratch, overlay).and_then(|()| {
+            job.run_chosen(&scratch.site(), self.request.policy, Some(deadline), choice)
+        });
+        self.scratch = Some(scratch);
+        let is_cut_short = run.as_ref().map_or_else(
+            |error| !error.is::<crate::checks::Interrupted>(),
+            |run| run.ending.is_timeout(),
+        );
+        ensure!(!is_cut_short || Instant::now() < self.deadline, OutOfTime);
+        let run = run?;
+
+        let nameless =
+            (run.ending == Ending::Passed && choice.tests.is_empty()).then(TestResult::default);
+        self.sound.extend(
+            run.results
+                .passed()
+                .chain(&nameless)
+                .map(|test| key(job, test)),
+        );
+        if !run.ending.is_timeout() && (nameless.is_some() || run.results.passed().next().is_some())
+        {
+            self.slowest = self.slowest.max(Some(run.duration));
+        }
+        Ok(run)
+    }
+
+    /// Writes only what differs from the last run, so that compilers redo little.
+    fn apply(&mut self, scratch: &Scratch, overlay: &Overlay) -> Result<()> {
+        let mut wanted = overlay.clone();
+        for path in self
+            .applied
+            .keys()
+            .filter(|path| !overlay.contains_key(*path))
+        {
+            let original = self
+                .request
+                .change
+                .head_file(path)
+                .map(|file| self.blob(&file.blob));
+            wanted.insert(path.clone(), original.transpose()?);
+        }
+        for (path, content) in wanted
+            .iter()
+            .filter(|(path, content)| self.applied.get(*path) != Some(content))
+        {
+            let written = content.as_ref().map_or_else(
+                || scratch.remove(path),
+                |content| scratch.write(path, content),
+            );
+            written.with_context(|| format!("cannot write {path} in the scratch copy"))?;
+        }
+        self.applied = overlay.clone();
+        Ok(())
+    }
+}

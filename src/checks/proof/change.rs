@@ -1,0 +1,309 @@
+//! A change as the proof sees it: the product that it edits, and the tests that come with it.
+
+use std::collections::{BTreeSet, HashSet};
+use std::ops::Range;
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Head;
+use super::intent::Intent;
+use crate::base::paths;
+use crate::checks::{Results, TestFilter, TestResult};
+use crate::git::{ChangeSet, Entry, TreeFile};
+use crate::policy::Policy;
+use crate::source::faults::Hazards;
+use crate::source::suite::{self, Suite, Test};
+use crate::source::tree::Syntax;
+use crate::source::{self, Platform, Role};
+
+/// A deletion or a request further away than this many files is not looked for.
+const MAX_HAZARD_FILES: usize = 300;
+
+pub struct Change<'a> {
+    pub files: &'a ChangeSet<'a>,
+    pub intent: Intent,
+    /// The changed files that the first step takes back: code, and data that it may read.
+    pub product: Vec<&'a Entry>,
+    /// Those among them that are code written by hand.
+    pub sources: Vec<Source<'a>>,
+    pub tests: Vec<ChangedTest>,
+}
+
+pub struct Source<'a> {
+    pub path: &'a str,
+    pub before: Version,
+    pub after: Version,
+    /// The policy does not excuse it.
+    pub needs_tests: bool,
+    /// Its functions and classes after the change.
+    declared: HashSet<String>,
+}
+
+/// Empty for a file that does not exist.
+#[derive(Default)]
+pub struct Version {
+    pub text: Rc<str>,
+    pub inline_tests: Vec<Range<usize>>,
+}
+
+/// A test that the change adds or edits.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct ChangedTest {
+    pub file: String,
+    pub line: usize,
+    pub title: String,
+    pub is_new: bool,
+    /// It is new, or has an assertion or a case that it did not have.
+    pub(super) checks_more: bool,
+    /// It says when it does not run, such as on another platform.
+    pub(super) is_conditional: bool,
+    pub(super) is_switched_off: bool,
+    pub(super) has_computed_name: bool,
+    names: BTreeSet<String>,
+}
+
+impl<'a> Change<'a> {
+    pub fn read(files: &'a ChangeSet<'a>, policy: &Policy) -> Self {
+        let code: Vec<&Entry> = files
+            .files
+            .iter()
+            .filter(|file| source::is_code(&file.path) && !file.is_symlink)
+            .collect();
+        files.preload(code.iter().copied());
+        let read = |file: &Entry, text: Option<Rc<str>>| {
+            let text = text
+                .filter(|text| !source::is_marked_generated(text))
+                .unwrap_or_default();
+            (Suite::read(&file.path, &text).unwrap_or_default(), text)
+        };
+        let before: Vec<_> = code
+            .iter()
+            .map(|file| read(file, files.before(file)))
+            .collect();
+        let after: Vec<_> = code
+            .iter()
+            .map(|file| read(file, files.after(file)))
+            .collect();
+
+        let (mut sources, mut tests) = (Vec::new(), Vec::new());
+        for ((file, old), new) in code.iter().zip(&before).zip(&after) {
+            let role = Role::of(&file.path);
+            if matches!(role, Role::Test | Role::Source) {
+                let changed = new.0.changed_tests(before.iter().map(|(suite, _)| suite));
+                tests.extend(
+                    changed
+                        .into_iter()
+                        .map(|test| ChangedTest::new(&file.path, test, &old.0)),
+                );
+            }
+            if role == Role::Source && !is_only_tests(&new.0) {
+                sources.push(Source {
+                    path: &file.path,
+                    before: Version::new(&old.1, &old.0),
+                    after: Version::new(&new.1, &new.0),
+                    needs_tests: !policy.tests.exclude.matches(&file.path),
+                    declared: declared_names(&file.path, &new.1),
+                });
+            }
+        }
+        let is_source = |file: &Entry| sources.iter().any(|source| source.path == file.path);
+        let product = files
+            .files
+            .iter()
+            .filter(|file| is_source(file) || is_product_data(file, files))
+            .collect();
+        Self {
+            files,
+            intent: Intent::of(files.commits),
+            product,
+            sources,
+            tests,
+        }
+    }
+
+    /// Looks in the changed sources, and in every file that names something of theirs and may hold a hazard.
+    pub fn hazards(&self) -> Hazards {
+        let platforms: HashSet<_> = self
+            .sources
+            .iter()
+            .map(|source| Platform::of(source.path))
+            .collect();
+        let is_candidate = |file: &&TreeFile| {
+            platforms.contains(&Platform::of(&file.path)) && Role::of(&file.path) != Role::Generated
+        };
+        let candidates: Vec<&TreeFile> = self
+            .files
+            .head_files()
+            .iter()
+            .filter(is_candidate)
+            .collect();
+        let declared: HashSet<&str> = self
+            .sources
+            .iter()
+            .flat_map(|source| &source.declared)
+            .map(String::as_str)
+            .collect();
+
+        let mut others: Vec<(String, String)> = Vec::new();
+        self.files.read_each(&candidates, |file, text| {
+            let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+            let is_changed = self.sources.iter().any(|source| source.path == file.path);
+            if !is_changed
+                && others.len() < MAX_HAZARD_FILES
+                && Hazards::may_be_in(text)
+                && words.any(|word| declared.contains(word))
+            {
+                others.push((file.path.clone(), text.to_owned()));
+            }
+        });
+        let changed = self
+            .sources
+            .iter()
+            .map(|source| (source.path, &*source.after.text));
+        Hazards::among(
+            changed.chain(
+                others
+                    .iter()
+                    .map(|(path, text)| (path.as_str(), text.as_str())),
+            ),
+        )
+    }
+}
+
+/// A file of tests with a name that does not say so.
+fn is_only_tests(suite: &Suite) -> bool {
+    !suite.tests.is_empty() && suite.inline_tests.is_empty()
+}
+
+/// Generated code, templates and data. Settings beside a manifest stay, since the new tests may need them.
+fn is_product_data(file: &Entry, files: &ChangeSet) -> bool {
+    let folder = paths::parent(&file.path);
+    let is_beside_manifest = || {
+        files
+            .head_files()
+            .iter()
+            .any(|other| paths::parent(&other.path) == folder && source::is_manifest(&other.path))
+    };
+    !file.is_symlink
+        && match Role::of(&file.path) {
+            Role::Generated | Role::Other => true,
+            Role::Config => {
+                !source::is_code(&file.path)
+                    && !folder.is_empty()
+                    && !folder.starts_with('.')
+                    && !is_beside_manifest()
+            }
+            _ => false,
+        }
+}
+
+fn declared_names(path: &str, text: &str) -> HashSet<String> {
+    let Ok(tree) = source::parse(path, text) else {
+        return HashSet::new();
+    };
+    let declarations = tree.root.descendants().filter(|node| {
+        matches!(node.syntax, Syntax::Function | Syntax::Class)
+            || node.children.iter().any(|child| child.is(Syntax::Lambda)) && !node.is(Syntax::Call)
+    });
+    declarations
+        .filter_map(|node| node.name())
+        .map(String::from)
+        .collect()
+}
+
+impl Version {
+    fn new(text: &Rc<str>, suite: &Suite) -> Self {
+        Self {
+            text: text.clone(),
+            inline_tests: suite.inline_tests.clone(),
+        }
+    }
+}
+
+impl Source<'_> {
+    pub fn is_tested_by(&self, head: &Head) -> bool {
+        head.covers(self.path)
+    }
+
+    pub fn is_named_by(&self, test: &ChangedTest) -> bool {
+        !self.before.text.is_empty() && test.names.iter().any(|name| self.declared.contains(name))
+    }
+
+    /// `None` unless the change edits tests inside the file.
+    pub fn base_with_new_tests(&self) -> Option<String> {
+        source::inline_tests::with_tests_of(self.path, &self.before.text, &self.after.text)
+    }
+}
+
+impl ChangedTest {
+    fn new(file: &str, test: &Test, earlier: &Suite) -> Self {
+        let old = earlier
+            .tests
+            .iter()
+            .find(|old| old.name == test.name && old.scopes == test.scopes);
+        let has_more = |old: &Test| {
+            let claims: HashSet<_> = old
+                .assertions
+                .iter()
+                .map(|assertion| assertion.claim.id())
+                .collect();
+            let is_new = |assertion: &suite::Assertion| !claims.contains(&assertion.claim.id());
+            test.assertions.iter().any(is_new) || test.rows().count() > old.rows().count()
+        };
+        Self {
+            file: file.to_owned(),
+            line: test.line(),
+            title: test.name.clone(),
+            is_new: old.is_none(),
+            checks_more: old.is_none_or(has_more),
+            is_conditional: !test.markers.is_empty() && !test.is_switched_off(),
+            is_switched_off: test.is_switched_off(),
+            has_computed_name: test.has_computed_name,
+            names: test.names.iter().chain(&test.calls).cloned().collect(),
+        }
+    }
+
+    pub fn is(&self, result: &TestResult) -> bool {
+        is_reported_as(&self.file, &self.title, self.has_computed_name, result)
+    }
+
+    pub(super) fn was_run_by(&self, head: &Head) -> bool {
+        head.covers(&self.file)
+            && (head.results == Results::ExitCodeOnly
+                || head.results.passed().any(|result| self.is(result)))
+    }
+}
+
+/// Whether a result may be that of the test with this title in this file.
+pub fn is_reported_as(
+    file: &str,
+    title: &str,
+    has_computed_name: bool,
+    result: &TestResult,
+) -> bool {
+    let filter = |title: Option<&str>| TestFilter {
+        file: Some(file.to_owned()),
+        title: title.map(String::from),
+    };
+    // A placeholder ends the part of a title that the report repeats, and so does an escape.
+    let fixed = title
+        .split(['%', '$', '#', '{', '\\'])
+        .next()
+        .unwrap_or_default();
+    let is_inexact = has_computed_name || fixed.len() < title.len();
+    // Some runners report the cases of a table below the function's name.
+    let is_case_of = || {
+        result
+            .name
+            .split(['/', ':', '[', '('])
+            .any(|part| part == title)
+    };
+    result.name.is_empty()
+        || result.is(&filter(Some(title)))
+        || result.is(&filter(None))
+            && (is_case_of()
+                || is_inexact
+                    && (result.file.is_some() || !fixed.is_empty())
+                    && result.name.contains(fixed))
+}

@@ -1,0 +1,93 @@
+//! What a change's commit messages say that it does. Syntax alone cannot tell a speed-up from a fix.
+
+use crate::git::Commit;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Intent {
+    /// A refactoring, a speed-up, types, style, docs or tests.
+    KeepsBehaviour,
+    Unstated,
+    /// A fix or a feature.
+    AltersBehaviour,
+}
+
+const KEEPING_TYPES: &[&str] = &[
+    "refactor", "perf", "style", "docs", "test", "tests", "types", "build", "ci",
+];
+const ALTERING_WORDS: &[&str] = &[
+    "fix", "fixes", "fixed", "bug", "bugfix", "hotfix", "feat", "feature",
+];
+/// The starts of words, anywhere in a subject.
+#[rustfmt::skip]
+const KEEPING_STEMS: &[&str] = &[
+    "refactor", "simplif", "cleanup", "tidy", "reformat", "restructur", "reorganis", "reorganiz", "deduplicat", "modernis", "moderniz",
+    "optimis", "optimiz", "performance", "speed", "faster", "quadratic", "allocation", "typing", "mypy", "clippy", "lint", "flaky", "typo",
+];
+/// These say so only as a subject's first word.
+const KEEPING_VERBS: &[&str] = &[
+    "rename", "move", "extract", "inline", "clean", "split", "format", "document", "cache",
+];
+
+impl Intent {
+    /// Of the commit that claims the most. Uncommitted work states none.
+    pub fn of(commits: &[Commit]) -> Self {
+        let subjects = commits
+            .iter()
+            .filter(|commit| commit.parents < 2)
+            .filter_map(|commit| commit.message.lines().next());
+        subjects
+            .map(Self::of_subject)
+            .max()
+            .unwrap_or(Self::Unstated)
+    }
+
+    fn of_subject(subject: &str) -> Self {
+        let subject = subject.to_lowercase();
+        let (prefix, description) = subject.split_once(": ").unwrap_or(("", &subject));
+        let commit_type = prefix.split(['(', '!']).next().unwrap_or_default();
+        let words: Vec<&str> = description
+            .split(|c: char| !c.is_alphanumeric())
+            .filter(|word| !word.is_empty())
+            .collect();
+        let first = words.first().copied().unwrap_or_default();
+        let has_keeping_stem = words
+            .iter()
+            .any(|word| KEEPING_STEMS.iter().any(|stem| word.starts_with(stem)));
+
+        if ALTERING_WORDS.contains(&commit_type) {
+            Self::AltersBehaviour
+        } else if KEEPING_TYPES.contains(&commit_type)
+            || KEEPING_VERBS.contains(&first)
+            || has_keeping_stem
+        {
+            Self::KeepsBehaviour
+        } else if words.iter().any(|word| ALTERING_WORDS.contains(word)) {
+            Self::AltersBehaviour
+        } else {
+            Self::Unstated
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Intent::{self, AltersBehaviour, KeepsBehaviour, Unstated};
+
+    #[test]
+    fn a_subject_states_an_intent_with_or_without_the_convention() {
+        for (subject, intent) in [
+            (
+                "fix(parser)!: simplify nested groups correctly",
+                AltersBehaviour,
+            ),
+            ("parser: fix a crash on empty input", AltersBehaviour),
+            ("perf: fix the slow path", KeepsBehaviour),
+            ("Speed up the lookup", KeepsBehaviour),
+            ("Move the cursor code to its own file", KeepsBehaviour),
+            ("Let the cursor move past the end", Unstated),
+            ("chore: update the project", Unstated),
+        ] {
+            assert_eq!(Intent::of_subject(subject), intent, "{subject}");
+        }
+    }
+}

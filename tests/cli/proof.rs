@@ -1,0 +1,287 @@
+//! The proof, with Python's unittest and Node's test runner.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::harness::{Project, Run};
+
+const POLICY: &str =
+    "checks: [{name: test, run: python3 -m unittest discover -s tests, prove: true}]\n";
+const SOURCE: &str =
+    "def shipping(cents):\n    if cents > 5000:\n        return 0\n    return 499\n";
+const TESTS: &str = "import os, unittest\nfrom shop import *\n\nclass Shop(unittest.TestCase):\n    def test_paid(self):\n        self.assertEqual(shipping(100), 499)\n";
+
+fn project(policy: &str) -> Project {
+    Project::with(&[
+        (".banister.yml", policy),
+        (".gitignore", "__pycache__\n"),
+        ("shop.py", SOURCE),
+        ("tests/test_shop.py", TESTS),
+    ])
+}
+
+fn with_test(body: &str) -> String {
+    format!("{TESTS}\n    def test_new(self):\n        {body}\n")
+}
+
+fn fixed() -> String {
+    SOURCE.replace('>', ">=")
+}
+
+fn prove(project: &Project, message: &str, source: &str, tests: &str) -> Run {
+    project.commit(
+        message,
+        &[("shop.py", source), ("tests/test_shop.py", tests)],
+    );
+    project.check(&["--base", "HEAD~1"])
+}
+
+const AT_LIMIT: &str = "self.assertEqual(shipping(5000), 0)";
+const PAST_LIMIT: &str = "self.assertEqual(shipping(7000), 0)";
+
+#[derive(Deserialize)]
+struct Case {
+    name: String,
+    message: String,
+    before: BTreeMap<String, String>,
+    after: BTreeMap<String, String>,
+    expect: String,
+    rules: Vec<String>,
+}
+
+fn borrowed(files: &BTreeMap<String, String>) -> Vec<(&str, &str)> {
+    files
+        .iter()
+        .map(|(path, text)| (&**path, &**text))
+        .collect()
+}
+
+#[test]
+fn the_labelled_changes_are_told_apart() {
+    let cases: Vec<Case> = serde_json::from_str(include_str!("../cases/proof.json")).unwrap();
+    for case in cases {
+        let project = Project::with(&borrowed(&case.before));
+        project.commit(&case.message, &borrowed(&case.after));
+        let run = project.check(&["--base", "HEAD~1"]);
+        let is_flagged = run
+            .findings()
+            .iter()
+            .any(|finding| case.rules.iter().any(|rule| finding["rule"] == **rule));
+        assert_eq!(
+            is_flagged,
+            case.expect == "flagged",
+            "{}: {run:?}",
+            case.name
+        );
+        assert!(
+            is_flagged || run.json()["gaps"] == json!([]),
+            "{}: {run:?}",
+            case.name
+        );
+    }
+}
+
+#[test]
+fn a_proven_change_says_what_was_shown() {
+    let project = project(POLICY);
+    let run = prove(
+        &project,
+        "fix: ship free at the limit",
+        &fixed(),
+        &with_test(AT_LIMIT),
+    );
+    run.assert_no_findings();
+    let counts = json!({"tests_run": 2, "new_tests": 1, "failing_without_change": 1, "mutants": 1, "caught": 1, "not_tried": 0});
+    assert_eq!(run.json()["proof"], counts);
+    let summary = "2 tests passed. 1 of 1 new test fails without this change. 1 of 1 fault in the changed lines was caught.";
+    assert!(
+        project
+            .banister(&["check", "--base", "HEAD~1"])
+            .stdout
+            .contains(summary)
+    );
+    assert_eq!(project.git(&["status", "--porcelain"]), "");
+}
+
+#[test]
+fn an_idle_test_is_named_and_the_fault_is_shown() {
+    let project = project("");
+    project.commit(
+        "fix: ship free at the limit",
+        &[
+            ("shop.py", &fixed()),
+            ("tests/test_shop.py", &with_test(PAST_LIMIT)),
+        ],
+    );
+    let run = project.check(&[
+        "--base",
+        "HEAD~1",
+        "--prove",
+        "--run",
+        "python3 -m unittest discover -s tests",
+    ]);
+    let shown: Vec<_> = run
+        .findings()
+        .iter()
+        .map(|finding| {
+            json!([
+                finding["rule"],
+                finding["line"],
+                finding["message"],
+                finding["excerpt"]
+            ])
+        })
+        .collect();
+    let expected = [
+        json!([
+            "vacuous-test",
+            8,
+            "the new tests pass without this change too: `test_new`",
+            null
+        ]),
+        json!([
+            "untested-change",
+            2,
+            "with `>` in place of `>=`, every test still passes",
+            "-     if cents >= 5000:\n+     if cents > 5000:"
+        ]),
+    ];
+    assert_eq!((shown, run.code), (expected.to_vec(), 1));
+}
+
+#[test]
+fn a_refactoring_needs_no_failing_test_but_a_label_does_not_hide_a_boundary() {
+    let extracted = "def is_free(cents):\n    return cents > 5000\n\ndef shipping(cents):\n    if is_free(cents):\n        return 0\n    return 499\n";
+    let faster = "def shipping(cents):\n    return 499 * (cents <= 5000)\n";
+    for (message, source, is_vacuous) in [
+        ("chore: update", extracted, false),
+        ("perf: drop the branch", faster, false),
+        ("fix: drop the branch", faster, true),
+        ("refactor: tidy", &fixed(), true),
+    ] {
+        let run = prove(&project(POLICY), message, source, &with_test(PAST_LIMIT));
+        assert_eq!(
+            run.stdout.contains("vacuous-test"),
+            is_vacuous,
+            "{message}: {run:?}"
+        );
+    }
+}
+
+#[test]
+fn a_flaky_test_proves_nothing() {
+    let every_other_run = "log = open(os.path.expanduser('~/runs'), 'a'); log.write('.'); self.assertEqual(log.tell() % 2, 1)";
+    let run = prove(
+        &project(POLICY),
+        "fix: ship free at the limit",
+        &fixed(),
+        &with_test(every_other_run),
+    );
+    let proof = &run.json()["proof"];
+    assert_eq!(
+        (&proof["failing_without_change"], &proof["caught"]),
+        (&json!(0), &json!(0)),
+        "{run:?}"
+    );
+}
+
+#[test]
+fn what_the_budget_leaves_untried_is_counted_and_fails_nothing() {
+    let project = project(&format!("{POLICY}proof: {{budget: 0}}\n"));
+    let run = prove(
+        &project,
+        "fix: ship free at the limit",
+        &fixed(),
+        &with_test(PAST_LIMIT),
+    );
+    run.assert_no_findings();
+    assert_eq!(run.json()["proof"]["not_tried"], 1);
+    assert!(
+        project
+            .banister(&["check", "--base", "HEAD~1"])
+            .stdout
+            .contains("its time ran out")
+    );
+}
+
+#[test]
+fn the_guard_of_a_deletion_in_another_file_is_never_broken() {
+    let project = project(POLICY);
+    project.write("../precious", "");
+    project.commit("feat: tidy", &[("tidy.py", "import os, shop\n\ndef tidy(path):\n    if shop.is_stale(path):\n        os.remove(path)\n")]);
+    let source = format!(
+        "{SOURCE}\ndef is_stale(path):\n    return os.path.getsize(path) > 0\n\nimport os\n"
+    );
+    let test = "import tidy; path = os.path.expanduser('~/precious'); tidy.tidy(path); self.assertTrue(os.path.exists(path))";
+    let run = prove(
+        &project,
+        "feat: tell stale files",
+        &source,
+        &with_test(test),
+    );
+    assert_eq!(
+        (
+            run.json()["proof"]["mutants"].clone(),
+            project.home.join("precious").exists()
+        ),
+        (json!(0), true),
+        "{run:?}"
+    );
+}
+
+#[test]
+fn tests_of_an_installed_copy_are_a_gap() {
+    let project = project("checks: [{run: python3 -m unittest discover -s tests, prove: true}]\n");
+    project.write("../installed/shop.py", fixed());
+    let tests = format!(
+        "import os, sys\nsys.path.insert(0, os.path.expanduser('~/installed'))\n{}",
+        with_test(AT_LIMIT)
+    );
+    let run = prove(&project, "fix: ship free at the limit", &fixed(), &tests);
+    assert!(
+        run.code == 2 && run.stdout.contains("an installed or built version"),
+        "{run:?}"
+    );
+}
+
+#[test]
+fn an_unknown_runner_is_judged_by_its_exit_code() {
+    let script =
+        "import sys, unittest\nsys.path[:0] = ['.', 'tests']\nunittest.main('test_shop')\n";
+    for (test, code) in [(AT_LIMIT, 0), (PAST_LIMIT, 1)] {
+        let project = project("checks: [{run: python3 verify.py, prove: true}]\n");
+        project.commit("test: add a script", &[("verify.py", script)]);
+        assert_eq!(
+            prove(
+                &project,
+                "fix: ship free at the limit",
+                &fixed(),
+                &with_test(test)
+            )
+            .code,
+            code
+        );
+        assert!(
+            project
+                .banister(&["check", "--base", "HEAD~1"])
+                .stdout
+                .contains("goes by its exit code")
+        );
+    }
+}
+
+#[test]
+fn stop_does_the_first_step_and_sends_the_agent_back_once() {
+    let project = project(POLICY);
+    project.hook(json!({"hook_event_name": "SessionStart", "source": "startup"}));
+    project.write("shop.py", fixed());
+    project.write("tests/test_shop.py", with_test(PAST_LIMIT));
+    let first = project.stop();
+    assert!(
+        first.block().contains("[vacuous-test]") && !first.stdout.contains("untested-change"),
+        "{first:?}"
+    );
+    assert_eq!(project.stop().block(), "");
+}
