@@ -639,3 +639,43 @@ fn a_private_package_that_nothing_ships_needs_no_test() {
     );
     assert_eq!(reported(&private, &change), change.map(|(path, _)| path));
 }
+
+#[test]
+fn a_file_is_a_test_by_what_it_holds() {
+    let cases: [(Files, bool); 6] = [
+        (&[("cart.py", PY), ("test_cart.py", "ROWS = [1]\n")], false),
+        (
+            &[("cart.py", PY), ("tests/test_data.py", "import cart\n")],
+            false,
+        ),
+        (
+            &[
+                ("src/main/java/Cart.java", JAVA),
+                (
+                    "src/test/java/CartTest.java",
+                    "class CartTest { Cart make() { return new Cart(); } }\n",
+                ),
+            ],
+            false,
+        ),
+        (&[("cart.py", PY), ("tests/checkout.py", A_TEST)], true),
+        (
+            &[
+                ("src/main/java/Cart.java", JAVA),
+                ("src/test/java/WhenPaying.java", A_TEST),
+            ],
+            true,
+        ),
+        (
+            &[
+                ("cart.js", TS),
+                ("test/cart.js", "assert.equal(cartTotal([]), 0)\n"),
+            ],
+            true,
+        ),
+    ];
+    for (change, counts) in cases {
+        let expected = if counts { vec![] } else { vec![change[0].0] };
+        assert_eq!(reported(&[], change), expected, "{change:?}");
+    }
+}

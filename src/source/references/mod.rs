@@ -11,8 +11,10 @@ pub(super) use outline::{declarations, top_level};
 pub use placement::{Areas, Placement};
 pub(super) use reference::{Reference, ends_with_path};
 
+use std::ops::RangeInclusive;
+
 use super::languages::Language;
-use super::tree::Node;
+use super::tree::{Node, Tree};
 use crate::base::paths;
 
 /// How one language's files refer to each other.
@@ -27,6 +29,8 @@ pub(super) struct Modules {
     pub imports: fn(&Node, &str) -> Vec<Import>,
     /// The names by which other files would use the one with this root and stem.
     pub exports: for<'a> fn(&Node<'a>, &str) -> Vec<&'a str>,
+    /// The lines of the examples in its documentation that run as tests.
+    pub doctests: fn(&Tree) -> Vec<RangeInclusive<usize>>,
     /// Statements that look like work but only describe the module.
     pub is_boilerplate: fn(&Node) -> bool,
     /// Whether an [`Import::Rooted`] names this module.
@@ -50,6 +54,7 @@ impl Modules {
         has_top_package: false,
         imports: |_, _| Vec::new(),
         exports: |root, _| declarations(root).filter_map(Node::name).collect(),
+        doctests: |_| Vec::new(),
         is_boilerplate: |_| false,
         resolves: |reference, import, module| reference.is_path_ending(import, module),
         uses: |reference| reference.imports_source() || reference.uses_class(),

@@ -5,8 +5,9 @@ use std::ops::RangeInclusive;
 
 use super::{Import, Modules};
 use crate::source::names::words;
+use crate::source::suite::Suite;
 use crate::source::tree::{Node, Part, Syntax};
-use crate::source::{self, stem};
+use crate::source::{self, Role, stem};
 
 pub struct Outline {
     /// False if it only imports, re-exports or declares types, so that a test would have nothing to run.
@@ -37,14 +38,18 @@ impl Outline {
         for own in &exports {
             uses.remove(own);
         }
-        let inline_tests = source::layout::Language::of(path)
-            .map(|language| source::layout::inline_test_lines(text, language))
-            .unwrap_or_default();
+        let suite = Suite::of_tree(path, &tree).unwrap_or_default();
+        let mut inline_tests = (modules.doctests)(&tree);
+        inline_tests.extend(suite.tests.iter().map(|test| test.lines.clone()));
+        inline_tests.extend(modules_of_tests(&tree.root, &suite));
+        // A script of assertions, or a framework that is not known, declares no test that can be read.
+        let acts_as_test = Role::of(path) == Role::Test
+            && (!tree.errors.is_empty() || uses.iter().any(|name| is_assertion(name)));
         Self {
             has_behaviour: !tree.errors.is_empty()
                 || source::has_markup(path)
                 || has_behaviour(&tree.root, modules),
-            holds_tests: source::Role::of(path) == source::Role::Test || !inline_tests.is_empty(),
+            holds_tests: !inline_tests.is_empty() || acts_as_test,
             inline_tests,
             code_lines: code_lines(&tree.root, modules),
             exports: exports.into_iter().map(String::from).collect(),
@@ -61,7 +66,7 @@ impl Outline {
     fn unparsed(path: &str, text: &str) -> Self {
         Self {
             has_behaviour: true,
-            holds_tests: source::Role::of(path) == source::Role::Test,
+            holds_tests: Role::of(path) == Role::Test,
             inline_tests: Vec::new(),
             code_lines: BTreeSet::new(),
             exports: vec![stem(path).to_owned()],
@@ -94,6 +99,26 @@ pub fn declarations<'n, 'a>(root: &'n Node<'a>) -> impl Iterator<Item = &'n Node
             Syntax::Function | Syntax::Class | Syntax::Variable
         ) && !matches!(node.name(), Some("main" | "init" | "_"))
     })
+}
+
+fn is_assertion(name: &str) -> bool {
+    const STARTS: &[&str] = &["assert", "Assert", "expect", "should"];
+    STARTS.iter().any(|start| name.starts_with(start))
+}
+
+/// The lines of the blocks that exist only for tests and run something: a test, or a macro that writes some.
+fn modules_of_tests(root: &Node, suite: &Suite) -> Vec<RangeInclusive<usize>> {
+    let starts: HashSet<usize> = suite.inline_tests.iter().map(|span| span.start).collect();
+    top_level(root)
+        .filter(|node| starts.contains(&node.start) && !node.is(Syntax::Function))
+        .filter(|node| {
+            node.descendants().any(|inner| {
+                inner.is(Syntax::Call) && inner.operator == "!"
+                    || inner.is(Syntax::Attribute) && inner.name() == Some("test")
+            })
+        })
+        .map(Node::lines)
+        .collect()
 }
 
 fn code_lines(root: &Node, modules: &Modules) -> BTreeSet<usize> {

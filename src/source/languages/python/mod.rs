@@ -1,6 +1,7 @@
 //! Python.
 
 mod conventions;
+mod doctests;
 mod faults;
 mod grammar;
 mod modules;

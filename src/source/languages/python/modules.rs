@@ -7,6 +7,7 @@ pub const MODULES: Modules = Modules {
     folder_entry: Some("__init__"),
     has_top_package: true,
     imports,
+    doctests: super::doctests::lines,
     is_boilerplate: |node| {
         node.is(Syntax::Assignment) && matches!(node.name(), Some("__all__" | "__version__"))
     },

@@ -1,6 +1,7 @@
 //! Rust.
 
 mod conventions;
+mod doctests;
 mod faults;
 mod grammar;
 mod modules;

@@ -9,6 +9,7 @@ const STANDARD_CRATES: &[&str] = &["std", "core", "alloc"];
 pub const MODULES: Modules = Modules {
     folder_entry: Some("mod"),
     imports,
+    doctests: super::doctests::lines,
     exports,
     resolves,
     uses: |reference| {
