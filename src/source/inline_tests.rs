@@ -1,44 +1,45 @@
-//! Puts one version's code together with another version's inline tests.
+//! Parts a source from the tests inside it, so that one version's code can meet another's tests.
 
 use super::suite::Suite;
 
-/// The product of `code` with the tests of `tests`, or `None` if both have the same tests.
-///
-/// Only tests at the top level are swapped. Their place in the file does not matter.
-pub fn with_tests_of(path: &str, code: &str, tests: &str) -> Option<String> {
-    let ((product, own_tests), (_, other_tests)) = (split(path, code), split(path, tests));
-    (own_tests != other_tests).then(|| format!("{product}\n{other_tests}"))
+/// Only the tests at the top level are set apart. Their place in the file does not matter.
+pub struct Parted {
+    pub product: String,
+    pub tests: String,
 }
 
-fn split(path: &str, text: &str) -> (String, String) {
-    let (mut product, mut tests, mut done) = (String::new(), String::new(), 0);
-    for span in Suite::read(path, text).unwrap_or_default().inline_tests {
-        let is_top_level = span.start == 0 || text[..span.start].ends_with('\n');
-        if is_top_level && span.start >= done {
-            product.push_str(&text[done..span.start]);
-            tests.extend([&text[span.clone()], "\n"]);
-            done = span.end;
+impl Parted {
+    /// A file that cannot be read is all product.
+    pub fn of(path: &str, text: &str) -> Self {
+        let (mut product, mut tests, mut done) = (String::new(), String::new(), 0);
+        for span in Suite::read(path, text).unwrap_or_default().inline_tests {
+            let is_top_level = span.start == 0 || text[..span.start].ends_with('\n');
+            if is_top_level && span.start >= done {
+                product.push_str(&text[done..span.start]);
+                tests.extend([&text[span.clone()], "\n"]);
+                done = span.end;
+            }
         }
+        product.push_str(&text[done..]);
+        Self { product, tests }
     }
-    (product + &text[done..], tests)
+
+    pub fn with_tests(&self, tests: &str) -> String {
+        format!("{}\n{tests}", self.product)
+    }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::with_tests_of;
+    use super::Parted;
 
     #[test]
-    fn the_test_module_is_swapped() {
-        let version =
-            |n| format!("#[cfg(test)]\nmod tests {{ #[test] fn t{n}() {{}} }}\nfn f{n}() {{}}\n");
-        let mixed = "\nfn f1() {}\n\n#[cfg(test)]\nmod tests { #[test] fn t2() {} }\n";
+    fn the_test_module_is_set_apart_with_its_attribute() {
+        let module = "#[cfg(test)]\nmod tests { #[test] fn t() {} }";
+        let parted = Parted::of("src/a.rs", &format!("{module}\nfn f() {{}}\n"));
         assert_eq!(
-            with_tests_of("src/a.rs", &version(1), &version(2)).as_deref(),
-            Some(mixed)
-        );
-        assert_eq!(
-            with_tests_of("src/a.rs", &version(1), &version(1).replace("f1", "g")),
-            None
+            (parted.product.trim(), parted.tests.trim()),
+            ("fn f() {}", module)
         );
     }
 }

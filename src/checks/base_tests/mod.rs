@@ -13,6 +13,7 @@ use super::{CheckRun, Ending, Job, Scratch};
 use crate::base::store;
 use crate::git::{ChangeSet, Entry, Repo};
 use crate::policy::Policy;
+use crate::source::inline_tests::Parted;
 use crate::source::{self, Role, suite};
 use steering::steers_run;
 
@@ -174,9 +175,7 @@ fn edits(job: &Job, change: &ChangeSet) -> (Edits, Edits) {
         } else if let Some(text) = steering::with_old_settings(file, job, change) {
             edits.push((path.clone(), Edit::Write(text)));
         } else if let Some(old_tests) = old_inline_tests(file, change)
-            && let Some(new) = change
-                .after(file)
-                .and_then(|text| test_code::part(path, &text))
+            && let Some(new) = change.after(file).map(|text| Parted::of(path, &text))
             && new.tests != old_tests
         {
             let is_addition = test_code::only_adds_tests(path, &old_tests, &new.tests);
@@ -185,11 +184,7 @@ fn edits(job: &Job, change: &ChangeSet) -> (Edits, Edits) {
             } else {
                 &mut edits
             };
-            // The place of the tests in the file does not matter.
-            list.push((
-                path.clone(),
-                Edit::Write(format!("{}\n{old_tests}", new.product)),
-            ));
+            list.push((path.clone(), Edit::Write(new.with_tests(&old_tests))));
         }
     }
     (edits, tidying)
@@ -204,8 +199,8 @@ fn only_gains_tests(file: &Entry, change: &ChangeSet) -> bool {
 
 fn old_inline_tests(file: &Entry, change: &ChangeSet) -> Option<String> {
     let text = suite::is_readable(&file.path).then(|| change.before(file))??;
-    let parted = suite::has_signs_of_tests(&file.path, &text)
-        .then(|| test_code::part(&file.path, &text))??;
+    let parted =
+        suite::has_signs_of_tests(&file.path, &text).then(|| Parted::of(&file.path, &text))?;
     Some(parted.tests).filter(|tests| !tests.is_empty())
 }
 

@@ -1,7 +1,6 @@
 //! Compares the tests in two versions of a file.
 
 use std::collections::HashSet;
-use std::ops::Range;
 
 use crate::source;
 use crate::source::suite::{Effect, Id, Suite, Test};
@@ -82,41 +81,6 @@ fn keeps_imports(old: &[Vec<&str>], new: &[Vec<&str>], used: &HashSet<&str>) -> 
     old.iter()
         .all(|old| new.iter().any(|new| extends(new, old)))
         && new.iter().all(is_harmless)
-}
-
-/// A source file's text, parted into the product and the tests at its top level.
-pub struct Parted {
-    pub product: String,
-    pub tests: String,
-}
-
-/// `None` if the file has no syntax for inline tests, or does not parse.
-pub fn part(path: &str, text: &str) -> Option<Parted> {
-    let tree = source::parse(path, text).ok()?;
-    let inline = Suite::of_tree(path, &tree).ok()?.inline_tests;
-    let starts: HashSet<usize> = inline.iter().map(|span| span.start).collect();
-    let top_level = tree
-        .root
-        .children
-        .iter()
-        .filter(|item| starts.contains(&item.start));
-    let spans = top_level.map(|item| -> Range<usize> {
-        // An attribute may stand before the item's own text.
-        let start = item
-            .children
-            .iter()
-            .map(|child| child.start)
-            .fold(item.start, usize::min);
-        start..item.span().end
-    });
-    let (mut product, mut tests, mut done) = (String::new(), String::new(), 0);
-    for span in spans {
-        product.push_str(text.get(done..span.start)?);
-        tests.extend([&text[span.clone()], "\n"]);
-        done = span.end;
-    }
-    product.push_str(&text[done..]);
-    Some(Parted { product, tests })
 }
 
 #[cfg(test)]

@@ -13,6 +13,7 @@ use crate::checks::{Results, TestFilter, TestResult};
 use crate::git::{ChangeSet, Entry, TreeFile};
 use crate::policy::Policy;
 use crate::source::faults::Hazards;
+use crate::source::inline_tests::Parted;
 use crate::source::suite::{self, Suite, Test};
 use crate::source::tree::Syntax;
 use crate::source::{self, Platform, Role};
@@ -232,7 +233,9 @@ impl Source<'_> {
 
     /// `None` unless the change edits tests inside the file.
     pub fn base_with_new_tests(&self) -> Option<String> {
-        source::inline_tests::with_tests_of(self.path, &self.before.text, &self.after.text)
+        let [old, new] =
+            [&self.before, &self.after].map(|version| Parted::of(self.path, &version.text));
+        (old.tests != new.tests).then(|| old.with_tests(&new.tests))
     }
 }
 

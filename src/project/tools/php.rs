@@ -52,6 +52,19 @@ fn texts(elements: &Value) -> impl Iterator<Item = String> {
         .map(|it| plain(it.get("#text").unwrap_or(it)))
 }
 
+/// A `directory` with a `suffix` stands for the files in it that end so.
+fn directories(elements: &Value) -> impl Iterator<Item = String> {
+    let suffixes = items(elements).iter().map(|it| it["suffix"].as_str());
+    texts(elements)
+        .zip(suffixes)
+        .map(|(folder, suffix)| match suffix {
+            Some(suffix) if suffix != ".php" => {
+                format!("{}/**/*{suffix}", folder.trim_end_matches('/'))
+            }
+            _ => folder,
+        })
+}
+
 fn phpunit(section: &Section, tool: &mut Tool) -> Result<()> {
     let config = section.value;
     let suites = items(
@@ -80,7 +93,7 @@ fn phpunit(section: &Section, tool: &mut Tool) -> Result<()> {
 
 fn coverage(section: &Section, tool: &mut Tool) -> Result<()> {
     let patterns = |list: &Value| {
-        let paths = texts(&list["directory"]).chain(texts(&list["file"]));
+        let paths = directories(&list["directory"]).chain(texts(&list["file"]));
         Patterns::new(section.folder(), paths, Syntax::Glob)
     };
     // The element has had three names.

@@ -1,8 +1,6 @@
 //! What the code that still reads tokens needs. It goes with the tokenizer.
 
-mod content;
 mod language;
 
 pub use super::{Role, is_marked_generated, is_test_folder, stem, tested_name};
-pub use content::inline_test_lines;
 pub use language::Language;
