@@ -35,6 +35,7 @@ fn assert_current(name: &str, generated: &str) {
 }
 
 fn schema() -> Value {
+    rules::register();
     schemars::schema_for!(Settings).to_value()
 }
 
