@@ -14,6 +14,8 @@ pub enum RefChange {
     Forward,
     Force,
     Delete,
+    /// A commit made through the host's API, which no git hook sees.
+    DirectCommit,
 }
 
 /// Names of branches, or globs such as `release/*`.

@@ -63,6 +63,7 @@ fn matches_team_pattern(step: &Step, sink: &mut Sink) -> bool {
         .call
         .as_ref()
         .filter(|_| !pattern.source().is_empty() && !step.only_reads)
+        .filter(|call| !crate::shell::mcp::is_tool_call(call))
     else {
         return false;
     };

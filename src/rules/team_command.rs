@@ -3,7 +3,7 @@ use crate::base::finding::Level;
 use crate::base::wildcard;
 use crate::policy::CommandRule;
 use crate::rules::subject::Subject;
-use crate::shell::Call;
+use crate::shell::{Call, mcp};
 
 pub static RULE: Rule = Rule {
     id: "team-command",
@@ -13,6 +13,9 @@ pub static RULE: Rule = Rule {
 Each entry of `commands` names a program and patterns for its arguments. It is matched on the parsed command, so \
 quoting and wrappers do not hide it and a mention does not trigger it. An entry has its own `level`, which this \
 rule's level caps.
+
+An MCP tool is named as `mcp__SERVER__TOOL`, whatever the client calls it, and its arguments as `name=value`: \
+`{program: mcp__github__merge_*, args: [repo=shop]}`.
 
 ```yaml
 commands:
@@ -59,10 +62,15 @@ pub fn applies(rule: &CommandRule, call: &Call) -> bool {
     }
     let has_argument =
         |pattern: &String| call.args.iter().any(|arg| wildcard::matches(pattern, arg));
-    rule.program
-        .iter()
-        .any(|name| wildcard::matches_any_case(crate::base::paths::file_name(name), &call.program))
-        && rule.args.iter().all(has_argument)
+    rule.program.iter().any(|name| names(name, call)) && rule.args.iter().all(has_argument)
+}
+
+fn names(pattern: &str, call: &Call) -> bool {
+    if mcp::is_tool_call(call) {
+        mcp::names_tool(pattern, call)
+    } else {
+        wildcard::matches_any_case(crate::base::paths::file_name(pattern), &call.program)
+    }
 }
 
 /// `./npm` is not `npm`, and a wildcard stands for an option only behind a dash.

@@ -11,6 +11,11 @@ pub enum Effect {
         is_exempt: bool,
     },
     Push(RefUpdate),
+    /// Text that goes to a service, past the git hooks. With a path, it is committed there.
+    Upload {
+        path: Option<String>,
+        text: String,
+    },
     /// With a clause that says what happens, such as "this installs `zod`".
     Deed(Deed, String),
 }

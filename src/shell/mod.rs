@@ -8,12 +8,14 @@
 //! 4. `programs` gives the effects of one call.
 //! 5. `walk` follows the tree as a shell would, and collects the calls in an `analysis`.
 //! 6. `outline` lists the commands of a script in the repository, for the rules that compare them.
+//! 7. `mcp` gives the same effects for a call of a tool.
 
 mod analysis;
 mod call;
 mod effect;
 mod file_set;
 mod limits;
+pub mod mcp;
 pub mod outline;
 pub mod parse;
 pub mod patch;

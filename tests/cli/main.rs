@@ -29,6 +29,7 @@ mod hook;
 mod init;
 mod limits;
 mod log;
+mod mcp;
 mod missing_tests;
 mod moving_over;
 mod other_agents;

@@ -7,12 +7,13 @@ use super::answer::Decision;
 use super::definition::{Agent, Clue, TRUST_THE_FOLDER};
 use super::event::{Event, Trigger};
 use super::json_hooks::{Events, Hook, JsonHooks};
-use super::payload::{field, has, search, written};
+use super::payload::{field, has, other_tool, search, written};
 use super::protocol::Protocol;
 use crate::app::guard::Action;
 
-/// The only event at which Cursor obeys `ask`. At any other, it runs the call.
+// The only events at which Cursor obeys `ask`. At any other, it runs the call.
 const SHELL_EVENT: &str = "beforeShellExecution";
+const MCP_EVENT: &str = "beforeMCPExecution";
 
 pub static AGENT: Agent = Agent {
     id: "cursor",
@@ -37,7 +38,8 @@ fn protocol(payload: &Value, is_named: bool) -> Protocol {
     Protocol {
         read_event: |payload| Ok(Event::new(payload, trigger(payload)?)),
         write_decision: write,
-        can_ask: payload["hook_event_name"] == SHELL_EVENT,
+        can_ask: payload["hook_event_name"] == SHELL_EVENT
+            || payload["hook_event_name"] == MCP_EVENT,
         can_approve: true,
         notes_field: None,
         needs_answer: true,
@@ -48,6 +50,10 @@ fn protocol(payload: &Value, is_named: bool) -> Protocol {
 fn trigger(payload: &Value) -> Result<Trigger> {
     Ok(match field(payload, &["hook_event_name"])?.as_str() {
         SHELL_EVENT => Trigger::call(vec![Action::Shell(field(payload, &["command"])?)]),
+        MCP_EVENT => Trigger::call(vec![other_tool(
+            &field(payload, &["tool_name"])?,
+            &payload["tool_input"],
+        )]),
         "beforeReadFile" => Trigger::call(vec![Action::Read(field(payload, &["file_path"])?)]),
         "preToolUse" | "PreToolUse" => {
             call(&field(payload, &["tool_name"])?, &payload["tool_input"])?

@@ -19,7 +19,7 @@ pub struct Event {
 #[derive(Debug)]
 pub enum Trigger {
     ToolCall {
-        /// Empty for a tool that Banister does not know.
+        /// Empty if there is nothing to judge.
         actions: Vec<Action>,
         /// Where the tool runs, if not in the event's folder. It may be relative to that.
         folder: Option<String>,

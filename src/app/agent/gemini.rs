@@ -7,7 +7,7 @@ use super::answer::Decision;
 use super::definition::{Agent, Clue, TRUST_THE_FOLDER};
 use super::event::{Event, Trigger};
 use super::json_hooks::{Events, Hook, JsonHooks};
-use super::payload::{field, search, texts, written};
+use super::payload::{field, other_tool, search, texts, written};
 use super::protocol::Protocol;
 use crate::app::guard::Action;
 
@@ -48,10 +48,22 @@ fn recognise(payload: &Value) -> Option<Clue> {
 
 fn trigger(payload: &Value) -> Result<Trigger> {
     Ok(match field(payload, &["hook_event_name"])?.as_str() {
-        "BeforeTool" => call(&field(payload, &["tool_name"])?, &payload["tool_input"])?,
+        "BeforeTool" => call(&tool_name(payload)?, &payload["tool_input"])?,
         "AfterAgent" => Trigger::stop(payload["stop_hook_active"] == true),
         _ => Trigger::Other,
     })
+}
+
+/// Gemini's own spelling of an MCP tool does not show where the server's name ends.
+fn tool_name(payload: &Value) -> Result<String> {
+    let context = &payload["mcp_context"];
+    match context["server_name"]
+        .as_str()
+        .zip(context["tool_name"].as_str())
+    {
+        Some((server, tool)) => Ok(format!("mcp__{server}__{tool}")),
+        None => field(payload, &["tool_name"]),
+    }
 }
 
 fn call(tool: &str, input: &Value) -> Result<Trigger> {
@@ -76,7 +88,7 @@ fn call(tool: &str, input: &Value) -> Result<Trigger> {
             &["include_pattern", "include"],
         ),
         "write_file" | "replace" => vec![written(path()?, input)],
-        _ => Vec::new(),
+        _ => vec![other_tool(tool, input)],
     }))
 }
 

@@ -62,6 +62,18 @@ pub fn written(path: String, input: &Value) -> Action {
     }
 }
 
+/// A tool of an MCP server, or another that the client's module does not list.
+pub fn other_tool(name: &str, input: &Value) -> Action {
+    // The arguments may come as JSON inside a string.
+    let unpacked = input
+        .as_str()
+        .and_then(|text| serde_json::from_str(text).ok());
+    Action::Tool {
+        name: name.to_owned(),
+        input: unpacked.unwrap_or_else(|| input.clone()),
+    }
+}
+
 pub fn patch(input: &Value) -> Result<Vec<Action>> {
     let text = input.as_str().map_or_else(
         || field(input, &["command", "input", "patch"]),

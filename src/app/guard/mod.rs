@@ -10,11 +10,13 @@ use std::rc::Rc;
 use crate::base::finding::Level;
 use crate::base::text;
 use crate::policy::{LockedInstalls, Policy};
-use crate::rules::subject::{AddedText, CommitMessage, MessageOrigin, Stage, Subject};
+use crate::rules::subject::{
+    AddedText, CommitMessage, CommittedFile, MessageOrigin, Stage, Subject,
+};
 use crate::rules::{self, Report};
 use crate::shell::programs::{self, Deed, Effect};
 use crate::shell::workspace::{Access, FileSet, Mode, Workspace};
-use crate::shell::{self, Analysis, Step, Value, patch};
+use crate::shell::{self, Analysis, Step, mcp, patch};
 
 /// A tool call, in terms that every client's tools reduce to.
 #[derive(Debug)]
@@ -33,6 +35,11 @@ pub enum Action {
     },
     Delete(String),
     Patch(Vec<patch::Edit>),
+    /// Any other tool, such as one of an MCP server.
+    Tool {
+        name: String,
+        input: serde_json::Value,
+    },
 }
 
 impl Action {
@@ -44,6 +51,7 @@ impl Action {
             Self::Search { path, .. } => format!("Search {path}"),
             Self::Write { path, .. } => format!("Write {path}"),
             Self::Delete(path) => format!("Delete {path}"),
+            Self::Tool { name, .. } => name.clone(),
             Self::Patch(edits) => edits
                 .iter()
                 .fold("Patch".to_owned(), |line, edit| line + " " + &edit.path),
@@ -134,7 +142,7 @@ pub fn judge(actions: &[Action], cwd: &Path, workspace: &Workspace, policy: &Pol
 }
 
 fn analyse(action: &Action, cwd: &Path, workspace: &Workspace) -> Analysis {
-    let access = |path: &str, mode| file_access(path, mode, cwd, workspace);
+    let access = |path: &str, mode| workspace.tool_access(path, cwd, mode);
     let change = |path, mode, text: &str| Access {
         content: Some(text.into()),
         ..access(path, mode)
@@ -143,6 +151,7 @@ fn analyse(action: &Action, cwd: &Path, workspace: &Workspace) -> Analysis {
         Action::Shell(command) | Action::ForeignShell(command) => {
             return shell::analyse(command, cwd, workspace);
         }
+        Action::Tool { name, input } => return mcp::analyse(name, input, cwd, workspace),
         Action::Read(path) => vec![access(path, Mode::Read)],
         Action::Write { path, text } => vec![change(path, Mode::Write, text)],
         Action::Patch(edits) => edits
@@ -179,15 +188,6 @@ fn analyse(action: &Action, cwd: &Path, workspace: &Workspace) -> Analysis {
         }],
         ..Analysis::default()
     }
-}
-
-/// A file tool's path is no shell word, but clients do expand a leading `~/`.
-fn file_access(path: &str, mode: Mode, cwd: &Path, workspace: &Workspace) -> Access {
-    let path = match path.strip_prefix("~/").zip(workspace.home.as_ref()) {
-        Some((rest, home)) => Value::from(home.join(rest).to_string_lossy()),
-        None => path.into(),
-    };
-    workspace.access(&path, Some(cwd), mode)
 }
 
 fn show_to_rules(
@@ -231,6 +231,9 @@ fn show_to_rules(
                         origin,
                     }));
                 }
+                Effect::Upload { path, text } => {
+                    show_upload(path.as_deref(), text, workspace, &mut show)
+                }
                 Effect::Push(update) => show(&Subject::Ref(update)),
                 Effect::Deed(Deed::Install, _)
                     if passes_locked && locked_install::is_at(index, analysis, workspace) => {}
@@ -270,10 +273,39 @@ fn show_written_text(access: &Access, workspace: &Workspace, show: &mut impl FnM
     }
 }
 
+fn show_upload(
+    path: Option<&str>,
+    text: &str,
+    workspace: &Workspace,
+    show: &mut impl FnMut(&Subject),
+) {
+    let name = path.unwrap_or("the text that it sends");
+    let matches = workspace.settings.secrets.scanner().scan(text, name);
+    show(&Subject::Text(&AddedText::new(
+        name,
+        Stage::Uncommitted,
+        text,
+        &matches,
+        &[],
+    )));
+    if let Some(path) = path {
+        show(&Subject::File(&CommittedFile {
+            path,
+            stage: Stage::Uncommitted,
+            content: &|| Some(Rc::from(text)),
+            earlier: &|| None,
+        }));
+    }
+}
+
 /// Runs `work` with a stack deep enough for the parser, whose recursion grows with the command.
 /// A thread costs more than an ordinary call takes, so only long commands get one.
 pub fn with_room_for<T: Send>(actions: &[Action], work: impl FnOnce() -> T + Send) -> T {
-    let is_long = |action: &Action| matches!(action, Action::Shell(text) | Action::ForeignShell(text) if text.len() > 2000);
+    let is_long = |action: &Action| match action {
+        Action::Shell(text) | Action::ForeignShell(text) => text.len() > 2000,
+        Action::Tool { input, .. } => input.to_string().len() > 2000,
+        _ => false,
+    };
     if !actions.iter().any(is_long) {
         return work();
     }

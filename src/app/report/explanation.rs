@@ -90,6 +90,7 @@ fn describe(effect: &Effect, policy: &Policy) -> String {
             },
             update.branch
         ),
+        Effect::Upload { path, .. } => format!("sends {}", path.as_deref().unwrap_or("text")),
         Effect::Deed(_, what) => what.clone(),
     }
 }

@@ -120,6 +120,16 @@ fn is_stream(path: &Path) -> bool {
 }
 
 impl Workspace<'_> {
+    /// A tool's path is no shell word, but clients do expand a leading `~/`.
+    pub fn tool_access(&self, path: &str, cwd: &Path, mode: Mode) -> Access {
+        let in_home = path.strip_prefix("~/").or((path == "~").then_some(""));
+        let path = match in_home.zip(self.home.as_ref()) {
+            Some((rest, home)) => Value::from(home.join(rest).to_string_lossy()),
+            None => path.into(),
+        };
+        self.access(&path, Some(cwd), mode)
+    }
+
     pub fn access(&self, name: &Value, cwd: Option<&Path>, mode: Mode) -> Access {
         if let Some(files) = &name.files {
             return Access::of_files(files.clone(), mode);

@@ -12,7 +12,7 @@ pub use settings::handler;
 use super::answer::Decision;
 use super::definition::{Agent, Clue};
 use super::event::{Event, Trigger};
-use super::payload::{field, has, written};
+use super::payload::{field, has, other_tool, written};
 use super::protocol::Protocol;
 use crate::app::guard::Action;
 use settings::HookSettings;
@@ -91,7 +91,7 @@ pub fn actions(tool: &str, input: &Value) -> Result<Vec<Action>> {
             glob: field(input, &["glob"]).ok(),
         },
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => written(path()?, input),
-        _ => return Ok(Vec::new()),
+        _ => other_tool(tool, input),
     }])
 }
 

@@ -10,7 +10,7 @@ use crate::app::diagnosis::Diagnosis;
 use crate::base::{paths, store, text};
 
 pub const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
-const MATCHER: &str = "Bash|PowerShell|Monitor|Read|Write|Edit|NotebookEdit|Grep";
+const MATCHER: &str = "Bash|PowerShell|Monitor|Read|Write|Edit|NotebookEdit|Grep|mcp__.*";
 /// A matcher that leaves out one of these is a failure.
 const MAIN_TOOLS: [&str; 4] = ["Bash", "Read", "Write", "Edit"];
 
@@ -80,6 +80,14 @@ impl JsonHooks for HookSettings {
                     file.name,
                     missed.join(", ")
                 ),
+                format!("Set it to `{MATCHER}`."),
+            );
+        } else if !guards
+            .iter()
+            .any(|guard| matches_tool(guard.matcher, "mcp__server__tool"))
+        {
+            diagnosis.warn(
+                format!("the matcher in {} leaves out MCP tools", file.name),
                 format!("Set it to `{MATCHER}`."),
             );
         }
