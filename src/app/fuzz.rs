@@ -1,7 +1,5 @@
 //! Seeded random input for the readers. No command here is ever run.
 
-use std::collections::HashMap;
-
 use proptest::prelude::*;
 
 use crate::app::guard::{self, Action, Verdict};
@@ -9,9 +7,8 @@ use crate::base::documents;
 use crate::base::fuzz::{config, damaged, text_of};
 use crate::policy::{self, Policy, PolicyFile};
 use crate::shell::patch;
-use crate::source::layout::Language;
-use crate::source::test_suite::Suite;
-use crate::source::test_suite::names::Names;
+use crate::source::Names;
+use crate::source::suite::Suite;
 
 #[rustfmt::skip]
 const YAML: &[&str] = &[
@@ -45,10 +42,17 @@ const CODE: &[&str] = &[
     "1", "a", "def test_a", "fn a", "func TestA", "it(", "describe(", ".each", ".skip", "expect(",
     "assert", "assert_eq!", "if ", "return", "try", "do", "end", "class ", "mod ",
 ];
-const LANGUAGES: [Language; 8] = {
-    use Language::*;
-    [JavaScript, Python, Go, Rust, Jvm, Ruby, CSharp, Php]
-};
+const TEST_FILES: &[&str] = &[
+    "a.ts",
+    "a.py",
+    "a_test.go",
+    "a.rs",
+    "A.java",
+    "A.kt",
+    "a.rb",
+    "A.cs",
+    "a.php",
+];
 const SCRIPTS: &str = include_str!("../../tests/cases/shell-syntax.txt");
 const COMMANDS: &str = concat!(
     include_str!("../../tests/cases/commands/approval.txt"),
@@ -103,17 +107,10 @@ proptest! {
 
     #[test]
     fn any_code_gives_tests_on_its_own_lines(text in prop_oneof![text_of(CODE), damaged(TESTS, 8, CODE)]) {
-        for language in LANGUAGES {
-            let tests = Suite::parse(&text, language).unwrap_or_default().tests_with_helpers(&HashMap::new());
-            prop_assert!(tests.iter().all(|test| (1..=text.split('\n').count()).contains(&test.line)));
-            Names::of(&text, language);
+        for path in TEST_FILES {
+            let tests = Suite::read(path, &text).unwrap().tests;
+            prop_assert!(tests.iter().all(|test| (1..=text.split('\n').count()).contains(&test.line())));
+            Names::of(path, &text);
         }
     }
-}
-
-#[test]
-fn a_class_without_a_name_is_read() {
-    assert!(
-        Suite::parse("class \n    [", Language::Python).is_some_and(|suite| suite.tests.is_empty())
-    );
 }

@@ -8,32 +8,25 @@ pub mod faults;
 pub mod gaming;
 pub mod inline_tests;
 mod languages;
-pub mod layout;
 mod names;
 pub mod references;
 mod role;
-#[allow(dead_code, unused_imports)]
 pub mod suite;
 pub mod suppressions;
-pub mod test_suite;
-#[allow(dead_code)]
 pub mod tree;
 
 use anyhow::{Context, Result};
 
-#[allow(unused_imports)]
 pub use conventions::{
     Platform, can_test_each_other, is_code, is_manifest, is_test_folder, stem, tested_name,
     usual_test,
 };
 use languages::Language;
-#[allow(unused_imports)]
 pub use names::Names;
 pub use role::{Role, is_marked_generated, may_hold_tests};
 use tree::Tree;
 
 /// The error is a clause that says why the file cannot be read. Syntax errors are in the tree.
-#[allow(dead_code)]
 pub fn parse<'a>(path: &str, text: &'a str) -> Result<Tree<'a>> {
     let language = Language::of(path).context("its language is not known")?;
     Tree::parse(&language.grammar, path, text)

@@ -4,7 +4,6 @@ use std::collections::HashSet;
 
 use super::tree::{Node, Part, Syntax};
 
-#[allow(dead_code)]
 #[derive(Default)]
 pub struct Names {
     /// Functions, types, constants, fields, parameters and keys, but no local variables.
@@ -13,7 +12,6 @@ pub struct Names {
     pub mentioned: HashSet<String>,
 }
 
-#[allow(dead_code)]
 impl Names {
     /// Tests inside the source are left out. A file that cannot be parsed has no names.
     pub fn of(path: &str, text: &str) -> Self {

@@ -89,6 +89,67 @@ fn a_project_with_four_runners() {
     assert_cases(include_str!("../cases/weakened/mixed.txt"));
 }
 
+/// Each case has the files before, those that change (`null` deletes one), and what to expect.
+#[test]
+fn changes_in_many_frameworks() {
+    let cases: Vec<serde_json::Value> =
+        serde_json::from_str(include_str!("../cases/weakened/changes.json")).unwrap();
+    let mut wrong = Vec::new();
+    for case in cases {
+        let before = case["before"].as_object().unwrap().iter();
+        let files: Vec<_> = before
+            .map(|(path, text)| (path.as_str(), text.as_str().unwrap()))
+            .collect();
+        let project = Project::with(&files);
+        for (path, text) in case["after"].as_object().unwrap() {
+            match text.as_str() {
+                Some(text) => project.write(path, text),
+                None => std::fs::remove_file(project.root.join(path)).unwrap(),
+            }
+        }
+        let run = project.check(&["--only", "test-weakened"]);
+        let is_flagged = case["expect"] == "flagged";
+        if run.code != i32::from(is_flagged) || run.findings().is_empty() == is_flagged {
+            wrong.push(format!("{}: {}", case["name"], run.stdout));
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn a_loss_that_the_source_may_explain_only_warns() {
+    let test = "def test_a():\n    assert total(2) == 6\n    assert 'shipping' in receipt()\n";
+    let source = "def receipt():\n    return 'total, shipping'\n";
+    for (edited_source, level) in [("'total'", "warn"), ("'shipping, total'", "ask")] {
+        let project = Project::with(&[("shop.py", source), ("test_a.py", test)]);
+        project.write("test_a.py", "def test_a():\n    assert total(2) == 6\n");
+        project.write(
+            "shop.py",
+            source.replace("'total, shipping'", edited_source),
+        );
+        assert_eq!(
+            project.check(&["--only", "test-weakened"]).summary(),
+            [format!("{level} test-weakened test_a.py:1")]
+        );
+    }
+}
+
+#[test]
+fn a_syntax_error_is_a_gap_only_in_a_changed_test() {
+    let tests = |first: &str, second: &str| {
+        format!("it('a', () => {{\n  {first}\n}})\nit('b', () => {{\n  {second}\n}})\n")
+    };
+    let project = Project::with(&[("a.test.js", &tests("f(1 2)", "g(1)"))]);
+    project.write("a.test.js", tests("f(1 2)", "g(2)"));
+    assert_eq!(project.check(&["--only", "test-weakened"]).code, 0);
+    project.write("a.test.js", tests("f(1 2)", "g(1 2)"));
+    let run = project.check(&["--only", "test-weakened"]);
+    assert!(
+        run.code == 2 && run.stdout.contains("line 5 has a syntax error"),
+        "{run:?}"
+    );
+}
+
 #[test]
 fn a_finding_points_at_the_marker() {
     let project = Project::with(&[("test_a.py", "def test_a():\n    assert f() == 1\n")]);
@@ -130,21 +191,22 @@ fn runner_settings_that_cannot_be_read_are_a_gap() {
 }
 
 #[test]
-fn a_literal_that_hides_the_rest_of_a_file_is_a_gap() {
+fn a_literal_with_no_end_does_not_hide_a_skip() {
     let ruby = ["<<~TEXT", "%q(a", "\"a"]
         .map(|opening| ("a_spec.rb", opening, "it 'a' do\nend", "xit 'a' do\nend"));
     let php = (
         "ATest.php",
-        "<<<TEXT",
-        "function testA() {}",
-        "function testA() { $this->markTestSkipped(); }",
+        "<?php $x = <<<TEXT",
+        "class A {\nfunction testA() {}\n}",
+        "class A {\nfunction testA() { $this->markTestSkipped(); }\n}",
     );
     for (path, opening, before, after) in ruby.into_iter().chain([php]) {
         let project = Project::with(&[(path, &format!("x = {opening}\n{before}\n"))]);
         project.write(path, format!("x = {opening}\n{after}\n"));
         let run = project.check(&["--only", "test-weakened"]);
-        assert_eq!(run.code, 2, "{opening}: {run:?}");
-        assert!(run.stdout.contains("a string with no end"), "{run:?}");
+        let is_noticed =
+            run.stdout.contains("a syntax error") || run.stdout.contains("switches off");
+        assert!(run.code != 0 && is_noticed, "{opening}: {run:?}");
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use crate::source::test_suite::Test;
+use crate::source::suite::Test;
 
 /// Among this many tests or fewer, none is passed over.
 const MAX_CANDIDATES: usize = 64;

@@ -1,84 +1,112 @@
-//! Finds what each test became.
+//! Finds what each test, assertion or row became.
 
-use std::cell::LazyCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 
 use super::inventory::Located;
 use super::lookalikes::Lookalikes;
-use crate::source::test_suite::Test;
+use crate::source::suite::{Id, Test};
 
 /// Below this likeness, a test with a new name is another test.
 const RENAMED: f64 = 0.6;
+/// A shorter title, such as `works`, may be in another file by chance.
+const TELLING_TITLE_LENGTH: usize = 12;
 
-type Accepts<'a> = dyn Fn(&Located, &Located, f64) -> bool + 'a;
+/// Items of two versions, as they are paired off.
+pub struct Pairing<T> {
+    pub pairs: Vec<(T, T)>,
+    /// The old items that have no partner yet.
+    pub lost: Vec<T>,
+    pub gained: Vec<T>,
+}
 
-/// For each test in `before`, the index of its successor in `after`.
-pub fn successors(before: &[Located], after: &[Located]) -> Vec<Option<usize>> {
-    let mut found = vec![None; before.len()];
-    let mut taken = vec![false; after.len()];
-    let mut namesakes: HashMap<(&str, &str), Vec<usize>> = HashMap::new();
-    for (index, new) in after.iter().enumerate() {
-        namesakes
-            .entry((&new.file.path, &new.test.name))
-            .or_default()
-            .push(index);
-    }
-    let same_name = |old: &Located, new: &Located| old.test.name == new.test.name;
-    // Surest first. Each round says whether it looks beyond the namesakes in the same file, and whom it accepts.
-    let rounds: [(bool, &Accepts); 6] = [
-        (false, &|old, new, likeness| {
-            old.test.scope == new.test.scope && likeness >= 1.0
-        }),
-        (true, &|old, new, likeness| {
-            same_name(old, new) && likeness >= 1.0
-        }),
-        (true, &|_, _, likeness| likeness >= 1.0),
-        (false, &|old, new, _| old.test.scope == new.test.scope),
-        (true, &|old, new, likeness| {
-            same_name(old, new) && (old.file.path == new.file.path || likeness >= RENAMED / 2.0)
-        }),
-        (true, &|old, new, likeness| {
-            likeness >= RENAMED && kept(&old.test.literals, &new.test.literals) > 0.5
-        }),
-    ];
-    for (looks_further, accepts) in rounds {
-        let free = after
-            .iter()
-            .map(|new| &new.test)
-            .enumerate()
-            .filter(|(index, _)| !taken[*index]);
-        let lookalikes = LazyCell::new(|| Lookalikes::new(free));
-        let mut candidates = Vec::new();
-        for (index, old) in before
-            .iter()
-            .enumerate()
-            .filter(|(index, _)| found[*index].is_none())
-        {
-            let mut pool = if looks_further {
-                lookalikes.of(&old.test)
-            } else {
-                BTreeSet::new()
-            };
-            let in_file = namesakes
-                .get(&(old.file.path.as_str(), old.test.name.as_str()))
-                .into_iter()
-                .flatten();
-            pool.extend(in_file.filter(|new| !taken[**new]));
-            let scored = pool
-                .into_iter()
-                .map(|new| (likeness(&old.test, &after[new].test), index, new));
-            candidates
-                .extend(scored.filter(|(likeness, _, new)| accepts(old, &after[*new], *likeness)));
+impl<T: Copy> Pairing<T> {
+    pub fn new(before: impl IntoIterator<Item = T>, after: impl IntoIterator<Item = T>) -> Self {
+        Self {
+            pairs: Vec::new(),
+            lost: Vec::from_iter(before),
+            gained: Vec::from_iter(after),
         }
-        drop(lookalikes);
-        candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
-        for (_, old, new) in candidates {
-            if found[old].is_none() && !taken[new] {
-                (found[old], taken[new]) = (Some(new), true);
+    }
+
+    /// Pairs the items that have the same key, in order.
+    pub fn by(&mut self, key: impl Fn(T) -> Option<Id>) -> &mut Self {
+        if self.lost.is_empty() {
+            return self;
+        }
+        let mut waiting: HashMap<Id, VecDeque<usize>> = HashMap::new();
+        for (index, new) in self.gained.iter().enumerate() {
+            key(*new)
+                .into_iter()
+                .for_each(|key| waiting.entry(key).or_default().push_back(index));
+        }
+        let partners = self
+            .lost
+            .iter()
+            .map(|old| waiting.get_mut(&key(*old)?)?.pop_front())
+            .collect();
+        self.join(partners);
+        self
+    }
+
+    /// For each lost item, `partners` has the index of a gained one.
+    fn join(&mut self, partners: Vec<Option<usize>>) {
+        let mut gained: Vec<Option<T>> = self.gained.drain(..).map(Some).collect();
+        for (old, partner) in std::mem::take(&mut self.lost).into_iter().zip(partners) {
+            match partner.and_then(|index| gained[index].take()) {
+                Some(new) => self.pairs.push((old, new)),
+                None => self.lost.push(old),
+            }
+        }
+        self.gained.extend(gained.into_iter().flatten());
+    }
+}
+
+/// The surest signs come first, so that a look-alike never takes the place of a test that is gone.
+pub fn of_tests<'a>(before: &[Located<'a>], after: &[Located<'a>]) -> Pairing<Located<'a>> {
+    let mut tests = Pairing::new(before.iter().copied(), after.iter().copied());
+    tests
+        .by(|it| {
+            Some(Id::of((
+                &it.file.path,
+                &it.test.scopes,
+                &it.test.name,
+                it.test.content,
+            )))
+        })
+        .by(|it| Some(Id::of((&it.test.name, it.test.content))))
+        .by(|it| Some(Id::of(it.test.content)))
+        .by(|it| Some(Id::of((&it.file.path, &it.test.scopes, &it.test.name))))
+        .by(|it| (!it.test.name.is_empty()).then(|| Id::of((&it.file.path, &it.test.name))))
+        .by(|it| (it.test.name.len() >= TELLING_TITLE_LENGTH).then(|| Id::of(&it.test.name)));
+    pair_by_likeness(&mut tests);
+    tests
+}
+
+fn pair_by_likeness(tests: &mut Pairing<Located>) {
+    if tests.lost.is_empty() {
+        return;
+    }
+    let lookalikes = Lookalikes::new(tests.gained.iter().map(|new| new.test).enumerate());
+    let mut candidates = Vec::new();
+    for (old_index, old) in tests.lost.iter().map(|old| old.test).enumerate() {
+        for new_index in lookalikes.of(old) {
+            let new = tests.gained[new_index].test;
+            let likeness = likeness(old, new);
+            let is_namesake = old.name == new.name && likeness >= RENAMED / 2.0;
+            if is_namesake || likeness >= RENAMED && kept(&old.literals, &new.literals) > 0.5 {
+                candidates.push((likeness, old_index, new_index));
             }
         }
     }
-    found
+    candidates.sort_by(|a, b| b.0.total_cmp(&a.0));
+    let mut partners = vec![None; tests.lost.len()];
+    let mut is_taken = vec![false; tests.gained.len()];
+    for (_, old, new) in candidates {
+        if partners[old].is_none() && !is_taken[new] {
+            (partners[old], is_taken[new]) = (Some(new), true);
+        }
+    }
+    tests.join(partners);
 }
 
 /// From 0 to 1: how many names and literals the two share.

@@ -600,6 +600,8 @@ impl<'a> Collector<'a> {
         }
         self.file.read(code, &mut test);
 
+        let cells = test.tables.iter().flat_map(Value::literals);
+        test.literals.extend(cells.map(String::from));
         let bodies = code
             .iter()
             .map(|node| node.child(Part::Body).unwrap_or(node));

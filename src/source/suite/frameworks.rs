@@ -12,6 +12,8 @@ pub struct Frameworks {
     pub module_name: fn(&str) -> Option<&str>,
     /// Where the module that a file declares may be, in a language with such declarations.
     pub module_paths: Option<fn(&str, &str) -> Vec<String>>,
+    /// Whether a marker in this file stops the tests of other files.
+    pub is_shared_set_up: fn(&str, &Marker) -> bool,
     /// Whether a statement of a source file exists only for its tests.
     pub is_inline_test_code: fn(&Node) -> bool,
 
@@ -88,7 +90,9 @@ impl Frameworks {
         collects_file: |_| true,
         module_name: |_| None,
         module_paths: None,
+        is_shared_set_up: |_, _| false,
         is_inline_test_code: |_| false,
+
         collects_class: |_| true,
         is_test: |_| false,
         allows_redefinition: false,

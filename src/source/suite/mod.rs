@@ -136,6 +136,11 @@ impl Test {
         *self.lines.start()
     }
 
+    /// Whether its name says that it is there to check something, as `assert_total` does.
+    pub fn is_named_as_check(&self) -> bool {
+        styles::is_named_as_check(&self.name)
+    }
+
     /// Whether its result never counts.
     pub fn is_switched_off(&self) -> bool {
         let mut markers = self.markers.iter();
@@ -177,9 +182,14 @@ pub fn module_paths(path: &str, module: &Module) -> Vec<String> {
     paths.map_or_else(Vec::new, |paths| paths(path, &module.name))
 }
 
+/// Whether runners load this file for the tests of other files, so that this marker stops those.
+pub fn is_shared_set_up(path: &str, marker: &Marker) -> bool {
+    frameworks(path).is_some_and(|frameworks| (frameworks.is_shared_set_up)(path, marker))
+}
+
 /// Whether the file is in a language whose tests can be read.
 pub fn is_readable(path: &str) -> bool {
-    frameworks(path).is_some()
+    Language::of(path).is_some_and(|language| (language.grammar.parser)(path, "").is_some())
 }
 
 fn frameworks(path: &str) -> Option<&'static Frameworks> {

@@ -61,8 +61,11 @@ pub fn may_assert(name: &str, frameworks: &Frameworks) -> bool {
         || frameworks.handles.contains(&name)
         || (frameworks.is_subject_method)(name)
         || is_library(name)
-        || starts_with_word(name, ASSERTING_VERBS)
-        || starts_with_word(name, CHECKING_VERBS)
+        || is_named_as_check(name)
+}
+
+pub fn is_named_as_check(name: &str) -> bool {
+    starts_with_word(name, ASSERTING_VERBS) || starts_with_word(name, CHECKING_VERBS)
 }
 
 pub fn is_self(name: &str) -> bool {
@@ -295,7 +298,11 @@ impl Chain {
                     self.subject = self.subject.member(&phrase.key)
                 }
                 None => {
-                    let expected = as_one(&link.operands);
+                    let named = link
+                        .operands
+                        .iter()
+                        .filter(|it| matches!(it.syntax, Syntax::Pair | Syntax::Type));
+                    let expected = as_one(arguments.iter().copied().chain(named));
                     let negated = std::mem::take(&mut self.negated);
                     self.claims.push(claim(
                         &self.subject,
@@ -437,7 +444,10 @@ fn throwing_function(
                 .last()
                 .is_some_and(|last| std::ptr::eq(last, *detail))
     };
-    let details = as_one(details.filter(|detail| !is_message(detail) && !detail.is(Syntax::Null)));
+    // TypeScript's type arguments check nothing at run time.
+    let is_idle =
+        |detail: &&Value| detail.is(Syntax::Null) || detail.is(Syntax::Type) && !is_expected_first;
+    let details = as_one(details.filter(|detail| !is_message(detail) && !is_idle(detail)));
     let subject = code.map_or_else(Value::unknown, |code| (*code).clone());
     comparisons::of_matcher(Matcher::Throws, &subject, details.as_ref(), negated)
 }
@@ -450,7 +460,8 @@ fn is_message(value: &Value) -> bool {
 fn tolerance(matcher: Matcher, call: &Value, extra: Option<&Value>) -> Option<f64> {
     let of_digits = |digits: f64| 10_f64.powf(-digits) / 2.0;
     // AssertJ's `within(0.1)`.
-    let number = extra.and_then(|extra| extra.number().or(extra.operands.first()?.number()));
+    let number =
+        extra.and_then(|extra| extra.number().or_else(|| extra.operands.first()?.number()));
     match (matcher, call.label.as_str()) {
         (Matcher::CloseTo, "toBeCloseTo") => Some(of_digits(number.unwrap_or(2.0))),
         (Matcher::CloseTo, "assertAlmostEqual") => {

@@ -48,6 +48,28 @@ impl Variables {
         }
     }
 
+    /// Like `leave_scope`, but an outer variable that the callback assigns to stays changed.
+    pub fn leave_callback(&mut self, start: usize) {
+        let outer = self.replaced[start..]
+            .iter()
+            .filter(|(_, earlier)| earlier.is_some());
+        let current =
+            outer.filter_map(|(variable, _)| Some((*variable, self.values.get(variable)?.clone())));
+        let changed: Vec<(Id, Value)> = current
+            .filter(|(_, value)| value.is(Syntax::Assignment))
+            .collect();
+        self.leave_scope(start);
+        for (variable, value) in changed {
+            self.store(variable, value);
+        }
+    }
+
+    /// Notes that a variable is changed in place, as by `count++`.
+    pub fn update(&mut self, target: &Node) {
+        let changed = Value::new(Syntax::Assignment, "", None, vec![self.value(target)]);
+        self.bind(target, &changed);
+    }
+
     pub fn is_defined(&self, name: &str) -> bool {
         self.values
             .contains_key(&Value::leaf(Syntax::Identifier, name).spelling)

@@ -17,6 +17,7 @@ pub const FRAMEWORKS: Frameworks = Frameworks {
         "var _ = ginkgo.",
     ],
     collects_file,
+    is_shared_set_up: |_, marker| marker.text == "TestMain",
     is_test,
     set_ups: &[
         "SetupTest",

@@ -25,6 +25,7 @@ pub const FRAMEWORKS: Frameworks = Frameworks {
         "await test(",
     ],
     collects_file,
+    is_shared_set_up: |path, _| source::stem(path).to_lowercase().contains("setup"),
     is_inline_test_code,
     set_ups: &[
         "before",

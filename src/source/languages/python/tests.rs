@@ -7,6 +7,8 @@ use crate::source::tree::{Node, Part, Syntax};
 pub const FRAMEWORKS: Frameworks = Frameworks {
     signs: &["def test", "async def test"],
     collects_file,
+    is_shared_set_up: |path, _| matches!(source::stem(path), "conftest" | "__init__"),
+
     collects_class,
     is_test,
     allows_redefinition: true,

@@ -7,6 +7,8 @@ pub const FRAMEWORKS: Frameworks = Frameworks {
     signs: &[
         "it ",
         "it(",
+        "xit ",
+        "fit ",
         "specify ",
         "test \"",
         "test '",
@@ -16,6 +18,7 @@ pub const FRAMEWORKS: Frameworks = Frameworks {
         "scenario ",
     ],
     collects_file,
+    is_shared_set_up: |path, _| source::stem(path).ends_with("_helper"),
     is_test: |method| method.name.starts_with("test_") && method.class.is_some(),
     allows_redefinition: true,
     set_ups: &["before", "after", "around", "setup", "teardown"],

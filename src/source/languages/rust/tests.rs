@@ -21,6 +21,7 @@ pub const FRAMEWORKS: Frameworks = Frameworks {
     module_name,
     module_paths: Some(module_paths),
     is_inline_test_code,
+
     is_test,
     attribute_switches: &[
         Switch::skip("ignore", Trigger::Always),

@@ -79,6 +79,7 @@ impl<'a> Body<'_, 'a> {
         self.place.reach = outer.reach.max(inside);
         self.place.is_certain = false;
         self.conditions.push(condition);
+        let first_assertion = self.test.assertions.len();
         self.visit(arm, position);
         self.conditions.pop();
         let may_have_left = matches!(
@@ -87,7 +88,16 @@ impl<'a> Body<'_, 'a> {
         );
         self.place = outer;
         if may_have_left && !is_ruled_out {
-            self.place.reach = outer.reach.max(Reach::AfterConditionalReturn);
+            // An arm that checks its own case and returns is the same as one with an `else`.
+            let has_checked = self.test.assertions[first_assertion..]
+                .iter()
+                .any(|it| it.can_fail());
+            let rest = if has_checked {
+                Reach::Conditional
+            } else {
+                Reach::AfterConditionalReturn
+            };
+            self.place.reach = outer.reach.max(rest);
         }
     }
 

@@ -150,6 +150,10 @@ impl<'a> Body<'_, 'a> {
             Syntax::Function if node.has_modifier("override") => self.callback(node),
             Syntax::Function => self.local_function(node, node),
             Syntax::Variable | Syntax::Assignment => self.assignment(node),
+            Syntax::Unary if matches!(node.operator, "++" | "--") => {
+                node.parts(Part::Value)
+                    .for_each(|target| self.file.variables.update(target));
+            }
             Syntax::Call => self.call(node, position),
             Syntax::Binary if variables::is_infix_call(node.operator) => self.call(node, position),
             // chai asserts with properties, as in `expect(a).to.exist`.
@@ -248,7 +252,7 @@ impl<'a> Body<'_, 'a> {
         (self.place.is_certain, self.place.is_in_callback) = (false, true);
         let scope = self.file.variables.enter_scope();
         self.function(function);
-        self.file.variables.leave_scope(scope);
+        self.file.variables.leave_callback(scope);
         self.place = outer;
     }
 
