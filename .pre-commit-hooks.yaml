@@ -1,7 +1,8 @@
-# Each needs `banister` on PATH. `verbose` shows warnings, which pre-commit hides when a hook passes.
+# Without `banister` on PATH, each says so and passes. `verbose` shows warnings, which pre-commit hides when a hook passes.
 - id: banister-pre-commit
   name: banister (staged changes)
-  entry: banister git-hook pre-commit
+  entry: |-
+    sh -c 'if command -v banister >/dev/null 2>&1; then banister git-hook pre-commit "$@"; else echo "Banister guards this project, but the banister command is not on the PATH, so this was not checked. Install it with cargo install --locked --path . in a clone of Banister, or from its releases." >&2; fi' --
   language: system
   stages: [pre-commit]
   pass_filenames: false
@@ -11,7 +12,8 @@
 
 - id: banister-commit-msg
   name: banister (commit message)
-  entry: banister git-hook commit-msg
+  entry: |-
+    sh -c 'if command -v banister >/dev/null 2>&1; then banister git-hook commit-msg "$@"; else echo "Banister guards this project, but the banister command is not on the PATH, so this was not checked. Install it with cargo install --locked --path . in a clone of Banister, or from its releases." >&2; fi' --
   language: system
   stages: [commit-msg]
   verbose: true
@@ -19,7 +21,8 @@
 
 - id: banister-pre-push
   name: banister (push)
-  entry: banister git-hook pre-push
+  entry: |-
+    sh -c 'if command -v banister >/dev/null 2>&1; then banister git-hook pre-push "$@"; else echo "Banister guards this project, but the banister command is not on the PATH, so this was not checked. Install it with cargo install --locked --path . in a clone of Banister, or from its releases." >&2; fi' --
   language: system
   stages: [pre-push]
   pass_filenames: false

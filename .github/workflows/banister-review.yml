@@ -12,7 +12,7 @@ jobs:
   signal:
     name: signal
     # A plain comment changes no approval, but an edit may have taken the command out.
-    if: >-
+    if: |-
       github.event.review.state != 'commented'
       || contains(github.event.review.body, '/banister approve')
       || contains(github.event.changes.body.from, '/banister approve')

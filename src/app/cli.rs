@@ -188,6 +188,12 @@ pub struct InitArgs {
     /// Where the workflow gets the Action from
     #[arg(long, value_name = "OWNER/REPO@REF", conflicts_with = "user")]
     pub action: Option<String>,
+    /// Write hooks that refuse while Banister is not installed, instead of warning
+    #[arg(long)]
+    pub strict: bool,
+    /// Give the client hooks only, and no permission rules
+    #[arg(long)]
+    pub no_permissions: bool,
 }
 
 #[derive(Args)]

@@ -13,6 +13,8 @@ pub enum Change {
     Lines { text: String, before: Option<usize> },
     /// As `Lines`, at the top of a shell script that must be executable.
     Script(String),
+    /// Text that an earlier `init` wrote, wherever the file still has it.
+    Replace { old: String, new: String },
     /// The file moves to the second path, and this script takes its place.
     Displace(String, PathBuf),
 }

@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::guarded::Guard;
-use super::install_hint::unless_installed;
+use super::install_hint::{IfMissing, unwrap_agent_hook};
 use crate::base::documents::{self, at, entries, items, plain, strings};
 use crate::base::paths;
 
@@ -242,6 +242,16 @@ impl AgentSettings {
 }
 
 impl Hook {
+    /// What it does while Banister is not installed, if `init` wrote it.
+    pub fn if_missing(&self) -> Option<IfMissing> {
+        unwrap_agent_hook(&self.command).map(|(form, _)| form)
+    }
+
+    /// Whether it lets a call through while Banister is not installed.
+    pub fn excuses_missing_binary(&self) -> bool {
+        self.if_missing().is_some_and(|form| !form.refuses())
+    }
+
     /// Whether it calls `banister hook` and nothing else.
     pub fn is_banister(&self) -> bool {
         let mut words = bare_call(&self.command).split(' ');
@@ -250,13 +260,9 @@ impl Hook {
     }
 }
 
-/// The command without what `init` puts around it to fail closed.
+/// The command without what `init` puts around it for a missing or failing binary.
 fn bare_call(command: &str) -> &str {
-    let call = [1, 2].into_iter().find_map(|code| {
-        command
-            .strip_prefix(&unless_installed(code))?
-            .strip_prefix("; ")
-    });
+    let call = unwrap_agent_hook(command).map(|(_, call)| call);
     call.unwrap_or(command).trim_end_matches(" || exit 2")
 }
 

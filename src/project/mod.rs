@@ -2,6 +2,7 @@
 
 pub mod agents;
 mod formats;
+pub mod formatters;
 pub mod git_hooks;
 pub mod guarded;
 pub mod install_hint;

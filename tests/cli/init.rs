@@ -14,7 +14,7 @@ impl Project {
     }
 
     /// Every file and folder of the work tree, and git's hooks.
-    fn files(&self) -> BTreeMap<String, Vec<u8>> {
+    pub fn files(&self) -> BTreeMap<String, Vec<u8>> {
         fn walk(path: &Path, files: &mut BTreeMap<String, Vec<u8>>) {
             files.insert(
                 path.display().to_string(),
@@ -36,12 +36,12 @@ impl Project {
         files
     }
 
-    fn yaml(&self, path: &str) -> Value {
+    pub fn yaml(&self, path: &str) -> Value {
         serde_yaml::from_str(&self.read(path)).unwrap()
     }
 
     #[track_caller]
-    fn assert_refuses_a_secret(&self) {
+    pub fn assert_refuses_a_secret(&self) {
         self.write("leak.txt", token(1));
         self.git(&["add", "leak.txt"]);
         let run = self.try_git(&["commit", "-m", "docs: leak"]);
@@ -53,7 +53,7 @@ impl Project {
     }
 }
 
-const SETTINGS: &str = "\u{feff}{\r\n\t// mine\r\n\t\"z\": 1,\r\n\t\"permissions\": {\"deny\": [\"Read(.env)\"]},\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": []}]}\r\n}";
+const SETTINGS: &str = "\u{feff}{\r\n\t\"z\": 1,\r\n\t\"permissions\": {\"deny\": [\"Read(.env)\"]},\r\n\t\"hooks\": {\"Stop\": [{\"hooks\": []}]}\r\n}";
 
 #[test]
 fn the_stack_decides_the_checks_and_the_workflows_steps() {
@@ -141,7 +141,7 @@ fn other_habits_and_branch_names_are_respected() {
             .init(&[])
             .contains("requires the status check `banister`")
     );
-    let expected = json!({"version": 1, "rules": {"commit-message": "warn"}, "protected-branches": ["trunk", "main", "master"], "checks": [{"preset": "typescript"}]});
+    let expected = json!({"version": 1, "requires": "0.2", "packages": {"locked-installs": "pass"}, "rules": {"commit-message": "off"}, "protected-branches": ["trunk", "main", "master"], "checks": [{"preset": "typescript"}]});
     assert_eq!(project.yaml(".banister.yml"), expected);
 }
 
@@ -163,18 +163,18 @@ fn it_merges_changes_nothing_twice_and_is_undone_byte_for_byte() {
         (".gitignore", "dist"),
         ("AGENTS.md", ""),
         ("Cargo.toml", ""),
-        (".gemini/x", ""),
+        (".gemini/settings.json", "{\n  // mine\n  \"a\": 1\n}\n"),
     ]);
     project.write_script(".git/hooks/pre-commit", "echo mine");
     let before = project.files();
     assert!(
         project
             .init(&["--template"])
-            .contains("Remove the comments")
+            .contains("disable bypass mode")
     );
     let settings = project.read(".claude/settings.json");
     assert!(
-        settings.starts_with("\u{feff}{\r\n\t// mine\r\n\t\"z\": 1,")
+        settings.starts_with("\u{feff}{\r\n\t\"z\": 1,")
             && settings.matches("Read(.env)").count() == 1,
         "{settings}"
     );
@@ -203,17 +203,14 @@ fn it_merges_changes_nothing_twice_and_is_undone_byte_for_byte() {
 }
 
 #[test]
-fn of_what_init_writes_only_the_wider_allow_rules_need_approval() {
+fn nothing_that_init_writes_needs_approval() {
     let project = Project::with(&[(".husky/pre-commit", "npm test\n")]);
     project.init(&[
         "--template",
         "--agent",
         "claude,codex,gemini,copilot,cursor",
     ]);
-    assert_eq!(
-        project.check(&[]).summary(),
-        ["ask guard-weakened .claude/settings.json:3"]
-    );
+    project.check(&[]).assert_no_findings();
 }
 
 #[test]
@@ -280,7 +277,14 @@ fn nothing_is_written_without_consent_or_beside_a_file_that_cannot_be_parsed() {
     }
     assert_eq!(project.files(), before);
 
-    for broken in ["{\"a\": 1,}", "{\"hooks\": []}", "[]", "{"] {
+    for broken in [
+        "{\"a\": 1,}",
+        "{\"hooks\": []}",
+        "[]",
+        "{",
+        "// mine\n{}",
+        "{\"model\": 5}",
+    ] {
         project.write(".claude/settings.json", broken);
         let before = project.files();
         let run = project.banister(&["init", "--yes"]);
@@ -344,7 +348,7 @@ fn hook_managers_get_entries_of_their_own() {
         (".husky/pre-commit", "npm test\n"),
     ]);
     let before = project.files();
-    project.init(&[]);
+    project.init(&["--strict"]);
     let hooks = project.yaml("lefthook.yml");
     assert_eq!(
         hooks["pre-commit"]["commands"],
@@ -368,27 +372,6 @@ fn hook_managers_get_entries_of_their_own() {
     assert!(project.init(&[]).starts_with("Nothing to change"));
     project.banister(&["uninstall", "--yes"]);
     assert_eq!(project.files(), before);
-}
-
-#[test]
-fn without_the_binary_a_tool_call_is_refused_with_a_hint_but_a_turn_may_end() {
-    let project = Project::with(&[]);
-    project.init(&[]);
-    let hooks = &project.yaml(".claude/settings.json")["hooks"];
-    for (event, code) in [("PreToolUse", 2), ("Stop", 1)] {
-        let script = hooks[event][0]["hooks"][0]["command"].as_str().unwrap();
-        let run = run(
-            project
-                .command("/bin/sh")
-                .args(["-c", script])
-                .env("PATH", "/nowhere"),
-            "{}",
-        );
-        assert!(
-            run.code == code && run.stderr.contains("cargo install"),
-            "{run:?}"
-        );
-    }
 }
 
 #[test]

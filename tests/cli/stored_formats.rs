@@ -26,7 +26,7 @@ fn json_sample(name: &str) -> Value {
 }
 
 /// The project as that release's `init` left it, moved to another folder since.
-fn initialised() -> Project {
+pub fn initialised() -> Project {
     let project = Project::with(&BEFORE_INIT);
     for edit in json_sample("receipt.json")["edits"].as_array().unwrap() {
         let path = edit["path"].as_str().unwrap();

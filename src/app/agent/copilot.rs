@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::answer::Decision;
 use super::claude;
-use super::definition::{Agent, Clue, TRUST_THE_FOLDER};
+use super::definition::{Agent, Clue, Installation, TRUST_THE_FOLDER};
 use super::event::{Event, Trigger};
 use super::json_hooks::{Events, Hook, JsonHooks};
 use super::payload::{field, has, patch, search, written};
@@ -142,7 +142,7 @@ impl JsonHooks for HookSettings {
         json!({"toolName": "bash", "toolArgs": input})
     }
 
-    fn settings(&self, hooks: Value, _checks: &[String]) -> Value {
+    fn settings(&self, hooks: Value, _installation: &Installation) -> Value {
         json!({"version": 1, "hooks": hooks})
     }
 

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::answer::Decision;
-use super::definition::{Agent, Clue, TRUST_THE_FOLDER};
+use super::definition::{Agent, Clue, Installation, TRUST_THE_FOLDER};
 use super::event::{Event, Trigger};
 use super::json_hooks::{Events, Hook, JsonHooks};
 use super::payload::{field, has, other_tool, search, written};
@@ -123,7 +123,7 @@ impl JsonHooks for HookSettings {
         json!({"hook_event_name": "preToolUse", "cursor_version": "1", "tool_name": "Shell", "tool_input": input})
     }
 
-    fn settings(&self, hooks: Value, _checks: &[String]) -> Value {
+    fn settings(&self, hooks: Value, _installation: &Installation) -> Value {
         json!({"version": 1, "hooks": hooks})
     }
 }

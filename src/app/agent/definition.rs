@@ -8,6 +8,7 @@ use super::protocol::Protocol;
 use crate::app::diagnosis::Diagnosis;
 use crate::app::file_change::Change;
 use crate::policy::Policy;
+use crate::project::install_hint::IfMissing;
 
 pub const TRUST_THE_FOLDER: &str =
     "trust this folder when the client asks; it skips the hooks of an untrusted one";
@@ -50,11 +51,14 @@ pub enum Clue {
 /// How a client is made to call Banister. Most have JSON settings, and implement `JsonHooks` to get
 /// this. One that loads a plugin implements it directly, with the plugin as a `Change::File`.
 pub trait Hooks: Sync {
-    /// What `init` puts in the agent's file.
-    fn content(&self, installation: &Installation) -> Change;
+    /// What `init` does to the agent's file.
+    fn changes(&self, installation: &Installation) -> Vec<Change>;
 
-    /// What the person must mend in that file before it takes effect.
-    fn advice(&self, file: &Path) -> Option<String>;
+    /// What the person must know of these changes, beyond that they add hooks.
+    fn notice(&self, installation: &Installation) -> Option<String>;
+
+    /// Why the client would ignore a file with this text, if it would.
+    fn obstacle(&self, present: &str) -> Option<String>;
 
     /// Tries the hooks for `doctor`, and returns whether there are any.
     fn examine(
@@ -70,8 +74,11 @@ pub trait Hooks: Sync {
 pub struct Installation<'a> {
     /// Such as `banister hook --agent codex`.
     pub command: &'a str,
-    /// The commands of the project's checks.
-    pub checks: &'a [String],
+    pub if_missing: &'a IfMissing,
+    /// What the agent's file holds now.
+    pub present: &'a str,
+    /// The project's commands that need no prompt. `None` if the client is to get no permission rules.
+    pub allowed: Option<&'a [String]>,
 }
 
 impl Agent {

@@ -13,10 +13,11 @@ pub use git_hooks::PROBE_VARIABLE;
 
 use crate::app::agent;
 use crate::app::diagnosis::{Diagnosis, RUN_INIT};
+use crate::app::setup::known_action;
 use crate::base::paths;
 use crate::git::Repo;
 use crate::policy::Policy;
-use crate::project::install_hint::INSTALL_HINT;
+use crate::project::install_hint::{IfMissing, Response};
 
 pub fn examine(repo: &Repo, policy: Result<Policy>) -> Diagnosis {
     let mut diagnosis = Diagnosis::default();
@@ -24,7 +25,7 @@ pub fn examine(repo: &Repo, policy: Result<Policy>) -> Diagnosis {
         Some(path) => diagnosis.fine(format!("`banister` is on the PATH, at {}", path.display())),
         None => diagnosis.fail(
             "`banister` is not on the PATH, where the hooks look for it",
-            INSTALL_HINT,
+            IfMissing::new(Response::Warn, known_action(&repo.root).as_deref()).advice(),
         ),
     }
     let policy = policy::examine(&mut diagnosis, &repo.root, policy);

@@ -2,25 +2,75 @@
 
 use std::path::Path;
 
-use super::plan::Plan;
+use super::known_action;
+use super::plan::{Choices, Plan};
 use crate::app::agent::{self, Agent, Installation};
+use crate::base::text;
+use crate::project::install_hint::{IfMissing, Response};
 
-/// `base` is the repository's root, or the home folder. With none `chosen`, those in use are set up.
-pub fn plan(plan: &mut Plan, chosen: &[&Agent], base: &Path, for_user: bool, checks: &[String]) {
-    let agents = if chosen.is_empty() {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Project,
+    User,
+}
+
+/// `base` is the repository's root, or the home folder. `allowed` are commands that need no prompt.
+pub fn plan(plan: &mut Plan, base: &Path, reach: Reach, choices: &Choices, allowed: &[String]) {
+    let agents = if choices.agents.is_empty() {
         &in_use(base)
     } else {
-        chosen
+        choices.agents
     };
+    let if_missing = &if_missing(base, reach, choices);
     for agent in agents {
-        let file = agent.file(base, for_user);
-        let command = &hook_command(agent, for_user);
-        plan.next_steps.extend(agent.hooks.advice(&file));
-        plan.add(file, agent.hooks.content(&Installation { command, checks }));
+        let file = agent.file(base, reach == Reach::User);
+        let present = &text::read(&file).unwrap_or_default();
+        let installation = Installation {
+            command: &hook_command(agent, reach == Reach::User),
+            if_missing,
+            present,
+            allowed: (!choices.omits_permissions).then_some(allowed),
+        };
+        if let Some(obstacle) = agent.hooks.obstacle(present) {
+            plan.obstacles.push(format!(
+                "{} cannot be edited: {} would ignore it, hooks included, since {obstacle}",
+                file.display(),
+                agent.name
+            ));
+        }
+        plan.notes.extend(agent.hooks.notice(&installation));
+        for change in agent.hooks.changes(&installation) {
+            plan.add(file.clone(), change);
+        }
         if let Some(step) = agent.trust_step {
             plan.next_steps.push(format!("{}: {step}.", agent.name));
         }
     }
+}
+
+/// Each teammate runs a plain `init`, which must not undo the project's `--strict`.
+pub fn if_missing(base: &Path, reach: Reach, choices: &Choices) -> IfMissing {
+    let files = agent::ALL
+        .iter()
+        .map(|agent| agent.file(base, reach == Reach::User));
+    let written: Vec<IfMissing> = files
+        .filter_map(|file| IfMissing::written_in(&text::read(&file).ok()?))
+        .collect();
+    let is_strict =
+        choices.is_strict || written.iter().any(|form| form.response == Response::Refuse);
+    let known = known_action(base);
+    let action = choices
+        .action
+        .or(known.as_deref())
+        .or(written.iter().find_map(IfMissing::source));
+    IfMissing::new(
+        if is_strict {
+            Response::Refuse
+        } else {
+            Response::Warn
+        },
+        action,
+    )
 }
 
 fn in_use(base: &Path) -> Vec<&'static Agent> {

@@ -4,19 +4,19 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::json_edit;
-use super::plan::Item;
+use super::plan::{Item, is_yaml};
 use crate::app::file_change::Change;
 use crate::base::{documents, paths};
 
 const BOM: &str = "\u{feff}";
 
 /// One file's change. Stored in the receipt, so its fields may only be added to.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Edit {
     #[serde(with = "crate::app::state::stored_path")]
     pub path: PathBuf,
@@ -30,6 +30,60 @@ pub struct Edit {
     /// A file that is moved first, from the one path to the other.
     #[serde(with = "crate::app::state::stored_path")]
     pub moved: Option<(PathBuf, PathBuf)>,
+    /// The text whose place `added` took.
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    pub replaced: String,
+    /// Kept in place of `before` and `after` for a private file. See [`json_edit::stencil`].
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub stencil: Option<String>,
+}
+
+impl Edit {
+    /// Whether it writes to this file, perhaps by another of its names.
+    fn writes_to(&self, path: &Path) -> bool {
+        self.path == path || self.moved.is_none() && paths::real(&self.path) == paths::real(path)
+    }
+}
+
+/// What a file will hold once these edits are carried out.
+pub fn read_after(edits: &[Edit], path: &Path) -> Result<Option<String>> {
+    match edits.iter().rfind(|edit| edit.writes_to(path)) {
+        Some(edit) => Ok(edit.after.clone()),
+        None => read(path),
+    }
+}
+
+/// The same change with one edit for each file.
+pub fn combined(edits: &[Edit]) -> Vec<Edit> {
+    let mut all: Vec<Edit> = Vec::new();
+    for edit in edits {
+        let is_earlier = |other: &&mut Edit| {
+            other.path == edit.path || edit.moved.is_none() && other.writes_to(&edit.path)
+        };
+        match all.iter_mut().rfind(is_earlier) {
+            Some(earlier) => {
+                earlier.after.clone_from(&edit.after);
+                earlier.is_script |= edit.is_script;
+                earlier.moved = earlier.moved.take().or_else(|| edit.moved.clone());
+            }
+            None => all.push(edit.clone()),
+        }
+    }
+    all
+}
+
+/// Fails if a file is no longer what its [`combined`] edit was worked out from.
+pub fn ensure_unchanged(edits: &[Edit]) -> Result<()> {
+    for edit in edits {
+        // A hook that is to be wrapped is moved as it is then, whatever it holds.
+        let is_kept = edit.moved.is_some() && edit.after.is_some();
+        ensure!(
+            is_kept || read(&edit.path).ok().flatten() == edit.before,
+            "nothing was changed, because {} was changed in the meantime; run the command again",
+            edit.path.display()
+        );
+    }
+    Ok(())
 }
 
 /// Exactly as saved, since the file is written back. Text that is not UTF-8 is refused.
@@ -56,11 +110,7 @@ pub fn inside_bom(text: &str, change: impl FnOnce(&str) -> Result<String>) -> Re
 pub fn prepare(items: &[Item]) -> Result<Vec<Edit>> {
     let mut edits: Vec<Edit> = Vec::new();
     for item in items {
-        let pending = edits
-            .iter()
-            .rfind(|edit| edit.path == item.path)
-            .map(|edit| edit.after.clone());
-        let edit = edit(item, pending).with_context(|| {
+        let edit = edit(item, &edits).with_context(|| {
             format!(
                 "nothing was changed, because {} cannot be edited",
                 item.path.display()
@@ -71,67 +121,58 @@ pub fn prepare(items: &[Item]) -> Result<Vec<Edit>> {
     Ok(edits)
 }
 
-fn edit(item: &Item, pending: Option<Option<String>>) -> Result<Option<Edit>> {
-    let path = item.path.clone();
-    let is_script = matches!(item.change, Change::Script(_) | Change::Displace(..));
+fn edit(item: &Item, earlier: &[Edit]) -> Result<Option<Edit>> {
     let mut edit = Edit {
-        path,
-        before: None,
-        after: None,
-        added: Value::Null,
-        is_script,
-        moved: None,
+        path: item.path.clone(),
+        is_script: matches!(item.change, Change::Script(_) | Change::Displace(..)),
+        ..Edit::default()
     };
-    match &item.change {
+    let empty_file = match &item.change {
         Change::File(_) if item.path.symlink_metadata().is_ok() => return Ok(None),
-        Change::File(text) => {
-            return Ok(Some(Edit {
-                after: Some(text.clone()),
-                ..edit
-            }));
+        Change::File(text) | Change::Displace(text, _) => {
+            if let Change::Displace(_, to) = &item.change {
+                edit.moved = Some((item.path.clone(), to.clone()));
+            }
+            edit.after = Some(text.clone());
+            return Ok(Some(edit));
         }
-        Change::Displace(text, to) => {
-            return Ok(Some(Edit {
-                after: Some(text.clone()),
-                moved: Some((item.path.clone(), to.clone())),
-                ..edit
-            }));
-        }
-        _ => edit.before = pending.map_or_else(|| read(&item.path), Ok)?,
-    }
-    let start = match &item.change {
+        // A file that cannot be read holds nothing of ours to upgrade.
+        Change::Replace { .. } if !matches!(read(&item.path), Ok(Some(_))) => return Ok(None),
         Change::Script(_) => "#!/bin/sh\n",
-        Change::Json(_) => "{}\n",
         _ => "",
     };
-    let after = inside_bom(edit.before.as_deref().unwrap_or(start), |text| {
+    edit.before = read_after(earlier, &item.path)?;
+    let after = inside_bom(edit.before.as_deref().unwrap_or(empty_file), |text| {
         let (after, added) = match &item.change {
-            Change::Json(wanted) => json_edit::add(text, wanted)?,
+            Change::Json(wanted) => json_edit::add(text, wanted, &item.style)?,
             Change::Lines {
                 text: lines,
                 before,
             } => insert(text, lines, *before),
             Change::Script(lines) => insert(text, lines, Some(usize::from(text.starts_with("#!")))),
+            Change::Replace { old, new } => {
+                let [old, new] = [old, new].map(|lines| lines.replace('\n', line_ending(text)));
+                edit.replaced.clone_from(&old);
+                (text.replace(&old, &new), new.into())
+            }
             Change::File(_) | Change::Displace(..) => (text.to_owned(), Value::Null),
         };
-        if item
-            .path
-            .extension()
-            .is_some_and(|extension| extension == "yml" || extension == "yaml")
-        {
+        if is_yaml(&item.path) && after != text {
             documents::yaml(&after)?;
         }
         edit.added = added;
         Ok(after)
     })?;
-    Ok(Some(Edit {
-        after: Some(after),
-        ..edit
-    }))
+    edit.after = Some(after);
+    Ok(Some(edit))
+}
+
+fn line_ending(text: &str) -> &'static str {
+    if text.contains("\r\n") { "\r\n" } else { "\n" }
 }
 
 fn insert(text: &str, lines: &str, before: Option<usize>) -> (String, Value) {
-    let ending = if text.contains("\r\n") { "\r\n" } else { "\n" };
+    let ending = line_ending(text);
     let lines = lines.replace('\n', ending);
     if text.contains(&lines) {
         return (text.to_owned(), Value::Null);

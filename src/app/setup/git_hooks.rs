@@ -2,17 +2,23 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
+use super::hook_managers::{lefthook, pre_commit};
 use super::plan::Plan;
 use crate::app::file_change::Change;
-use crate::base::{documents, paths, text};
+use crate::base::{paths, text};
 use crate::git::Repo;
-use crate::project::install_hint::unless_installed;
+use crate::project::install_hint::IfMissing;
 
 pub const HOOKS: [&str; 3] = ["pre-commit", "commit-msg", "pre-push"];
-const OPENING: &str = "# >>> banister";
+pub(super) const OPENING: &str = "# >>> banister";
 const CLOSING: &str = "# <<< banister";
+/// The end of the script that stands in for a hook which cannot be edited.
+const RUN_WRAPPED: &str = include_str!("run_wrapped.sh");
+/// As version 0.1 wrote it.
+const FORMER_RUN_WRAPPED: &str =
+    "[ ! -x \"$0.before-banister\" ] || exec \"$0.before-banister\" \"$@\"\n";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Manager {
@@ -68,21 +74,21 @@ pub fn calls_banister(text: &str, hook: &str) -> bool {
     })
 }
 
-pub fn plan(plan: &mut Plan, repo: &Repo) -> Result<()> {
+pub fn plan(plan: &mut Plan, repo: &Repo, if_missing: &IfMissing) -> Result<()> {
     let (root, folder) = (&repo.root, repo.hooks_folder()?);
     // A folder that all the user's repositories share must run Banister for this one only.
     let is_shared = !folder.starts_with(root) && !folder.starts_with(&repo.common_dir);
     let only_in = is_shared.then_some(repo.common_dir.as_path());
     if let Some(path) = Manager::PreCommit.settings(root, "") {
-        pre_commit(plan, path)?;
+        pre_commit(plan, path, if_missing)?;
     }
     if let Some(path) = Manager::Lefthook.settings(root, "") {
-        lefthook(plan, &path)?;
+        lefthook(plan, &path, if_missing)?;
     }
     for hook in HOOKS {
         let husky = Manager::Husky.settings(root, hook);
         if let Some(path) = husky.clone().filter(|path| !is_hand_written(path, hook)) {
-            plan.add(path, Change::Script(snippet(hook, None)));
+            edit_script(plan, path, hook, None, if_missing);
         }
         // Until a manager is installed in this clone, git still runs what is in its own folder.
         let path = folder.join(hook);
@@ -97,7 +103,7 @@ pub fn plan(plan: &mut Plan, repo: &Repo) -> Result<()> {
             ));
             break;
         } else {
-            direct(plan, path, hook, only_in);
+            direct(plan, path, hook, only_in, if_missing);
         }
     }
     Ok(())
@@ -116,7 +122,13 @@ fn is_shell(script: &str) -> bool {
             .any(|word| matches!(word, "sh" | "bash" | "dash" | "zsh"))
 }
 
-fn direct(plan: &mut Plan, path: PathBuf, hook: &str, only_in: Option<&Path>) {
+fn direct(
+    plan: &mut Plan,
+    path: PathBuf,
+    hook: &str,
+    only_in: Option<&Path>,
+    if_missing: &IfMissing,
+) {
     let is_editable = !path.is_symlink()
         && paths::is_executable(&path)
         && std::fs::read_to_string(&path).is_ok_and(|script| is_shell(&script));
@@ -124,18 +136,63 @@ fn direct(plan: &mut Plan, path: PathBuf, hook: &str, only_in: Option<&Path>) {
         || path.symlink_metadata().is_err()
         || text::read(&path).is_ok_and(|script| script.contains(OPENING))
     {
-        return plan.add(path, Change::Script(snippet(hook, only_in)));
+        plan.replace(&path, FORMER_RUN_WRAPPED.to_owned(), RUN_WRAPPED.to_owned());
+        return edit_script(plan, path, hook, only_in, if_missing);
     }
     let earlier = path.with_extension("before-banister");
     let script = format!(
-        "#!/bin/sh\n{}[ ! -x \"$0.before-banister\" ] || exec \"$0.before-banister\" \"$@\"\n",
-        snippet(hook, only_in)
+        "#!/bin/sh\n{}{RUN_WRAPPED}",
+        snippet(hook, only_in, if_missing)
     );
     plan.add(path, Change::Displace(script, earlier));
 }
 
-fn snippet(hook: &str, only_in: Option<&Path>) -> String {
-    let mut lines = vec![unless_installed(1)];
+fn edit_script(
+    plan: &mut Plan,
+    path: PathBuf,
+    hook: &str,
+    only_in: Option<&Path>,
+    if_missing: &IfMissing,
+) {
+    let in_form = |form: &IfMissing| snippet(hook, only_in, form);
+    if upgrade(
+        plan,
+        &path,
+        &format!("git-hook {hook}"),
+        if_missing,
+        in_form,
+    ) {
+        plan.add(path, Change::Script(in_form(if_missing)));
+    }
+}
+
+/// Brings the lines that an earlier `init` wrote for `call` up to date. Returns false if someone
+/// has edited them, in which case they stay, and must not be added a second time.
+pub(super) fn upgrade(
+    plan: &mut Plan,
+    path: &Path,
+    call: &str,
+    wanted: &IfMissing,
+    in_form: impl Fn(&IfMissing) -> String,
+) -> bool {
+    let text = text::read(path).unwrap_or_default().replace("\r\n", "\n");
+    let forms = IfMissing::possible_in(&text);
+    let Some(old) = forms.iter().map(&in_form).find(|old| text.contains(old)) else {
+        let is_edited = text.contains(call);
+        if is_edited && text.contains(OPENING) {
+            plan.notes.push(format!(
+                "Left Banister's lines in {}: they were changed by hand.",
+                path.display()
+            ));
+        }
+        return !is_edited || !text.contains(OPENING);
+    };
+    plan.replace(path, old, in_form(wanted));
+    true
+}
+
+fn snippet(hook: &str, only_in: Option<&Path>, if_missing: &IfMissing) -> String {
+    let mut lines = Vec::new();
     if hook == "pre-push" {
         // The rest of the hook needs the ref updates too.
         lines.push("banister_refs=$(cat)".to_owned());
@@ -148,6 +205,7 @@ fn snippet(hook: &str, only_in: Option<&Path>) -> String {
     } else {
         lines.push(format!("banister git-hook {hook} \"$@\" || exit"));
     }
+    let mut lines = vec![if_missing.git_hook(&lines.join("\n"))];
     if let Some(repository) = only_in {
         let quoted = repository.to_string_lossy().replace('\'', r"'\''");
         lines.insert(
@@ -166,113 +224,4 @@ pub fn marked(lines: &str, indent: &str) -> String {
         .chain([CLOSING])
         .map(|line| format!("{indent}{line}\n"))
         .collect()
-}
-
-fn read_yaml(path: &Path) -> Result<(String, serde_json::Value)> {
-    let text = text::read(path)?;
-    let document = documents::yaml(&text).with_context(|| {
-        format!(
-            "nothing was changed, because {} is not valid YAML",
-            path.display()
-        )
-    })?;
-    Ok((text, document))
-}
-
-/// Where the entries under a key begin, and their indentation. `None` for one written in flow style.
-fn entries_of<'a>(text: &'a str, key: &str, from: usize) -> Option<(usize, &'a str)> {
-    let is_key = |line: &str| line.split(" #").next().unwrap_or(line).trim_end() == key;
-    let index = from + text.lines().skip(from).position(is_key)?;
-    let first = text
-        .lines()
-        .skip(index + 1)
-        .find(|line| !line.trim().is_empty() && !line.trim_start().starts_with('#'))
-        .unwrap_or("");
-    Some((index + 1, &first[..first.len() - first.trim_start().len()]))
-}
-
-fn pre_commit_entry(hook: &str) -> String {
-    // Only `commit-msg` takes a file name, that of the message.
-    let files = if hook == "commit-msg" {
-        ""
-    } else {
-        "\n      pass_filenames: false\n      always_run: true"
-    };
-    format!(
-        "\n    - id: banister-{hook}\n      name: banister\n      entry: banister git-hook {hook}\n      language: system\n      stages: [{hook}]{files}"
-    )
-}
-
-fn pre_commit(plan: &mut Plan, path: PathBuf) -> Result<()> {
-    let (text, _) = read_yaml(&path)?;
-    match entries_of(&text, "repos:", 0) {
-        _ if calls_banister(&text, "pre-commit") && !text.contains(OPENING) => {}
-        Some((before, indent)) => {
-            let lines = marked(
-                &format!(
-                    "- repo: local\n  hooks:{}",
-                    HOOKS.map(pre_commit_entry).concat()
-                ),
-                indent,
-            );
-            plan.add(
-                path,
-                Change::Lines {
-                    text: lines,
-                    before: Some(before),
-                },
-            );
-        }
-        None => plan.next_steps.push(format!(
-            "Add Banister's hooks to {} by hand: its `repos` is not a plain list.",
-            path.display()
-        )),
-    }
-    Ok(())
-}
-
-fn lefthook(plan: &mut Plan, path: &Path) -> Result<()> {
-    let (text, document) = read_yaml(path)?;
-    let mut insertions = Vec::new();
-    for hook in HOOKS
-        .into_iter()
-        .filter(|hook| !calls_banister(&text, hook))
-    {
-        let arguments = match hook {
-            "commit-msg" => " {1}",
-            "pre-push" => "\n  use_stdin: true",
-            _ => "",
-        };
-        let command = format!("banister:\n  run: banister git-hook {hook}{arguments}");
-        let under = |key: &str, inner: &str| format!("{key}:\n  {}", inner.replace('\n', "\n  "));
-        let place = match (
-            document.get(hook),
-            entries_of(&text, &format!("{hook}:"), 0),
-        ) {
-            (None, _) => Some((None, marked(&under(hook, &under("commands", &command)), ""))),
-            (Some(section), Some((before, indent))) if section.get("commands").is_none() => Some((
-                Some(before),
-                marked(
-                    &under("commands", &command),
-                    if section.is_null() { "  " } else { indent },
-                ),
-            )),
-            (_, Some((from, indent))) => entries_of(&text, &format!("{indent}commands:"), from)
-                .map(|(before, indent)| (Some(before), marked(&command, indent))),
-            _ => None,
-        };
-        match place {
-            Some(place) => insertions.push(place),
-            None => plan.next_steps.push(format!(
-                "Add `banister git-hook {hook}` to {} by hand: that section is in flow style.",
-                path.display()
-            )),
-        }
-    }
-    // From the bottom up, so that the earlier line numbers stay true.
-    insertions.sort_by_key(|(before, _)| std::cmp::Reverse(before.unwrap_or(usize::MAX)));
-    insertions
-        .into_iter()
-        .for_each(|(before, text)| plan.add(path.to_owned(), Change::Lines { text, before }));
-    Ok(())
 }

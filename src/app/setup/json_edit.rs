@@ -5,7 +5,9 @@ use jsonc_parser::ParseOptions;
 use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstRootNode};
 use serde_json::{Map, Value};
 
-use crate::base::documents::entries;
+use super::layout;
+use crate::base::documents::{self, entries};
+use crate::project::formatters::Style;
 
 /// Agents ignore a whole settings file over a trailing comma, so nothing but comments is tolerated.
 fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
@@ -24,13 +26,16 @@ fn parse(text: &str) -> Result<(CstRootNode, CstObject)> {
 }
 
 /// The new text, and the part of `wanted` that was missing.
-pub fn add(text: &str, wanted: &Value) -> Result<(String, Value)> {
+pub fn add(text: &str, wanted: &Value, style: &Style) -> Result<(String, Value)> {
+    if is_blank(text) {
+        return Ok((layout::json(wanted, style), wanted.clone()));
+    }
     let (root, object) = parse(text)?;
     let added = add_to(&object, wanted)?;
     let text = if added.is_empty() {
         text.to_owned()
     } else {
-        root.to_string()
+        layout::join_short_lists(&root.to_string(), text, style)
     };
     Ok((text, added.into()))
 }
@@ -102,6 +107,28 @@ fn remove_from(object: &CstObject, added: &Value) {
     }
 }
 
+pub fn is_blank(text: &str) -> bool {
+    matches!(text.trim(), "" | "{}")
+}
+
+/// The text's spacing, with an `x` for every other character. It gives a file back its layout, and
+/// tells nothing of what the file holds.
+pub fn stencil(text: &str) -> String {
+    text.replace(|c: char| !c.is_whitespace(), "x")
+}
+
+/// The same settings with the stencil's spacing, if they still fit it.
+pub fn in_stencil(text: &str, stencil: &str) -> Option<String> {
+    let mut characters = text.chars().filter(|c| !c.is_whitespace());
+    let filled: String = stencil
+        .chars()
+        .map(|c| if c == 'x' { characters.next() } else { Some(c) })
+        .collect::<Option<_>>()?;
+    let [old, new] =
+        [text, &filled].map(|it| documents::json(it.trim_start_matches('\u{feff}')).ok());
+    (characters.next().is_none() && old == new).then_some(filled)
+}
+
 fn is_empty(value: &Value) -> bool {
     value.as_object().is_some_and(Map::is_empty) || value.as_array().is_some_and(Vec::is_empty)
 }
@@ -123,5 +150,5 @@ fn input(value: &Value) -> CstInputValue {
 }
 
 fn value_of(node: &CstNode) -> Option<Value> {
-    crate::base::documents::json(&node.to_string()).ok()
+    documents::json(&node.to_string()).ok()
 }

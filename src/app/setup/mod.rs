@@ -2,12 +2,18 @@
 
 mod agents;
 mod apply;
+mod existing_ci;
 pub mod git_hooks;
+mod history;
+mod hook_managers;
 mod json_edit;
+mod layout;
 mod plan;
 mod policy;
+mod python;
 mod receipt;
 mod rerun;
+mod scripts;
 mod stack;
 mod template;
 mod workflow;
@@ -16,38 +22,40 @@ use std::path::Path;
 
 use anyhow::Result;
 
-pub use apply::{Edit, carry_out, prepare, write};
-pub use plan::Plan;
+pub use apply::{Edit, carry_out, combined, ensure_unchanged, prepare, write};
+pub use plan::{Choices, Plan};
 pub use receipt::Receipt;
 pub use rerun::{RERUN_WORKFLOW, REVIEW_WORKFLOW};
-pub use workflow::{UNKNOWN_ACTION, workflows_with_banister};
+pub use workflow::{UNKNOWN_ACTION, known_action, workflows_with_banister};
 
-use crate::app::agent::Agent;
 use crate::git::Repo;
+use crate::project::formatters::Formatters;
+use agents::Reach;
 use stack::Stack;
 
 impl Plan {
-    pub fn for_repository(
-        repo: &Repo,
-        agents: &[&Agent],
-        action: &str,
-        with_template: bool,
-    ) -> Result<Self> {
-        let mut plan = Self::default();
+    pub fn for_repository(repo: &Repo, choices: &Choices) -> Result<Self> {
+        let root = &repo.root;
+        let mut plan = Self {
+            formatters: Formatters::read(root),
+            ..Self::default()
+        };
         let stack = Stack::detect(repo)?;
         let checks = policy::plan(&mut plan, repo, &stack)?;
-        workflow::plan(&mut plan, &repo.root, &stack, action);
-        git_hooks::plan(&mut plan, repo)?;
-        agents::plan(&mut plan, agents, &repo.root, false, &checks);
-        if with_template {
-            template::plan(&mut plan, &repo.root, &checks, &stack.default_branch);
+        let if_missing = agents::if_missing(root, Reach::Project, choices);
+        workflow::plan(&mut plan, root, &stack, choices.action);
+        git_hooks::plan(&mut plan, repo, &if_missing)?;
+        let allowed = [checks.clone(), scripts::ordinary(&stack)].concat();
+        agents::plan(&mut plan, root, Reach::Project, choices, &allowed);
+        if choices.with_template {
+            template::plan(&mut plan, root, &checks, &stack.default_branch);
         }
         Ok(plan)
     }
 
-    pub fn for_user(home: &Path, agents: &[&Agent]) -> Self {
+    pub fn for_user(home: &Path, choices: &Choices) -> Self {
         let mut plan = Self::default();
-        agents::plan(&mut plan, agents, home, true, &[]);
+        agents::plan(&mut plan, home, Reach::User, choices, &[]);
         plan.next_steps.push(
             "In each repository whose policy may run checks or loosen rules, run `banister trust`."
                 .to_owned(),

@@ -3,6 +3,8 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::history::History;
+use super::layout;
 use super::plan::Plan;
 use super::stack::Stack;
 use crate::app::file_change::Change;
@@ -10,8 +12,8 @@ use crate::base::documents::entries;
 use crate::git::Repo;
 use crate::policy::{self, PolicyFile};
 
-/// Below this share of Conventional Commits, the team has other habits.
-const CONVENTIONAL_PERCENT: usize = 70;
+/// The first release that knows every key written here.
+const REQUIRES: &str = "0.2";
 
 /// Returns the commands of the policy's checks, for use from the repository's root.
 pub fn plan(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Vec<String>> {
@@ -20,7 +22,7 @@ pub fn plan(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Vec<String>> 
         Some(_) => crate::base::text::read(&path)?,
         None => format!(
             "# `banister rules` lists the rules and their levels.\n{}",
-            serde_yaml::to_string(&settings(plan, repo, stack)?)?
+            layout::yaml(&settings(plan, repo, stack)?)
         ),
     };
     let settings = PolicyFile::new(policy::FILE_NAME, &text).settings()?;
@@ -38,7 +40,7 @@ pub fn plan(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Vec<String>> 
 }
 
 fn settings(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Value> {
-    let mut settings = json!({"version": 1});
+    let mut settings = json!({"version": 1, "requires": REQUIRES});
     if let Some(conversion) = policy::imported::convert(&repo.root)? {
         entries(&conversion.settings).for_each(|(key, value)| settings[key] = value.clone());
         plan.notes.extend(
@@ -54,24 +56,23 @@ fn settings(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Value> {
                 .map(|what| format!("Not carried over: {what}")),
         );
     }
-    if let Some(percent) = stack.conventional_percent.filter(|percent| {
-        *percent < CONVENTIONAL_PERCENT
-            && settings["commit"].is_null()
-            && settings["rules"]["commit-message"].is_null()
-    }) {
-        plan.notes.push(format!(
-            "{percent}% of recent commits are Conventional Commits, so `commit-message` will only warn."
-        ));
-        settings["rules"]["commit-message"] = "warn".into();
+    let history = History::read(repo)?;
+    if settings["commit"].is_null() && settings["rules"]["commit-message"].is_null() {
+        plan.notes.extend(history.fit(&mut settings));
     }
-    if stack.squashes && settings["commit"]["pr-title"].is_null() {
-        plan.notes
-            .push("Pull requests are squashed here, so their titles will be linted.".to_owned());
+    if history.squashes() && settings["commit"]["pr-title"].is_null() {
+        if settings["rules"]["commit-message"] != "off" {
+            plan.notes.push(
+                "Pull requests are squashed here, so their titles will be linted.".to_owned(),
+            );
+        }
         settings["commit"]["pr-title"] = true.into();
     }
     if !matches!(&*stack.default_branch, "main" | "master") {
         settings["protected-branches"] = json!([stack.default_branch, "main", "master"]);
     }
+    // A headless agent could not otherwise start work in a fresh clone.
+    settings["packages"]["locked-installs"] = "pass".into();
     let mut checks = Vec::new();
     for project in &stack.projects {
         for (purpose, command) in [("test", &project.test), ("typecheck", &project.typecheck)] {
@@ -84,6 +85,7 @@ fn settings(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Value> {
             }
             if purpose == "test" {
                 check["base-tests"] = true.into();
+                check["prove"] = true.into();
             }
             checks.push(check);
         }
@@ -98,6 +100,7 @@ fn settings(plan: &mut Plan, repo: &Repo, stack: &Stack) -> Result<Value> {
             .push("No test command was found. Add one to `checks` in .banister.yml.".to_owned());
     } else {
         settings["checks"] = checks.into();
+        plan.has_new_checks = true;
     }
     Ok(settings)
 }

@@ -25,6 +25,9 @@ pub struct Receipt {
     folders: Vec<PathBuf>,
     #[serde(skip)]
     file: PathBuf,
+    /// The files are a person's own settings, which may hold credentials, so they are not copied.
+    #[serde(skip)]
+    pub is_private: bool,
 }
 
 impl Receipt {
@@ -58,7 +61,7 @@ impl Receipt {
     }
 
     /// Recorded before any is carried out, so that an `init` that is killed can still be undone.
-    pub fn record(&mut self, edits: Vec<Edit>) -> Result<&[Edit]> {
+    pub fn record(&mut self, edits: Vec<Edit>) -> Result<()> {
         let missing = edits.iter().flat_map(|edit| {
             edit.path
                 .ancestors()
@@ -68,10 +71,14 @@ impl Receipt {
         self.folders.extend(missing.map(Path::to_owned));
         self.folders
             .sort_by_key(|folder| std::cmp::Reverse(folder.iter().count()));
-        let earlier = self.edits.len();
         self.edits.extend(edits);
-        store::write(&self.file, self)?;
-        Ok(&self.edits[earlier..])
+        if self.is_private {
+            for edit in self.edits.iter_mut().filter(|edit| edit.before.is_some()) {
+                edit.stencil = edit.before.take().as_deref().map(json_edit::stencil);
+                edit.after = None;
+            }
+        }
+        store::write(&self.file, self)
     }
 
     /// The edits that undo the recorded ones, and a note for each file that must be left.
@@ -87,38 +94,24 @@ impl Receipt {
                 {
                     continue;
                 } else if apply::is_second_name(from, to) {
-                    let path = to.clone();
                     undoing.push(Edit {
-                        path,
-                        before: Some(String::new()),
-                        after: None,
-                        added: Value::Null,
-                        is_script: false,
-                        moved: None,
+                        path: to.clone(),
+                        before: apply::read(to).ok().flatten(),
+                        ..Edit::default()
                     });
                     continue;
                 }
             }
-            let pending = undoing
-                .iter()
-                .rfind(|edit| edit.path == done.path)
-                .map(|edit| edit.after.clone());
-            let Some(now) = pending.map_or_else(|| apply::read(&done.path), Ok)? else {
+            let Some(now) = apply::read_after(&undoing, &done.path)? else {
                 continue;
             };
             let after = match &done.added {
                 _ if done.after.as_ref() == Some(&now) => done.before.clone(),
-                Value::String(lines) => Some(now.replacen(lines, "", 1)),
-                Value::Object(_) => {
-                    let without =
-                        apply::inside_bom(&now, |text| json_edit::remove(text, &done.added));
-                    Some(without.with_context(|| {
-                        format!(
-                            "nothing was changed, because {} cannot be edited",
-                            done.path.display()
-                        )
-                    })?)
+                Value::String(new) if !done.replaced.is_empty() => {
+                    Some(now.replace(new, &done.replaced))
                 }
+                Value::String(lines) => Some(now.replacen(lines, "", 1)),
+                Value::Object(_) => without_settings(&now, done)?,
                 _ => {
                     Vec::push(
                         &mut notes,
@@ -136,9 +129,8 @@ impl Receipt {
                     path: done.path.clone(),
                     before: Some(now),
                     after,
-                    added: Value::Null,
-                    is_script: false,
                     moved,
+                    ..Edit::default()
                 });
             }
         }
@@ -159,20 +151,47 @@ impl Receipt {
 
     /// For a clone in which `init` never ran: what it would add, wherever that is plainly Banister's.
     pub fn assume(&mut self, items: Vec<Item>) {
+        let mut upgrades = Vec::new();
         for item in items {
-            let added = match item.change {
+            let mut edit = Edit {
+                path: item.path,
+                ..Edit::default()
+            };
+            edit.added = match item.change {
                 Change::Json(wanted) => serde_json::json!({"hooks": wanted["hooks"]}),
                 Change::Lines { text, .. } | Change::Script(text) => text.into(),
-                Change::File(_) | Change::Displace(..) => continue,
+                Change::Replace { old, new } if new.contains("command -v banister") => {
+                    upgrades.push(Edit {
+                        added: old.into(),
+                        replaced: new,
+                        ..edit
+                    });
+                    continue;
+                }
+                Change::File(_) | Change::Displace(..) | Change::Replace { .. } => continue,
             };
+            // An empty `before` keeps the file, which `init` may not have made.
             self.edits.push(Edit {
-                path: item.path,
-                before: None,
-                after: None,
-                added,
-                is_script: false,
-                moved: None,
+                before: Some(String::new()),
+                ..edit
             });
         }
+        // These are undone first, which gives a hook of an earlier form the one that is looked for.
+        self.edits.extend(upgrades);
     }
+}
+
+/// The JSON file without what the edit added. `None` if the edit made it and nothing else is in it.
+fn without_settings(now: &str, done: &Edit) -> Result<Option<String>> {
+    let rest =
+        apply::inside_bom(now, |text| json_edit::remove(text, &done.added)).with_context(|| {
+            format!(
+                "nothing was changed, because {} cannot be edited",
+                done.path.display()
+            )
+        })?;
+    if let Some(stencil) = &done.stencil {
+        return Ok(Some(json_edit::in_stencil(&rest, stencil).unwrap_or(rest)));
+    }
+    Ok(Some(rest).filter(|rest| done.before.is_some() || !json_edit::is_blank(rest)))
 }

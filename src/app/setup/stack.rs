@@ -7,10 +7,8 @@ use anyhow::Result;
 
 use crate::base::{documents, paths, text};
 use crate::checks::package_manager;
-use crate::git::{self, Commit, Repo};
-use crate::project::manifests::{cargo, npm::Package, python::Pyproject};
-use crate::rules::commit_message::exempt::is_squash;
-use crate::rules::commit_message::problems::USUAL_TYPES;
+use crate::git::{self, Repo};
+use crate::project::manifests::{cargo, npm::Package};
 use crate::source::Role;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,10 +33,6 @@ pub struct Stack {
     pub projects: Vec<Project>,
     pub has_typescript: bool,
     pub default_branch: String,
-    /// The share of recent subjects that are Conventional Commits, if there are any.
-    pub conventional_percent: Option<usize>,
-    /// Whether pull requests are often merged as one commit, which takes its subject from their title.
-    pub squashes: bool,
     pub files: Files,
 }
 
@@ -52,7 +46,22 @@ impl Files {
         self.paths.contains(&paths::join(dir, name))
     }
 
-    fn text(&self, dir: &str, name: &str) -> String {
+    /// Also a file that git ignores.
+    pub fn is_on_disk(&self, dir: &str, name: &str) -> bool {
+        self.root.join(dir).join(name).exists()
+    }
+
+    pub fn below<'a>(&'a self, dir: &'a str) -> impl Iterator<Item = &'a str> {
+        let all = self.paths.iter().map(String::as_str);
+        all.filter(move |path| dir.is_empty() || paths::is_within(path, dir))
+    }
+
+    pub fn package_manager(&self, dir: &str) -> &'static str {
+        let manifest = documents::json(&self.text(dir, "package.json")).unwrap_or_default();
+        package_manager(&manifest, |name: &str| self.has(dir, name)).unwrap_or("npm")
+    }
+
+    pub fn text(&self, dir: &str, name: &str) -> String {
         text::read(&self.root.join(dir).join(name)).unwrap_or_default()
     }
 }
@@ -120,46 +129,17 @@ impl Stack {
         let has_typescript = files.paths.iter().any(|path| {
             paths::file_name(path) == "tsconfig.json" && is_product(paths::parent(path))
         });
-        let recent = recent_commits(repo)?;
         Ok(Self {
             projects,
             has_typescript,
             default_branch: branch.to_owned(),
-            conventional_percent: conventional_percent(&recent),
-            squashes: recent
-                .iter()
-                .filter(|commit| is_squash(&commit.message))
-                .count()
-                * 5
-                > recent.len(),
             files,
         })
     }
 }
 
-fn is_python_test(path: &str) -> bool {
+pub fn is_python_test(path: &str) -> bool {
     path.ends_with(".py") && Role::of(path) == Role::Test
-}
-
-fn recent_commits(repo: &Repo) -> Result<Vec<Commit>> {
-    let Some(head) = repo.resolve("HEAD")? else {
-        return Ok(Vec::new());
-    };
-    repo.commits(&["--no-merges".to_owned(), "--max-count=50".to_owned(), head])
-}
-
-fn conventional_percent(commits: &[Commit]) -> Option<usize> {
-    let is_conventional = |subject: &str| {
-        let ecosystem = subject
-            .split_once(": ")
-            .and_then(|(start, _)| start.split(['(', '!']).next());
-        ecosystem.is_some_and(|ecosystem| USUAL_TYPES.contains(&ecosystem))
-    };
-    let conventional = commits
-        .iter()
-        .filter(|commit| is_conventional(&commit.message))
-        .count();
-    (conventional * 100).checked_div(commits.len())
 }
 
 fn project(ecosystem: Ecosystem, dir: &str, files: &Files) -> Project {
@@ -173,7 +153,7 @@ fn project(ecosystem: Ecosystem, dir: &str, files: &Files) -> Project {
     let has = |name: &str| files.has(dir, name);
     let command = match ecosystem {
         Ecosystem::Node => return node(project, files),
-        Ecosystem::Python => return python(project, files),
+        Ecosystem::Python => return super::python::describe(project, files),
         Ecosystem::Rust if cargo::is_workspace(&files.text(dir, "Cargo.toml")) => {
             "cargo test --workspace"
         }
@@ -191,7 +171,7 @@ fn project(ecosystem: Ecosystem, dir: &str, files: &Files) -> Project {
 fn node(mut project: Project, files: &Files) -> Project {
     let has = |name: &str| files.has(&project.dir, name);
     let manifest = documents::json(&files.text(&project.dir, "package.json")).unwrap_or_default();
-    let manager = package_manager(&manifest, has).unwrap_or("npm");
+    let manager = files.package_manager(&project.dir);
     let package = Package::of(&manifest);
     let has_script = package.has_test_script;
     let is_workspace = package.has_workspaces || has("pnpm-workspace.yaml");
@@ -221,95 +201,4 @@ fn node(mut project: Project, files: &Files) -> Project {
     project.install = tool.into_iter().chain([install]).collect();
     project.test = Some(test).filter(|test| !test.is_empty());
     project
-}
-
-fn python(mut project: Project, files: &Files) -> Project {
-    let dir = project.dir.clone();
-    let has = |name: &str| files.has(&dir, name);
-    let requirements = [
-        "requirements.txt",
-        "requirements-dev.txt",
-        "requirements-test.txt",
-        "requirements/dev.txt",
-        "requirements/test.txt",
-    ];
-    let settings: String = ["pyproject.toml", "setup.cfg", "setup.py", "tox.ini"]
-        .iter()
-        .chain(&requirements)
-        .map(|name| files.text(&dir, name))
-        .collect();
-    let tests: Vec<&String> = files
-        .paths
-        .iter()
-        .filter(|path| path.starts_with(&dir) && is_python_test(path))
-        .collect();
-    let only_unittest = tests.iter().take(20).all(|path| {
-        files.text("", path).contains("unittest") && !files.text("", path).contains("pytest")
-    });
-    let uses_pytest = settings.contains("pytest")
-        || has("pytest.ini")
-        || has("conftest.py")
-        || has("tests/conftest.py")
-        || !only_unittest;
-
-    let pyproject = Pyproject::parse(&files.text(&dir, "pyproject.toml")).unwrap_or_default();
-    let has_mypy_section = |name: &&str| {
-        documents::ini(&files.text(&dir, name)).is_ok_and(|sections| sections["mypy"].is_object())
-    };
-    let uses_mypy =
-        pyproject.configures_mypy || ["setup.cfg", "tox.ini"].iter().any(has_mypy_section);
-
-    let (runner, install) = if has("uv.lock") {
-        (
-            "uv run python",
-            vec!["pipx install uv".to_owned(), "uv sync --locked".to_owned()],
-        )
-    } else if has("poetry.lock") {
-        (
-            "poetry run python",
-            vec![
-                "pipx install poetry".to_owned(),
-                "poetry install".to_owned(),
-            ],
-        )
-    } else {
-        let extra = pyproject
-            .test_extra
-            .map(|name| format!("[{name}]"))
-            .unwrap_or_default();
-        let mut wanted: Vec<String> = requirements
-            .iter()
-            .filter(|name| has(name))
-            .map(|name| format!("-r {name}"))
-            .collect();
-        wanted.extend((has("setup.py") || pyproject.is_package).then(|| format!("-e '.{extra}'")));
-        wanted.extend(pyproject.test_group.map(|name| format!("--group {name}")));
-        wanted.extend(uses_pytest.then(|| "pytest".to_owned()));
-        wanted.extend(uses_mypy.then(|| "mypy".to_owned()));
-        (
-            "python3",
-            (!wanted.is_empty())
-                .then(|| format!("python3 -m pip install {}", wanted.join(" ")))
-                .into_iter()
-                .collect(),
-        )
-    };
-    let start = if tests
-        .iter()
-        .any(|path| paths::parent(path) == paths::join(&dir, "tests"))
-        && !has("tests/__init__.py")
-    {
-        " -s tests"
-    } else {
-        ""
-    };
-    let test = if uses_pytest {
-        format!("{runner} -m pytest")
-    } else {
-        format!("{runner} -m unittest discover{start}")
-    };
-    project.test = (!tests.is_empty() || uses_pytest).then_some(test);
-    let target = if pyproject.names_mypy_files { "" } else { " ." };
-    project.typecheck = uses_mypy.then(|| format!("{runner} -m mypy{target}"));
-    Project { install, ..project }
 }

@@ -3,8 +3,10 @@
 use std::path::Path;
 
 use super::git_hooks::marked;
+use super::layout;
 use super::plan::Plan;
 use crate::app::file_change::Change;
+use crate::project::formatters::Style;
 
 const IGNORED: &str = "\
 .env
@@ -26,11 +28,26 @@ pub fn plan(plan: &mut Plan, root: &Path, checks: &[String], branch: &str) {
     } else {
         ""
     };
+    let reviewer_file = root.join(".claude/agents/reviewer.md");
+    // The front matter is YAML, which a formatter indents as it does a file of it.
+    let style = plan.formatters.style_of(&reviewer_file);
+    let reviewer_start = layout::restyle_yaml(
+        REVIEWER_START,
+        &Style {
+            wraps_prose: false,
+            ..style
+        },
+    );
+    plan.replace(
+        &reviewer_file,
+        FORMER_REVIEWER_START.to_owned(),
+        reviewer_start.clone(),
+    );
     let files = [
         ("CLAUDE.md", format!("{import}{}", instructions(&checks, branch))),
         (".claude/skills/run-tests/SKILL.md", run_tests(&checks)),
         (".claude/skills/prepare-pr/SKILL.md", prepare_pr(branch)),
-        (".claude/agents/reviewer.md", REVIEWER.to_owned()),
+        (".claude/agents/reviewer.md", reviewer_start + REVIEWER_END),
         (".worktreeinclude", "# Ignored files that each new worktree gets a copy of.\n.env\n.env.local\n".to_owned()),
         (".env.example", "# Each variable that the project reads, without its value. Copy this to .env and fill that in.\n# API_URL=\n".to_owned()),
     ];
@@ -53,7 +70,7 @@ fn instructions(checks: &str, branch: &str) -> String {
 
 - Before you call anything done, run {checks} and read the output.
 - When a test fails, fix the code. If the test itself is wrong, say why before you change it.
-- Work on a branch from `{branch}`. Write commit subjects as `type(scope): description`.
+- Work on a branch from `{branch}`. Word commit subjects as `git log` shows that the team does.
 - Secrets stay in `.env`, which you do not read. `.env.example` has the names.
 - If Banister refuses a call, follow the advice in its message; do not look for a way around it.
 - `banister check` shows what the pull request's check will say.
@@ -97,7 +114,27 @@ disable-model-invocation: true
     )
 }
 
-const REVIEWER: &str = "\
+/// A subagent's `tools` cannot narrow the shell to some commands, so a hook of its own does.
+const REVIEWER_START: &str = r#"---
+name: reviewer
+description: Reviews a change for correctness and security. Give it the goal.
+tools: Read, Grep, Glob, Bash
+hooks:
+  PreToolUse:
+    - matcher: Bash
+      hooks:
+        - type: command
+          command: |
+            grep -E '"command": *"git (diff|log|show|status|blame|merge-base)( [A-Za-z0-9_./:~^=@%, -]*)?"' |
+              grep -qvE ' --(ou|ext)' || { echo 'Only one plain git diff, log, show, status, blame or merge-base.' >&2; exit 2; }
+---
+
+You review code and change nothing. Start with `git diff`, `git log` and `git show`: the shell runs only read-only git.
+Read the changed files, their callers and their tests.
+"#;
+
+/// As version 0.1 wrote it.
+const FORMER_REVIEWER_START: &str = "\
 ---
 name: reviewer
 description: Reviews a change for correctness and security. Give it the changed files and the goal.
@@ -105,7 +142,9 @@ tools: Read, Grep, Glob
 ---
 
 You review code and change nothing. Read the changed files, their callers and their tests.
+";
 
+const REVIEWER_END: &str = "
 - Correctness: unhandled input, wrong edge cases, lost errors, races, and tests that could not fail.
 - Security: injection, missing authorisation, secrets in code or logs, and trust in outside data.
 

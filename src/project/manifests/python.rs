@@ -41,6 +41,14 @@ pub struct Pyproject {
     pub configures_mypy: bool,
     /// mypy needs no path on its command line.
     pub names_mypy_files: bool,
+    root: Value,
+}
+
+/// The part of a project's dependencies that brings a package.
+pub enum Supply {
+    Always,
+    Group(String),
+    Extra(String),
 }
 
 impl Pyproject {
@@ -56,7 +64,46 @@ impl Pyproject {
             test_group: for_tests("dependency-groups"),
             configures_mypy: at(&root, "tool.mypy").is_object(),
             names_mypy_files: !at(&root, "tool.mypy.files").is_null(),
+            root,
         })
+    }
+
+    /// A plugin such as `pytest-cov` brings its host too. What is installed anyway comes first,
+    /// and then what is meant for the tests.
+    pub fn supply_of(&self, package: &str) -> Option<Supply> {
+        let brings = |list: &Value| {
+            let mut required = items(list)
+                .iter()
+                .filter_map(|line| requirement(line.as_str()?));
+            required.any(|it| it.name.split('-').next() == Some(package))
+        };
+        let having = |key: &str| -> Vec<&str> {
+            let lists = entries(at(&self.root, key)).filter(|(_, list)| brings(list));
+            let mut names: Vec<&str> = lists.map(|(name, _)| name.as_str()).collect();
+            names.sort_by_key(|name| (!self.is_default_in_uv(name), !TEST_GROUPS.contains(name)));
+            names
+        };
+        if ["project.dependencies", "tool.uv.dev-dependencies"]
+            .iter()
+            .any(|key| brings(at(&self.root, key)))
+        {
+            return Some(Supply::Always);
+        }
+        let group = having("dependency-groups")
+            .first()
+            .map(|name| Supply::Group((*name).to_owned()));
+        let extra = having("project.optional-dependencies")
+            .first()
+            .map(|name| Supply::Extra((*name).to_owned()));
+        group.or(extra)
+    }
+
+    /// Whether uv installs the group without being told to.
+    pub fn is_default_in_uv(&self, group: &str) -> bool {
+        match at(&self.root, "tool.uv.default-groups") {
+            Value::Null => group == "dev",
+            groups => groups == "all" || items(groups).iter().any(|name| name == group),
+        }
     }
 }
 

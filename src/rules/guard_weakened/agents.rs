@@ -111,6 +111,11 @@ fn is_same_hook(a: &Hook, b: &Hook) -> bool {
     a.event == b.event && (a.command == b.command || a.is_banister() && b.is_banister())
 }
 
+fn names_other_source(old: &Hook, new: &Hook) -> bool {
+    let [old, new] = [old, new].map(|hook| Some(hook.if_missing()?.source()?.to_owned()));
+    old.zip(new).is_some_and(|(old, new)| old != new)
+}
+
 fn hook_weakness(old: &Hook, successors: &[&Hook]) -> Option<&'static str> {
     let all = |test: fn(&Hook) -> bool| successors.iter().all(|new| test(new));
     let is_still_seen = |tool: &String| successors.iter().any(|new| new.tools.contains(tool));
@@ -127,6 +132,11 @@ fn hook_weakness(old: &Hook, successors: &[&Hook]) -> Option<&'static str> {
         Some("runs in the background, where it cannot block")
     } else if old.fails_closed && all(|new| !new.fails_closed) {
         Some("no longer blocks when it fails")
+    } else if old.fails_closed && !old.excuses_missing_binary() && all(Hook::excuses_missing_binary)
+    {
+        Some("no longer blocks while Banister is not installed")
+    } else if successors.iter().any(|new| names_other_source(old, new)) {
+        Some("tells people to install Banister from another place")
     } else {
         let is_hurried = |new: &&Hook| new.timeout.is_some_and(|seconds| seconds < least_time);
         successors

@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{permissions, shape};
+use crate::app::agent::Installation;
 use crate::app::agent::json_hooks::{Events, Handler, Hook, JsonHooks, Settings};
 use crate::app::diagnosis::Diagnosis;
-use crate::base::{paths, store, text};
+use crate::base::{paths, store};
 
 pub const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 const MATCHER: &str = "Bash|PowerShell|Monitor|Read|Write|Edit|NotebookEdit|Grep|mcp__.*";
@@ -37,23 +38,19 @@ impl JsonHooks for HookSettings {
         json!({"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": input})
     }
 
-    fn settings(&self, hooks: Value, checks: &[String]) -> Value {
-        json!({"permissions": permissions::rules(checks), "hooks": hooks})
+    fn settings(&self, hooks: Value, installation: &Installation) -> Value {
+        match permissions::rules(installation) {
+            Some(rules) => json!({"permissions": rules, "hooks": hooks}),
+            None => json!({"hooks": hooks}),
+        }
     }
 
     fn local_file(&self) -> Option<&'static str> {
         Some(".claude/settings.local.json")
     }
 
-    fn needed_repair(&self, file: &Path) -> Option<String> {
-        let text = text::read(file).ok()?;
-        let has_comments = !text.trim().is_empty() && serde_json::from_str::<Value>(&text).is_err();
-        has_comments.then(|| {
-            format!(
-                "Remove the comments from {}: Claude Code ignores a file that has any, hooks included.",
-                file.display()
-            )
-        })
+    fn permissions_notice(&self, installation: &Installation) -> Option<String> {
+        permissions::notice(installation)
     }
 
     fn wrong_shape(&self, settings: &Value) -> Option<String> {

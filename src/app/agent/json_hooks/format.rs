@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::settings::{Handler, Settings};
+use crate::app::agent::Installation;
 use crate::app::diagnosis::Diagnosis;
 
 pub const TOOL_SECONDS: u64 = 30;
@@ -36,8 +37,8 @@ pub trait JsonHooks: Sync {
     /// The payload with which the client announces a call of its shell tool with this input.
     fn probe(&self, input: Value) -> Value;
 
-    /// The whole file around the lists of hooks. `checks` are the project's test commands.
-    fn settings(&self, hooks: Value, _checks: &[String]) -> Value {
+    /// The whole file around the lists of hooks.
+    fn settings(&self, hooks: Value, _installation: &Installation) -> Value {
         json!({"hooks": hooks})
     }
 
@@ -60,8 +61,8 @@ pub trait JsonHooks: Sync {
         timeout.unwrap_or(STOP_SECONDS)
     }
 
-    /// What `init` asks the person to mend in an existing file.
-    fn needed_repair(&self, _file: &Path) -> Option<String> {
+    /// What the permission rules in `settings` do, if they are new to the file.
+    fn permissions_notice(&self, _installation: &Installation) -> Option<String> {
         None
     }
 

@@ -6,7 +6,7 @@ mod settings;
 
 use std::path::Path;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 pub use format::{Events, Hook, JsonHooks};
 pub use settings::{Handler, Settings, calls_banister};
@@ -14,23 +14,23 @@ pub use settings::{Handler, Settings, calls_banister};
 use super::definition::{Agent, Hooks, Installation};
 use crate::app::diagnosis::Diagnosis;
 use crate::app::file_change::Change;
+use crate::base::documents;
 use crate::policy::Policy;
-use crate::project::install_hint::unless_installed;
+use crate::project::install_hint::IfMissing;
 use examination::Examination;
 use format::{STOP_SECONDS, TOOL_SECONDS};
 
 impl<Format: JsonHooks> Hooks for Format {
-    fn content(&self, installation: &Installation) -> Change {
+    fn changes(&self, installation: &Installation) -> Vec<Change> {
         let call = installation.command;
-        // A missing or crashed binary must refuse a tool call, but must never keep a turn from ending.
         let tool = Hook {
-            script: &format!("{}; {call} || exit 2", unless_installed(2)),
+            script: &installation.if_missing.agent_hook(call, true),
             call,
             seconds: TOOL_SECONDS,
             guards_tools: true,
         };
         let start = Hook {
-            script: &format!("{}; {call}", unless_installed(1)),
+            script: &installation.if_missing.agent_hook(call, false),
             guards_tools: false,
             ..tool
         };
@@ -44,11 +44,23 @@ impl<Format: JsonHooks> Hooks for Format {
             events.start: [self.entry(&start)],
             events.stop: [self.entry(&stop)],
         });
-        Change::Json(self.settings(hooks, installation.checks))
+        let mut changes = upgrades(installation);
+        changes.push(Change::Json(self.settings(hooks, installation)));
+        changes
     }
 
-    fn advice(&self, file: &Path) -> Option<String> {
-        self.needed_repair(file)
+    fn notice(&self, installation: &Installation) -> Option<String> {
+        self.permissions_notice(installation)
+    }
+
+    fn obstacle(&self, present: &str) -> Option<String> {
+        let settings = documents::json(present).ok().filter(Value::is_object)?;
+        let is_plain = present.trim().is_empty() || serde_json::from_str::<Value>(present).is_ok();
+        if is_plain || self.allows_comments() {
+            self.wrong_shape(&settings)
+        } else {
+            Some("it has comments or trailing commas. Remove them".to_owned())
+        }
     }
 
     fn examine(
@@ -67,4 +79,19 @@ impl<Format: JsonHooks> Hooks for Format {
         }
         .run()
     }
+}
+
+/// Rewrites the commands that an earlier `init` wrote, and leaves what a person tuned around them.
+fn upgrades(installation: &Installation) -> Vec<Change> {
+    let mut changes = Vec::new();
+    for form in IfMissing::possible_in(installation.present) {
+        for guards_tools in [true, false] {
+            let [old, new] = [&form, installation.if_missing]
+                .map(|it| json!(it.agent_hook(installation.command, guards_tools)).to_string());
+            if old != new && installation.present.contains(&old) {
+                changes.push(Change::Replace { old, new });
+            }
+        }
+    }
+    changes
 }
