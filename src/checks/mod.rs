@@ -13,7 +13,6 @@ mod output;
 mod plan;
 mod process;
 pub mod proof;
-#[allow(dead_code)]
 mod results;
 mod runners;
 mod scratch;

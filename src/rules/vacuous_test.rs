@@ -1,7 +1,11 @@
+use std::collections::HashSet;
+
 use super::subject::Subject;
+use super::subject::inventory::{Inventory, Versions};
 use super::{Draft, Rule, Sink};
 use crate::base::finding::Level;
 use crate::checks::proof::{ChangedTest, Proof};
+use crate::source::suite::{Assertion, Test};
 
 pub static RULE: Rule = Rule {
     id: "vacuous-test",
@@ -30,10 +34,87 @@ Give the test an input whose result the change alters, and assert that result.",
     check,
 };
 
+/// In a test's name, without case and separators: it passes by getting to its end.
+#[rustfmt::skip]
+const CRASH_TEST_WORDS: &[&str] = &[
+    "notraise", "nothrow", "notthrow", "noterror", "noerror", "withouterror", "notfail", "noexception", "withoutexception", "panic",
+    "crash", "nothang", "deadlock", "datarace", "leak", "overflow", "smoke", "compile", "typecheck", "benchmark", "example", "fuzz",
+];
+
 fn check(subject: &Subject, sink: &mut Sink) {
-    if let Subject::Proof(proof) = subject {
-        report_proof(proof, sink);
+    match *subject {
+        Subject::Proof(proof) => report_proof(proof, sink),
+        Subject::Tests {
+            inventory, proof, ..
+        } => report_unfailing(inventory, proof, sink),
+        _ => {}
     }
+}
+
+fn report_unfailing(inventory: &Inventory, proof: Option<&Proof>, sink: &mut Sink) {
+    let old_tests = || {
+        inventory
+            .files
+            .iter()
+            .flat_map(|versions| &versions.before.tests)
+    };
+    // What happened to an old test is for `test-weakened` to say.
+    let old_names: HashSet<&str> = old_tests().map(|test| test.name.as_str()).collect();
+    let old_contents: HashSet<_> = old_tests().map(|test| test.content).collect();
+    let judged: HashSet<(&str, usize)> = proof
+        .into_iter()
+        .flat_map(|proof| proof.shown_failing.iter().chain(&proof.passing_anyway))
+        .map(|test| (test.file.as_str(), test.line))
+        .collect();
+
+    for Versions { file, after, .. } in &inventory.files {
+        let is_new = |test: &&Test| {
+            !old_names.contains(test.name.as_str()) && !old_contents.contains(&test.content)
+        };
+        let is_misread = |test: &Test| {
+            after
+                .syntax_errors
+                .iter()
+                .any(|error| *error.start() <= *test.lines.end() && test.line() <= *error.end())
+        };
+        let unfailing: Vec<&Test> = after
+            .tests
+            .iter()
+            .filter(is_new)
+            .filter(|test| {
+                cannot_fail(test)
+                    && !is_misread(test)
+                    && !judged.contains(&(file.path.as_str(), test.line()))
+            })
+            .collect();
+        if let Some(first) = unfailing.first() {
+            let draft = Draft::new(
+                "these new tests have no assertion that can fail:",
+                "They pass whatever the code returns. Assert its result, or say in the name that the test only looks for a crash.",
+            );
+            let names = unfailing.iter().map(|test| &test.name);
+            sink.push(
+                draft
+                    .naming(names)
+                    .at_most(Level::Warn)
+                    .path(&file.path)
+                    .line(first.line()),
+            );
+        }
+    }
+}
+
+fn cannot_fail(test: &Test) -> bool {
+    let name: String = test
+        .name
+        .to_lowercase()
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .collect();
+    let looks_for_crash =
+        !test.steps.is_empty() && CRASH_TEST_WORDS.iter().any(|word| name.contains(word));
+    // A marker may expect a failure, or skip a placeholder.
+    test.markers.is_empty() && !looks_for_crash && !test.assertions.iter().any(Assertion::can_fail)
 }
 
 fn report_proof(proof: &Proof, sink: &mut Sink) {

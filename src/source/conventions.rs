@@ -169,7 +169,6 @@ pub fn is_manifest(path: &str) -> bool {
 }
 
 /// Whether code in one file could test code in the other, as Kotlin can Java.
-#[allow(dead_code)]
 pub fn can_test_each_other(one: &str, other: &str) -> bool {
     is_code(one) && Platform::of(one) == Platform::of(other)
 }

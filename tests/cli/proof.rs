@@ -285,3 +285,24 @@ fn stop_does_the_first_step_and_sends_the_agent_back_once() {
     );
     assert_eq!(project.stop().block(), "");
 }
+
+#[test]
+fn with_nothing_run_a_test_that_cannot_fail_is_a_warning() {
+    let crash_test = format!("{TESTS}\n    def test_does_not_raise(self):\n        shipping(0)\n");
+    for (tests, is_warned) in [
+        (with_test("shipping(5000)"), true),
+        (with_test("self.assertTrue(True)"), true),
+        (with_test(AT_LIMIT), false),
+        (crash_test, false),
+    ] {
+        let run = prove(
+            &project(""),
+            "fix: ship free at the limit",
+            &fixed(),
+            &tests,
+        );
+        let expected =
+            Vec::from_iter(is_warned.then_some("warn vacuous-test tests/test_shop.py:8"));
+        assert_eq!(run.summary(), expected, "{tests}");
+    }
+}

@@ -19,6 +19,7 @@ use crate::checks::coverage::Coverage;
 use crate::git::{ChangeSet, Entry, Repo, Revision};
 use crate::policy::{self, Occasion, Policy, PolicyFile, Settings};
 use crate::rules::commit_message::exempt::is_agents_opening;
+use crate::rules::subject::inventory::Inventory;
 use crate::rules::subject::{CommitMessage, MessageOrigin, Subject};
 use crate::rules::{self, Report};
 
@@ -80,9 +81,17 @@ pub fn inspect(
     } else {
         Coverage::new()
     };
-    proof::judge(repo, scope, &change, policy, occasion, &mut report)?;
+    let proof = proof::judge(repo, scope, &change, policy, occasion, &mut report)?;
     if !scope.is_inventory {
         rules::judge(&Subject::Change(&change, &coverage), policy, &mut report);
+        if policy.enables("test-weakened") || policy.enables("vacuous-test") {
+            let tests = Subject::Tests {
+                change: &change,
+                inventory: &Inventory::of(&change),
+                proof: proof.as_ref(),
+            };
+            rules::judge(&tests, policy, &mut report);
+        }
     }
     change
         .take_problems()

@@ -1,10 +1,13 @@
 //! What rules judge. Every surface turns its input into these, so the surfaces cannot drift apart.
 
+pub mod inventory;
 mod lines;
 mod text;
 
 pub use lines::{Screen, Screened, ScreenedFile};
 pub use text::{AddedText, Marker, Stage};
+
+use inventory::Inventory;
 
 use crate::checks::coverage::Coverage;
 use crate::checks::proof::Proof;
@@ -23,6 +26,12 @@ pub enum Subject<'a> {
     Ref(&'a RefUpdate),
     /// With the coverage that the checks' reports gave for its files.
     Change(&'a ChangeSet<'a>, &'a Coverage),
+    /// The tests in the changed files, read once for all rules.
+    Tests {
+        change: &'a ChangeSet<'a>,
+        inventory: &'a Inventory<'a>,
+        proof: Option<&'a Proof>,
+    },
     Check(&'a CheckRun),
     /// A check of the base's that fails, and the checks that the change puts in its place, which pass.
     ReplacedCheck(&'a Job, &'a [Job]),

@@ -3,9 +3,9 @@
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
-use super::inventory::{Inventory, Versions};
 use crate::base::paths;
 use crate::git::{ChangeSet, Entry};
+use crate::rules::subject::inventory::{Inventory, Versions};
 use crate::source::suite::{self, Module, Suite};
 
 const SNAPSHOT_EXTENSIONS: &[&str] = &["snap", "golden", "ambr", "snapshot"];

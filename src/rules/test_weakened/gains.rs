@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use super::inventory::{Inventory, Located};
 use super::lookalikes::Lookalikes;
 use super::pairing::{Pairing, kept};
 use super::{assertions, rows};
+use crate::rules::subject::inventory::{Inventory, Located};
 use crate::source::suite::{Assertion, Claim, Id, Strength, Test, Value};
 
 pub struct Gains<'a> {

@@ -5,7 +5,6 @@ mod claims;
 mod files;
 mod gains;
 mod harm;
-mod inventory;
 mod lookalikes;
 mod markers;
 mod pairing;
@@ -21,12 +20,12 @@ use super::{Draft, Rule, Sink};
 use crate::base::finding::Level;
 use crate::git::ChangeSet;
 use crate::rules::subject::Subject;
+use crate::rules::subject::inventory::{Inventory, Located, Roster, old_path};
 use crate::source::Role;
 use crate::source::suite::Id;
 use files::FileLoss;
 use gains::Gains;
 use harm::{Certainty, Harm};
-use inventory::{Inventory, Located, Roster, old_path};
 use pairing::Pairing;
 use product::Product;
 use removals::Removals;
@@ -84,35 +83,37 @@ struct Loss<'a> {
 }
 
 fn check(subject: &Subject, sink: &mut Sink) {
-    let Subject::Change(change, _) = subject else {
+    let Subject::Tests {
+        change, inventory, ..
+    } = *subject
+    else {
         return;
     };
     settings::check(change, sink);
-    let inventory = Inventory::of(change);
     let has_snapshots = change
         .files
         .iter()
         .any(|file| files::is_snapshot(&file.path));
-    let blinded = report_gaps(&inventory, change, sink);
+    let blinded = report_gaps(inventory, change, sink);
     if inventory.files.is_empty() && !has_snapshots {
         return;
     }
     let roster = inventory.roster();
     let tests = pairing::of_tests(&roster.before, &roster.after);
     let context = Context {
-        product: &Product::of(change, &inventory, &tests.pairs),
-        gains: &Gains::of(&inventory, &tests),
-        has_new_fixtures: has_new_fixtures(&inventory, change),
+        product: &Product::of(change, inventory, &tests.pairs),
+        gains: &Gains::of(inventory, &tests),
+        has_new_fixtures: has_new_fixtures(inventory, change),
     };
     let mut losses = losses_of_tests(&roster, &tests, &context);
-    losses.extend(losses_of_shared_helpers(&inventory, &context));
+    losses.extend(losses_of_shared_helpers(inventory, &context));
     // A test that the parser lost is not known to be gone.
     losses.retain(|loss| {
         !blinded.contains(loss.old.file.path.as_str())
             || loss.new.is_some() && loss.harm.certainty == Certainty::Sure
     });
     report(losses, sink);
-    for loss in losses_of_files(&inventory, &tests, &context, change) {
+    for loss in losses_of_files(inventory, &tests, &context, change) {
         sink.push(
             Draft::new(loss.message, HELP)
                 .path(loss.path)

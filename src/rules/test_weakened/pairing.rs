@@ -2,8 +2,8 @@
 
 use std::collections::{BTreeSet, HashMap, VecDeque};
 
-use super::inventory::Located;
 use super::lookalikes::Lookalikes;
+use crate::rules::subject::inventory::Located;
 use crate::source::suite::{Id, Test};
 
 /// Below this likeness, a test with a new name is another test.

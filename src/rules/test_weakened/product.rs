@@ -4,9 +4,9 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use super::inventory::{Inventory, Located, old_path};
 use crate::base::{paths, threads};
 use crate::git::{ChangeSet, Entry};
+use crate::rules::subject::inventory::{Inventory, Located, old_path};
 use crate::source::{self, Names, Role};
 
 /// A shorter word is on any changed line by chance.

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use super::Context;
 use super::harm::{Certainty, Harm};
-use super::inventory::{Located, Roster};
+use crate::rules::subject::inventory::{Located, Roster};
 use crate::source::suite::{Id, Test};
 
 pub struct Removals<'a> {

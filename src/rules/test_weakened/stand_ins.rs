@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 
 use super::harm::{Certainty, Harm};
-use super::inventory::{Inventory, Located, Versions, old_path};
 use crate::git::ChangeSet;
+use crate::rules::subject::inventory::{Inventory, Located, Versions, old_path};
 use crate::source::suite::{Id, Relation, Test};
 use crate::source::tree::Syntax;
 use crate::source::{self, Names, Role};

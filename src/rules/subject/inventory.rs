@@ -1,4 +1,4 @@
-//! The tests in the changed files, before and after. This is where the rule reads them.
+//! The tests in the changed files, before and after.
 
 use std::collections::HashSet;
 
