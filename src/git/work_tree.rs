@@ -119,6 +119,41 @@ pub fn setting(folder: &Path, key: &str) -> Option<String> {
     query(folder, &["config", "--get", key]).map(|value| value.trim_end().to_owned())
 }
 
+/// Every setting in force, one `key=value` to a line.
+pub fn settings(folder: &Path) -> Option<String> {
+    query(folder, &["config", "--list"])
+}
+
+/// How much of a file git could bring back.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum FileStatus {
+    Committed,
+    Changed,
+    Untracked,
+    Ignored,
+}
+
+impl FileStatus {
+    /// For a file that exists.
+    pub fn of(file: &Path) -> Option<Self> {
+        #[rustfmt::skip]
+        let args = [
+            "--literal-pathspecs", "--no-optional-locks", "status", "--porcelain", "--ignored",
+            "--untracked-files=all", "--", file.file_name()?.to_str()?,
+        ];
+        Some(match query(file.parent()?, &args)?.get(..2) {
+            None => Self::Committed,
+            Some("??") => Self::Untracked,
+            Some("!!") => Self::Ignored,
+            Some(_) => Self::Changed,
+        })
+    }
+
+    pub fn is_tracked(self) -> bool {
+        matches!(self, Self::Committed | Self::Changed)
+    }
+}
+
 pub fn names_commit(folder: &Path, revision: &str) -> bool {
     matches!(Repo::unlocated(folder).resolve(revision), Ok(Some(_)))
 }

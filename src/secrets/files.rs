@@ -139,7 +139,9 @@ fn by_name(path: &str) -> Option<SecretFileKind> {
     }
     let squashed = name.replace(['-', '_'], "");
     match (name, extension) {
-        (".envrc" | ".npmrc" | ".pypirc", _) => Some(SecretFileKind::ToolSettings),
+        (".envrc" | ".npmrc" | ".pypirc" | ".my.cnf", _) | (_, "tfstate") => {
+            Some(SecretFileKind::ToolSettings)
+        }
         (".dev.vars" | ".flaskenv", _) | (_, "env") => Some(SecretFileKind::Environment),
         _ if is_environment_variant(name) => Some(SecretFileKind::Environment),
         (_, "pem" | "key") => Some(SecretFileKind::KeyOrCertificate),

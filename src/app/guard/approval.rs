@@ -90,6 +90,9 @@ fn reach(access: &Access, workspace: &Workspace) -> Option<String> {
         _ if access.mode == Mode::Read && workspace.aimed_secret(access).is_some() => {
             ", which holds secrets"
         }
+        _ if access.mode == Mode::Read && workspace.shows_credential(access) => {
+            ", which holds a credential"
+        }
         _ => return None,
     };
     Some(format!(

@@ -311,9 +311,6 @@ fn containers(model: &mut Model, options: &Options) {
             words.get(1).filter(|source| !source.contains(':')),
             Mode::Read,
         ),
-        ("ps" | "images" | "ls" | "version", _) => {
-            model.only_reads_if(!options.has(&["-H", "-c", "--host", "--context", "--config"]))
-        }
         _ => {}
     }
 }

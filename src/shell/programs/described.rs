@@ -140,6 +140,37 @@ impl<'a> Model<'a> {
         names.into_iter().for_each(|name| self.access(name, mode));
     }
 
+    /// Reads files and shows none of their content, as `grep -q` does. With a secret file that is
+    /// no leak, but it is not approved either: enough such questions would spell a value out.
+    pub fn reads_unseen(&mut self, names: &[Value]) {
+        for name in names {
+            let access = self.resolve(name, Mode::Read);
+            if self.workspace.aimed_secret(&access).is_some() {
+                self.veto();
+            } else {
+                self.access(name, Mode::Read);
+            }
+        }
+    }
+
+    /// Shows what stands before the `=` of each line, which hides the values of an environment file only.
+    pub fn reads_variable_names(&mut self, names: &[Value]) {
+        for name in names {
+            let path = self.folder(name);
+            if path.is_some_and(|path| self.workspace.is_list_of_variables(&path)) {
+                self.veto();
+            } else {
+                self.access(name, Mode::Read);
+            }
+        }
+    }
+
+    /// Prints something that the conversation must not get, such as "a stored credential".
+    pub fn prints_secret(&mut self, what: &str) {
+        self.veto();
+        self.prints(Value::data().tainted(Taint::Secret(what.into())));
+    }
+
     /// Reaches everything under `roots`, or under the current folder, that `filter` admits.
     pub fn access_tree(&mut self, roots: &[Value], filter: &FileSet, mode: Mode) {
         let here = [Value::from(".")];

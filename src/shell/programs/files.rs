@@ -10,6 +10,10 @@ use crate::shell::workspace::{Access, FileSet, Mode, Zone};
 const TAR_VALUED_OPTIONS: &[&str] = &[
     "-f", "-C", "-T", "-X", "--file", "--directory", "--exclude", "--files-from",
 ];
+#[rustfmt::skip]
+const TAR_LISTING_OPTIONS: &[&str] = &[
+    "-t", "-f", "-v", "-z", "-j", "-J", "--list", "--file", "--verbose", "--gzip",
+];
 
 pub fn model(model: &mut Model) -> bool {
     let parse = |valued| Options::parse(&model.call.args, valued);
@@ -278,6 +282,12 @@ fn tar(model: &mut Model) {
         );
     }
     let options = Options::parse(&args, TAR_VALUED_OPTIONS);
+    if options.has(&["-t", "--list"]) && options.only(TAR_LISTING_OPTIONS) {
+        let archives = || options.values(&["-f", "--file"]);
+        model.access_all(archives(), Mode::List);
+        // GNU tar reaches `host:file` through a remote shell.
+        return model.only_reads_if(!archives().any(|name| name.contains(':')));
+    }
     let creates = options.has(&["-c", "-r", "-u", "--create", "--append", "--update"]);
     model.access_all(
         options.value(&["-f", "--file"]),

@@ -1,6 +1,6 @@
 //! GitHub's command line.
 
-use super::{Model, Options};
+use super::{Model, Options, SafeOptions};
 use crate::git::{RefChange, RefUpdate};
 use crate::shell::effect::{Deed, Effect};
 use crate::shell::value::{Doubt, Taint, Value};
@@ -10,13 +10,30 @@ use crate::shell::workspace::Mode;
 const VALUED_OPTIONS: &[&str] = &[
     "-R", "-X", "-f", "-F", "-H", "-q", "-t", "-b", "-L", "-B", "-T", "--repo", "--method",
     "--field", "--raw-field", "--header", "--jq", "--template", "--input", "--body", "--body-file",
-    "--title", "--json", "--limit", "--hostname", "--notes-file",
+    "--title", "--json", "--limit", "--hostname", "--notes-file", "--state", "--label", "--author",
+    "--assignee", "--search", "--base", "--head", "--branch", "--workflow", "--job", "--status",
+    "--user", "--event", "--commit", "--milestone", "--owner", "--sort", "--order", "--language",
+    "--interval", "--attempt", "--color", "--env", "--org", "--created",
 ];
+#[rustfmt::skip]
+const SAFE_OPTIONS: SafeOptions = SafeOptions {
+    letters: "aAbBcefFHijlLqRsStuvwX",
+    long: &[
+        "--repo", "--method", "--field", "--raw-field", "--header", "--jq", "--template", "--json",
+        "--limit", "--state", "--label", "--author", "--assignee", "--search", "--base", "--head",
+        "--branch", "--workflow", "--job", "--status", "--user", "--event", "--commit",
+        "--milestone", "--owner", "--sort", "--order", "--language", "--interval", "--attempt",
+        "--color", "--env", "--org", "--created", "--comments", "--log", "--log-failed",
+        "--name-only", "--patch", "--watch", "--required", "--fail-fast", "--exit-status",
+        "--compact", "--paginate", "--slurp", "--include", "--silent", "--all", "--active",
+        "--draft", "--merged", "--yaml", "--verbose", "--exclude-drafts", "--exclude-pre-releases",
+    ],
+};
 
 /// Any other noun may be an extension or an alias, which can do anything.
 const BUILT_IN_NOUNS: &[&str] = &[
     "search", "status", "pr", "issue", "repo", "run", "release", "workflow", "label", "gist",
-    "auth", "cache", "ruleset", "project", "org", "secret", "variable",
+    "auth", "cache", "ruleset", "project", "org", "secret",
 ];
 /// Parts of an API path whose deletion is routine and loses no work.
 #[rustfmt::skip]
@@ -44,13 +61,9 @@ pub fn model(model: &mut Model) -> bool {
         ("auth", "token") => {
             model.prints(Value::data().tainted(Taint::Secret("the GitHub token".into())))
         }
-        ("auth", "status")
-            if model
-                .args()
-                .iter()
-                .any(|arg| matches!(arg.as_str(), "-t" | "--show-token")) =>
-        {
-            model.does(Deed::PrintsSecret, "prints the GitHub token")
+        // Here `-t` takes no value, and may stand in a cluster.
+        ("auth", "status") if Options::parse(model.args(), &[]).has(&["-t", "--show-token"]) => {
+            model.prints_secret("the GitHub token")
         }
         ("pr", "merge") if options.has(&["--admin"]) => model.does(
             Deed::HookBypass,
@@ -76,11 +89,18 @@ pub fn model(model: &mut Model) -> bool {
         ("gist", "create") => model.access_all(options.from(2), Mode::Read),
         ("search" | "status", _)
         | (_, "view" | "list" | "ls" | "status" | "diff" | "checks" | "watch") => {
-            let is_builtin = BUILT_IN_NOUNS.contains(&noun);
+            // An option before the verb could have a value that only looks like one.
+            let starts_with_verb = model
+                .args()
+                .iter()
+                .take(2)
+                .all(|word| !word.starts_with('-'));
+            let is_builtin = BUILT_IN_NOUNS.contains(&noun)
+                && (starts_with_verb
+                    || matches!(noun, "search" | "status")
+                    || options.only(&["-R", "--repo"]));
             model.only_reads_if(
-                is_builtin
-                    && !options.has(&["--web"])
-                    && (!options.has(&["-w"]) || noun == "run" && verb == "list"),
+                is_builtin && (!options.has(&["-w"]) || noun == "run" && verb == "list"),
             );
             if options
                 .value(&["-q", "--jq"])
@@ -91,11 +111,11 @@ pub fn model(model: &mut Model) -> bool {
         }
         _ => {}
     }
-    // Another host would be sent the request.
     if options
         .values(&["-q", "--jq"])
         .any(|filter| reads_environment(filter))
-        || options.has(&["--hostname"])
+        || !options.are_all(&SAFE_OPTIONS)
+        || noun == "api" && options.has(&["--verbose"])
     {
         model.veto();
     }
@@ -154,6 +174,7 @@ fn api(model: &mut Model, options: &Options) {
     if method == "GET" || is_query && method == "POST" {
         model.only_reads_if(
             !endpoint.contains("://")
+                && !crate::base::text::has_part(endpoint, &["variables", "scanning"])
                 && !options
                     .values(&["-H", "--header"])
                     .any(|header| header.to_lowercase().contains("method")),

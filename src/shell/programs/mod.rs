@@ -11,10 +11,12 @@ mod find;
 mod gh;
 mod git;
 mod interpreters;
+mod matching_lines;
 mod network;
 mod options;
 mod packages;
 mod printers;
+mod queries;
 mod readers;
 mod search;
 mod shells;
@@ -26,6 +28,7 @@ pub use described::{Described, Earlier, Inner, Model};
 pub use environment::is_harmless_variable;
 pub use network::is_loopback_host;
 pub use options::Options;
+use options::SafeOptions;
 pub use search::name_globs;
 
 pub use crate::shell::effect::{Deed, Effect};
@@ -66,6 +69,7 @@ pub fn describe(call: &Call, workspace: &Workspace, earlier: &Earlier) -> Descri
     {
         unknown_program(&mut model);
     }
+    queries::model(&mut model);
     environment::model(&mut model);
     model.finish()
 }

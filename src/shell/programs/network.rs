@@ -1,7 +1,7 @@
 //! Programs that talk to other machines.
 
 use super::{Model, Options};
-use crate::base::paths;
+use crate::base::{paths, text};
 use crate::shell::effect::Deed;
 use crate::shell::value::{Taint, UNKNOWN, Value};
 use crate::shell::workspace::{Access, Mode};
@@ -59,6 +59,28 @@ const WGET_VALUED_OPTIONS: &[&str] = &[
 const WGET_PLAIN_OPTIONS: &[&str] = &[
     "-q", "-O", "-S", "-T", "-t", "--quiet", "--output-document", "--spider", "--timeout",
     "--tries",
+];
+
+/// Development servers often act on a GET. One of these in an address says that this one may.
+#[rustfmt::skip]
+const ACTION_WORDS: &[&str] = &[
+    "reset", "drop", "delete", "remove", "destroy", "truncate", "purge", "flush", "clear", "wipe",
+    "clean", "seed", "reseed", "migrate", "rollback", "restore", "shutdown", "quit", "quitquitquit",
+    "stop", "kill", "restart", "reload", "exec", "execute", "eval", "run", "cmd", "command", "sql",
+    "trigger", "send", "deploy", "logout", "revoke", "cancel", "create", "update", "set", "insert",
+    "import", "install", "sync", "toggle", "enable", "disable", "approve", "cron", "method",
+];
+/// One of these in an address says that the answer may hold a secret.
+#[rustfmt::skip]
+const CONFIDENTIAL_WORDS: &[&str] = &[
+    "secret", "secrets", "token", "tokens", "credential", "credentials", "password", "passwords",
+    "key", "keys", "apikey", "env", "environ", "config", "configprops", "heapdump", "phpinfo",
+    "debug", "kv", "fs",
+];
+/// Docker, etcd, Redis, the Kubernetes proxy, Vault, Consul, debuggers and memcached.
+#[rustfmt::skip]
+const CONTROL_PORTS: &[&str] = &[
+    "2375", "2376", "2379", "6379", "8001", "8200", "8500", "9222", "9229", "11211",
 ];
 
 pub fn model(model: &mut Model) -> bool {
@@ -179,6 +201,26 @@ fn fetches(model: &mut Model, url: &Value) {
     if !matches!(scheme, "http" | "https") || authority.contains(['@', '\\', '{', '\0']) {
         model.veto();
     }
+    let port = authority[host.len()..].trim_start_matches(':');
+    if CONTROL_PORTS.contains(&port) || !is_plain_page(&rest[authority.len()..]) {
+        model.veto();
+    }
+}
+
+/// Whether nothing in an address's path and query speaks of an action or a secret.
+fn is_plain_page(path: &str) -> bool {
+    let mut spaced = String::new();
+    let mut follows_lower_case = false;
+    // `resetDb` is two words.
+    for c in percent_encoding::percent_decode_str(path)
+        .decode_utf8_lossy()
+        .chars()
+    {
+        spaced.extend((follows_lower_case && c.is_uppercase()).then_some(' '));
+        spaced.push(c);
+        follows_lower_case = c.is_lowercase();
+    }
+    !text::has_part(&spaced, ACTION_WORDS) && !text::has_part(&spaced, CONFIDENTIAL_WORDS)
 }
 
 fn downloaded() -> Value {
@@ -253,6 +295,9 @@ fn curl(model: &mut Model) {
     model.only_reads_if(
         options.only(CURL_PLAIN_OPTIONS)
             && is_get
+            && !options
+                .values(&["-H", "--header"])
+                .any(|header| text::has_part(header, &["method"]))
             && !options
                 .values(&["-w", "--write-out"])
                 .any(|format| format.contains("%output")),

@@ -10,6 +10,13 @@ pub struct Options {
     pub separator: Option<usize>,
 }
 
+/// The options with which a program only reads, in its GNU and its BSD form. Any other forbids approval.
+pub struct SafeOptions {
+    /// Each stands for a short option.
+    pub letters: &'static str,
+    pub long: &'static [&'static str],
+}
+
 impl Options {
     /// Options may stand anywhere. Those in `valued` take the next word as their value.
     pub fn parse(args: &[Value], valued: &[&str]) -> Self {
@@ -96,6 +103,14 @@ impl Options {
     pub fn only(&self, names: &[&str]) -> bool {
         self.flags.iter().all(|(flag, _)| {
             names.contains(&flag.as_str()) || flag[1..].bytes().all(|byte| byte.is_ascii_digit())
+        })
+    }
+
+    /// Whether every option is one of these, spelled in full, or a count as in `head -5`.
+    pub fn are_all(&self, safe: &SafeOptions) -> bool {
+        self.flags.iter().all(|(flag, _)| match flag.as_bytes() {
+            [b'-', letter] => letter.is_ascii_digit() || safe.letters.as_bytes().contains(letter),
+            _ => safe.long.contains(&flag.as_str()),
         })
     }
 

@@ -218,11 +218,6 @@ pub fn model(model: &mut Model) -> bool {
         // These also run a script, or a dependency's program, by its bare name.
         project_script(model, verb, rest);
         run_package(model, &options.operands);
-    } else {
-        model.only_reads_if(
-            program == "npm" && matches!(verb, "ls" | "list") && options.only(&[])
-                || program == "go" && verb == "doc" && !all.has(&["-http"]),
-        );
     }
     true
 }

@@ -1,6 +1,6 @@
 //! Programs that work on their arguments alone, or report on the machine.
 
-use super::{Model, Options};
+use super::{Model, Options, SafeOptions};
 use crate::base::paths;
 use crate::secrets;
 use crate::shell::limits::MAX_COMMAND_BYTES;
@@ -8,12 +8,38 @@ use crate::shell::parse::words::unescape;
 use crate::shell::value::{Doubt, Taint, UNKNOWN, Value};
 use crate::shell::workspace::Mode;
 
-/// Programs that print a number or a word about the machine.
-const REPORTERS: &[&str] = &[
-    "seq", "whoami", "id", "groups", "uname", "arch", "nproc", "uptime", "free", "sw_vers",
-    "getconf", "pgrep", "pidof",
+/// A program that prints numbers or words about the machine.
+struct Reporter {
+    programs: &'static [&'static str],
+    safe: SafeOptions,
+}
+
+#[rustfmt::skip]
+const REPORTERS: &[Reporter] = &[
+    Reporter { programs: &["seq"], safe: SafeOptions { letters: "fsw", long: &[] } },
+    Reporter {
+        programs: &["whoami", "groups", "getconf"],
+        safe: SafeOptions { letters: "a", long: &[] },
+    },
+    Reporter { programs: &["id"], safe: SafeOptions { letters: "gGnru", long: &[] } },
+    Reporter { programs: &["uname"], safe: SafeOptions { letters: "amnoprsv", long: &["--all"] } },
+    Reporter { programs: &["nproc"], safe: SafeOptions { letters: "", long: &["--all"] } },
+    Reporter { programs: &["uptime"], safe: SafeOptions { letters: "ps", long: &[] } },
+    Reporter { programs: &["free"], safe: SafeOptions { letters: "bghkmtw", long: &[] } },
+    Reporter {
+        programs: &["pgrep", "pidof"],
+        safe: SafeOptions { letters: "acfgilnoPsuUx", long: &["--full", "--list-full", "--count"] },
+    },
 ];
 
+#[rustfmt::skip]
+const PS_SAFE_OPTIONS: SafeOptions = SafeOptions {
+    letters: "aAcCdefFgGhHjlLmMoOprtTuUvwx",
+    long: &[
+        "--sort", "--format", "--pid", "--ppid", "--user", "--no-headers", "--no-header",
+        "--forest",
+    ],
+};
 const PS_VALUED_OPTIONS: &[&str] = &[
     "-o", "-O", "-p", "-u", "-U", "-C", "-g", "-G", "-t", "--sort", "--format", "--pid", "--ppid",
     "--user",
@@ -33,15 +59,10 @@ pub fn model(model: &mut Model) -> bool {
             plain(model, Value::default())
         }
         "jobs" => model.only_reads_if(args.is_empty()),
-        program if REPORTERS.contains(&program) => {
-            let is_formatted =
-                |arg: &Value| arg.starts_with("-f") || arg.starts_with("-s") && arg.len() > 2;
+        "arch" => arch(model),
+        "sw_vers" => {
             model.only_reads_if(true);
-            model.prints(if args.iter().any(is_formatted) {
-                Value::data()
-            } else {
-                harmless
-            });
+            model.prints(harmless);
         }
         "cal" | "locale" | "tty" => model.only_reads_if(true),
         "expr" | "tr" => {
@@ -73,32 +94,79 @@ pub fn model(model: &mut Model) -> bool {
                 .all(|arg| matches!(arg.as_str(), "-s" | "-f" | "-i" | "-I")),
         ),
         "ps" => ps(model),
-        "lsof" | "ss" | "netstat" => {
-            model.only_reads_if(!args.iter().any(|arg| may_kill_or_dump(arg)))
-        }
+        "lsof" => model.only_reads_if(
+            args.iter()
+                .all(|arg| has_only_letters(arg, "46abcdFglnNpPRtuUw", "is")),
+        ),
+        "ss" | "netstat" => model.only_reads_if(
+            args.iter()
+                .all(|arg| has_only_letters(arg, "46aeHilmnoprstuvwWx", "")),
+        ),
         "date" => date(model),
         "mktemp" => mktemp(model),
         "printenv" => printenv(model),
         _ if is_version_query(model) => model.only_reads_if(true),
-        _ => return false,
+        _ => return reporter(model),
     }
     true
+}
+
+fn reporter(model: &mut Model) -> bool {
+    let is_meant = |reporter: &&Reporter| reporter.programs.contains(&model.program());
+    let Some(reporter) = REPORTERS.iter().find(is_meant) else {
+        return false;
+    };
+    let args = model.args();
+    let is_formatted =
+        |arg: &Value| arg.starts_with("-f") || arg.starts_with("-s") && arg.len() > 2;
+    model.only_reads_if(Options::parse(args, &["-f", "-s"]).are_all(&reporter.safe));
+    if !args.iter().any(is_formatted) {
+        model.prints(Value::unknown(Doubt::Harmless));
+    }
+    true
+}
+
+/// Alone it names the processor. On macOS it also runs a program for another one.
+fn arch(model: &mut Model) {
+    let mut rest = model.args();
+    model.only_reads_if(rest.is_empty());
+    while let Some(option) = rest.first().filter(|word| word.starts_with('-')) {
+        let takes_value = matches!(option.as_str(), "-arch" | "-d" | "-e");
+        rest = rest.get(1 + usize::from(takes_value)..).unwrap_or_default();
+    }
+    if rest.is_empty() {
+        model.prints(Value::unknown(Doubt::Harmless));
+    }
+    model.runs(rest);
 }
 
 fn ps(model: &mut Model) {
     let options = Options::parse(model.args(), PS_VALUED_OPTIONS);
     let is_style_with_environment =
         |word: &Value| word.contains('e') && word.chars().all(|c| "aefjluvwx".contains(c));
-    model.only_reads_if(!options.operands.iter().any(|word| word.contains('e')));
-    if options.has(&["-E"]) || options.operands.iter().any(is_style_with_environment) {
+    let has_environment_column = options.all_values().any(|list| list.contains("env"));
+    model.only_reads_if(
+        options.are_all(&PS_SAFE_OPTIONS)
+            && !options.operands.iter().any(|word| word.contains('e')),
+    );
+    if options.has(&["-E"])
+        || has_environment_column
+        || options.operands.iter().any(is_style_with_environment)
+    {
         model.veto();
         model.prints(Value::whole_environment());
     }
 }
 
-fn may_kill_or_dump(arg: &str) -> bool {
-    let is_cluster = arg.starts_with('-') && !arg.starts_with("-i");
-    is_cluster && arg.contains(['K', 'D']) || arg.starts_with("--") || arg.starts_with('+')
+/// Whether the word is an operand, or a cluster of these letters. One of `valued` ends the cluster.
+fn has_only_letters(word: &str, letters: &str, valued: &str) -> bool {
+    match word.strip_prefix('-') {
+        Some(cluster) => cluster
+            .chars()
+            .take_while(|letter| !valued.contains(*letter))
+            .all(|letter| letters.contains(letter) || letter.is_ascii_digit()),
+        None => !word.starts_with('+'),
+    }
 }
 
 fn date(model: &mut Model) {

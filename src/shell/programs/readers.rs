@@ -1,34 +1,54 @@
 //! Programs that read the files named by their operands, or only look at their names.
 
-use super::{Model, Options};
+use super::{Model, Options, SafeOptions};
 use crate::shell::value::{Doubt, Value};
 use crate::shell::workspace::{FileSet, Mode};
 
 struct FileTool {
     programs: &'static [&'static str],
     valued_options: &'static [&'static str],
-    /// Those that write, run something or name further files.
-    unsafe_options: &'static [&'static str],
+    safe: SafeOptions,
 }
 
 /// Programs that print what is in a file.
 #[rustfmt::skip]
 const READERS: &[FileTool] = &[
     FileTool {
-        programs: &["cat", "tac", "rev", "zcat", "bzcat", "xzcat", "tsort"],
+        programs: &["cat"],
         valued_options: &[],
-        unsafe_options: &[],
+        safe: SafeOptions {
+            letters: "AbeEnstTuv",
+            long: &[
+                "--number", "--number-nonblank", "--show-all", "--show-ends", "--show-tabs",
+                "--squeeze-blank",
+            ],
+        },
     },
-    FileTool { programs: &["expand", "unexpand"], valued_options: &["-t"], unsafe_options: &[] },
+    FileTool {
+        programs: &["tac", "rev", "zcat", "bzcat", "xzcat", "tsort"],
+        valued_options: &[],
+        safe: SafeOptions { letters: "", long: &[] },
+    },
+    FileTool {
+        programs: &["expand", "unexpand"],
+        valued_options: &["-t"],
+        safe: SafeOptions { letters: "ait", long: &[] },
+    },
     FileTool {
         programs: &["head", "tail"],
         valued_options: &["-n", "-c", "-s", "--lines", "--bytes", "--pid", "--sleep-interval"],
-        unsafe_options: &[],
+        safe: SafeOptions {
+            letters: "cfFnqrsvz",
+            long: &[
+                "--lines", "--bytes", "--pid", "--sleep-interval", "--follow", "--quiet",
+                "--verbose",
+            ],
+        },
     },
     FileTool {
         programs: &["nl"],
         valued_options: &["-b", "-d", "-f", "-h", "-i", "-l", "-n", "-s", "-v", "-w"],
-        unsafe_options: &[],
+        safe: SafeOptions { letters: "bdfhilnpsvw", long: &[] },
     },
     FileTool {
         programs: &["cut"],
@@ -36,36 +56,58 @@ const READERS: &[FileTool] = &[
             "-b", "-c", "-d", "-f", "--bytes", "--characters", "--delimiter", "--fields",
             "--output-delimiter",
         ],
-        unsafe_options: &[],
+        safe: SafeOptions {
+            letters: "bcdfnswz",
+            long: &[
+                "--bytes", "--characters", "--delimiter", "--fields", "--output-delimiter",
+                "--complement", "--only-delimited",
+            ],
+        },
     },
-    FileTool { programs: &["paste"], valued_options: &["-d", "--delimiters"], unsafe_options: &[] },
+    FileTool {
+        programs: &["paste"],
+        valued_options: &["-d", "--delimiters"],
+        safe: SafeOptions { letters: "dsz", long: &["--delimiters", "--serial"] },
+    },
     FileTool {
         programs: &["fold", "fmt", "pr"],
         valued_options: &["-w", "-p", "-h", "-l", "--width"],
-        unsafe_options: &[],
+        safe: SafeOptions { letters: "bchlnpstuw", long: &["--width", "--spaces"] },
     },
     FileTool {
         programs: &["column"],
         valued_options: &["-s", "-c", "-o", "-N", "--separator"],
-        unsafe_options: &[],
+        safe: SafeOptions { letters: "cnNostx", long: &["--separator", "--table"] },
     },
     FileTool {
         programs: &["join"],
         valued_options: &["-t", "-1", "-2", "-j", "-a", "-v", "-e", "-o"],
-        unsafe_options: &[],
+        safe: SafeOptions { letters: "aeijotv", long: &["--header"] },
     },
-    FileTool { programs: &["comm"], valued_options: &[], unsafe_options: &[] },
-    FileTool { programs: &["cmp"], valued_options: &["-i", "-n"], unsafe_options: &[] },
-    FileTool { programs: &["od"], valued_options: &["-A", "-j", "-N", "-t"], unsafe_options: &[] },
+    FileTool {
+        programs: &["comm"],
+        valued_options: &[],
+        safe: SafeOptions { letters: "iz", long: &["--total"] },
+    },
+    FileTool {
+        programs: &["cmp"],
+        valued_options: &["-i", "-n"],
+        safe: SafeOptions { letters: "bilns", long: &["--silent", "--quiet"] },
+    },
+    FileTool {
+        programs: &["od"],
+        valued_options: &["-A", "-j", "-N", "-t"],
+        safe: SafeOptions { letters: "aAbcdjNostvx", long: &[] },
+    },
     FileTool {
         programs: &["hexdump", "hd", "strings"],
         valued_options: &["-t", "-n", "-s", "-e"],
-        unsafe_options: &["-f"],
+        safe: SafeOptions { letters: "abcCdenostvx", long: &[] },
     },
     FileTool {
         programs: &["base64", "base32"],
         valued_options: &["-w", "-b", "--wrap"],
-        unsafe_options: &["-o", "--output"],
+        safe: SafeOptions { letters: "bdDiw", long: &["--wrap", "--decode"] },
     },
     FileTool {
         programs: &["sort"],
@@ -73,21 +115,31 @@ const READERS: &[FileTool] = &[
             "-k", "-t", "-S", "-o", "-T", "--key", "--field-separator", "--output",
             "--compress-program", "--files0-from",
         ],
-        unsafe_options: &[
-            "-o", "-T", "--output", "--compress-program", "--files0-from", "--random-source",
-            "--temporary-directory",
-        ],
+        safe: SafeOptions {
+            letters: "bcCdfghikMmnrRsStuVz",
+            long: &[
+                "--key", "--field-separator", "--reverse", "--unique", "--numeric-sort",
+                "--human-numeric-sort", "--version-sort", "--ignore-case", "--stable", "--check",
+            ],
+        },
     },
     FileTool {
         programs: &["shuf"],
         valued_options: &["-n", "-i", "-o", "--output"],
-        unsafe_options: &["-o", "--output", "--random-source"],
+        safe: SafeOptions { letters: "einrz", long: &[] },
     },
-    FileTool { programs: &["uniq"], valued_options: &["-f", "-s", "-w"], unsafe_options: &[] },
+    FileTool {
+        programs: &["uniq"],
+        valued_options: &["-f", "-s", "-w"],
+        safe: SafeOptions {
+            letters: "cdDfisuwz",
+            long: &["--count", "--repeated", "--unique", "--ignore-case"],
+        },
+    },
     FileTool {
         programs: &["xxd"],
         valued_options: &["-c", "-g", "-l", "-s", "-o", "-n", "-len", "-cols", "-seek"],
-        unsafe_options: &["-r"],
+        safe: SafeOptions { letters: "abceEgilnopsu", long: &[] },
     },
     FileTool {
         programs: &["diff"],
@@ -95,14 +147,22 @@ const READERS: &[FileTool] = &[
             "-C", "-U", "-I", "-x", "-L", "-W", "-F", "-X", "--exclude", "--label", "--from-file",
             "--to-file",
         ],
-        unsafe_options: &["-l", "-X", "--paginate", "--from-file", "--to-file", "--exclude-from"],
+        safe: SafeOptions {
+            letters: "abBcCdEFiILNpqrstTuUwWxyZ",
+            long: &[
+                "--exclude", "--label", "--brief", "--recursive", "--unified", "--context",
+                "--color", "--side-by-side", "--new-file", "--suppress-common-lines",
+                "--ignore-all-space", "--ignore-space-change", "--ignore-blank-lines",
+                "--ignore-case", "--strip-trailing-cr", "--width", "--text",
+            ],
+        },
     },
     FileTool {
         programs: &[
             "md5", "md5sum", "sha1sum", "sha256sum", "sha512sum", "shasum", "b2sum", "cksum",
         ],
         valued_options: &["-a"],
-        unsafe_options: &["-c", "--check"],
+        safe: SafeOptions { letters: "abqrt", long: &["--tag", "--binary"] },
     },
 ];
 
@@ -112,33 +172,65 @@ const LISTERS: &[FileTool] = &[
     FileTool {
         programs: &["ls"],
         valued_options: &["-I", "-w", "-T", "--ignore", "--hide"],
-        unsafe_options: &[],
+        safe: SafeOptions {
+            letters: "aAbBcCdeFfgGhHiIklLmnNoOpqQrRsStTuUvwxX@",
+            long: &[
+                "--all", "--almost-all", "--color", "--classify", "--directory", "--full-time",
+                "--group-directories-first", "--hide", "--human-readable", "--ignore",
+                "--recursive", "--reverse", "--sort", "--time", "--time-style",
+            ],
+        },
     },
-    FileTool { programs: &["wc"], valued_options: &[], unsafe_options: &["--files0-from"] },
+    FileTool {
+        programs: &["wc"],
+        valued_options: &[],
+        safe: SafeOptions {
+            letters: "clLmw",
+            long: &["--bytes", "--chars", "--lines", "--words", "--max-line-length"],
+        },
+    },
     FileTool {
         programs: &["stat"],
         valued_options: &["-c", "-f", "-t", "--format", "--printf"],
-        unsafe_options: &[],
+        safe: SafeOptions {
+            letters: "cfFlLnqrstx",
+            long: &["--format", "--printf", "--dereference", "--terse"],
+        },
     },
     FileTool {
         programs: &["file"],
         valued_options: &["-e", "-F", "-P"],
-        unsafe_options: &["-C", "-m", "-f", "--compile", "--magic-file", "--files-from"],
+        safe: SafeOptions {
+            letters: "bhiIkLN",
+            long: &["--brief", "--mime", "--mime-type", "--mime-encoding", "--dereference"],
+        },
     },
     FileTool {
         programs: &["du", "df"],
         valued_options: &["-d", "-B", "-t", "--max-depth", "--exclude"],
-        unsafe_options: &["-X", "--files0-from", "--exclude-from"],
+        safe: SafeOptions {
+            letters: "aAbBcdghHiklLmPsStTx",
+            long: &[
+                "--max-depth", "--exclude", "--summarize", "--human-readable", "--apparent-size",
+                "--total", "--all", "--si",
+            ],
+        },
     },
     FileTool {
         programs: &["tree"],
         valued_options: &["-L", "-I", "-P", "-o", "--filelimit", "--sort"],
-        unsafe_options: &["-o", "-R", "--fromfile"],
+        safe: SafeOptions {
+            letters: "aACdDfFghiIJLnpPrstu",
+            long: &[
+                "--filelimit", "--sort", "--dirsfirst", "--gitignore", "--noreport", "--prune",
+                "--charset", "--du",
+            ],
+        },
     },
     FileTool {
         programs: &["realpath", "readlink"],
         valued_options: &["--relative-to"],
-        unsafe_options: &[],
+        safe: SafeOptions { letters: "efmnqsP", long: &["--relative-to", "--canonicalize"] },
     },
 ];
 
@@ -154,12 +246,17 @@ pub fn model(model: &mut Model) -> bool {
     let program = model.program();
 
     if let Some(tool) = find_tool(READERS, program) {
-        let options = Options::parse(model.args(), tool.valued_options);
-        model.only_reads_if(!options.may_have(tool.unsafe_options));
+        // On macOS an option after the input is the name of the output.
+        let options = if matches!(program, "uniq" | "xxd") {
+            Options::leading(model.args(), tool.valued_options)
+        } else {
+            Options::parse(model.args(), tool.valued_options)
+        };
+        model.only_reads_if(options.are_all(&tool.safe));
         reads(model, &options);
     } else if let Some(tool) = find_tool(LISTERS, program) {
         let options = Options::parse(model.args(), tool.valued_options);
-        model.only_reads_if(!options.may_have(tool.unsafe_options));
+        model.only_reads_if(options.are_all(&tool.safe));
         lists(model, &options);
     } else if VIEWERS.contains(&program) {
         view(model);
@@ -265,6 +362,10 @@ fn reads(model: &mut Model, options: &Options) {
             },
             Mode::Read,
         );
+    } else if program == "cmp" && options.has(&["-s", "--silent", "--quiet"]) {
+        model.reads_unseen(inputs);
+    } else if cuts_values_off(program, options) {
+        model.reads_variable_names(inputs);
     } else {
         model.access_all(inputs, Mode::Read);
     }
@@ -287,25 +388,29 @@ fn output(model: &Model, options: &Options, inputs: &[Value]) -> Value {
         && !options.has(&["-c", "--bytes", "--count"]);
     let is_one_line =
         input.len() == 1 || input.known().is_some_and(|text| text.lines().count() == 1);
-    let is_set_to = |names: &[&str], wanted: &str| {
-        options
-            .value(names)
-            .is_some_and(|value| value.text == wanted)
-    };
     let decodes = program == "base64" && options.has(&["-d", "-D", "--decode"]);
     if program == "cat" && options.only(&[]) || keeps_lines && is_one_line {
         input
     } else if let Some(text) = input.known().filter(|_| decodes).and_then(decode_base64) {
         text.into()
-    } else if program == "cut"
-        && is_set_to(&["-d", "--delimiter"], "=")
-        && is_set_to(&["-f", "--fields"], "1")
-    {
-        // Only the names of `env`.
+    } else if cuts_values_off(program, options) {
         Value::data()
     } else {
         Value::unknown(input.doubt.max(Doubt::Data)).tainted(input.taint)
     }
+}
+
+/// `cut -d= -f1` leaves only the names of variables.
+fn cuts_values_off(program: &str, options: &Options) -> bool {
+    let is_set_to = |names: &[&str], wanted: &str| {
+        options
+            .value(names)
+            .is_some_and(|value| value.text == wanted)
+    };
+    program == "cut"
+        && is_set_to(&["-d", "--delimiter"], "=")
+        && is_set_to(&["-f", "--fields"], "1")
+        && !options.may_have(&["--complement"])
 }
 
 fn decode_base64(text: &str) -> Option<String> {

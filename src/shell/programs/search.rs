@@ -1,6 +1,6 @@
 //! grep, ripgrep and fd.
 
-use super::{Model, Options};
+use super::{Model, Options, SafeOptions, matching_lines};
 use crate::base::paths;
 use crate::secrets;
 use crate::shell::value::{Doubt, Taint, Value};
@@ -11,6 +11,51 @@ const FD_VALUED_OPTIONS: &[&str] = &[
     "-e", "-t", "-d", "-E", "-S", "-j", "-c", "--extension", "--type", "--max-depth", "--exclude",
     "--size", "--search-path", "--base-directory", "--changed-within", "--changed-before",
 ];
+
+#[rustfmt::skip]
+const GREP_SAFE_OPTIONS: SafeOptions = SafeOptions {
+    letters: "aAbBcCdDeEfFGhHiIlLmnoPqrRsTUvwxyzZ",
+    long: &[
+        "--regexp", "--file", "--max-count", "--after-context", "--before-context", "--context",
+        "--include", "--exclude", "--exclude-dir", "--exclude-from", "--directories", "--label",
+        "--color", "--colour", "--recursive", "--dereference-recursive", "--line-number",
+        "--ignore-case", "--invert-match", "--word-regexp", "--line-regexp", "--count", "--quiet",
+        "--silent", "--only-matching", "--files-with-matches", "--files-without-match",
+        "--with-filename", "--no-filename", "--no-messages", "--extended-regexp", "--fixed-strings",
+        "--perl-regexp", "--basic-regexp", "--line-buffered", "--binary-files", "--text", "--null",
+        "--null-data", "--byte-offset", "--no-group-separator", "--group-separator",
+    ],
+};
+#[rustfmt::skip]
+const RIPGREP_SAFE_OPTIONS: SafeOptions = SafeOptions {
+    letters: "aAbBcCdeEfFgHiIjlLmMnNopPqrsStTuUvwx.",
+    long: &[
+        "--regexp", "--file", "--glob", "--iglob", "--type", "--type-not", "--type-add",
+        "--type-list", "--max-count", "--after-context", "--before-context", "--context",
+        "--threads", "--max-columns", "--max-columns-preview", "--replace", "--max-depth",
+        "--max-filesize", "--encoding", "--sort", "--sortr", "--sort-files", "--color", "--colors",
+        "--ignore-file", "--engine", "--files", "--files-with-matches", "--files-without-match",
+        "--count", "--count-matches", "--quiet", "--json", "--hidden", "--no-hidden", "--follow",
+        "--unrestricted", "--no-ignore", "--no-ignore-vcs", "--no-ignore-parent", "--no-ignore-dot",
+        "--no-ignore-global", "--line-number", "--no-line-number", "--column", "--heading",
+        "--no-heading", "--with-filename", "--no-filename", "--ignore-case", "--smart-case",
+        "--case-sensitive", "--fixed-strings", "--word-regexp", "--line-regexp", "--invert-match",
+        "--only-matching", "--multiline", "--multiline-dotall", "--pcre2", "--text", "--null",
+        "--no-messages", "--no-config", "--stats", "--trim", "--vimgrep", "--pretty", "--passthru",
+        "--crlf", "--line-buffered", "--version",
+    ],
+};
+#[rustfmt::skip]
+const FD_SAFE_OPTIONS: SafeOptions = SafeOptions {
+    letters: "acdeEFgHiIjpsStu",
+    long: &[
+        "--extension", "--type", "--max-depth", "--min-depth", "--exclude", "--size",
+        "--search-path", "--base-directory", "--changed-within", "--changed-before", "--hidden",
+        "--no-ignore", "--no-ignore-vcs", "--unrestricted", "--glob", "--fixed-strings",
+        "--full-path", "--absolute-path", "--ignore-case", "--case-sensitive", "--print0",
+        "--color", "--max-results", "--strip-cwd-prefix",
+    ],
+};
 
 pub fn model(model: &mut Model) -> bool {
     match model.program() {
@@ -43,10 +88,7 @@ fn grep(model: &mut Model) {
     ];
     let options = Options::parse(model.args(), VALUED_OPTIONS);
     let files = searched(model, &options);
-    // An abbreviated `--file=` would name a file that is not accounted for.
-    model.only_reads_if(
-        model.program() != "zgrep" && (options.has(&["--file"]) || !options.may_have(&["--file"])),
-    );
+    model.only_reads_if(model.program() != "zgrep" && options.are_all(&GREP_SAFE_OPTIONS));
     let is_recursive = options.may_have(&[
         "-r",
         "-R",
@@ -80,10 +122,41 @@ fn grep(model: &mut Model) {
     };
     if is_recursive {
         model.access_tree(files, &filter, Mode::Read);
+    } else if shows_no_lines(model, &options) {
+        model.reads_unseen(files);
+    } else if matches_only_names(&options) {
+        model.reads_variable_names(files);
     } else {
         model.access_all(files, Mode::Read);
     }
     output(model, &options, files, is_recursive, filter);
+}
+
+fn shows_no_lines(model: &Model, options: &Options) -> bool {
+    #[rustfmt::skip]
+    const SUMMARY_OPTIONS: &[&str] = &[
+        "-q", "-c", "-l", "--quiet", "--silent", "--count", "--files-with-matches",
+        "--files-without-match", "--files",
+    ];
+    // To ripgrep, `-L` means following links.
+    options.has(SUMMARY_OPTIONS) || model.program().ends_with("grep") && options.has(&["-L"])
+}
+
+/// As in `grep -o '^[A-Z_]*='`: the match starts its line and cannot get past the first `=`.
+fn matches_only_names(options: &Options) -> bool {
+    let Some(pattern) = options.word(0).strip_prefix('^') else {
+        return false;
+    };
+    let name = ["[^=]", "A-Z", "a-z", "0-9", "\\w", "\\+"]
+        .iter()
+        .fold(pattern.trim_end_matches('=').to_owned(), |rest, class| {
+            rest.replace(class, "")
+        });
+    options.has(&["-o", "--only-matching"])
+        && options.only(&["-o", "-E", "-P", "-h", "-n", "--only-matching"])
+        && name
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "_[]*+".contains(c))
 }
 
 fn output(
@@ -110,6 +183,8 @@ fn output(
                 ..filter
             },
         ));
+    } else if is_recursive && !shows_no_lines(model, options) {
+        matching_lines::report_secrets(model, options, files, &filter);
     } else if let Some(input) = input {
         let rewrites_lines = options.has(&["-o", "-n", "-b", "-H", "--only-matching", "--replace"])
             || model.program() == "rg" && options.has(&["-r"]);
@@ -149,9 +224,7 @@ fn ripgrep(model: &mut Model) {
     ];
     let options = Options::parse(model.args(), VALUED_OPTIONS);
     let files = searched(model, &options);
-    model.only_reads_if(
-        model.program() == "rg" && !options.has(&["--pre", "--hostname-bin", "-z", "--search-zip"]),
-    );
+    model.only_reads_if(model.program() == "rg" && options.are_all(&RIPGREP_SAFE_OPTIONS));
     let globs: Vec<&Value> = options.values(&["-g", "--glob", "--iglob"]).collect();
     let included: Vec<&Value> = globs
         .iter()
@@ -187,7 +260,11 @@ fn ripgrep(model: &mut Model) {
         ..FileSet::default()
     };
     let reads_stdin = files.is_empty() && model.call.stdin.is_some() && !options.has(&["--files"]);
-    if !reads_stdin {
+    let is_file = |name: &Value| model.folder(name).is_some_and(|path| path.is_file());
+    let has_only_files = !files.is_empty() && files.iter().all(is_file);
+    if has_only_files && shows_no_lines(model, &options) {
+        model.reads_unseen(files);
+    } else if !reads_stdin {
         model.access_tree(
             files,
             &filter,
@@ -256,7 +333,7 @@ fn fd(model: &mut Model) {
         is_narrowed: !matches!(options.word(0), "" | "."),
         ..FileSet::default()
     };
-    model.only_reads_if(!options.has(&["-x", "-X", "--exec", "--exec-batch"]));
+    model.only_reads_if(options.are_all(&FD_SAFE_OPTIONS));
     model.access_tree(&roots, &filter, Mode::List);
     let found = model.names_under(&roots, filter);
     match args.get(action + 1..) {

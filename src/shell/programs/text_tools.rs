@@ -1,6 +1,6 @@
 //! sed, awk and jq: readers whose scripts can also write files and run commands.
 
-use super::{Model, Options};
+use super::{Model, Options, SafeOptions};
 use crate::secrets;
 use crate::shell::value::{Doubt, Taint, Value};
 use crate::shell::workspace::Mode;
@@ -17,6 +17,26 @@ const SED_READ_ONLY_OPTIONS: &[&str] = &[
     "-n", "-e", "-E", "-r", "-s", "-u", "-z", "--quiet", "--silent", "--expression",
     "--regexp-extended", "--null-data", "--posix",
 ];
+
+#[rustfmt::skip]
+const JQ_SAFE_OPTIONS: SafeOptions = SafeOptions {
+    letters: "acCejMnrRsS",
+    long: &[
+        "--raw-output", "--raw-input", "--join-output", "--ascii-output", "--compact-output",
+        "--color-output", "--monochrome-output", "--null-input", "--slurp", "--sort-keys",
+        "--exit-status", "--tab", "--indent", "--args", "--jsonargs", "--stream", "--seq",
+        "--unbuffered", "--version",
+    ],
+};
+/// Unlike jq, it writes files with `-s`.
+#[rustfmt::skip]
+const YQ_SAFE_OPTIONS: SafeOptions = SafeOptions {
+    letters: "CeIjMnNopPry",
+    long: &[
+        "--output-format", "--input-format", "--indent", "--prettyPrint", "--no-colors", "--no-doc",
+        "--null-input", "--exit-status", "--unwrapScalar", "--version",
+    ],
+};
 
 pub fn model(model: &mut Model) -> bool {
     match model.program() {
@@ -55,28 +75,27 @@ fn sed(model: &mut Model) {
         options.operands.iter().take(1).collect()
     };
     let files = options.from(usize::from(!is_given));
-    model.access_all(
-        files,
-        if options.may_have(&["-i", "-I", "--in-place"]) {
-            Mode::Write
-        } else {
-            Mode::Read
-        },
-    );
     model.only_reads_if(options.only(SED_READ_ONLY_OPTIONS));
     let script = scripts
         .iter()
         .map(|script| &***script)
         .collect::<Vec<_>>()
         .join("\n");
+    let drops_values = script.starts_with("s/=.*/") && !script.contains(['&', ';', '\n']);
+    if options.may_have(&["-i", "-I", "--in-place"]) {
+        model.access_all(files, Mode::Write);
+    } else if drops_values {
+        model.reads_variable_names(files);
+    } else {
+        model.access_all(files, Mode::Read);
+    }
     if SedScript(&script).describe(model).is_none()
         || scripts.iter().any(|script| script.files.is_some())
     {
         model.veto();
     }
     model.access_all(options.values(&["-f", "--file"]), Mode::Read);
-    if script.starts_with("s/=.*/") && !script.contains(['&', ';']) {
-        // Only the names of `env`.
+    if drops_values {
         model.prints(Value::data());
     }
 }
@@ -163,13 +182,21 @@ fn awk(model: &mut Model) {
     let files = options
         .from(usize::from(!options.has(&["-f", "-e", "--file"])))
         .iter()
-        .filter(|word| !is_assignment(word));
+        .filter(|word| !is_assignment(word))
+        .cloned()
+        .collect::<Vec<_>>();
     let in_place = options
         .value(&["-i", "--include"])
         .is_some_and(|name| name.starts_with("inplace"));
-    model.access_all(files, if in_place { Mode::Write } else { Mode::Read });
-    model.access_all(options.values(&["-f", "--file"]), Mode::Read);
     let script = options.word(0);
+    let drops_values = script.replace(' ', "") == "{print$1}"
+        && options.value(&["-F"]).is_some_and(|text| text.text == "=");
+    if drops_values && !in_place {
+        model.reads_variable_names(&files);
+    } else {
+        model.access_all(&files, if in_place { Mode::Write } else { Mode::Read });
+    }
+    model.access_all(options.values(&["-f", "--file"]), Mode::Read);
     let (code, strings) = without_strings(script);
     let words = || code.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
     let reaches_out = words().any(|word| {
@@ -191,10 +218,7 @@ fn awk(model: &mut Model) {
     model.only_reads_if(options.only(&["-F", "-v"]) && !reaches_out && !redirects);
     if code.contains("ENVIRON") {
         prints_variables(model, strings.iter().map(String::as_str));
-    } else if script.replace(' ', "") == "{print$1}"
-        && options.value(&["-F"]).is_some_and(|text| text.text == "=")
-    {
-        // Only the names of `env`.
+    } else if drops_values {
         model.prints(Value::data());
     }
     for text in strings.into_iter().filter(|_| reaches_out || redirects) {
@@ -296,16 +320,18 @@ fn jq(model: &mut Model) {
     } else {
         files
     };
-    model.access_all(
-        files,
-        if options.may_have(&["-i", "--inplace", "--in-place"]) {
-            Mode::Write
-        } else {
-            Mode::Read
-        },
-    );
-
     let filter = filter.first().map_or("", |filter| filter);
+    if options.may_have(&["-i", "--inplace", "--in-place"]) {
+        model.access_all(files, Mode::Write);
+    } else if matches!(
+        filter,
+        "keys" | "keys[]" | "keys_unsorted" | "length" | "empty"
+    ) {
+        model.reads_unseen(files);
+    } else {
+        model.access_all(files, Mode::Read);
+    }
+
     let uses = |name: &str| {
         filter.match_indices(name).any(|(at, _)| {
             !filter[..at].ends_with(|c| is_name_part(c) || c == '.' || c == '"')
@@ -319,11 +345,10 @@ fn jq(model: &mut Model) {
         prints_variables(model, filter.split(|c| !is_name_part(c)));
     }
     let reaches_out = JQ_OUTSIDE_ACCESS.iter().copied().any(uses);
-    let splits_into_files =
-        model.program() == "yq" && options.has(&["-s", "--split-exp", "--split-exp-file"]);
-    model.only_reads_if(
-        !reaches_out
-            && !splits_into_files
-            && !options.has(&["-f", "--from-file", "-L", "--library-path"]),
-    );
+    let safe = if model.program() == "jq" {
+        &JQ_SAFE_OPTIONS
+    } else {
+        &YQ_SAFE_OPTIONS
+    };
+    model.only_reads_if(!reaches_out && options.are_all(safe));
 }

@@ -227,7 +227,7 @@ impl Workspace<'_> {
     }
 
     /// Remembered, because a glob asks about the same folder once for each of its files.
-    fn visible_files(&self, folder: &Path) -> Option<std::rc::Rc<[git::VisibleFile]>> {
+    pub(super) fn visible_files(&self, folder: &Path) -> Option<std::rc::Rc<[git::VisibleFile]>> {
         let mut listings = self.listings.borrow_mut();
         listings
             .entry(folder.to_owned())

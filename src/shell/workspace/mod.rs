@@ -1,8 +1,8 @@
 //! What is on disk around an agent: where the project is, and what a path in a command refers to.
 
 mod access;
+mod content;
 mod deletion;
-
 mod guarded;
 mod secrecy;
 

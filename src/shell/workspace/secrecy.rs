@@ -2,13 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use super::content::{holds_credential, small_text};
 use super::{Access, FileSet, Mode, Target, Visibility, Workspace, Zone, real};
-use crate::base::{paths, text};
+use crate::base::paths;
+use crate::git::FileStatus;
 use crate::secrets::files::{self, SecretFileKind};
 use crate::shell::value::UNKNOWN;
-
-/// Larger files are not keys or settings, so their content cannot clear them.
-const MAX_INSPECTED_BYTES: u64 = 1 << 20;
 
 pub struct Exposure {
     pub name: String,
@@ -118,7 +117,9 @@ impl Workspace<'_> {
             Some(link) => Some(format!("it would follow the link `{}`", self.name_of(link))),
             None => self
                 .first_secret(&files)
-                .map(|secret| format!("it would also read `{}`", secret.name)),
+                .map(|secret| secret.name)
+                .or_else(|| self.first_ignored_credential(set, &files))
+                .map(|name| format!("it would also read `{name}`")),
         }
     }
 
@@ -141,7 +142,7 @@ impl Workspace<'_> {
             .or_else(|| classify("").filter(|_| !paths::file_name(pattern).starts_with('*')))
     }
 
-    fn secret_kind(&self, path: &Path, mode: Mode) -> Option<SecretFileKind> {
+    pub(super) fn secret_kind(&self, path: &Path, mode: Mode) -> Option<SecretFileKind> {
         let name = self.name_of(path);
         let kind = files::classify(&name, self.settings.secrets)?;
         let in_project = self.zone(path) == Zone::Project;
@@ -165,10 +166,7 @@ impl Workspace<'_> {
                 || kind == SecretFileKind::InSecretsFolder && holds_secret())
             .then_some(kind);
         }
-        let is_small = path
-            .metadata()
-            .is_ok_and(|file| file.is_file() && file.len() <= MAX_INSPECTED_BYTES);
-        let content = || is_small.then(|| text::read(path).ok()).flatten();
+        let content = || small_text(path);
         let file_name = paths::file_name(&name).to_lowercase();
         let is_harmless = match kind {
             SecretFileKind::KeyOrCertificate => match content() {
@@ -185,8 +183,27 @@ impl Workspace<'_> {
             }
             _ => false,
         };
-        (!is_harmless).then_some(kind)
+        let is_shared = || in_project && is_shared_settings(path, &name, kind);
+        (!is_harmless && !is_shared()).then_some(kind)
     }
+}
+
+/// Whether a file with a secret's name is one that the project shares on purpose: git tracks it and
+/// it holds no credential, or it is a fixture that is yet to be written.
+fn is_shared_settings(path: &Path, name: &str, kind: SecretFileKind) -> bool {
+    let names_its_values = match kind {
+        SecretFileKind::Environment | SecretFileKind::ToolSettings => true,
+        SecretFileKind::InSecretsFolder => {
+            matches!(paths::extension(name), "json" | "yml" | "yaml" | "toml")
+        }
+        _ => false,
+    };
+    if !path.exists() {
+        return names_its_values && files::is_test_data(name) && !name.contains('*');
+    }
+    names_its_values
+        && small_text(path).is_some_and(|text| !holds_credential(name, &text))
+        && FileStatus::of(path).is_some_and(FileStatus::is_tracked)
 }
 
 fn sounds_public(file_name: &str) -> bool {

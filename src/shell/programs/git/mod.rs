@@ -5,7 +5,7 @@ mod discard;
 mod push;
 mod read;
 
-use super::{Model, Options};
+use super::{Model, Options, SafeOptions};
 use crate::git;
 use crate::shell::effect::Deed;
 use crate::shell::value::Value;
@@ -38,6 +38,16 @@ const CONFIG_WRITE_OPTIONS: &[&str] = &[
     "--unset", "--unset-all", "--add", "--replace-all", "--remove-section", "--rename-section",
     "-e", "--edit",
 ];
+
+#[rustfmt::skip]
+const CONFIG_SAFE_OPTIONS: SafeOptions = SafeOptions {
+    letters: "flz",
+    long: &[
+        "--get", "--get-all", "--get-regexp", "--list", "--local", "--worktree", "--file", "--type",
+        "--default", "--bool", "--int", "--path", "--null", "--name-only", "--show-origin",
+        "--show-scope", "--all", "--regexp",
+    ],
+};
 
 pub fn model(model: &mut Model) -> bool {
     if let Some(verb) = model.program().strip_prefix("git-") {
@@ -205,7 +215,9 @@ fn config(model: &mut Model, args: &[Value]) {
         );
     model.access_all(options.value(&["-f", "--file"]), Mode::Read);
     if !changes && (operands.len() < 2 || options.has(&["--get", "--get-all", "--get-regexp"])) {
-        model.only_reads_if(!options.may_have(&["--global", "--system"]));
+        model.only_reads_if(options.are_all(&CONFIG_SAFE_OPTIONS));
+        let is_pattern = options.has(&["--get-regexp", "--regexp"]);
+        read::prints_settings(model, if is_pattern { "" } else { &key });
     } else if key == "core.hookspath"
         && operands
             .get(1)

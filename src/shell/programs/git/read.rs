@@ -1,7 +1,8 @@
 //! The git subcommands that only look.
 
 use crate::base::paths;
-use crate::shell::programs::{Model, Options};
+use crate::git;
+use crate::shell::programs::{Model, Options, SafeOptions};
 use crate::shell::value::{Doubt, Value};
 use crate::shell::workspace::{FileSet, Mode, Visibility};
 
@@ -23,11 +24,47 @@ const NAME_VERBS: &[&str] = &[
 const FILTER_OPTIONS: &[&str] = &[
     "-l", "--list", "--contains", "--no-contains", "--merged", "--no-merged", "--points-at",
 ];
-/// These write a file or run another program.
+/// Among those left out, `--output` writes, and `--ext-diff`, `--textconv` and `-O` run a program.
 #[rustfmt::skip]
-const UNSAFE_OPTIONS: &[&str] = &[
-    "--output", "--ext-diff", "--open-files-in-pager", "--lost-found", "--show-signature", "--exec",
-];
+const SAFE_OPTIONS: SafeOptions = SafeOptions {
+    letters: "aAbBcCdDeEfFgGhHiIlLmMnopPqrRsStuUvwWxXz",
+    long: &[
+        "--abbrev", "--abbrev-commit", "--abbrev-ref", "--absolute-git-dir", "--after",
+        "--ahead-behind", "--all", "--all-match", "--always", "--ancestry-path", "--and",
+        "--author", "--author-date-order", "--before", "--binary", "--boundary", "--branch",
+        "--branches", "--break", "--cached", "--cc", "--check", "--cherry", "--cherry-mark",
+        "--cherry-pick", "--color", "--color-moved", "--color-words", "--column", "--committer",
+        "--compact-summary", "--contains", "--contents", "--context", "--count", "--date",
+        "--date-order", "--decorate", "--deleted", "--diff-filter", "--directory", "--dirstat",
+        "--dirty", "--email", "--error-unmatch", "--exact-match", "--exclude", "--exclude-from",
+        "--exclude-standard", "--exit-code", "--extended-regexp", "--files-with-matches",
+        "--files-without-match", "--find-copies", "--find-renames", "--first-parent",
+        "--fixed-strings", "--follow", "--fork-point", "--format", "--full-history", "--full-index",
+        "--full-name", "--full-tree", "--function-context", "--git-common-dir", "--git-dir",
+        "--git-path", "--graph", "--grep", "--hash", "--head", "--heading", "--heads",
+        "--histogram", "--ignore-all-space", "--ignore-blank-lines", "--ignore-case",
+        "--ignore-cr-at-eol", "--ignore-revs-file", "--ignore-space-at-eol",
+        "--ignore-space-change", "--ignore-submodules", "--ignored", "--include-untracked",
+        "--invert-grep", "--invert-match", "--is-ancestor", "--is-bare-repository",
+        "--is-inside-work-tree", "--is-shallow-repository", "--left-only", "--left-right",
+        "--line-number", "--line-porcelain", "--list", "--long", "--match", "--max-count",
+        "--max-depth", "--max-parents", "--merge-base", "--merged", "--merges", "--min-parents",
+        "--minimal", "--modified", "--name-only", "--name-status", "--no-abbrev", "--no-color",
+        "--no-commit-id", "--no-contains", "--no-decorate", "--no-ext-diff", "--no-index",
+        "--no-merged", "--no-merges", "--no-notes", "--no-patch", "--no-prefix", "--no-renames",
+        "--no-textconv", "--no-walk", "--not", "--numbered", "--numstat", "--objects", "--oneline",
+        "--only-matching", "--or", "--others", "--parents", "--patch", "--patch-with-stat",
+        "--patience", "--perl-regexp", "--pickaxe-regex", "--points-at", "--porcelain", "--pretty",
+        "--push", "--quiet", "--raw", "--recurse-submodules", "--recursive", "--regexp-ignore-case",
+        "--relative", "--remotes", "--reverse", "--right-only", "--root", "--short", "--shortstat",
+        "--show-cdup", "--show-current", "--show-prefix", "--show-stash", "--show-toplevel",
+        "--simplify-by-decoration", "--since", "--skip", "--sort", "--source", "--stage",
+        "--staged", "--stat", "--stat-width", "--submodule", "--summary", "--symbolic",
+        "--symbolic-full-name", "--tags", "--text", "--topo-order", "--unified", "--unmerged",
+        "--unreachable", "--until", "--untracked", "--untracked-files", "--verbose", "--verify",
+        "--walk-reflogs", "--word-diff", "--word-regexp",
+    ],
+};
 #[rustfmt::skip]
 const SUMMARY_OPTIONS: &[&str] = &[
     "--stat", "--numstat", "--shortstat", "--name-only", "--name-status", "--quiet",
@@ -73,6 +110,8 @@ pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
     match verb {
         "grep" => grep(model, &options),
         _ if CONTENT_VERBS.contains(&verb) => content(model, verb, &options),
+        "var" if options.has(&["-l"]) => prints_settings(model, ""),
+        "status" if options.has(&["-v", "--verbose"]) => prints_tracked_files(model),
         _ if NAME_VERBS.contains(&verb) => names(model, verb, args),
         "branch"
             if only_lists(
@@ -94,12 +133,16 @@ pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
             })
         }
         "tag" if only_lists(&options, &["-n"]) => {}
+        "stash" if action == "show" && options.has(PATCH_OPTIONS) => prints_tracked_files(model),
         "stash" | "worktree" | "notes" if matches!(action, "list" | "show") => {}
         "submodule" if matches!(options.word(0), "" | "status" | "summary") => {}
         "remote" if matches!(options.word(0), "" | "get-url" | "show") => {
-            // `show` also takes an address, and contacts it.
-            if options.from(1).iter().any(|name| name.contains([':', '/'])) {
+            // Without `-n`, `show` contacts the remote.
+            if options.word(0) == "show" && options.operands.len() > 1 && !options.has(&["-n"]) {
                 model.veto();
+            }
+            if !args.is_empty() {
+                prints_settings(model, "remote.");
             }
         }
         "reflog" if !matches!(options.word(0), "expire" | "delete" | "drop" | "write") => {}
@@ -112,10 +155,11 @@ pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
     }
     model.access(&".".into(), Mode::List);
     model.access_all(options.value(&["--output"]), Mode::Write);
-    let runs_more =
-        options.may_have(UNSAFE_OPTIONS) || options.has(&["--textconv", "--filters", "--help"]);
-    let opens_pager = verb == "grep" && options.has(&["-O"]);
-    model.only_reads_if(!runs_more && !opens_pager);
+    // A signature in a format is checked by running gpg.
+    let checks_signatures = options
+        .all_values()
+        .any(|format| format.contains("%G") || format.contains("%(signature"));
+    model.only_reads_if(options.are_all(&SAFE_OPTIONS) && !checks_signatures);
     true
 }
 
@@ -172,8 +216,12 @@ fn content(model: &mut Model, verb: &str, options: &Options) {
         && !names.is_empty()
     {
         model.access_tree(&names, &FileSet::default(), mode);
-    } else {
+    } else if mode == Mode::List {
         model.access_all(&names, mode);
+    } else if !names.is_empty() {
+        model.access_tree(&names, &tracked_files(), mode);
+    } else if !options.has(&["-s", "--no-patch"]) {
+        prints_tracked_files(model);
     }
     if verb == "diff" && options.has(&["--name-only"]) && !options.has(&["--no-index"]) {
         model.prints(tracked_names(model, &[], Visibility::Tracked));
@@ -182,6 +230,37 @@ fn content(model: &mut Model, verb: &str, options: &Options) {
         .is_some_and(|format| matches!(format.trim_start_matches("format:"), "%H" | "%h"))
     {
         model.prints(Value::unknown(Doubt::Harmless));
+    }
+}
+
+fn tracked_files() -> FileSet {
+    FileSet {
+        visibility: Visibility::Tracked,
+        ..FileSet::default()
+    }
+}
+
+/// A patch without paths may show any file that git tracks.
+fn prints_tracked_files(model: &mut Model) {
+    if let Some(root) = model.cwd.as_deref().and_then(paths::work_tree_root) {
+        let root = Value::from(root.to_string_lossy());
+        model.access_tree(&[root], &tracked_files(), Mode::Read);
+    }
+}
+
+/// Prints the settings whose keys start with `prefix`. A remote's address or a header may hold a token.
+pub fn prints_settings(model: &mut Model, prefix: &str) {
+    let Some(settings) = model.cwd.as_deref().and_then(git::settings) else {
+        return model.veto();
+    };
+    let scanner = model.workspace.settings.secrets.scanner();
+    let is_secret = |line: &str| {
+        let line_in_lower_case = line.to_lowercase();
+        let is_header = line_in_lower_case.contains("extraheader=authorization");
+        line_in_lower_case.starts_with(prefix) && (is_header || !scanner.scan(line, "").is_empty())
+    };
+    if settings.lines().any(is_secret) {
+        model.prints_secret("a credential in git's settings");
     }
 }
 
