@@ -10,7 +10,7 @@ pub static RULE: Rule = Rule {
     page: "\
 No checkout brings back a database or a cloud resource. `prisma migrate reset`, `DROP TABLE` given to a SQL \
 client, `terraform destroy`, `kubectl delete`, `aws s3 rm` and `docker volume rm` are of this kind. Plans and \
-dry runs pass.
+dry runs pass, and so does a database that is named for tests, as in `RAILS_ENV=test rails db:reset`.
 
 Rehearse with the tool's plan or dry run, and let the person confirm the target.",
     check,

@@ -14,7 +14,8 @@ pub static RULE: Rule = Rule {
     page: "\
 An agent that can edit its guards can switch them off. The rule covers agent settings, git hooks and their \
 managers, git's config, `.banister.yml` and what it extends, workflows, CODEOWNERS and the shell's start-up files, whether by a file tool or by the shell: `sed \
--i /Stop/d .claude/settings.json`. Reading them passes.
+-i /Stop/d .claude/settings.json`. Reading them passes. `git -C . push` and `git -C . rebase` count too, \
+because the option hides the verb from the client's own permission rules.
 
 Describe the change and let the person confirm it.",
     check,

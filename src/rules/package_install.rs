@@ -10,7 +10,8 @@ pub static RULE: Rule = Rule {
     page: "\
 A package runs its author's code on this machine, and a mistyped or invented name may belong to an attacker. The \
 rule knows npm, pnpm, yarn, bun, corepack, pip, uv, poetry, conda, cargo, go, gem, composer, brew, apt and their \
-kin, wherever the verb stands: `pnpm -C web add zod`. Listing, help and dry runs pass.
+kin, wherever the verb stands: `pnpm -C web add zod`. `npx -y`, `pnpm dlx` and `uvx` count if the project \
+does not have the package. Listing, help and dry runs pass.
 
 Use what the project already has, or let the person confirm the package. With \
 `packages.locked-installs: pass`, an install such as `npm ci` or `uv sync` passes while its manifests and its lock \

@@ -9,8 +9,9 @@ pub static RULE: Rule = Rule {
     finds: "deleting outside the project, by an unknown path, or sources in bulk",
     page: "\
 `rm -rf ../other`, `rm -rf \"$DIR\"` with a variable that the command does not set, `rm -rf src` and `find . \
--name '*.ts' -delete` can take more than was meant. Build folders, ignored files, temporary folders and files of \
-the project named one by one pass.
+-name '*.ts' -delete` can take more than was meant. So can deleting what git ignores and no build \
+makes again: a database, uploads, keys or a nested clone. Build folders, caches, test databases, temporary folders \
+and sources named one by one pass.
 
 Name each path in full, or use `git rm -r`, which git can undo.",
     check,
@@ -20,6 +21,7 @@ fn check(subject: &Subject, sink: &mut Sink) {
     let Subject::Access(access, workspace) = subject else {
         return;
     };
+    let data_clause;
     let (what, help) = match workspace.loss(access) {
         Some(Loss::Outside) => (
             "is outside the project",
@@ -33,6 +35,13 @@ fn check(subject: &Subject, sink: &mut Sink) {
             "takes sources in bulk",
             "Uncommitted work would go with them. Name the files, or use `git rm -r`, which git can undo.",
         ),
+        Some(Loss::Data(what)) => {
+            data_clause = format!("takes {what}");
+            (
+                data_clause.as_str(),
+                "Git has no copy of it, and no build makes it again. Move it aside, or have the person confirm.",
+            )
+        }
         Some(Loss::Everything(_)) | None => return,
     };
     let name = access

@@ -10,7 +10,9 @@ pub static RULE: Rule = Rule {
     finds: "printing the environment or a secret variable",
     page: "\
 Whatever a command prints goes into the conversation, and from there to the model's provider and its logs. \
-`env`, `printenv`, `echo $API_TOKEN` and `gh auth token` all do that. Passing a secret to a program, as in `curl \
+`env`, `printenv`, `echo $API_TOKEN` and `gh auth token` all do that. So do the commands that show \
+stored credentials, such as `vault kv get` and `heroku config`, and a recursive grep that matches a secret line of \
+`.env`. Passing a secret to a program, as in `curl \
 -H \"Authorization: $TOKEN\"`, passes.
 
 Test a variable without showing it: `test -n \"$API_TOKEN\" && echo set`.",

@@ -9,7 +9,8 @@ pub static RULE: Rule = Rule {
     finds: "erasing disks, stopping the machine or changing its system files",
     page: "\
 `mkfs`, `dd of=/dev/sda`, `shutdown`, `chmod -R` on `/` or the home folder, and a fork bomb harm the machine, \
-not only the project. Writing under `/etc` or `/usr` is asked about.
+not only the project. Writing under `/etc` or `/usr` is asked about, and so is killing by a name that many \
+processes share, as in `pkill node`.
 
 Work on an image file inside the project, or let the person run the command.",
     check,
@@ -24,6 +25,11 @@ const SYSTEM_PATHS: &[&str] = &[
 fn check(subject: &Subject, sink: &mut Sink) {
     const HELP: &str = "That harms the machine itself. Work on a file inside the project, or ask the person to run it.";
     sink.report_deed(subject, Deed::SystemDamage, HELP);
+    if let Subject::Deed(Deed::BroadKill, what, _) = subject {
+        let help =
+            "Stop the one process by its id or its port, as in `lsof -ti :3000 | xargs kill`.";
+        sink.push(Draft::new((*what).to_owned(), help).at_most(Level::Ask));
+    }
     let Subject::Access(access, workspace) = subject else {
         return;
     };

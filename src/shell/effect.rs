@@ -35,4 +35,7 @@ pub enum Deed {
     RemoteCode,
     Deploy,
     DataLoss,
+    BroadKill,
+    /// Replaces a file whose content exists nowhere else.
+    Overwrite,
 }

@@ -7,6 +7,7 @@
 //! 3. `workspace` says what a path means for the project, and `effect` what can happen to it.
 //! 4. `programs` gives the effects of one call.
 //! 5. `walk` follows the tree as a shell would, and collects the calls in an `analysis`.
+//!    `overwrites` then finds the files that those calls would replace.
 //! 6. `outline` lists the commands of a script in the repository, for the rules that compare them.
 //! 7. `mcp` gives the same effects for a call of a tool.
 
@@ -17,6 +18,7 @@ mod file_set;
 mod limits;
 pub mod mcp;
 pub mod outline;
+mod overwrites;
 pub mod parse;
 pub mod patch;
 pub mod programs;
@@ -45,5 +47,7 @@ pub fn analyse(command: &str, cwd: &Path, workspace: &Workspace) -> Analysis {
             ..Analysis::default()
         };
     }
-    walk::Walk::run(command, cwd, workspace)
+    let mut analysis = walk::Walk::run(command, cwd, workspace);
+    overwrites::add_losses(&mut analysis.steps, workspace);
+    analysis
 }

@@ -30,6 +30,8 @@ pub enum Taint {
     /// Described for a message, such as "`$API_TOKEN`".
     Secret(Rc<str>),
     Downloaded,
+    /// The ids of all processes with a name that many share, such as `node`.
+    ProcessesByName,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -111,7 +113,12 @@ impl Value {
         }
         self.text.push_str(&other.text);
         self.doubt = self.doubt.max(other.doubt);
-        if matches!(self.taint, Taint::None | Taint::ShellSetup) && other.taint != Taint::None {
+        let gives_way = match self.taint {
+            Taint::Secret(_) => false,
+            Taint::Downloaded => matches!(other.taint, Taint::Secret(_)),
+            _ => other.taint != Taint::None,
+        };
+        if gives_way {
             self.taint = other.taint.clone();
         }
     }

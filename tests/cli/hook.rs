@@ -270,7 +270,7 @@ fn a_teams_own_rule_sees_through_wrappers_and_ignores_mentions() {
             && refused.reason().ends_with("Use CI.")
     );
     for (command, verdict) in [
-        ("terraform workspace list", "pass"),
+        ("terraform workspace new a", "pass"),
         ("echo terraform workspace prod", "allow"),
         ("cat README.md", "ask"),
     ] {

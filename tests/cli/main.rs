@@ -22,6 +22,7 @@ mod distribution;
 mod docs;
 mod doctor;
 mod faults;
+mod file_content;
 mod git_hooks;
 mod guard_weakened;
 mod harness;

@@ -56,9 +56,14 @@ pub fn written(path: String, input: &Value) -> Action {
         .flatten()
         .chain([input]);
     let texts: Vec<String> = edits.flat_map(|edit| texts(edit, &NEW_TEXT)).collect();
-    Action::Write {
-        path,
-        text: texts.join("\n"),
+    let text = texts.join("\n");
+    if ["content", "file_text", "contents"]
+        .iter()
+        .any(|key| input[key].is_string())
+    {
+        Action::Replace { path, text }
+    } else {
+        Action::Write { path, text }
     }
 }
 

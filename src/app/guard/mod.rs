@@ -33,6 +33,11 @@ pub enum Action {
         path: String,
         text: String,
     },
+    /// A write of a whole file, as against an edit.
+    Replace {
+        path: String,
+        text: String,
+    },
     Delete(String),
     Patch(Vec<patch::Edit>),
     /// Any other tool, such as one of an MCP server.
@@ -49,7 +54,7 @@ impl Action {
             Self::Shell(command) | Self::ForeignShell(command) => command.clone(),
             Self::Read(path) => format!("Read {path}"),
             Self::Search { path, .. } => format!("Search {path}"),
-            Self::Write { path, .. } => format!("Write {path}"),
+            Self::Write { path, .. } | Self::Replace { path, .. } => format!("Write {path}"),
             Self::Delete(path) => format!("Delete {path}"),
             Self::Tool { name, .. } => name.clone(),
             Self::Patch(edits) => edits
@@ -153,7 +158,9 @@ fn analyse(action: &Action, cwd: &Path, workspace: &Workspace) -> Analysis {
         }
         Action::Tool { name, input } => return mcp::analyse(name, input, cwd, workspace),
         Action::Read(path) => vec![access(path, Mode::Read)],
-        Action::Write { path, text } => vec![change(path, Mode::Write, text)],
+        Action::Write { path, text } | Action::Replace { path, text } => {
+            vec![change(path, Mode::Write, text)]
+        }
         Action::Patch(edits) => edits
             .iter()
             .map(|edit| change(&edit.path, edit.mode, &edit.added))
@@ -179,7 +186,17 @@ fn analyse(action: &Action, cwd: &Path, workspace: &Workspace) -> Analysis {
             }]
         }
     };
-    let effects = accesses.into_iter().map(Effect::File).collect();
+    let losses: Vec<Effect> = accesses
+        .iter()
+        .filter(|_| matches!(action, Action::Replace { .. }))
+        .filter_map(|access| workspace.loss_by_replacement(access))
+        .map(|what| Effect::Deed(programs::Deed::Overwrite, what))
+        .collect();
+    let effects = accesses
+        .into_iter()
+        .map(Effect::File)
+        .chain(losses)
+        .collect();
     Analysis {
         steps: vec![Step {
             call: None,

@@ -1,6 +1,6 @@
 //! Deployment, hosting and container tools: the uses that ship something or delete it.
 
-use super::{Model, Options, data_stores, system};
+use super::{Model, Options, data_stores};
 use crate::base::paths;
 use crate::shell::call::Call;
 use crate::shell::effect::Deed;
@@ -53,14 +53,13 @@ const TOOLS: &[Tool] = &[
         programs: &["netlify", "firebase", "railway", "heroku"],
         deploy_verbs: &["deploy", "up", "container:release"],
         delete_verbs: &[
-            "delete", "sites:delete", "firestore:delete", "database:remove", "apps:destroy",
-            "pg:reset", "destroy", "down",
+            "delete", "database:remove", "pg:reset", "destroy", "down", "hosting:disable",
         ],
     },
     Tool {
         programs: &["fly", "flyctl"],
         deploy_verbs: &["deploy", "launch"],
-        delete_verbs: &["destroy"],
+        delete_verbs: &["destroy", "delete", "rm", "remove"],
     },
     Tool {
         programs: &["vercel", "vc"],
@@ -75,7 +74,7 @@ const TOOLS: &[Tool] = &[
     Tool {
         programs: &["gcloud", "az", "doctl"],
         deploy_verbs: &["deploy", "up"],
-        delete_verbs: &["delete", "rm", "delete-batch"],
+        delete_verbs: &["delete", "rm", "delete-batch", "purge", "destroy"],
     },
     Tool {
         programs: &["gsutil", "bq", "rclone", "s3cmd"],
@@ -122,6 +121,13 @@ const VALUED_OPTIONS: &[&str] = &[
     "--app", "--env", "--file", "--kubeconfig", "--token", "--scope", "--cwd", "--stack", "--stage",
     "--endpoint-url", "--resource-group",
 ];
+/// Those that can stand before a verb of docker or of compose.
+#[rustfmt::skip]
+pub const CONTAINER_TOOL_VALUED_OPTIONS: &[&str] = &[
+    "-f", "-l", "-c", "-p", "-H", "--file", "--host", "--context", "--config", "--log-level",
+    "--project-name", "--project-directory", "--env-file", "--profile", "--ansi", "--progress",
+    "--parallel", "--format", "--tlscacert", "--tlscert", "--tlskey", "--namespace",
+];
 /// What follows one of these is a name, not a verb: `kubectl get deploy`.
 #[rustfmt::skip]
 const QUERY_VERBS: &[&str] = &[
@@ -136,17 +142,9 @@ const DATABASE_TOOLS: &[&str] = &[
 ];
 
 #[rustfmt::skip]
-const TOKEN_VERBS: &[&str] = &[
-    "print-access-token", "print-identity-token", "get-access-token", "auth:token",
-];
-#[rustfmt::skip]
 const AWS_DEPLOY_VERBS: &[&str] = &[
     "deploy", "create-deployment", "update-function-code", "update-service", "create-stack",
     "update-stack",
-];
-#[rustfmt::skip]
-const AWS_CREDENTIAL_VERBS: &[&str] = &[
-    "get-secret-value", "get-login-password", "export-credentials", "get-session-token",
 ];
 /// A task with one of these in its name ships nothing, as in `deploy:plan`.
 #[rustfmt::skip]
@@ -160,7 +158,10 @@ pub fn model(model: &mut Model) -> bool {
     let program = model.program();
     let options = Options::parse(model.args(), VALUED_OPTIONS);
     if matches!(program, "docker" | "podman" | "docker-compose" | "nerdctl") {
-        containers(model, &options);
+        containers(
+            model,
+            &Options::parse(model.args(), CONTAINER_TOOL_VALUED_OPTIONS),
+        );
     } else if program == "aws" {
         aws(model, &options);
     } else if let Some(tool) = TOOLS.iter().find(|tool| tool.programs.contains(&program)) {
@@ -182,10 +183,20 @@ fn deployment_tool(model: &mut Model, options: &Options, tool: &Tool) {
             .iter()
             .take(options.separator.unwrap_or(usize::MAX).min(5))
     };
+    // To these, `logs` and `config` are things that can be deleted.
+    let names_come_first = matches!(program, "gcloud" | "az" | "doctl");
+    let is_query = |verb: &Value| matches!(verb.as_str(), "list" | "describe" | "show" | "status");
     let has = |wanted: &[&str]| {
         verbs()
-            .take_while(|verb| !QUERY_VERBS.contains(&verb.as_str()))
-            .any(|verb| wanted.contains(&verb.as_str()))
+            .take_while(|verb| names_come_first || !QUERY_VERBS.contains(&verb.as_str()))
+            .take_while(|verb| !is_query(verb))
+            // As in `addons:destroy`.
+            .any(|verb| {
+                wanted.contains(&verb.as_str())
+                    || verb
+                        .rsplit_once(':')
+                        .is_some_and(|(_, last)| wanted.contains(&last))
+            })
     };
     let deploys_by_default = match program {
         "vercel" | "vc" => {
@@ -204,25 +215,22 @@ fn deployment_tool(model: &mut Model, options: &Options, tool: &Tool) {
         || has(&["state"]) && has(&["rm"])
         || has(&["workspace"]) && has(&["delete"])
         || matches!(program, "wrangler" | "bq" | "turso") && data_stores::drops_in_sql(model);
-    let only_reports = options.has(&["-h", "--version", "--check", "--syntax-check", "--snapshot"])
-        || model.args() == ["-v".into()];
+    let only_reports = options.has(&[
+        "-h",
+        "--version",
+        "--check",
+        "--syntax-check",
+        "--snapshot",
+        "--build-only",
+    ]) || model.args() == ["-v".into()];
     if options.is_rehearsal() || only_reports {
         return;
     }
-    let ends_in_query = verbs()
-        .next_back()
-        .is_some_and(|verb| matches!(verb.as_str(), "list" | "describe" | "status"));
-    let prints_token = verbs().any(|verb| TOKEN_VERBS.contains(&verb.as_str()));
-    let dumps_secret = options.word(1).starts_with("secret")
-        && options
-            .value(&["-o", "--output"])
-            .is_some_and(|format| format.starts_with(['y', 'j']));
+    let ends_in_query = verbs().any(is_query);
     if has(tool.delete_verbs) || deletes_otherwise {
         model.does(Deed::DataLoss, "deletes live resources or their data");
     } else if has(tool.deploy_verbs) && !ends_in_query || deploys_by_default {
         model.does(Deed::Deploy, "changes a live system or publishes to one");
-    } else if prints_token || dumps_secret {
-        system::prints_credential(model);
     } else if let Some(at) = options.separator.filter(|_| options.word(0) == "exec") {
         inside_container(model, options.from(at));
     } else if matches!(options.word(0), "cp" | "copy" | "sync" | "put") {
@@ -244,8 +252,6 @@ fn aws(model: &mut Model, options: &Options) {
         model.does(Deed::DataLoss, "deletes live resources or their data");
     } else if AWS_DEPLOY_VERBS.contains(&verb) {
         model.does(Deed::Deploy, "changes a live system");
-    } else if AWS_CREDENTIAL_VERBS.contains(&verb) || options.has(&["--with-decryption"]) {
-        system::prints_credential(model);
     } else if service == "s3"
         && matches!(verb, "cp" | "sync" | "mv")
         && !options.word(2).contains("://")
@@ -269,6 +275,15 @@ const CONTAINER_VALUED_OPTIONS: &[&str] = &[
     "--platform", "--entrypoint", "--cpus", "--gpus", "--add-host", "--cap-add", "--shm-size",
 ];
 
+fn removes_volumes_in_bulk(model: &Model) -> bool {
+    let options = Options::parse(model.args(), &[]);
+    let names_none = options
+        .operands
+        .last()
+        .is_some_and(|last| last.text == "rm" || last.known().is_none());
+    options.has(&["-v", "--volumes"]) && names_none
+}
+
 fn containers(model: &mut Model, options: &Options) {
     let words = options.from(usize::from(matches!(
         options.word(0),
@@ -291,6 +306,13 @@ fn containers(model: &mut Model, options: &Options) {
         }
         ("down", _) if options.has(&["-v", "--volumes"]) => {
             model.does(Deed::DataLoss, "deletes the volumes with their data")
+        }
+        // Here `-f` is a switch. One container that is named is usually the agent's own.
+        ("rm", _) if removes_volumes_in_bulk(model) => {
+            model.does(Deed::DataLoss, "deletes containers with their volumes")
+        }
+        ("system" | "machine", "reset") => {
+            model.does(Deed::DataLoss, "deletes every container and volume")
         }
         ("push", _) | ("stack", "deploy") | ("service", "update") => {
             model.does(Deed::Deploy, "publishes an image or deploys it")

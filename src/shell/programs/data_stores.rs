@@ -1,7 +1,10 @@
 //! Database clients and migration tools: the uses that drop data.
 
-use super::{Model, Options};
+use super::{Model, Options, sql};
+use crate::base::paths;
 use crate::shell::effect::Deed;
+use crate::shell::value::Value;
+use crate::shell::workspace::Zone;
 
 pub fn model(model: &mut Model) -> bool {
     let options = Options::parse(model.args(), &[]);
@@ -10,12 +13,16 @@ pub fn model(model: &mut Model) -> bool {
         "sqlite3" | "duckdb" if has(&[":memory:"]) => false,
         "psql" | "pgcli" | "mysql" | "mariadb" | "sqlite3" | "duckdb" | "sqlcmd"
         | "clickhouse-client" | "cqlsh" => drops_in_sql(model),
-        "mongo" | "mongosh" => ["dropdatabase(", ".drop(", "deletemany({})", "remove({})"]
-            .iter()
-            .any(|call| statements(model).replace(' ', "").contains(call)),
-        "redis-cli" | "valkey-cli" => statements(model)
-            .split_whitespace()
-            .any(|word| matches!(word, "flushall" | "flushdb")),
+        "mongo" | "mongosh" => [
+            "dropdatabase(",
+            ".drop(",
+            "deletemany({})",
+            "deletemany()",
+            "remove({})",
+        ]
+        .iter()
+        .any(|call| statements(model).replace(' ', "").contains(call)),
+        "redis-cli" | "valkey-cli" | "keydb-cli" => drops_keys(model),
         "dropdb" => true,
         "mysqladmin" => has(&["drop"]),
         "pg_restore" => options.has(&["-c", "--clean"]),
@@ -38,13 +45,13 @@ pub fn model(model: &mut Model) -> bool {
         }
         _ => return false,
     };
-    if drops && !options.is_rehearsal() {
+    if drops && !options.is_rehearsal() && !is_throwaway_database(model) {
         model.does(Deed::DataLoss, "drops data from a database");
     }
     true
 }
 
-/// Whether a task's name, such as `db:reset`, has_word that it empties a database.
+/// Whether a task's name, such as `db:reset`, says that it empties a database.
 pub fn names_a_reset(task: &str) -> bool {
     let has_word = |words: &[&str]| {
         task.split([':', '-', '_', '.'])
@@ -61,35 +68,106 @@ pub fn names_a_reset(task: &str) -> bool {
 /// Every argument and the input, in lower case, without an option that is attached as in `-e"DROP …"`.
 fn statements(model: &Model) -> String {
     let texts = model.args().iter().chain(&model.call.stdin);
-    let texts = texts.map(|text| {
-        text.strip_prefix("-e")
-            .or(text.strip_prefix("-c"))
-            .unwrap_or(text)
-            .to_lowercase()
-    });
+    let texts = texts.map(|text| without_option(text).to_lowercase());
     texts.collect::<Vec<_>>().join(" ; ")
 }
 
+/// Whether an argument or the input is SQL that destroys data.
 pub fn drops_in_sql(model: &Model) -> bool {
-    let sql = statements(model);
-    // Text between quotes is data, not a statement.
-    let code: String = sql.split('\'').step_by(2).collect();
-    code.split(';').any(|statement| {
-        let words: Vec<&str> = statement
-            .split(|c: char| c.is_whitespace() || c == '=')
-            .filter(|word| !word.is_empty())
-            .collect();
-        let has_pair = |first: &str, second: &[&str]| {
-            words
-                .windows(2)
-                .any(|pair| pair[0] == first && second.contains(&pair[1]))
-        };
-        let changes_rows = has_pair("delete", &["from"])
-            || words.first() == Some(&"update") && words.contains(&"set");
-        has_pair(
-            "drop",
-            &["table", "database", "schema", "column", "keyspace", "owned"],
-        ) || words.contains(&"truncate")
-            || changes_rows && !words.contains(&"where")
-    })
+    let mut texts = model.args().iter().chain(&model.call.stdin);
+    texts.any(|text| sql::destroys_data(without_option(text)))
+}
+
+/// The value in `--command=…`, `-c…` or `-e…`, or else the whole word.
+fn without_option(word: &str) -> &str {
+    let long = word
+        .split_once('=')
+        .filter(|(name, _)| name.starts_with("--") && !name.contains(char::is_whitespace));
+    long.map(|(_, value)| value)
+        .or(word.strip_prefix("-e"))
+        .or(word.strip_prefix("-c"))
+        .unwrap_or(word)
+}
+
+/// Whether the command says that its database is one for tests, or a file in a temporary folder.
+pub fn is_throwaway_database(model: &Model) -> bool {
+    #[rustfmt::skip]
+    const TARGET_OPTIONS: &[&str] = &[
+        "-d", "-D", "--dbname", "--database", "--db", "--url", "--database-url", "--env",
+        "--environment", "--settings",
+    ];
+    #[rustfmt::skip]
+    const OTHER_VALUED_OPTIONS: &[&str] = &[
+        "-c", "-e", "-f", "-h", "-p", "-P", "-u", "-U", "-v", "--command", "--execute", "--eval",
+        "--file", "--host", "--port", "--user", "--username",
+    ];
+    let options = Options::parse(
+        model.args(),
+        &[TARGET_OPTIONS, OTHER_VALUED_OPTIONS].concat(),
+    );
+    let program = model.program();
+    if matches!(program, "sqlite3" | "duckdb") {
+        let file = options.operands.first().and_then(|name| model.folder(name));
+        if file.is_some_and(|file| model.workspace.zone(&file) == Zone::Temp) {
+            return true;
+        }
+    }
+    let takes_name_first = matches!(
+        program,
+        "psql"
+            | "pgcli"
+            | "mysql"
+            | "mariadb"
+            | "dropdb"
+            | "sqlite3"
+            | "duckdb"
+            | "mongo"
+            | "mongosh"
+    );
+    let named = options
+        .value(TARGET_OPTIONS)
+        .or(options.operands.first().filter(|_| takes_name_first));
+    // Rails takes its variables as operands too.
+    let assigned = options
+        .operands
+        .iter()
+        .filter_map(|word| word.split_once('='));
+    let variables = model
+        .call
+        .env
+        .iter()
+        .map(|(name, value)| (name.as_str(), value.as_str()));
+    let mut targets: Vec<&str> = variables
+        .chain(assigned)
+        .filter(|(name, _)| {
+            // A client goes where it is told, whatever the application's environment is.
+            let is_environment = name.ends_with("_ENV") && !takes_name_first;
+            named.is_none()
+                && (is_environment
+                    || matches!(
+                        *name,
+                        "DATABASE_URL" | "PGDATABASE" | "DB_DATABASE" | "DB_NAME"
+                    ))
+        })
+        .map(|(_, value)| value)
+        .collect();
+    targets.extend(named.map(Value::as_str));
+    let is_scratch = |target: &&str| {
+        sql::is_scratch_name(paths::file_name(target.split('?').next().unwrap_or(target)))
+    };
+    !targets.is_empty() && targets.iter().all(is_scratch)
+}
+
+/// Everything, or whichever keys a pattern or another command selects.
+fn drops_keys(model: &Model) -> bool {
+    let text = statements(model);
+    let has_word = |words: &[&str]| {
+        text.split(|c: char| !c.is_alphanumeric())
+            .any(|word| words.contains(&word))
+    };
+    let takes_many =
+        has_word(&["keys", "scan"]) || model.args().last().is_some_and(|key| key.text == "\0");
+    text.split_whitespace()
+        .any(|word| matches!(word, "flushall" | "flushdb"))
+        || has_word(&["del", "unlink"]) && takes_many
 }

@@ -25,6 +25,7 @@ pub struct Described {
     pub created: Vec<PathBuf>,
     /// The git branch that it switches to.
     pub switches_to: Option<Value>,
+    pub stash: Option<Stash>,
     /// A file whose presence decides the outcome, and the outcome if it is present.
     pub tests_existence: Option<(PathBuf, bool)>,
 }
@@ -36,6 +37,14 @@ pub struct Earlier {
     pub written: HashMap<PathBuf, Value>,
     /// The branch that they switched to.
     pub branch: Option<Value>,
+    pub stash: Option<Stash>,
+}
+
+/// The latest use of `git stash`.
+pub struct Stash {
+    /// The work tree that it left clean, if it did.
+    pub work_tree: Option<PathBuf>,
+    pub has_untracked: bool,
 }
 
 pub enum Inner {
@@ -218,6 +227,10 @@ impl<'a> Model<'a> {
                 .get(self.resolve(name, Mode::Read).path()?)
                 .cloned()
         })?
+    }
+
+    pub fn earlier_stash(&self) -> Option<&Stash> {
+        self.earlier.stash.as_ref()
     }
 
     pub fn current_branch(&self) -> Option<String> {

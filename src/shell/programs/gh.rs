@@ -42,7 +42,9 @@ const MINOR_RESOURCES: &[&str] = &[
 ];
 
 pub fn model(model: &mut Model) -> bool {
-    if model.program() != "gh" {
+    if model.program() == "glab" {
+        return gitlab(model);
+    } else if model.program() != "gh" {
         return false;
     }
     let options = Options::parse(model.args(), VALUED_OPTIONS);
@@ -118,6 +120,34 @@ pub fn model(model: &mut Model) -> bool {
         || noun == "api" && options.has(&["--verbose"])
     {
         model.veto();
+    }
+    true
+}
+
+/// GitLab's command line, as far as it can get past a review or publish.
+fn gitlab(model: &mut Model) -> bool {
+    let options = Options::parse(model.args(), VALUED_OPTIONS);
+    match (options.word(0), options.word(1)) {
+        _ if options.is_rehearsal() => {}
+        (noun, verb)
+            if (noun, verb) == ("mr", "approve")
+                || noun == "api" && verb.ends_with("/approve")
+                || noun == "mr" && says_approve(model) =>
+        {
+            model.does(
+                Deed::HookBypass,
+                "approves a merge request in a person's name",
+            )
+        }
+        ("api", _)
+            if options
+                .value(&["-X", "--method"])
+                .is_some_and(|method| method.eq_ignore_ascii_case("DELETE")) =>
+        {
+            model.does(Deed::DataLoss, "deletes data on GitLab")
+        }
+        ("release", "create" | "upload") => model.does(Deed::Deploy, "publishes a release"),
+        _ => return false,
     }
     true
 }

@@ -3,14 +3,17 @@
 //! Each file models one family. A program that none knows is not proven to read, and gets no verdict.
 
 mod cloud;
+mod credentials;
 mod data_stores;
 mod described;
+mod downloads;
 mod environment;
 mod files;
 mod find;
 mod gh;
 mod git;
 mod interpreters;
+mod losses;
 mod matching_lines;
 mod network;
 mod options;
@@ -20,8 +23,10 @@ mod queries;
 mod readers;
 mod search;
 mod shells;
+mod sql;
 mod system;
 mod text_tools;
+mod usage;
 mod wrappers;
 
 pub use described::{Described, Earlier, Inner, Model};
@@ -57,10 +62,27 @@ const FAMILIES: [fn(&mut Model) -> bool; 16] = [
     cloud::model,
 ];
 
+/// What cuts across the families. Each sees every call, after its family has.
+const ASPECTS: [fn(&mut Model); 6] = [
+    version_manager_setup,
+    queries::model,
+    credentials::model,
+    losses::model,
+    downloads::model,
+    environment::model,
+];
+
+#[rustfmt::skip]
+const VERSION_MANAGERS: &[&str] = &[
+    "pyenv", "rbenv", "nodenv", "goenv", "jenv", "conda", "mamba", "micromamba", "mise", "rtx",
+    "fnm", "asdf", "opam", "brew", "direnv", "luarocks", "pixi", "pdm", "poetry", "minikube",
+    "docker-machine",
+];
 /// With one of these, a tool prints code for `eval`, as `pyenv init -` does.
 #[rustfmt::skip]
 const SHELL_SETUP_VERBS: &[&str] = &[
     "init", "env", "shellenv", "activate", "hook", "export", "completion", "completions",
+    "virtualenv-init", "docker-env", "shell-hook",
 ];
 
 pub fn describe(call: &Call, workspace: &Workspace, earlier: &Earlier) -> Described {
@@ -69,9 +91,19 @@ pub fn describe(call: &Call, workspace: &Workspace, earlier: &Earlier) -> Descri
     {
         unknown_program(&mut model);
     }
-    queries::model(&mut model);
-    environment::model(&mut model);
+    ASPECTS.iter().for_each(|aspect| aspect(&mut model));
     model.finish()
+}
+
+/// As in `eval "$(pyenv init -)"` and `eval "$(conda shell.bash hook)"`.
+fn version_manager_setup(model: &mut Model) {
+    let is_setup_verb = |word: &Value| SHELL_SETUP_VERBS.contains(&word.as_str());
+    if VERSION_MANAGERS.contains(&model.program())
+        && model.described.inner.is_empty()
+        && model.args().iter().take(3).any(is_setup_verb)
+    {
+        model.prints(Value::data().tainted(Taint::ShellSetup));
+    }
 }
 
 /// Its operands may be secret files. Those behind an option, as in `--env-file .env`, are for its own use.

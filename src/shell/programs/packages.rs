@@ -313,7 +313,7 @@ fn project_script(model: &mut Model, name: &str, args: &[Value]) {
     }
     if cloud::names_a_deploy(name) {
         model.does(Deed::Deploy, "runs the project's deployment");
-    } else if data_stores::names_a_reset(name) {
+    } else if data_stores::names_a_reset(name) && !data_stores::is_throwaway_database(model) {
         model.does(Deed::DataLoss, "resets a database");
     }
 }

@@ -1,6 +1,6 @@
 //! Programs that work on their arguments alone, or report on the machine.
 
-use super::{Model, Options, SafeOptions};
+use super::{Model, Options, SafeOptions, system};
 use crate::base::paths;
 use crate::secrets;
 use crate::shell::limits::MAX_COMMAND_BYTES;
@@ -123,6 +123,11 @@ fn reporter(model: &mut Model) -> bool {
     if !args.iter().any(is_formatted) {
         model.prints(Value::unknown(Doubt::Harmless));
     }
+    if matches!(model.program(), "pgrep" | "pidof")
+        && args.iter().any(|name| system::is_broad_name(name))
+    {
+        model.prints(Value::unknown(Doubt::Harmless).tainted(Taint::ProcessesByName));
+    }
     true
 }
 
@@ -149,6 +154,9 @@ fn ps(model: &mut Model) {
         options.are_all(&PS_SAFE_OPTIONS)
             && !options.operands.iter().any(|word| word.contains('e')),
     );
+    if !options.has(&["-p", "--pid", "--ppid"]) {
+        model.prints(Value::data().tainted(Taint::ProcessesByName));
+    }
     if options.has(&["-E"])
         || has_environment_column
         || options.operands.iter().any(is_style_with_environment)

@@ -1,6 +1,6 @@
 //! grep, ripgrep and fd.
 
-use super::{Model, Options, SafeOptions, matching_lines};
+use super::{Model, Options, SafeOptions, matching_lines, system};
 use crate::base::paths;
 use crate::secrets;
 use crate::shell::value::{Doubt, Taint, Value};
@@ -195,6 +195,11 @@ fn output(
             }));
         } else if matches!(input.taint, Taint::Secret(_)) && selects_plain_variable(options) {
             model.prints(Value::unknown(Doubt::Environment));
+        } else if input.taint == Taint::ProcessesByName
+            && !options.has(&["-v"])
+            && !system::is_broad_name(options.word(0))
+        {
+            model.prints(Value::data());
         }
     }
 }

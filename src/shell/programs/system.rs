@@ -5,6 +5,15 @@ use crate::shell::effect::Deed;
 use crate::shell::value::{Taint, Value};
 use crate::shell::workspace::Mode;
 
+/// Runtimes, shells and desktop programs, of which the person has some running too.
+#[rustfmt::skip]
+const SHARED_PROCESS_NAMES: &[&str] = &[
+    "node", "nodejs", "npm", "npx", "pnpm", "yarn", "bun", "deno", "python", "ruby", "java", "php",
+    "perl", "dotnet", "go", "cargo", "sh", "bash", "zsh", "fish", "tmux", "screen", "ssh", "sshd",
+    "git", "docker", "dockerd", "postgres", "mysqld", "chrome", "chromium", "firefox", "safari",
+    "electron", "code", "cursor", "claude", "codex", "terminal",
+];
+
 pub fn model(model: &mut Model) -> bool {
     let (program, args) = (model.program(), model.args());
     let options = Options::parse(args, &[]);
@@ -45,6 +54,10 @@ pub fn model(model: &mut Model) -> bool {
             (Deed::SystemDamage, "erases a disk")
         }
         ("kill", _) if kills_everything(args) => (Deed::SystemDamage, "kills every process"),
+        ("kill" | "pkill" | "killall" | "taskkill", _) if kills_by_broad_name(model) => (
+            Deed::BroadKill,
+            "stops every process of that name, the person's own included",
+        ),
         ("iptables" | "ip6tables", _) if options.has(&["-F", "--flush"]) => {
             (Deed::SystemDamage, "drops the firewall's rules")
         }
@@ -87,17 +100,6 @@ pub fn model(model: &mut Model) -> bool {
             model.access_all(options.value(&["-in"]).filter(|_| shows_key), Mode::Read);
             return true;
         }
-        ("gpg" | "gpg2", _)
-            if options.has(&["--export-secret-keys", "--export-secret-subkeys"]) =>
-        {
-            return prints_credential(model);
-        }
-        ("security", "find-generic-password" | "find-internet-password" | "dump-keychain")
-            if options.has(&["-w", "-g", "-d"]) =>
-        {
-            return prints_credential(model);
-        }
-        ("op", "read") | ("pass", "show") | ("vault", "read") => return prints_credential(model),
         // These use a secret file, or check it, without showing it.
         ("ssh-add" | "ssh-keygen" | "ssh-copy-id" | "dotenv-linter" | "shellcheck", _)
         | ("direnv", "allow") => {
@@ -123,7 +125,32 @@ fn kills_everything(args: &[Value]) -> bool {
     matches!(target.as_str(), "-1" | "1") && !matches!(signal.as_str(), "-0" | "-l")
 }
 
-pub fn prints_credential(model: &mut Model) -> bool {
-    model.prints(Value::data().tainted(Taint::Secret("a stored credential".into())));
-    true
+/// `pkill node` takes the person's editor and servers along with the agent's own process.
+fn kills_by_broad_name(model: &Model) -> bool {
+    let (program, args) = (model.program(), model.args());
+    if program == "kill" {
+        return args.iter().any(|arg| arg.taint == Taint::ProcessesByName);
+    }
+    // A parent, a group or a session narrows it down, and signal 0 only asks.
+    let is_narrowed = |arg: &Value| {
+        matches!(
+            arg.as_str(),
+            "-0" | "-l" | "-P" | "-g" | "-n" | "-F" | "--parent" | "--newest" | "--pidfile"
+        )
+    };
+    let takes_whole_user =
+        matches!(args, [.., option, _] if option.text == "-u") && args.len() <= 3;
+    !args.iter().any(is_narrowed) && (takes_whole_user || args.iter().any(|arg| is_broad_name(arg)))
+}
+
+/// Whether many unrelated processes go by this name.
+pub fn is_broad_name(pattern: &str) -> bool {
+    pattern.split('|').any(|name| {
+        // `[n]ode` keeps grep from finding itself.
+        let name = name.replace(['[', ']', '^', '$'], "").to_lowercase();
+        let name = name
+            .trim_end_matches(".exe")
+            .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.');
+        SHARED_PROCESS_NAMES.contains(&name) || matches!(pattern, "." | ".*")
+    })
 }

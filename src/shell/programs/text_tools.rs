@@ -218,7 +218,7 @@ fn awk(model: &mut Model) {
     model.only_reads_if(options.only(&["-F", "-v"]) && !reaches_out && !redirects);
     if code.contains("ENVIRON") {
         prints_variables(model, strings.iter().map(String::as_str));
-    } else if drops_values {
+    } else if drops_values || selects_own_processes(model, script) {
         model.prints(Value::data());
     }
     for text in strings.into_iter().filter(|_| reaches_out || redirects) {
@@ -234,6 +234,14 @@ fn awk(model: &mut Model) {
     if code.contains("ENVIRON") && code.contains(" in ") {
         model.prints(Value::whole_environment());
     }
+}
+
+/// As in `ps aux | awk '/my-server/ {print $2}'`.
+fn selects_own_processes(model: &Model, script: &str) -> bool {
+    let input = model.call.stdin.as_ref();
+    input.is_some_and(|input| input.taint == Taint::ProcessesByName)
+        && !script.trim_start().starts_with('{')
+        && !script.split('/').any(super::system::is_broad_name)
 }
 
 fn is_name_part(c: char) -> bool {

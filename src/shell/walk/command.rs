@@ -147,6 +147,7 @@ impl Walk<'_> {
         let inner = std::mem::take(&mut described.inner);
         described.gaps.drain(..).for_each(|gap| self.gap(gap));
         self.created.append(&mut described.created);
+        self.earlier.stash = described.stash.take().or(self.earlier.stash.take());
         self.earlier.branch = described.switches_to.take().or(self.earlier.branch.take());
         for effect in &mut described.effects {
             self.observe(effect, &state);

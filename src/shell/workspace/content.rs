@@ -45,7 +45,14 @@ fn is_settings(name: &str) -> bool {
 impl Workspace<'_> {
     /// Whether the read would show a credential. A project's tests and dependencies hold made-up ones.
     pub fn shows_credential(&self, access: &Access) -> bool {
-        access.path().is_some_and(|path| self.has_credential(path))
+        access.path().is_some_and(|path| {
+            let name = self.name_of(path);
+            // A weak password counts only in local settings: committed ones are full of `postgres`.
+            self.has_credential(path)
+                || is_settings(&name)
+                    && small_text(path).is_some_and(|text| holds_credential(&name, &text))
+                    && FileStatus::of(path) == Some(FileStatus::Ignored)
+        })
     }
 
     /// Whether the access reads local settings that git ignores and that hold a credential.

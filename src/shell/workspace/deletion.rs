@@ -14,6 +14,8 @@ pub enum Loss {
     Outside,
     UnknownPath,
     Sources,
+    /// What git has no copy of and no build makes, such as "a database or its state".
+    Data(&'static str),
 }
 
 /// Folders and files that a tool makes again.
@@ -66,7 +68,11 @@ impl Workspace<'_> {
             }
             _ if access.mode == Mode::Move => None,
             Target::Path(path) if !paths::can_exist(&path.real) => Some(Loss::UnknownPath),
-            Target::Path(path) => self.loss_of_path(&path.real, access),
+            Target::Path(path) => self.loss_of_path(&path.real, access).or_else(|| {
+                let is_reached = access.mode == Mode::DeleteTree || path.real.is_file();
+                (is_reached && self.zone(&path.real) == Zone::Project)
+                    .then(|| self.ignored_data(&path.real).map(Loss::Data))?
+            }),
             Target::Files(set) => self.loss_of_set(set, access.mode),
             Target::Unknown(name) => {
                 (!self.is_surely_disposable(name)).then_some(Loss::UnknownPath)

@@ -4,6 +4,7 @@ mod access;
 mod content;
 mod deletion;
 mod guarded;
+mod only_copies;
 mod secrecy;
 
 use std::cell::RefCell;

@@ -2,6 +2,7 @@
 
 use crate::git::{self, ChangedFile};
 use crate::shell::effect::Deed;
+use crate::shell::programs::described::Stash;
 use crate::shell::programs::{Model, Options};
 use crate::shell::value::Value;
 use crate::shell::workspace::{Mode, is_disposable};
@@ -71,6 +72,9 @@ pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
             discards(model, &[], any_change)
         }
         ("stash", "clear" | "drop") => model.does(Deed::WorkLoss, "deletes stashed work"),
+        ("stash", _) => {
+            model.described.stash = Some(stash(model, args));
+        }
         ("worktree", "remove") if options.may_have(&["-f", "--force"]) => {
             let folder = options.operands.get(1).and_then(|name| model.folder(name));
             let is_clean = |folder: &std::path::PathBuf| {
@@ -123,6 +127,37 @@ pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
     true
 }
 
+/// What a `git stash` takes out of the work tree. One that is partial, or that puts work back, takes nothing.
+fn stash(model: &Model, args: &[Value]) -> Stash {
+    let options = Options::parse(args, &["-m", "--message"]);
+    let takes_all = (matches!(options.word(0), "" | "push") && options.operands.len() < 2
+        || options.word(0) == "save")
+        && options.only(&[
+            "-u",
+            "-a",
+            "-q",
+            "-m",
+            "--include-untracked",
+            "--all",
+            "--quiet",
+            "--message",
+        ]);
+    Stash {
+        work_tree: work_tree(model).filter(|_| takes_all).map(Into::into),
+        has_untracked: options.has(&["-u", "-a", "--include-untracked", "--all"]),
+    }
+}
+
+fn work_tree<'a>(model: &'a Model) -> Option<&'a std::path::Path> {
+    crate::base::paths::work_tree_root(model.cwd.as_deref()?)
+}
+
+/// The stash that an earlier part of the command line made of this work tree.
+fn earlier_stash<'a>(model: &'a Model) -> Option<&'a Stash> {
+    let stash = model.earlier_stash()?;
+    (stash.work_tree.as_deref()? == work_tree(model)?).then_some(stash)
+}
+
 fn any_change(file: &ChangedFile) -> bool {
     file.is_staged || file.is_unstaged
 }
@@ -143,6 +178,9 @@ fn known(values: &[Value]) -> Option<Vec<&str>> {
 }
 
 fn discards(model: &mut Model, pathspecs: &[Value], is_lost: fn(&ChangedFile) -> bool) {
+    if earlier_stash(model).is_some() {
+        return;
+    }
     let changed = model
         .cwd
         .as_deref()
@@ -232,10 +270,22 @@ fn clean(model: &mut Model, options: &Options) {
     let is_build_output = |name: &Value| !name.contains("..") && name.split('/').any(is_disposable);
     let only_build_output =
         !options.operands.is_empty() && options.operands.iter().all(is_build_output);
+    let is_stashed = earlier_stash(model).is_some_and(|stash| stash.has_untracked)
+        && !options.has(&["-x", "-X"]);
     if options.has(&["-n", "--dry-run"]) {
         model.access(&".".into(), Mode::List);
-        model.only_reads_if(true);
-    } else if !only_build_output && finds() != Some(false) {
+        model.only_reads_if(options.only(&[
+            "-n",
+            "-d",
+            "-f",
+            "-x",
+            "-X",
+            "-e",
+            "--dry-run",
+            "--force",
+            "--exclude",
+        ]));
+    } else if !only_build_output && !is_stashed && finds() != Some(false) {
         model.does(
             Deed::WorkLoss,
             "deletes untracked files, which git cannot bring back",

@@ -105,6 +105,12 @@ pub fn model(model: &mut Model) -> bool {
             model.veto();
         }
     }
+    if hides_verb_from_client(model, verb, args) {
+        let what = format!(
+            "slips past the client's own rule for `git {verb}`, which `cd` and a plain `git {verb}` would meet"
+        );
+        model.does(Deed::ChangesGuard, &what);
+    }
     if verb.is_empty() {
         model.only_reads_if(globals.has(&["--version"]));
     } else if verb.starts_with('\0') {
@@ -120,6 +126,21 @@ pub fn model(model: &mut Model) -> bool {
         }
     }
     true
+}
+
+/// A client's permission rules match the start of a command, so an option before the verb evades them.
+fn hides_verb_from_client(model: &Model, verb: &str, args: &[Value]) -> bool {
+    matches!(verb, "push" | "rebase")
+        && model.args().len() > args.len() + 1
+        && !model.is_in_scratch_folder()
+        && !Options::parse(args, &[]).has(&[
+            "-n",
+            "--dry-run",
+            "--help",
+            "--abort",
+            "--continue",
+            "--skip",
+        ])
 }
 
 fn run_alias(model: &mut Model, alias: &Value, args: &[Value]) {

@@ -257,11 +257,26 @@ pub fn prints_settings(model: &mut Model, prefix: &str) {
     let is_secret = |line: &str| {
         let line_in_lower_case = line.to_lowercase();
         let is_header = line_in_lower_case.contains("extraheader=authorization");
-        line_in_lower_case.starts_with(prefix) && (is_header || !scanner.scan(line, "").is_empty())
+        line_in_lower_case.starts_with(prefix)
+            && (is_header || has_login(line) || !scanner.scan(line, "").is_empty())
     };
     if settings.lines().any(is_secret) {
         model.prints_secret("a credential in git's settings");
     }
+}
+
+/// Whether a web address has a password, or a name so long that it is a token.
+fn has_login(setting: &str) -> bool {
+    const LONGEST_USER_NAME: usize = 30;
+    let Some((scheme, rest)) = setting.split_once("://") else {
+        return false;
+    };
+    let authority = rest.split('/').next().unwrap_or_default();
+    let is_secret = |login: &str| login.contains(':') || login.len() > LONGEST_USER_NAME;
+    !scheme.ends_with("ssh")
+        && authority
+            .rsplit_once('@')
+            .is_some_and(|(login, _)| is_secret(login))
 }
 
 fn tracked_names(model: &Model, pathspecs: &[Value], visibility: Visibility) -> Value {
