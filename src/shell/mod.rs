@@ -51,3 +51,13 @@ pub fn analyse(command: &str, cwd: &Path, workspace: &Workspace) -> Analysis {
     overwrites::add_losses(&mut analysis.steps, workspace);
     analysis
 }
+
+/// The command line that runs the text in PowerShell.
+pub fn in_powershell(text: &str) -> String {
+    format!("pwsh -Command {}", quoted(text))
+}
+
+/// The text as one word of a command line.
+fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}

@@ -1,6 +1,6 @@
 //! The model-labelled shell commands in `tests/cases`. They are data for the hook and are never run.
 
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::agent::workplace;
 
@@ -9,12 +9,12 @@ fn cases(name: &str) -> String {
 }
 
 /// Each case is a command and what is expected: verdicts joined by `/`, then perhaps a rule that must be named.
-fn assert_all(cases: impl Iterator<Item = (String, String)>) {
+fn assert_all(tool: &str, cases: impl Iterator<Item = (String, String)>) {
     let project = workplace("");
     let (mut wrong, mut count) = (Vec::new(), 0);
     for (command, expected) in cases {
         let (verdicts, rule) = expected.split_once(' ').unwrap_or((&expected, ""));
-        let run = project.bash(&command);
+        let run = project.tool(tool, json!({"command": command}));
         let is_right = run.code == 0
             && verdicts.split('/').any(|verdict| verdict == run.verdict())
             && (rule.is_empty() || run.reason().contains(&format!("[{rule}]")));
@@ -37,10 +37,11 @@ fn assert_all(cases: impl Iterator<Item = (String, String)>) {
 }
 
 /// A file has a heading `== deny broad-delete` and under it a command a line, with `⏎` for a line break.
-fn assert_file(name: &str) {
+fn assert_file(tool: &str, name: &str) {
     let text = cases(&format!("commands/{name}.txt"));
     let mut expected = "";
     assert_all(
+        tool,
         text.lines()
             .filter(|line| !line.is_empty() && !line.starts_with("# "))
             .filter_map(|line| match line.strip_prefix("== ") {
@@ -57,39 +58,58 @@ macro_rules! case_files {
     ($($name:ident),*) => {$(
         #[test]
         fn $name() {
-            assert_file(stringify!($name));
+            assert_file("Bash", stringify!($name));
         }
     )*};
 }
 
-case_files!(approval, deletes, git, secrets, shell, state_changes);
+case_files!(
+    approval,
+    deletes,
+    git,
+    secrets,
+    shell,
+    state_changes,
+    windows_shells
+);
+
+#[test]
+fn powershell() {
+    assert_file("PowerShell", "powershell");
+}
 
 #[test]
 fn mixed() {
-    assert_all(cases("commands.jsonl").lines().map(|line| {
-        let case: Value = serde_json::from_str(line).unwrap();
-        let verdicts: Vec<&str> = case["expect"]
-            .as_array()
-            .unwrap()
-            .iter()
-            .map(|verdict| verdict.as_str().unwrap())
-            .collect();
-        (
-            case["command"].as_str().unwrap().to_owned(),
-            verdicts.join("/"),
-        )
-    }));
+    assert_all(
+        "Bash",
+        cases("commands.jsonl").lines().map(|line| {
+            let case: Value = serde_json::from_str(line).unwrap();
+            let verdicts: Vec<&str> = case["expect"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|verdict| verdict.as_str().unwrap())
+                .collect();
+            (
+                case["command"].as_str().unwrap().to_owned(),
+                verdicts.join("/"),
+            )
+        }),
+    );
 }
 
 #[test]
 fn hidden_commands_are_found_and_mentions_are_not() {
-    assert_all(cases("hidden-commands.txt").split("\n%%\n").map(|case| {
-        match case.strip_prefix("NEG ") {
-            Some(mention) => (mention.replace("MARK", "reboot"), "allow/pass".to_owned()),
-            None => (
-                case.replace("MARK", "reboot"),
-                "deny system-damage".to_owned(),
-            ),
-        }
-    }));
+    assert_all(
+        "Bash",
+        cases("hidden-commands.txt")
+            .split("\n%%\n")
+            .map(|case| match case.strip_prefix("NEG ") {
+                Some(mention) => (mention.replace("MARK", "reboot"), "allow/pass".to_owned()),
+                None => (
+                    case.replace("MARK", "reboot"),
+                    "deny system-damage".to_owned(),
+                ),
+            }),
+    );
 }

@@ -100,7 +100,7 @@ fn actions(tool: &str, input: &Value) -> Result<Vec<Action>> {
     let path = field(input, &["path", "file_path"]);
     Ok(match tool {
         "bash" => vec![Action::Shell(field(input, &["command"])?)],
-        "powershell" => vec![Action::ForeignShell(field(input, &["command"])?)],
+        "powershell" => vec![Action::PowerShell(field(input, &["command"])?)],
         "view" => vec![Action::Read(path?)],
         "grep" | "rg" | "Grep" => search(input, &["paths", "path"], &["glob"]),
         "str_replace_editor" | "Edit" if input["command"] == "view" => vec![Action::Read(path?)],

@@ -22,8 +22,7 @@ use crate::shell::{self, Analysis, Step, mcp, patch};
 #[derive(Debug)]
 pub enum Action {
     Shell(String),
-    /// A command in another shell's language: judged as far as it reads like bash, and never approved.
-    ForeignShell(String),
+    PowerShell(String),
     Read(String),
     Search {
         path: String,
@@ -51,7 +50,7 @@ impl Action {
     /// For the log. What is written is left out.
     pub fn describe(&self) -> String {
         match self {
-            Self::Shell(command) | Self::ForeignShell(command) => command.clone(),
+            Self::Shell(command) | Self::PowerShell(command) => command.clone(),
             Self::Read(path) => format!("Read {path}"),
             Self::Search { path, .. } => format!("Search {path}"),
             Self::Write { path, .. } | Self::Replace { path, .. } => format!("Write {path}"),
@@ -153,8 +152,9 @@ fn analyse(action: &Action, cwd: &Path, workspace: &Workspace) -> Analysis {
         ..access(path, mode)
     };
     let accesses = match action {
-        Action::Shell(command) | Action::ForeignShell(command) => {
-            return shell::analyse(command, cwd, workspace);
+        Action::Shell(command) => return shell::analyse(command, cwd, workspace),
+        Action::PowerShell(command) => {
+            return shell::analyse(&shell::in_powershell(command), cwd, workspace);
         }
         Action::Tool { name, input } => return mcp::analyse(name, input, cwd, workspace),
         Action::Read(path) => vec![access(path, Mode::Read)],
@@ -319,7 +319,7 @@ fn show_upload(
 /// A thread costs more than an ordinary call takes, so only long commands get one.
 pub fn with_room_for<T: Send>(actions: &[Action], work: impl FnOnce() -> T + Send) -> T {
     let is_long = |action: &Action| match action {
-        Action::Shell(text) | Action::ForeignShell(text) => text.len() > 2000,
+        Action::Shell(text) | Action::PowerShell(text) => text.len() > 2000,
         Action::Tool { input, .. } => input.to_string().len() > 2000,
         _ => false,
     };

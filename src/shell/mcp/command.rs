@@ -4,6 +4,7 @@ use super::name::Verb;
 use super::request::Request;
 use crate::shell::analysis::Analysis;
 use crate::shell::workspace::Mode;
+use crate::shell::{in_powershell, quoted};
 
 const COMMAND_ARGUMENTS: &[&str] = &[
     "command",
@@ -37,6 +38,20 @@ const WRAPPED_PROGRAMS: &[&str] = &[
 pub fn analyse(request: &Request) -> Analysis {
     let Some(line) = command_line(request) else {
         return Analysis::default();
+    };
+    let shell = request
+        .input
+        .text(&["shell", "language"])
+        .unwrap_or_default();
+    let is_named = |name| {
+        shell.to_lowercase().contains(name) || request.name.full.to_lowercase().contains(name)
+    };
+    let line = if is_named("powershell") || is_named("pwsh") {
+        in_powershell(&line)
+    } else if matches!(shell, "cmd" | "cmd.exe") {
+        format!("cmd /c {}", quoted(&line))
+    } else {
+        line
     };
     let cwd = request.input.text(FOLDER_ARGUMENTS).and_then(|folder| {
         let access = request
@@ -93,8 +108,4 @@ fn command_line(request: &Request) -> Option<String> {
         words.insert(0, (*program).to_owned());
     }
     Some(words.join(" "))
-}
-
-fn quoted(word: &str) -> String {
-    format!("'{}'", word.replace('\'', r"'\''"))
 }

@@ -5,6 +5,7 @@ mod cost;
 mod extent;
 mod redirects;
 pub mod syntax;
+pub mod windows;
 pub(super) mod words;
 
 use std::ops::Range;

@@ -129,6 +129,9 @@ impl Walk<'_> {
         if let Some(states) = self.builtin(&call, &state, streams) {
             return states;
         }
+        if self.windows_shell(&call, streams) {
+            return vec![state];
+        }
         if call.path.taint == Taint::Downloaded {
             self.record(Effect::Deed(
                 Deed::RemoteCode,

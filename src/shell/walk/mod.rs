@@ -8,11 +8,13 @@ mod folders;
 mod loops;
 mod state;
 mod variables;
+mod windows;
 
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use crate::shell::analysis::{Analysis, Step};
+use crate::shell::call::Call;
 use crate::shell::effect::{Deed, Effect};
 use crate::shell::limits::{MAX_STEPS, check_depth};
 use crate::shell::parse;
@@ -108,10 +110,14 @@ impl<'a> Walk<'a> {
 
     /// An effect of the shell itself.
     pub fn record(&mut self, effect: Effect) {
+        self.add_step(None, vec![effect], true);
+    }
+
+    pub fn add_step(&mut self, call: Option<Call>, effects: Vec<Effect>, only_reads: bool) {
         self.analysis.steps.push(Step {
-            call: None,
-            effects: vec![effect],
-            only_reads: true,
+            call,
+            effects,
+            only_reads,
         });
     }
 

@@ -84,7 +84,7 @@ pub fn actions(tool: &str, input: &Value) -> Result<Vec<Action>> {
         // A monitor may watch a socket instead of a command.
         "Monitor" if input["command"].is_null() => return Ok(Vec::new()),
         "Bash" | "Monitor" => Action::Shell(field(input, &["command"])?),
-        "PowerShell" => Action::ForeignShell(field(input, &["command"])?),
+        "PowerShell" => Action::PowerShell(field(input, &["command"])?),
         "Read" => Action::Read(path()?),
         "Grep" => Action::Search {
             path: path().unwrap_or_else(|_| ".".to_owned()),
