@@ -51,6 +51,8 @@ pub struct Choice {
     pub tests: Vec<TestFilter>,
     /// Stop at the first failure, where the runner can.
     pub fail_fast: bool,
+    /// Leave out the steps of the command that only lint or check types, where they can be reached.
+    pub skips_linters: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize)]

@@ -24,8 +24,8 @@ pub enum Difference {
 pub struct Behaviour {
     /// One entry for each function and each statement outside of one.
     units: BTreeSet<Vec<Token>>,
-    /// Each statement without those nested in it, and with its names as written.
-    statements: HashSet<Vec<Token>>,
+    /// How often each statement occurs, without those nested in it and with its names as written.
+    statements: HashMap<Vec<Token>, usize>,
     declared: HashSet<String>,
 }
 
@@ -76,7 +76,7 @@ impl Behaviour {
         for statement in blocks.flat_map(active_children).chain([unit]) {
             let mut writer = Writer::default();
             writer.write(statement);
-            self.statements.insert(writer.tokens);
+            *self.statements.entry(writer.tokens).or_default() += 1;
         }
     }
 
@@ -89,15 +89,19 @@ impl Behaviour {
             == new.iter().map(without_operators).collect()
         {
             Difference::OperatorOnly
-        } else if new.is_empty()
-            || after.statements.is_subset(&self.statements) && after.statements != self.statements
-        {
+        } else if new.is_empty() || after.has_fewer_statements_than(self) {
             Difference::Removal
         } else if self.ingredients(&gone) == after.ingredients(&new) {
             Difference::Rearrangement
         } else {
             Difference::NewLogic
         }
+    }
+
+    fn has_fewer_statements_than(&self, other: &Self) -> bool {
+        let mut own = self.statements.iter();
+        self.statements != other.statements
+            && own.all(|(statement, count)| other.statements.get(statement) >= Some(count))
     }
 
     /// What moving, extracting, inlining and renaming code all keep.
@@ -150,6 +154,13 @@ impl Writer<'_> {
         }
         if node.is_literal() || node.is(Syntax::String) {
             return self.tokens.push(Token::Literal(node.normalized()));
+        }
+        // `_ = call()` only tells a linter that the result is not needed.
+        let is_discarded = node.is(Syntax::Assignment)
+            && node.child(Part::Target).is_some()
+            && node.parts(Part::Target).all(|target| target.text == "_");
+        if is_discarded && let Some(value) = node.child(Part::Value) {
+            return self.write(value);
         }
         let children = || active_children(node);
         // An annotation turns a bare name into a parameter, and a formatter adds braces.
@@ -296,6 +307,13 @@ mod tests {
         assert_eq!(edited("a - b", "b - a"), Difference::Rearrangement);
         assert_eq!(edited("a - b", "max(a - b, 0)"), Difference::NewLogic);
         assert_eq!(edited(">", ">="), Difference::OperatorOnly);
+    }
+
+    #[test]
+    fn an_edit_that_makes_a_line_equal_to_another_is_no_removal() {
+        let before = "def f(a):\n    x = int(a, 10)\n    return x\ndef g(a):\n    x = int(a, 0)\n    return x\n";
+        let after = before.replace("10", "0");
+        assert_eq!(difference("a.py", before, &after), Difference::NewLogic);
     }
 
     #[test]

@@ -188,6 +188,81 @@ fn a_flaky_test_proves_nothing() {
 }
 
 #[test]
+fn a_new_row_in_a_table_outside_the_test_is_a_new_test() {
+    let tests = |rows: &str| {
+        format!(
+            "CASES = [{rows}]\n{}",
+            with_test(
+                "for cents, cost in CASES:\n            self.assertEqual(shipping(cents), cost)"
+            )
+        )
+    };
+    for (row, failing) in [("(5000, 0)", 1), ("(7000, 0)", 0)] {
+        let project = project(POLICY);
+        project.commit(
+            "test: add a table",
+            &[("tests/test_shop.py", &tests("(1, 499)"))],
+        );
+        let run = prove(
+            &project,
+            "fix: ship free at the limit",
+            &fixed(),
+            &tests(&format!("(1, 499), {row}")),
+        );
+        assert_eq!(
+            run.json()["proof"]["failing_without_change"],
+            failing,
+            "{run:?}"
+        );
+        assert_eq!(run.stdout.contains("vacuous-test"), failing == 0, "{run:?}");
+    }
+}
+
+#[test]
+fn an_old_test_that_fails_through_a_new_fixture_proves_the_change() {
+    let reading =
+        with_test("self.assertEqual(shipping(int(open('tests/fixtures/free.txt').read())), 0)");
+    let project = project(POLICY);
+    project.commit(
+        "test: read a fixture",
+        &[
+            ("tests/test_shop.py", &reading),
+            ("tests/fixtures/free.txt", "6000"),
+        ],
+    );
+    project.write("tests/fixtures/free.txt", "5000");
+    let tests = format!("{reading}\n    def test_far_past(self):\n        {PAST_LIMIT}\n");
+    prove(&project, "fix: ship free at the limit", &fixed(), &tests).assert_no_findings();
+}
+
+#[test]
+fn a_linter_does_not_keep_faults_from_the_tests() {
+    let linter = "#!/usr/bin/env node\nprocess.exit(/false &&/.test(require('fs').readFileSync('shop.js', 'utf8')) ? 1 : 0);\n";
+    let source = "exports.shipping = (member) => {\n  return 499;\n};\n";
+    let tests = "require('node:test')('paid', () => require('assert').equal(require('./shop').shipping(), 499));\n";
+    for (name, shown) in [
+        ("eslint", "0 of 1 fault"),
+        ("own-linter", "No test saw 1 fault"),
+    ] {
+        let program = format!("tools/bin/{name}");
+        let policy = format!("checks: [{{run: {program} && node --test, prove: true}}]\n");
+        let project = Project::with(&[
+            (".banister.yml", &policy),
+            (&program, linter),
+            ("shop.js", source),
+            ("shop.test.js", tests),
+        ]);
+        project.git(&["update-index", "--chmod=+x", &program]);
+        project.git(&["checkout", "--", &program]);
+        project.commit("build: lint", &[]);
+        let guarded = source.replace("  return", "  if (member) return 0;\n  return");
+        project.commit("feat: ship free to members", &[("shop.js", &guarded)]);
+        let run = project.banister(&["check", "--base", "HEAD~1"]);
+        assert!(run.stdout.contains(shown), "{run:?}");
+    }
+}
+
+#[test]
 fn what_the_budget_leaves_untried_is_counted_and_fails_nothing() {
     let project = project(&format!("{POLICY}proof: {{budget: 0}}\n"));
     let run = prove(

@@ -55,31 +55,36 @@ pub struct Bench<'a> {
     unreliable: HashSet<String>,
     believed: Vec<TestResult>,
     has_seen_effect: bool,
+    /// Tests that will need a control run later. They join the next one, which saves their own.
+    pub upcoming: Vec<TestResult>,
 }
 
 fn key(job: &Job, test: &TestResult) -> String {
     format!("{} {} {}", job.dir, job.command, test.id())
 }
 
+/// The whole check, but for its linters.
+pub fn all(fail_fast: bool) -> Choice {
+    Choice {
+        tests: Vec::new(),
+        fail_fast,
+        skips_linters: true,
+    }
+}
+
 /// All of them if there are too many to name, or if the check cannot tell its tests apart.
 pub fn choose<'t>(tests: impl IntoIterator<Item = &'t TestResult>, fail_fast: bool) -> Choice {
-    let mut filters = Vec::new();
+    let mut choice = all(fail_fast);
     for filter in tests.into_iter().map(TestResult::filter) {
-        if filters.len() > MAX_FILTERS
+        if choice.tests.len() > MAX_FILTERS
             || filter.file.is_none() && filter.title.as_deref().is_none_or(str::is_empty)
         {
-            return Choice {
-                tests: Vec::new(),
-                fail_fast,
-            };
-        } else if !filters.contains(&filter) {
-            filters.push(filter);
+            return all(fail_fast);
+        } else if !choice.tests.contains(&filter) {
+            choice.tests.push(filter);
         }
     }
-    Choice {
-        tests: filters,
-        fail_fast,
-    }
+    choice
 }
 
 impl<'a> Bench<'a> {
@@ -95,6 +100,7 @@ impl<'a> Bench<'a> {
             unreliable: HashSet::new(),
             believed: Vec::new(),
             has_seen_effect: false,
+            upcoming: Vec::new(),
         }
     }
 
@@ -120,10 +126,11 @@ impl<'a> Bench<'a> {
         if tests.iter().all(is_known) {
             return Ok(());
         }
+        let tests = [tests, &std::mem::take(&mut self.upcoming)[..]].concat();
         let run = self.run(
             &head.job,
             &Overlay::new(),
-            &choose(tests, false),
+            &choose(&tests, false),
             self.deadline,
         )?;
         let last_line = run.output.lines().last().unwrap_or_default();
@@ -225,12 +232,8 @@ impl<'a> Bench<'a> {
         }
         // The second line is for languages that print what stands outside their tags.
         let nonsense = paths.map(|path| (path.to_owned(), Some(b")(\n<?php )(\n".to_vec())));
-        let all = Choice {
-            tests: Vec::new(),
-            fail_fast: true,
-        };
         self.has_seen_effect = !matches!(
-            self.observe(head, &nonsense.collect(), &all)?,
+            self.observe(head, &nonsense.collect(), &all(true))?,
             Observation::Passed(_)
         );
         Ok(self.has_seen_effect)

@@ -29,6 +29,8 @@ pub struct Change<'a> {
     /// Those among them that are code written by hand.
     pub sources: Vec<Source<'a>>,
     pub tests: Vec<ChangedTest>,
+    /// It edits a helper, a fixture or a snapshot, through which a test that looks unchanged may check more.
+    pub edits_test_support: bool,
 }
 
 pub struct Source<'a> {
@@ -91,7 +93,12 @@ impl<'a> Change<'a> {
         for ((file, old), new) in code.iter().zip(&before).zip(&after) {
             let role = Role::of(&file.path);
             if matches!(role, Role::Test | Role::Source) {
-                let changed = new.0.changed_tests(before.iter().map(|(suite, _)| suite));
+                let mut changed = new.0.changed_tests(before.iter().map(|(suite, _)| suite));
+                let is_unlisted =
+                    |test: &&Test| !changed.iter().any(|other| std::ptr::eq(*other, *test));
+                let with_rows: Vec<&Test> =
+                    with_new_rows(&new.0, &old.0).filter(is_unlisted).collect();
+                changed.extend(with_rows);
                 tests.extend(
                     changed
                         .into_iter()
@@ -114,7 +121,17 @@ impl<'a> Change<'a> {
             .iter()
             .filter(|file| is_source(file) || is_product_data(file, files))
             .collect();
+        let has_other_surroundings = |path: &str| {
+            let index = code.iter().position(|file| file.path == path);
+            index.is_some_and(|index| before[index].0.surroundings != after[index].0.surroundings)
+        };
+        let edits_test_support = files.files.iter().any(|file| match Role::of(&file.path) {
+            Role::TestSupport => true,
+            Role::Test => has_other_surroundings(&file.path),
+            _ => false,
+        });
         Self {
+            edits_test_support,
             files,
             intent: Intent::of(files.commits),
             product,
@@ -170,6 +187,25 @@ impl<'a> Change<'a> {
             ),
         )
     }
+}
+
+/// A table often stands outside the test that runs over it, which then looks the same as before.
+fn with_new_rows<'s>(
+    suite: &'s Suite,
+    earlier: &Suite,
+) -> impl Iterator<Item = &'s Test> + use<'s> {
+    let known: HashSet<suite::Id> = earlier
+        .tests
+        .iter()
+        .flat_map(Test::rows)
+        .map(|row| row.id)
+        .collect();
+    // The tests of a file that is new, or only moved, are judged by their content.
+    let is_edited = !earlier.tests.is_empty();
+    suite
+        .tests
+        .iter()
+        .filter(move |test| is_edited && test.rows().any(|row| !known.contains(&row.id)))
 }
 
 /// A file of tests with a name that does not say so.

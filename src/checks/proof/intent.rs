@@ -2,7 +2,7 @@
 
 use crate::git::Commit;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Intent {
     /// A refactoring, a speed-up, types, style, docs or tests.
     KeepsBehaviour,
@@ -22,6 +22,7 @@ const ALTERING_WORDS: &[&str] = &[
 const KEEPING_STEMS: &[&str] = &[
     "refactor", "simplif", "cleanup", "tidy", "reformat", "restructur", "reorganis", "reorganiz", "deduplicat", "modernis", "moderniz",
     "optimis", "optimiz", "performance", "speed", "faster", "quadratic", "allocation", "typing", "mypy", "clippy", "lint", "flaky", "typo",
+    "godoc", "docstring", "gofmt", "eslint", "staticcheck",
 ];
 /// These say so only as a subject's first word.
 const KEEPING_VERBS: &[&str] = &[
@@ -29,16 +30,27 @@ const KEEPING_VERBS: &[&str] = &[
 ];
 
 impl Intent {
-    /// Of the commit that claims the most. Uncommitted work states none.
+    /// One fix or feature decides it, or else most of the commits do. Uncommitted work states none.
     pub fn of(commits: &[Commit]) -> Self {
         let subjects = commits
             .iter()
             .filter(|commit| commit.parents < 2)
             .filter_map(|commit| commit.message.lines().next());
-        subjects
-            .map(Self::of_subject)
-            .max()
-            .unwrap_or(Self::Unstated)
+        Self::of_subjects(subjects)
+    }
+
+    fn of_subjects<'a>(subjects: impl Iterator<Item = &'a str>) -> Self {
+        let intents: Vec<Self> = subjects.map(Self::of_subject).collect();
+        let keeping = intents
+            .iter()
+            .filter(|intent| **intent == Self::KeepsBehaviour);
+        if intents.contains(&Self::AltersBehaviour) {
+            Self::AltersBehaviour
+        } else if keeping.count() * 2 > intents.len() {
+            Self::KeepsBehaviour
+        } else {
+            Self::Unstated
+        }
     }
 
     fn of_subject(subject: &str) -> Self {
@@ -72,6 +84,20 @@ impl Intent {
 #[cfg(test)]
 mod tests {
     use super::Intent::{self, AltersBehaviour, KeepsBehaviour, Unstated};
+
+    #[test]
+    fn a_series_keeps_behaviour_if_most_of_it_says_so_and_nothing_denies_it() {
+        let of = |subjects: &[&str]| Intent::of_subjects(subjects.iter().copied());
+        assert_eq!(
+            of(&["Fix linting", "Tidy up", "Bump the actions"]),
+            KeepsBehaviour
+        );
+        assert_eq!(
+            of(&["Fix linting", "Tidy up", "Fix a crash"]),
+            AltersBehaviour
+        );
+        assert_eq!(of(&["Fix linting", "Add a flag"]), Unstated);
+    }
 
     #[test]
     fn a_subject_states_an_intent_with_or_without_the_convention() {

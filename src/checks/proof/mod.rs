@@ -148,6 +148,11 @@ pub fn prove(request: &Request) -> Result<Proof> {
             .deadline
             .map_or(used_up, |deadline| deadline.min(used_up)),
     );
+    let mut pending = if request.breaks_lines {
+        mutation::plan(&change, &proving, &mut proof)
+    } else {
+        Vec::new()
+    };
     // The first step is the cheaper one and can block, so it comes first for every check.
     for run in &proving {
         if run.results == Results::ExitCodeOnly {
@@ -156,17 +161,16 @@ pub fn prove(request: &Request) -> Result<Proof> {
                 run.job.name()
             ));
         }
+        bench.upcoming = mutation::first_round(run, &change, &pending);
         let outcome = without_change::run(&mut bench, run, &change, &mut proof);
+        bench.upcoming.clear();
         settle(outcome, run, &mut proof)?;
     }
-    if request.breaks_lines {
-        let mut pending = mutation::plan(&change, &proving, &mut proof);
-        for run in &proving {
-            let outcome = mutation::run(&mut bench, run, &change, &mut pending, &mut proof);
-            settle(outcome, run, &mut proof)?;
-        }
-        mutation::conclude(pending, &mut proof);
+    for run in &proving {
+        let outcome = mutation::run(&mut bench, run, &change, &mut pending, &mut proof);
+        settle(outcome, run, &mut proof)?;
     }
+    mutation::conclude(pending, &mut proof);
     proof.shown_failing.extend(
         change
             .tests

@@ -18,6 +18,9 @@ use crate::source::faults::{self, Edit, Fault};
 
 /// No more than these are reported, so looking further would only cost time.
 const MAX_SURVIVORS: usize = 10;
+/// Tests that take less in all run to the end. A test that is trusted already is then usually among the
+/// failures, which saves the second run that a new one needs.
+const QUICK_SECONDS: f64 = 0.25;
 
 pub struct Mutant<'a> {
     source: &'a Source<'a>,
@@ -31,8 +34,17 @@ pub struct Mutant<'a> {
 enum State {
     Open,
     Caught,
-    /// It does not compile, or lies inside a survivor.
+    /// The command stopped before any test ran, usually in a compiler.
+    Refused,
+    /// It lies inside a survivor.
     Void,
+}
+
+impl Mutant<'_> {
+    /// Whether it takes back all that the change does to its file.
+    fn is_base(&self) -> bool {
+        Fault::apply([&self.fault], &self.source.after.text) == *self.source.before.text
+    }
 }
 
 /// The faults in every source that one of the checks tests.
@@ -75,6 +87,19 @@ pub fn plan<'a>(change: &'a Change<'a>, runs: &[&Head], proof: &mut Proof) -> Ve
     mutants
 }
 
+/// The tests that the faults will meet first.
+pub fn first_round(head: &Head, change: &Change, mutants: &[Mutant]) -> Vec<TestResult> {
+    let own = || {
+        mutants
+            .iter()
+            .filter(|mutant| mutant.state == State::Open && mutant.source.is_tested_by(head))
+    };
+    let likely = likely::Tests::new(change, head, own().map(|mutant| mutant.source));
+    own()
+        .flat_map(|mutant| likely.of(mutant.source, &mutant.fault))
+        .collect()
+}
+
 pub fn run(
     bench: &mut Bench,
     head: &Head,
@@ -82,6 +107,12 @@ pub fn run(
     mutants: &mut [Mutant],
     proof: &mut Proof,
 ) -> Result<()> {
+    if proof.counts.failing_without_change > 0 && change.product.len() == 1 {
+        // The first step has tried this one.
+        for mutant in mutants.iter_mut().filter(|mutant| mutant.is_base()) {
+            mutant.state = State::Caught;
+        }
+    }
     let mut open: Vec<&mut Mutant> = mutants
         .iter_mut()
         .filter(|mutant| mutant.state == State::Open && mutant.source.is_tested_by(head))
@@ -144,7 +175,8 @@ fn screen<'m, 'a>(
         } else {
             let tests = likely.of(mutant.source, &mutant.fault);
             if !tests.is_empty() {
-                attempt(bench, head, mutant, &bench::choose(&tests, true), likely)?;
+                let is_slow = tests.iter().map(|test| test.seconds).sum::<f64>() > QUICK_SECONDS;
+                attempt(bench, head, mutant, &bench::choose(&tests, is_slow), likely)?;
             }
             batch.extend((mutant.state == State::Open).then_some(mutant));
         }
@@ -161,7 +193,7 @@ fn confirm(
 ) -> Result<()> {
     while batch.len() > 1 && head.results != Results::ExitCodeOnly {
         let all = overlay(batch.iter().map(|mutant| &**mutant));
-        let failed = match bench.observe(head, &all, &Choice::default())? {
+        let failed = match bench.observe(head, &all, &bench::all(false))? {
             Observation::Passed(_) => return Ok(()),
             Observation::Failed(failed) => failed,
             Observation::NotBuilt(_) | Observation::Hung => break,
@@ -179,16 +211,7 @@ fn confirm(
         }
     }
     for mutant in batch.iter_mut() {
-        attempt(
-            bench,
-            head,
-            mutant,
-            &Choice {
-                tests: Vec::new(),
-                fail_fast: true,
-            },
-            likely,
-        )?;
+        attempt(bench, head, mutant, &bench::all(true), likely)?;
     }
     batch.retain(|mutant| mutant.state == State::Open);
     Ok(())
@@ -204,7 +227,7 @@ fn attempt(
     let broken = overlay([&*mutant]);
     match bench.observe(head, &broken, choice)? {
         Observation::Passed(_) => {}
-        Observation::NotBuilt(_) => mutant.state = State::Void,
+        Observation::NotBuilt(_) => mutant.state = State::Refused,
         Observation::Hung => mutant.state = State::Caught,
         Observation::Failed(failed) => {
             match bench.believe(head, &broken, failed)?.into_iter().next() {
@@ -267,21 +290,30 @@ fn overlay<'m>(mutants: impl IntoIterator<Item = &'m Mutant<'m>>) -> Overlay {
             mutants.iter().map(|mutant| &mutant.fault),
             &mutants[0].source.after.text,
         );
+        let text = faults::without_type_checks(path, text);
         (path.to_owned(), Some(text.into_bytes()))
     });
     broken.collect()
 }
 
 pub fn conclude(mutants: Vec<Mutant>, proof: &mut Proof) {
+    let mut refused = 0;
     for mutant in mutants {
         match mutant.state {
             State::Caught => proof.counts.caught += 1,
             State::Open if mutant.checks_left == 0 => proof.survivors.push(survivor(&mutant)),
             State::Open => proof.counts.not_tried += 1,
+            State::Refused => refused += 1,
             State::Void => {}
         }
     }
     proof.counts.mutants = proof.counts.caught + proof.survivors.len();
+    if refused > proof.counts.mutants {
+        proof.remarks.push(format!(
+            "No test saw {} that a compiler or a linter refused.",
+            text::count(refused, "fault")
+        ));
+    }
 }
 
 fn survivor(Mutant { source, fault, .. }: &Mutant) -> Survivor {

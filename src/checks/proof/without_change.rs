@@ -90,6 +90,7 @@ pub fn run(bench: &mut Bench, head: &Head, change: &Change, proof: &mut Proof) -
     } else if failing == 0
         && alters_behaviour(difference, change.intent)
         && tests.iter().any(|test| test.checks_more)
+        && !(change.edits_test_support && other_test_fails(bench, head, &base)?)
     {
         let is_named = tests
             .iter()
@@ -101,6 +102,17 @@ pub fn run(bench: &mut Bench, head: &Head, change: &Change, proof: &mut Proof) -
         proof.passing_anyway.extend(tests.into_iter().cloned());
     }
     Ok(())
+}
+
+fn other_test_fails(bench: &mut Bench, head: &Head, base: &Overlay) -> Result<bool> {
+    // Such a check has run whole already.
+    if head.results == Results::ExitCodeOnly {
+        return Ok(false);
+    }
+    Ok(match bench.observe(head, base, &bench::all(true))? {
+        Observation::Failed(failed) => !bench.believe(head, base, failed)?.is_empty(),
+        _ => false,
+    })
 }
 
 fn count_among(tests: &[&ChangedTest], results: &[TestResult]) -> usize {

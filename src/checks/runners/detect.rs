@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
-use super::{ALL, Found, operands};
+use super::{ALL, Found, linters, operands};
 use crate::base::{paths, text};
 use crate::policy::Policy;
 use crate::project::tasks::TaskRunner;
@@ -62,8 +62,10 @@ pub fn find(command: &str, root: &Path, dir: &str, policy: &Policy) -> Vec<Found
             calls.push(call);
         }
     }
+    let linters = linters::among(&calls);
     let found = ALL.iter().map(|runner| Found {
         runner,
+        linters: linters.clone(),
         calls: calls
             .iter()
             .filter(|call| (runner.recognises)(call))

@@ -21,7 +21,7 @@ pub static RUNNER: Runner = Runner {
 fn prepare(probe: &mut Probe, _: &[Call]) -> Result<()> {
     let choice = probe.choice;
     let mut flags = vec!["-v".to_owned()];
-    if !choice.tests.is_empty() {
+    if !choice.tests.is_empty() || choice.skips_linters {
         // A cached result would hide a flaky test, and vet would stop code that was broken on purpose.
         flags.extend(["-count=1", "-vet=off"].map(String::from));
     }

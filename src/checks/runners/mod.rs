@@ -11,6 +11,7 @@ mod go;
 mod gradle;
 mod jest;
 mod junit;
+mod linters;
 mod maven;
 mod mocha;
 mod modules;
@@ -71,6 +72,8 @@ pub struct Runner {
 pub struct Found {
     pub runner: &'static Runner,
     calls: Vec<Call>,
+    /// Those that the same command reaches.
+    linters: Vec<linters::Linter>,
 }
 
 fn has_argument(call: &Call, wanted: &str) -> bool {

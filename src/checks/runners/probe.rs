@@ -57,10 +57,14 @@ impl<'a> Probe<'a> {
             let absolute = files.iter().map(|file| site.root.join(file));
             absolute.collect::<Vec<_>>()
         });
-        let request =
-            json!({"files": files, "titles": choice.titles(), "failFast": choice.fail_fast});
+        let skipped = match found.first() {
+            Some(found) if choice.skips_linters => &found.linters[..],
+            _ => &[],
+        };
+        skipped.iter().for_each(|linter| linter.skip(&mut probe));
+        let request = json!({"files": files, "titles": choice.titles(), "failFast": choice.fail_fast, "skipped": skipped});
         probe.write("request.json", &request.to_string())?;
-        for Found { runner, calls } in found {
+        for Found { runner, calls, .. } in found {
             (runner.prepare)(&mut probe, calls)
                 .with_context(|| format!("cannot ask {} for results", runner.name))?;
         }

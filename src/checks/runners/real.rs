@@ -66,6 +66,7 @@ fn verify(case: &Case) {
     let only_adds = Choice {
         tests: vec![adds.clone()],
         fail_fast: true,
+        ..Choice::default()
     };
     for command in &case.commands {
         let whole = run(command, root, &Choice::default());

@@ -22,6 +22,9 @@ const INCIDENTAL_CALLS: &[&str] = &[
     "print",
     "println",
     "printf",
+    "fprint",
+    "fprintln",
+    "fprintf",
     "puts",
     "sleep",
     "settimeout",
@@ -47,6 +50,7 @@ const INCIDENTAL_CALLS: &[&str] = &[
     "asserteq",
     "invariant",
     "unreachable",
+    "panic",
     "todo",
     "unimplemented",
 ];

@@ -88,8 +88,19 @@ fn scope_name<'t>(node: &Node<'t>) -> Option<&'t str> {
 
 impl<'t> Walk<'t> {
     fn key(&self, node: &Node) -> u64 {
+        // An error that is only worded differently is no new code.
+        if matches!(node.syntax, Syntax::Return | Syntax::Throw)
+            && let Some(error) = node
+                .children
+                .iter()
+                .find(|value| value.is(Syntax::Call) && arid::holds_message(value))
+        {
+            return self.hasher.hash_one((self.scopes.last(), error.name()));
+        }
+        // `if member` is new, even if `member` is not.
+        let is_condition = node.part == Part::Condition;
         self.hasher
-            .hash_one((self.scopes.last(), behaviour::form(node)))
+            .hash_one((self.scopes.last(), is_condition, behaviour::form(node)))
     }
 
     fn remember(&mut self, node: &'t Node<'t>) {
@@ -262,8 +273,11 @@ impl<'t> Walk<'t> {
         };
         let span = first.start..last.span().end;
         let by_type = || {
+            // A named constant may well be the empty value itself.
+            let is_constant =
+                first.is(Syntax::Identifier) && first.text.starts_with(char::is_uppercase);
             self.empty_result(place.function?)
-                .filter(|empty| !empty.is_empty())
+                .filter(|empty| !empty.is_empty() && !is_constant)
         };
         let Some(other) = other_literal(first)
             .filter(|_| values.len() == 1)
@@ -444,7 +458,8 @@ fn has_effect(statement: &Node, place: Place) -> bool {
         // Without its first assignment, a name is only undefined.
         Syntax::Assignment => statement.child(Part::Target).is_some_and(|target| {
             let is_bound = |node: &Node| {
-                matches!(node.part, Part::Target | Part::Parameter)
+                node.text != "_"
+                    && matches!(node.part, Part::Target | Part::Parameter)
                     && node.start < target.start
                     && node.name() == Some(target.text)
             };

@@ -119,6 +119,22 @@ pub fn find(edit: &Edit, hazards: &Hazards) -> Result<Faults> {
     })
 }
 
+/// TypeScript runs the same whatever its types say, so a type error must not keep a fault from the tests.
+pub fn without_type_checks(path: &str, mut text: String) -> String {
+    if [".ts", ".tsx", ".mts", ".cts"]
+        .iter()
+        .any(|ending| path.ends_with(ending))
+    {
+        let shebang = text
+            .split_inclusive('\n')
+            .next()
+            .filter(|line| line.starts_with("#!"));
+        let start = shebang.map_or(0, str::len);
+        text.insert_str(start, "// @ts-nocheck\n");
+    }
+    text
+}
+
 pub fn overlap(a: &Range<usize>, b: &Range<usize>) -> bool {
     a.start <= b.end && b.start <= a.end
 }

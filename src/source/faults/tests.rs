@@ -59,6 +59,20 @@ fn an_edit_is_taken_back_and_moved_code_is_left_alone() {
 }
 
 #[test]
+fn edits_that_no_test_should_pin_get_no_fault() {
+    let before = "package a\n\nfunc f(a int) (Mode, error) {\n\tsave(a)\n\tif a > 9 {\n\t\treturn 0, fmt.Errorf(\"big: %d\", a)\n\t}\n\treturn mode(a), nil\n}\n";
+    let listed = |from, to| listing("a.go", before, &before.replace(from, to));
+    assert_eq!(listed("save(a)", "_ = save(a)"), "");
+    assert_eq!(listed("big: %d", "too big: %d"), "");
+    assert_eq!(listed("mode(a)", "Default"), "");
+    assert_eq!(
+        listed("save(a)", "if a < 0 {\n\t\tpanic(\"never\")\n\t}"),
+        ""
+    );
+    assert_ne!(listed("save(a)", "store(a)"), "");
+}
+
+#[test]
 fn what_guards_or_feeds_a_hazard_is_left_alone() {
     let text = "\
 def folder(name):\n    return ROOT + name\n\n\

@@ -76,10 +76,14 @@ const runners = new Map([
 ]);
 const script = process.argv[1] ?? "";
 const program = path.basename(script).split(".")[0];
+const isInstalled = /[\\/]\.?bin[\\/]|node_modules/.test(script);
+const isSkipped = (linter) => linter.program === program && (!linter.argument || has(linter.argument));
 if (process.env.NODE_TEST_CONTEXT) {
   skipUnwantedFile();
   leaveEnvironment();
-} else if (runners.has(program) && /[\\/]\.?bin[\\/]|node_modules/.test(script)) {
+} else if (isInstalled && request.skipped.some(isSkipped)) {
+  process.exit(0);
+} else if (isInstalled && runners.has(program)) {
   addArguments(runners.get(program)());
   leaveEnvironment();
 } else if (fs.existsSync(shims) && !pathEntries().includes(shims)) {

@@ -70,6 +70,8 @@ class PytestPlugin:
             config.option.maxfail = 1
         if self.report.files or self.report.titles:
             config.option.continue_on_collection_errors = True
+            # Nobody reads these tracebacks, and pytest parses each file in one to show its source.
+            config.option.tbstyle = "line"
             # The workers of pytest-xdist would not know of the choice.
             config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
 
