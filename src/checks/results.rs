@@ -55,7 +55,7 @@ pub struct Choice {
     pub skips_linters: bool,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct TestFilter {
     /// From the repository's root. Without it, any file.
     pub file: Option<String>,

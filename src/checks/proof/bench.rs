@@ -6,7 +6,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 
 use super::{ChangedTest, Request};
-use crate::checks::{CheckRun, Choice, Ending, Job, Results, Scratch, TestResult, TestStatus};
+use crate::checks::{
+    CheckRun, Choice, Ending, Job, Results, Scratch, TestFilter, TestResult, TestStatus,
+};
 
 /// Broken code hangs if it takes this many times as long as sound code did, and `HANG_MARGIN` more.
 const HANG_FACTOR: u32 = 3;
@@ -72,19 +74,33 @@ pub fn all(fail_fast: bool) -> Choice {
     }
 }
 
-/// All of them if there are too many to name, or if the check cannot tell its tests apart.
-pub fn choose<'t>(tests: impl IntoIterator<Item = &'t TestResult>, fail_fast: bool) -> Choice {
-    let mut choice = all(fail_fast);
-    for filter in tests.into_iter().map(TestResult::filter) {
-        if choice.tests.len() > MAX_FILTERS
-            || filter.file.is_none() && filter.title.as_deref().is_none_or(str::is_empty)
-        {
-            return all(fail_fast);
-        } else if !choice.tests.contains(&filter) {
-            choice.tests.push(filter);
+/// Their whole files if there are too many to name, or else all tests, as for a check that cannot tell them apart.
+pub fn choose(tests: &[TestResult], fail_fast: bool) -> Choice {
+    let whole_file = |test: &TestResult| TestFilter {
+        file: test.file.clone(),
+        title: None,
+    };
+    let filters = distinct(tests.iter().map(TestResult::filter))
+        .or_else(|| distinct(tests.iter().map(whole_file)));
+    Choice {
+        tests: filters.unwrap_or_default(),
+        ..all(fail_fast)
+    }
+}
+
+/// `None` if there are too many, or if one would match every test.
+fn distinct(filters: impl Iterator<Item = TestFilter>) -> Option<Vec<TestFilter>> {
+    let mut found = Vec::new();
+    for filter in filters {
+        let matches_all =
+            filter.file.is_none() && filter.title.as_deref().is_none_or(str::is_empty);
+        if matches_all || found.len() > MAX_FILTERS {
+            return None;
+        } else if !found.contains(&filter) {
+            found.push(filter);
         }
     }
-    choice
+    Some(found)
 }
 
 impl<'a> Bench<'a> {

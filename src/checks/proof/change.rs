@@ -8,8 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::Head;
 use super::intent::Intent;
+use super::naming::Naming;
 use crate::base::paths;
-use crate::checks::{Results, TestFilter, TestResult};
+use crate::checks::{Results, TestResult};
 use crate::git::{ChangeSet, Entry, TreeFile};
 use crate::policy::Policy;
 use crate::source::faults::Hazards;
@@ -63,6 +64,7 @@ pub struct ChangedTest {
     pub(super) is_conditional: bool,
     pub(super) is_switched_off: bool,
     pub(super) has_computed_name: bool,
+    naming: Naming,
     names: BTreeSet<String>,
 }
 
@@ -299,12 +301,13 @@ impl ChangedTest {
             is_conditional: !test.markers.is_empty() && !test.is_switched_off(),
             is_switched_off: test.is_switched_off(),
             has_computed_name: test.has_computed_name,
+            naming: Naming::of(file, test),
             names: test.names.iter().chain(&test.calls).cloned().collect(),
         }
     }
 
     pub fn is(&self, result: &TestResult) -> bool {
-        is_reported_as(&self.file, &self.title, self.has_computed_name, result)
+        self.naming.fits(result)
     }
 
     pub(super) fn was_run_by(&self, head: &Head) -> bool {
@@ -312,37 +315,4 @@ impl ChangedTest {
             && (head.results == Results::ExitCodeOnly
                 || head.results.passed().any(|result| self.is(result)))
     }
-}
-
-/// Whether a result may be that of the test with this title in this file.
-pub fn is_reported_as(
-    file: &str,
-    title: &str,
-    has_computed_name: bool,
-    result: &TestResult,
-) -> bool {
-    let filter = |title: Option<&str>| TestFilter {
-        file: Some(file.to_owned()),
-        title: title.map(String::from),
-    };
-    // A placeholder ends the part of a title that the report repeats, and so does an escape.
-    let fixed = title
-        .split(['%', '$', '#', '{', '\\'])
-        .next()
-        .unwrap_or_default();
-    let is_inexact = has_computed_name || fixed.len() < title.len();
-    // Some runners report the cases of a table below the function's name.
-    let is_case_of = || {
-        result
-            .name
-            .split(['/', ':', '[', '('])
-            .any(|part| part == title)
-    };
-    result.name.is_empty()
-        || result.is(&filter(Some(title)))
-        || result.is(&filter(None))
-            && (is_case_of()
-                || is_inexact
-                    && (result.file.is_some() || !fixed.is_empty())
-                    && result.name.contains(fixed))
 }

@@ -3,7 +3,8 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::Head;
-use super::change::{Change, Source, is_reported_as};
+use super::change::{Change, Source};
+use super::naming::Naming;
 use crate::checks::TestResult;
 use crate::source::faults::Fault;
 use crate::source::suite::Suite;
@@ -103,9 +104,8 @@ fn candidates(path: &str, change: &Change, head: &Head) -> Vec<Candidate> {
             .head_text(file)
             .and_then(|text| Suite::read(file, &text).ok());
         for mut test in suite.unwrap_or_default().tests {
-            let passed = head.results.passed();
-            let own = passed
-                .filter(|result| is_reported_as(file, &test.name, test.has_computed_name, result));
+            let naming = Naming::of(file, &test);
+            let own = head.results.passed().filter(|result| naming.fits(result));
             let results: Vec<TestResult> = own.cloned().collect();
             test.names.append(&mut test.calls);
             candidates.extend((!results.is_empty()).then_some(Candidate {

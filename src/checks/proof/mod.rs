@@ -9,6 +9,7 @@ mod head;
 mod intent;
 mod likely;
 mod mutation;
+mod naming;
 mod never_run;
 mod without_change;
 

@@ -1,7 +1,8 @@
 //! New tests that no check ran, though the checks run their like.
 
 use super::Head;
-use super::change::{Change, ChangedTest, is_reported_as};
+use super::change::{Change, ChangedTest};
+use super::naming::Naming;
 use crate::base::paths;
 use crate::checks::{Results, TestStatus};
 use crate::source::suite::Suite;
@@ -87,7 +88,8 @@ fn has_run(file: &str, change: &Change, heads: &[Head]) -> bool {
         .collect();
     let results = || heads.iter().flat_map(|head| head.results.tests());
     let ran = old.iter().filter(|test| {
-        results().any(|result| is_reported_as(file, &test.name, test.has_computed_name, result))
+        let naming = Naming::of(file, test);
+        results().any(|result| naming.fits(result))
     });
     heads.iter().any(|head| head.covers(file)) && ran.count() * 2 >= old.len()
 }
