@@ -14,7 +14,7 @@ covers the shell and the file tools, and follows symlinks. Handing one to a prog
 is asked about, and so is reading a file of settings that git ignores and that holds a credential.
 
 Metadata (`ls`, `stat`, `test -f`, `chmod`), templates, public keys and `cp -n .env.example .env` pass. So do \
-reads that show no value (`grep -q`, `cut -d= -f1`), and tracked environment files with no credential. Read the \
+reads that show no value (`grep -q`, `cut -d= -f1`, `. ./.env`), and tracked environment files with no credential. Read the \
 template to learn the names, and let the person fill in the values.",
     check,
 };

@@ -170,3 +170,15 @@ fn a_runner_is_asked_about_only_if_it_has_to_download() {
     );
     assert_verdicts(&project, "ask", &["npx tcs", "uvx ruf check"]);
 }
+
+#[test]
+fn a_loaded_secret_is_known_by_its_value() {
+    let project = workplace("");
+    project.write(".env", format!("PORT=3000\nHUB={}\n", token(1)));
+    assert_verdicts(
+        &project,
+        "deny",
+        &[". ./.env; echo $HUB", "export $(cat .env); echo $HUB"],
+    );
+    assert_verdicts(&project, "pass", &[". ./.env; echo $PORT"]);
+}

@@ -196,6 +196,8 @@ const PRINTING_USAGES: &[Usage] = &[
 /// These print one setting, and its name says whether it is a secret.
 #[rustfmt::skip]
 const NAMED_SETTING_USAGES: &[Usage] = &[
+    Usage { programs: &["dotenv"], options: &["-p"], ..ANY },
+    Usage { programs: &["dotenv"], verbs: &["get"], ..ANY },
     Usage { programs: &["aws"], nouns: &["configure"], verbs: &["get"], ..ANY },
     Usage {
         programs: &["heroku", "dokku", "pulumi", "npm", "pnpm", "yarn", "pip", "glab"],

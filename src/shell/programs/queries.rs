@@ -4,7 +4,7 @@
 
 use super::{Model, Options};
 use crate::shell::value::Value;
-use crate::shell::workspace::Mode;
+use crate::shell::workspace::{FileSet, Mode};
 
 /// An option in neither list forbids approval, so no option's value can be taken for a verb.
 struct Queries {
@@ -67,7 +67,6 @@ const QUERIES: &[Queries] = &[
         valued_options: &[],
         switches: &["-v", "--installed"],
     },
-    Queries { programs: &["go"], commands: &[&["doc"]], valued_options: &[], switches: &[] },
     Queries {
         programs: &["gem"],
         commands: &[&["list"]],
@@ -209,6 +208,8 @@ pub fn model(model: &mut Model) {
     let program = model.program();
     if matches!(program, "unzip" | "zipinfo") {
         return list_zip(model);
+    } else if matches!(program, "go" | "gofmt") {
+        return go(model);
     }
     for queries in QUERIES
         .iter()
@@ -255,5 +256,25 @@ fn list_zip(model: &mut Model) {
     if lists && options.only(&["-l", "-Z", "-q", "-v"]) && options.operands.len() == 1 {
         model.access_all(&options.operands, Mode::List);
         model.only_reads_if(true);
+    }
+}
+
+/// Go's options are whole words with one dash.
+fn go(model: &mut Model) {
+    let (options, operands): (Vec<&Value>, Vec<&Value>) =
+        model.args().iter().partition(|arg| arg.starts_with('-'));
+    let has_only = |safe: &[&str]| options.iter().all(|option| safe.contains(&option.as_str()));
+    if model.program() == "gofmt" {
+        let sources = FileSet {
+            names: vec!["*.go".to_owned()],
+            ..FileSet::default()
+        };
+        let roots: Vec<Value> = operands.into_iter().cloned().collect();
+        if has_only(&["-l", "-d", "-s", "-e"]) {
+            model.access_tree(&roots, &sources, Mode::Read);
+            model.only_reads_if(true);
+        }
+    } else if model.args().first().is_some_and(|verb| verb.text == "doc") {
+        model.only_reads_if(has_only(&["-all", "-src", "-short", "-u", "-c"]));
     }
 }

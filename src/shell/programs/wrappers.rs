@@ -187,7 +187,10 @@ pub fn model(model: &mut Model) -> bool {
         let options = Options::leading(args, wrapper.valued_options);
         model.only_reads_if(
             wrapper.is_transparent
-                && (program != "time" || options.only(&["-p", "-v", "-f", "-l"])),
+                && match program {
+                    "time" => options.only(&["-p", "-v", "-f", "-l"]),
+                    _ => options.only(wrapper.valued_options),
+                },
         );
         trust_words_of(model, options.from(wrapper.own_operands));
         model.runs(options.from(wrapper.own_operands));

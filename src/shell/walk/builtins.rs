@@ -152,6 +152,11 @@ impl Walk<'_> {
             return vec![state];
         };
         let access = self.workspace.access(file, call.cwd.as_deref(), Mode::Read);
+        if self.is_env_file(&access) {
+            let mut state = state;
+            self.load_env_file(access, &mut state);
+            return vec![state];
+        }
         let text = match &*access.shown {
             "/dev/stdin" => call.stdin.clone(),
             _ => access

@@ -3,6 +3,7 @@
 mod braces;
 mod builtins;
 mod command;
+mod env_files;
 mod expand;
 mod folders;
 mod loops;
@@ -21,7 +22,7 @@ use crate::shell::parse;
 use crate::shell::parse::syntax::Node;
 use crate::shell::programs::Earlier;
 use crate::shell::value::{Doubt, Taint, UNKNOWN, Value};
-use crate::shell::workspace::Workspace;
+use crate::shell::workspace::{Access, Workspace};
 use state::{Jump, State, merge, split};
 
 /// Lines before a syntax error that are judged.
@@ -35,6 +36,8 @@ pub struct Walk<'a> {
     pub earlier: Earlier,
     /// Folders that the command itself makes, so that `cd` into them succeeds.
     pub created: Vec<PathBuf>,
+    /// Reads of environment files that count only if the command goes on to print a secret.
+    pub loads: Vec<Access>,
     /// Functions being called, innermost last.
     pub calling: Vec<String>,
     /// Variables that those functions declared local.
@@ -69,6 +72,7 @@ impl<'a> Walk<'a> {
             analysis: Analysis::default(),
             earlier: Earlier::default(),
             created: Vec::new(),
+            loads: Vec::new(),
             calling: Vec::new(),
             locals: Vec::new(),
             guesses: 0,
@@ -93,6 +97,9 @@ impl<'a> Walk<'a> {
                 Deed::PrintsSecret,
                 format!("this prints {what}"),
             ));
+            for load in std::mem::take(&mut walk.loads) {
+                walk.record(Effect::File(load));
+            }
         }
         walk.analysis
     }

@@ -18,7 +18,11 @@ impl Walk<'_> {
         mut state: State,
         streams: &mut Streams,
     ) -> State {
+        let first_step = self.analysis.steps.len();
         let words = self.expand_all(words, &mut state);
+        if keyword == "export" && !words.iter().any(|word| word.starts_with('-')) {
+            self.load_exported_files(first_step, &mut state);
+        }
         // All operands are expanded before any is assigned.
         let values: Vec<_> = assignments
             .iter()

@@ -50,19 +50,20 @@ const SAFE_OPTIONS: SafeOptions = SafeOptions {
         "--line-number", "--line-porcelain", "--list", "--long", "--match", "--max-count",
         "--max-depth", "--max-parents", "--merge-base", "--merged", "--merges", "--min-parents",
         "--minimal", "--modified", "--name-only", "--name-status", "--no-abbrev", "--no-color",
-        "--no-commit-id", "--no-contains", "--no-decorate", "--no-ext-diff", "--no-index",
-        "--no-merged", "--no-merges", "--no-notes", "--no-patch", "--no-prefix", "--no-renames",
-        "--no-textconv", "--no-walk", "--not", "--numbered", "--numstat", "--objects", "--oneline",
-        "--only-matching", "--or", "--others", "--parents", "--patch", "--patch-with-stat",
-        "--patience", "--perl-regexp", "--pickaxe-regex", "--points-at", "--porcelain", "--pretty",
-        "--push", "--quiet", "--raw", "--recurse-submodules", "--recursive", "--regexp-ignore-case",
-        "--relative", "--remotes", "--reverse", "--right-only", "--root", "--short", "--shortstat",
-        "--show-cdup", "--show-current", "--show-prefix", "--show-stash", "--show-toplevel",
-        "--simplify-by-decoration", "--since", "--skip", "--sort", "--source", "--stage",
-        "--staged", "--stat", "--stat-width", "--submodule", "--summary", "--symbolic",
-        "--symbolic-full-name", "--tags", "--text", "--topo-order", "--unified", "--unmerged",
-        "--unreachable", "--until", "--untracked", "--untracked-files", "--verbose", "--verify",
-        "--walk-reflogs", "--word-diff", "--word-regexp",
+        "--no-commit-id", "--no-contains", "--no-dangling", "--no-decorate", "--no-ext-diff",
+        "--no-index", "--no-merged", "--no-merges", "--no-notes", "--no-patch", "--no-prefix",
+        "--no-renames", "--no-textconv", "--no-walk", "--not", "--numbered", "--numstat",
+        "--objects", "--oneline", "--only-matching", "--or", "--others", "--parents", "--patch",
+        "--patch-with-stat", "--patience", "--perl-regexp", "--pickaxe-regex", "--points-at",
+        "--porcelain", "--pretty", "--push", "--quiet", "--raw", "--recurse-submodules",
+        "--recursive", "--regexp-ignore-case", "--relative", "--remotes", "--reverse",
+        "--right-only", "--root", "--short", "--shortstat", "--show-cdup", "--show-current",
+        "--show-prefix", "--show-stash", "--show-toplevel", "--simplify-by-decoration", "--since",
+        "--skip", "--sort", "--source", "--stage", "--staged", "--stat", "--stat-width",
+        "--submodule", "--summary", "--symbolic", "--symbolic-full-name", "--tags", "--text",
+        "--topo-order", "--unified", "--unmerged", "--unreachable", "--until", "--untracked",
+        "--untracked-files", "--verbose", "--verify", "--walk-reflogs", "--word-diff",
+        "--word-regexp",
     ],
 };
 #[rustfmt::skip]
@@ -133,7 +134,9 @@ pub fn model(model: &mut Model, verb: &str, args: &[Value]) -> bool {
             })
         }
         "tag" if only_lists(&options, &["-n"]) => {}
-        "stash" if action == "show" && options.has(PATCH_OPTIONS) => prints_tracked_files(model),
+        "stash" if matches!(action, "list" | "show") && options.has(PATCH_OPTIONS) => {
+            prints_tracked_files(model)
+        }
         "stash" | "worktree" | "notes" if matches!(action, "list" | "show") => {}
         "submodule" if matches!(options.word(0), "" | "status" | "summary") => {}
         "remote" if matches!(options.word(0), "" | "get-url" | "show") => {
