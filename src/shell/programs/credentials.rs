@@ -45,7 +45,7 @@ const PRINTING_USAGES: &[Usage] = &[
     },
     // Encrypted files
     Usage {
-        programs: &["sops", "age"],
+        programs: &["sops", "age", "gpg", "gpg2"],
         options: &["-d", "--decrypt"],
         unless: &["-i", "--in-place", "-o", "--output"],
         ..ANY

@@ -26,7 +26,7 @@ pub fn model(model: &mut Model) {
         ("npm", "exec" | "x", _)
         | ("pnpm" | "yarn", "dlx", _)
         | ("bun", "x", _)
-        | ("pipx" | "go", "run", _) => 1,
+        | ("pipx" | "go" | "uv", "run", _) => 1,
         ("uv", "tool", "run") => 2,
         _ => return,
     };
@@ -37,7 +37,10 @@ pub fn model(model: &mut Model) {
     } else {
         &["-p", "--package"]
     };
-    let package = options.value(package_options).or(options.operands.first());
+    let package = match (program, word(0)) {
+        ("uv", "run") => options.value(&["--with"]),
+        _ => options.value(package_options).or(options.operands.first()),
+    };
     let (Some(package), Some(cwd)) = (package.and_then(Value::known), model.cwd.as_deref()) else {
         return;
     };

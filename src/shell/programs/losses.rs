@@ -46,7 +46,13 @@ const DATABASE_RESETS: &[Usage] = &[
         unless: &["--dump"],
         ..ANY
     },
-    Usage { programs: &["cargo"], nouns: &["sqlx"], verbs: &["reset", "drop"], ..ANY },
+    Usage {
+        programs: &["cargo"],
+        nouns: &["sqlx"],
+        verbs: &["reset", "drop"],
+        unless: &["test", "nextest"],
+        ..ANY
+    },
     Usage {
         programs: &["sea-orm-cli"],
         nouns: &["migrate"],

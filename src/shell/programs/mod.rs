@@ -64,7 +64,7 @@ const FAMILIES: [fn(&mut Model) -> bool; 16] = [
 
 /// What cuts across the families. Each sees every call, after its family has.
 const ASPECTS: [fn(&mut Model); 6] = [
-    version_manager_setup,
+    shell_setup,
     queries::model,
     credentials::model,
     losses::model,
@@ -96,11 +96,16 @@ pub fn describe(call: &Call, workspace: &Workspace, earlier: &Earlier) -> Descri
 }
 
 /// As in `eval "$(pyenv init -)"` and `eval "$(conda shell.bash hook)"`.
-fn version_manager_setup(model: &mut Model) {
+fn shell_setup(model: &mut Model) {
     let is_setup_verb = |word: &Value| SHELL_SETUP_VERBS.contains(&word.as_str());
-    if VERSION_MANAGERS.contains(&model.program())
+    let args = model.args();
+    let prints_completions = args
+        .first()
+        .is_some_and(|verb| matches!(verb.as_str(), "completion" | "completions"));
+    let sets_up =
+        VERSION_MANAGERS.contains(&model.program()) && args.iter().take(3).any(is_setup_verb);
+    if (sets_up || prints_completions && !model.described.only_reads)
         && model.described.inner.is_empty()
-        && model.args().iter().take(3).any(is_setup_verb)
     {
         model.prints(Value::data().tainted(Taint::ShellSetup));
     }

@@ -1,5 +1,7 @@
 //! Whether SQL text destroys data. Comments and quoted text are no part of a statement.
 
+use std::collections::HashSet;
+
 use crate::base::text;
 
 /// What holds rows. A view or an index can be made again.
@@ -25,10 +27,22 @@ pub fn destroys_data(sql: &str) -> bool {
         .replace(')', " ) ")
         .replace(',', " , ")
         .replace('=', " = ");
-    let statements: Vec<Vec<&str>> = spaced
+    let mut statements: Vec<Vec<&str>> = spaced
         .split(';')
         .map(|statement| statement.split_whitespace().collect())
         .collect();
+    let temporary: HashSet<&str> = statements
+        .iter()
+        .filter_map(|words| temporary_table(words))
+        .collect();
+    // A table that the same text makes for itself is as good as one named for that.
+    for word in statements
+        .iter_mut()
+        .flatten()
+        .filter(|word| temporary.contains(**word))
+    {
+        *word = "temp";
+    }
     let is_rolled_back = statements
         .iter()
         .any(|words| words.first() == Some(&"begin"))
@@ -37,6 +51,20 @@ pub fn destroys_data(sql: &str) -> bool {
             .iter()
             .any(|words| words.first() == Some(&"commit"));
     !is_rolled_back && statements.iter().any(|words| is_destructive(words))
+}
+
+fn temporary_table<'a>(words: &[&'a str]) -> Option<&'a str> {
+    match words {
+        [
+            "create",
+            "temp" | "temporary",
+            "table",
+            name,
+            "(" | "as",
+            ..,
+        ] => Some(*name),
+        _ => None,
+    }
 }
 
 pub fn is_scratch_name(name: &str) -> bool {
