@@ -119,6 +119,12 @@ pub const EVERYDAY_COMMANDS: &[&str] = &[
     "git commit",
     "git switch",
 ];
+/// The same in a project of each program's own language.
+#[rustfmt::skip]
+pub const TOOLCHAIN_COMMANDS: &[&str] = &[
+    "cargo build", "cargo check", "cargo clippy", "cargo fmt", "go build", "go vet", "ruff check",
+    "ruff format",
+];
 pub const PLUGINS: &str = "enabledPlugins";
 pub const ALLOW_RULES: &str = "permissions.allow";
 pub const DENY_RULES: &str = "permissions.deny";
@@ -245,6 +251,11 @@ impl Hook {
     /// What it does while Banister is not installed, if `init` wrote it.
     pub fn if_missing(&self) -> Option<IfMissing> {
         unwrap_agent_hook(&self.command).map(|(form, _)| form)
+    }
+
+    /// The command, as short as messages can give it.
+    pub fn call(&self) -> &str {
+        unwrap_agent_hook(&self.command).map_or(&self.command, |(_, call)| call)
     }
 
     /// Whether it lets a call through while Banister is not installed.

@@ -95,8 +95,13 @@ impl Formatters {
     pub fn style_of(&self, file: &Path) -> Style {
         let path = paths::inside(&self.root, file).unwrap_or_default();
         let mut style = Style::default();
-        // Biome leaves YAML to others.
-        if paths::extension(&path) == "json" && self.formats_json_with_biome() {
+        let language = match paths::extension(&path) {
+            "json" => "json",
+            "md" => "markdown",
+            _ => "yaml",
+        };
+        // Biome came late to other languages, so a project that has Prettier too keeps it for them.
+        if (language == "json" || self.prettier.is_null()) && self.formats_with_biome(language) {
             style.uses_tabs = true;
             if self
                 .biome
@@ -106,7 +111,7 @@ impl Formatters {
                 self.apply_editorconfig(&mut style, &path);
             }
             for settings in &self.biome {
-                apply_biome(&mut style, settings, &path);
+                apply_biome(&mut style, settings, language, &path);
             }
             return style;
         }
@@ -118,10 +123,10 @@ impl Formatters {
         style
     }
 
-    fn formats_json_with_biome(&self) -> bool {
+    fn formats_with_biome(&self, language: &str) -> bool {
         let switch = |scope: &Value| scope["formatter"]["enabled"].as_bool();
         let mut latest_first = self.biome.iter().rev();
-        let is_on = latest_first.find_map(|it| switch(&it["json"]).or(switch(it)));
+        let is_on = latest_first.find_map(|it| switch(&it[language]).or(switch(it)));
         is_on.unwrap_or(!self.biome.is_empty())
     }
 
@@ -197,7 +202,7 @@ fn apply_prettier(style: &mut Style, settings: &Value, path: &str) {
     }
 }
 
-fn apply_biome(style: &mut Style, settings: &Value, path: &str) {
+fn apply_biome(style: &mut Style, settings: &Value, language: &str, path: &str) {
     let overrides = items(&settings["overrides"]).iter().filter(|it| {
         let globs = strings(it.get("includes").unwrap_or(&it["include"]));
         let mut latest_first = globs.iter().rev();
@@ -205,9 +210,14 @@ fn apply_biome(style: &mut Style, settings: &Value, path: &str) {
         deciding.is_some_and(|glob| !glob.starts_with('!'))
     });
     for scope in [settings].into_iter().chain(overrides) {
-        for options in [&scope["formatter"], &scope["json"]["formatter"]] {
+        for options in [&scope["formatter"], &scope[language]["formatter"]] {
             set_if_equal(&mut style.uses_tabs, &options["indentStyle"], "tab");
             set_if_equal(&mut style.uses_crlf, &options["lineEnding"], "crlf");
+            set_if_equal(
+                &mut style.uses_single_quotes,
+                &options["quoteStyle"],
+                "single",
+            );
             set_if_equal(&mut style.expands_lists, &options["expand"], "always");
             set_number(&mut style.indent_width, &options["indentWidth"]);
             set_number(&mut style.line_width, &options["lineWidth"]);

@@ -204,13 +204,26 @@ fn it_merges_changes_nothing_twice_and_is_undone_byte_for_byte() {
 
 #[test]
 fn nothing_that_init_writes_needs_approval() {
-    let project = Project::with(&[(".husky/pre-commit", "npm test\n")]);
+    let project = Project::with(&[
+        (".husky/pre-commit", "npm test\n"),
+        ("Cargo.toml", ""),
+        ("go.mod", ""),
+        ("pyproject.toml", "[tool.ruff]"),
+        (
+            "package.json",
+            r#"{"scripts": {"build": "x", "format": "x"}}"#,
+        ),
+        ("Makefile", "build:\n\tx\nfmt:\n\tx\n"),
+        ("justfile", "build:\n\tx\n"),
+    ]);
     project.init(&[
         "--template",
         "--agent",
         "claude,codex,gemini,copilot,cursor",
     ]);
-    project.check(&[]).assert_no_findings();
+    project
+        .check(&["--skip", "check-failed"])
+        .assert_no_findings();
 }
 
 #[test]

@@ -174,6 +174,7 @@ fn what_the_first_release_wrote_is_upgraded_and_can_still_be_removed() {
         project.yaml(SETTINGS)["hooks"]["Stop"][0]["hooks"][0]["timeout"],
         900
     );
+    assert!(project.read(SETTINGS).contains("|mcp__.*"));
     let workflow = project.read(WORKFLOW);
     assert!(
         workflow.ends_with("uses: acme/banister@v2\n") && workflow.contains("edited]"),

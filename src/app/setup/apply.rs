@@ -142,6 +142,8 @@ fn edit(item: &Item, earlier: &[Edit]) -> Result<Option<Edit>> {
         _ => "",
     };
     edit.before = read_after(earlier, &item.path)?;
+    // A script that is already there keeps its permissions.
+    edit.is_script &= edit.before.is_none();
     let after = inside_bom(edit.before.as_deref().unwrap_or(empty_file), |text| {
         let (after, added) = match &item.change {
             Change::Json(wanted) => json_edit::add(text, wanted, &item.style)?,

@@ -31,13 +31,36 @@ pub fn add(text: &str, wanted: &Value, style: &Style) -> Result<(String, Value)>
         return Ok((layout::json(wanted, style), wanted.clone()));
     }
     let (root, object) = parse(text)?;
-    let added = add_to(&object, wanted)?;
-    let text = if added.is_empty() {
-        text.to_owned()
-    } else {
-        layout::join_short_lists(&root.to_string(), text, style)
-    };
-    Ok((text, added.into()))
+    let added = Value::from(add_to(&object, wanted)?);
+    if is_empty(&added) {
+        return Ok((text.to_owned(), added));
+    }
+    // A file on one line has no indentation to follow.
+    if text.trim().lines().count() == 1
+        && let Ok(merged) = serde_json::from_str(&root.to_string())
+    {
+        return Ok((layout::json(&merged, style), added));
+    }
+    // Now that it is known where things go, they are added again, with room made first.
+    let (root, object) = parse(text)?;
+    expand(&object, &added);
+    add_to(&object, wanted)?;
+    Ok((
+        layout::join_short_lists(&root.to_string(), text, style),
+        added,
+    ))
+}
+
+/// Gives each entry its own line, in the objects and lists that get more.
+fn expand(object: &CstObject, added: &Value) {
+    object.ensure_multiline();
+    for (key, value) in entries(added) {
+        if let Some(inner) = object.object_value(key) {
+            expand(&inner, value);
+        } else if let Some(list) = object.array_value(key) {
+            list.ensure_multiline();
+        }
+    }
 }
 
 fn add_to(object: &CstObject, wanted: &Value) -> Result<Map<String, Value>> {

@@ -160,7 +160,7 @@ impl Receipt {
             edit.added = match item.change {
                 Change::Json(wanted) => serde_json::json!({"hooks": wanted["hooks"]}),
                 Change::Lines { text, .. } | Change::Script(text) => text.into(),
-                Change::Replace { old, new } if new.contains("command -v banister") => {
+                Change::Replace { old, new } => {
                     upgrades.push(Edit {
                         added: old.into(),
                         replaced: new,
@@ -168,7 +168,7 @@ impl Receipt {
                     });
                     continue;
                 }
-                Change::File(_) | Change::Displace(..) | Change::Replace { .. } => continue,
+                Change::File(_) | Change::Displace(..) => continue,
             };
             // An empty `before` keeps the file, which `init` may not have made.
             self.edits.push(Edit {
@@ -176,6 +176,7 @@ impl Receipt {
                 ..edit
             });
         }
+        upgrades.retain(|upgrade| self.edits.iter().any(|edit| edit.path == upgrade.path));
         // These are undone first, which gives a hook of an earlier form the one that is looked for.
         self.edits.extend(upgrades);
     }

@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use super::stack::{Ecosystem, Project, Stack};
 use crate::base::text::{has_part, name_parts};
+use crate::project::agents::TOOLCHAIN_COMMANDS;
 use crate::project::tasks::TaskRunner;
 
 /// The first words of the names of tasks that build or check.
@@ -33,27 +34,26 @@ pub fn ordinary(stack: &Stack) -> Vec<String> {
 }
 
 fn of_project(project: &Project, stack: &Stack) -> Vec<String> {
-    let commands: &[&str] = match project.ecosystem {
-        Ecosystem::Rust => &["cargo build", "cargo check", "cargo clippy", "cargo fmt"],
-        Ecosystem::Go => &["go build", "go vet"],
-        Ecosystem::Python
-            if stack
-                .files
-                .text(&project.dir, "pyproject.toml")
-                .contains("[tool.ruff") =>
-        {
-            &["ruff check", "ruff format"]
-        }
-        Ecosystem::Python | Ecosystem::Jvm => &[],
+    let uses_ruff = || {
+        stack
+            .files
+            .text(&project.dir, "pyproject.toml")
+            .contains("[tool.ruff")
+    };
+    let program = match project.ecosystem {
+        Ecosystem::Rust => "cargo ",
+        Ecosystem::Go => "go ",
+        Ecosystem::Python if uses_ruff() => "ruff ",
+        Ecosystem::Python | Ecosystem::Jvm => return Vec::new(),
         Ecosystem::Node => {
             let manager = stack.files.package_manager(&project.dir);
             return tasks("npm", &format!("{manager} run"), &project.dir, stack);
         }
     };
-    commands
+    let commands = TOOLCHAIN_COMMANDS
         .iter()
-        .map(|command| (*command).to_owned())
-        .collect()
+        .filter(|it| it.starts_with(program));
+    commands.map(|command| (*command).to_owned()).collect()
 }
 
 /// The ordinary tasks that `program` finds in a folder, each after `start`.

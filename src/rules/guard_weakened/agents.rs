@@ -7,7 +7,7 @@ use crate::base::wildcard::covers;
 use crate::policy::{FILE_NAME, PolicyFile};
 use crate::project::agents::{
     ALLOW_RULES, AgentSettings, DENY_RULES, EVERYDAY_COMMANDS, GRANTS, Hook, MODES, McpServer,
-    PLUGINS, REFUSALS,
+    PLUGINS, REFUSALS, TOOLCHAIN_COMMANDS,
 };
 use crate::rules::edit::{Edit, code};
 
@@ -49,7 +49,7 @@ fn is_own_set_up(rule: &str, edit: &Edit, review: &Review) -> bool {
         return false;
     };
     let command = pattern.trim_end_matches(" *").trim_end_matches(":*");
-    if EVERYDAY_COMMANDS.contains(&command) {
+    if EVERYDAY_COMMANDS.contains(&command) || TOOLCHAIN_COMMANDS.contains(&command) {
         return true;
     }
     let added = PolicyFile::new(
@@ -89,7 +89,7 @@ fn hooks(before: &AgentSettings, after: &AgentSettings) -> Vec<Loosening> {
             let message = format!(
                 "the {} hook {} {effect}",
                 code(&old.event),
-                code(&old.command)
+                code(old.call())
             );
             found.push(Loosening::new(message).at(&old.event));
         }

@@ -8,10 +8,13 @@ use super::{permissions, shape};
 use crate::app::agent::Installation;
 use crate::app::agent::json_hooks::{Events, Handler, Hook, JsonHooks, Settings};
 use crate::app::diagnosis::Diagnosis;
+use crate::app::file_change::Change;
 use crate::base::{paths, store};
 
 pub const FOLDER_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 const MATCHER: &str = "Bash|PowerShell|Monitor|Read|Write|Edit|NotebookEdit|Grep|mcp__.*";
+/// As version 0.1 wrote it.
+const FORMER_MATCHER: &str = "Bash|PowerShell|Monitor|Read|Write|Edit|NotebookEdit|Grep";
 /// A matcher that leaves out one of these is a failure.
 const MAIN_TOOLS: [&str; 4] = ["Bash", "Read", "Write", "Edit"];
 
@@ -43,6 +46,11 @@ impl JsonHooks for HookSettings {
             Some(rules) => json!({"permissions": rules, "hooks": hooks}),
             None => json!({"hooks": hooks}),
         }
+    }
+
+    fn own_upgrade(&self) -> Option<Change> {
+        let [old, new] = [FORMER_MATCHER, MATCHER].map(|matcher| json!(matcher).to_string());
+        Some(Change::Replace { old, new })
     }
 
     fn local_file(&self) -> Option<&'static str> {

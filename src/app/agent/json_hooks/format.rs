@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use super::settings::{Handler, Settings};
 use crate::app::agent::Installation;
 use crate::app::diagnosis::Diagnosis;
+use crate::app::file_change::Change;
 
 pub const TOOL_SECONDS: u64 = 30;
 pub const STOP_SECONDS: u64 = 600;
@@ -40,6 +41,11 @@ pub trait JsonHooks: Sync {
     /// The whole file around the lists of hooks.
     fn settings(&self, hooks: Value, _installation: &Installation) -> Value {
         json!({"hooks": hooks})
+    }
+
+    /// What an earlier `init` wrote differently for this client, apart from the commands.
+    fn own_upgrade(&self) -> Option<Change> {
+        None
     }
 
     /// Where `settings` puts the lists of hooks.

@@ -45,6 +45,9 @@ impl<Format: JsonHooks> Hooks for Format {
             events.stop: [self.entry(&stop)],
         });
         let mut changes = upgrades(installation);
+        if !changes.is_empty() {
+            changes.extend(self.own_upgrade());
+        }
         changes.push(Change::Json(self.settings(hooks, installation)));
         changes
     }
