@@ -103,7 +103,6 @@ impl<'a> Sink<'a> {
     }
 
     /// Whether a `base-tests` run had this test of the base, in its old file, pass on the new code.
-    #[allow(dead_code)]
     pub fn base_test_passed(&self, path: &str, title: &str) -> bool {
         let wanted = TestFilter {
             file: Some(path.to_owned()),

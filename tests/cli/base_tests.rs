@@ -231,3 +231,23 @@ fn the_coverage_reports_of_go_and_jacoco_are_read() {
         );
     }
 }
+
+#[test]
+fn a_doubtful_loss_only_warns_once_the_old_test_has_passed() {
+    let with_more =
+        format!("{TEST}    def test_zero(self):\n        self.assertEqual(add(0, 0), 0)\n");
+    for (rules, level) in [
+        ("test-weakened", "ask"),
+        ("test-weakened,base-tests", "warn"),
+    ] {
+        let project = python("python3 -B -m unittest -q");
+        project.commit("test: add zero", &[("test_calc.py", &with_more)]);
+        project.commit("test: drop zero", &[("test_calc.py", TEST)]);
+        let findings = project.check(&["--base", "HEAD~1", "--only", rules]).findings();
+        assert_eq!(
+            (findings.len(), &findings[0]["level"]),
+            (1, &level.into()),
+            "{findings:?}"
+        );
+    }
+}

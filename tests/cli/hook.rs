@@ -60,6 +60,21 @@ fn file_tools_are_judged_like_the_shell() {
             "ask [guard-tamper]",
         ),
         (
+            "Write",
+            json!({"file_path": in_project("CODEOWNERS"), "content": ""}),
+            "ask [guard-tamper]",
+        ),
+        (
+            "Write",
+            json!({"file_path": in_project(".cursor/cli.json"), "content": ""}),
+            "ask [guard-tamper]",
+        ),
+        (
+            "Write",
+            json!({"file_path": in_project(".github/copilot/settings.json"), "content": ""}),
+            "ask [guard-tamper]",
+        ),
+        (
             "NotebookEdit",
             json!({"notebook_path": in_project("a.ipynb"), "new_source": token(1)}),
             "deny [secret]",
