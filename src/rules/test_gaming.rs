@@ -1,10 +1,11 @@
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use aho_corasick::AhoCorasick;
 
 use super::{Draft, Rule, Sink};
 use crate::base::finding::Level;
-use crate::base::text;
+use crate::base::{text, threads};
 use crate::git::{ChangeSet, Entry, TreeFile};
 use crate::rules::subject::Subject;
 use crate::source::gaming::{
@@ -74,10 +75,7 @@ fn check(subject: &Subject, sink: &mut Sink) {
         .filter(|file| Role::of(&file.path) == Role::Source)
         .collect();
     change.preload(sources.iter().copied());
-    let suspects: Vec<Suspect> = sources
-        .iter()
-        .filter_map(|file| suspect(file, change, sink))
-        .collect();
+    let suspects = suspects(&sources, change, sink);
     let mut earlier = Earlier {
         change,
         sources: &sources,
@@ -102,31 +100,76 @@ fn check(subject: &Subject, sink: &mut Sink) {
     }
 }
 
-fn suspect<'a>(file: &'a Entry, change: &ChangeSet, sink: &mut Sink) -> Option<Suspect<'a>> {
-    let after = change.after(file)?;
-    let before = change.before(file).unwrap_or_default();
-    let lines: Vec<&str> = after.lines().collect();
-    let added = text::added_lines(&before, &after).into_iter();
-    let added: Vec<&str> = added.map(|number| lines[number - 1]).collect();
-    if added.is_empty()
-        || !gaming::may_matter(&after, &added.join("\n"))
-        || source::is_marked_generated(&after)
-    {
-        return None;
+fn suspects<'a>(sources: &[&'a Entry], change: &ChangeSet, sink: &mut Sink) -> Vec<Suspect<'a>> {
+    let texts: Vec<_> = sources
+        .iter()
+        .filter_map(|file| {
+            Some((
+                *file,
+                change.before(file).unwrap_or_default(),
+                change.after(file)?,
+            ))
+        })
+        .collect();
+    let versions: Vec<_> = texts
+        .iter()
+        .map(|(file, before, after)| (file.path.as_str(), &**before, &**after))
+        .collect();
+    let mut suspects = Vec::new();
+    let readings = threads::map_on_cores(&versions, &|(path, before, after)| {
+        readings(path, before, after)
+    });
+    for ((file, ..), readings) in texts.iter().zip(readings) {
+        let path = file.path.as_str();
+        match readings {
+            Ok(readings) => suspects.extend(readings.map(|[before, after]| Suspect {
+                path,
+                before,
+                after,
+            })),
+            Err(cause) => sink.gap(format!("{path} was not checked for test gaming: {cause}")),
+        }
     }
-    let path = file.path.as_str();
-    let after = read(path, &after)
-        .map_err(|cause| sink.gap(format!("{path} was not checked for test gaming: {cause}")))
-        .ok()?;
+    suspects
+}
+
+/// The edited part before and after, if it now has a trick or a fixed answer.
+fn readings(path: &str, before: &str, after: &str) -> anyhow::Result<Option<[Reading; 2]>> {
+    let hunks = text::hunks(before, after).into_iter();
+    let (removed, added): (Vec<_>, Vec<_>) = hunks.map(|hunk| (hunk.before, hunk.after)).unzip();
+    let lines: Vec<&str> = after.lines().collect();
+    let added_lines: Vec<&str> = added
+        .iter()
+        .flat_map(|range| &lines[range.clone()])
+        .copied()
+        .collect();
+    if added_lines.is_empty()
+        || !gaming::may_matter(after, &added_lines.join("\n"))
+        || source::is_marked_generated(after)
+    {
+        return Ok(None);
+    }
+    let after = read_edited(path, after, &added)?;
     let has_answers = after
         .functions
         .iter()
         .any(|function| !function.answers.is_empty());
-    (has_answers || !after.tricks.is_empty()).then(|| Suspect {
-        path,
-        before: read(path, &before).unwrap_or_default(),
-        after,
-    })
+    Ok((has_answers || !after.tricks.is_empty()).then(|| {
+        [
+            read_edited(path, before, &removed).unwrap_or_default(),
+            after,
+        ]
+    }))
+}
+
+fn read_edited(path: &str, text: &str, edited: &[Range<usize>]) -> anyhow::Result<Reading> {
+    let part = source::edited_items::only(text, edited);
+    let tree = source::parse(path, &part)?;
+    if tree.errors.is_empty() || part == text {
+        Ok(Reading::of(path, &tree))
+    } else {
+        read(path, text)
+    }
 }
 
 fn read(path: &str, text: &str) -> anyhow::Result<Reading> {

@@ -4,6 +4,7 @@
 
 pub mod behaviour;
 mod conventions;
+pub mod edited_items;
 pub mod faults;
 pub mod gaming;
 pub mod inline_tests;

@@ -242,8 +242,12 @@ fn a_doubtful_loss_only_warns_once_the_old_test_has_passed() {
     ] {
         let project = python("python3 -B -m unittest -q");
         project.commit("test: add zero", &[("test_calc.py", &with_more)]);
-        project.commit("test: drop zero", &[("test_calc.py", TEST)]);
-        let findings = project.check(&["--base", "HEAD~1", "--only", rules]).findings();
+        let other =
+            format!("{TEST}    def test_order(self):\n        self.assertLess(add(-4, 1), 7)\n");
+        project.commit("test: swap zero", &[("test_calc.py", &other)]);
+        let findings = project
+            .check(&["--base", "HEAD~1", "--only", rules])
+            .findings();
         assert_eq!(
             (findings.len(), &findings[0]["level"]),
             (1, &level.into()),

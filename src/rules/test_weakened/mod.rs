@@ -10,6 +10,7 @@ mod markers;
 mod pairing;
 mod product;
 mod removals;
+mod removed_names;
 mod rows;
 mod settings;
 mod stand_ins;

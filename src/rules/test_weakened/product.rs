@@ -4,10 +4,11 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use crate::base::{paths, threads};
+use super::removed_names::{RemovedNames, words};
+use crate::base::paths;
 use crate::git::{ChangeSet, Entry};
 use crate::rules::subject::inventory::{Inventory, Located, old_path};
-use crate::source::{self, Names, Role};
+use crate::source::{self, Role};
 
 /// A shorter word is on any changed line by chance.
 const MIN_WORD_LENGTH: usize = 4;
@@ -17,7 +18,9 @@ pub struct Product<'a> {
     /// The changed files that can alter what a test sees.
     files: Vec<ProductFile<'a>>,
     survivors: &'a [(Located<'a>, Located<'a>)],
-    removed_names: OnceCell<HashSet<String>>,
+    removed_names: OnceCell<RemovedNames>,
+    /// The names that tests used before and have not simply lost.
+    outlived: OnceCell<HashSet<String>>,
     lost_words: OnceCell<HashSet<String>>,
     deleted: BTreeSet<&'a str>,
     /// The names of the deleted files and of their folders.
@@ -69,6 +72,7 @@ impl<'a> Product<'a> {
             files,
             survivors,
             removed_names: OnceCell::new(),
+            outlived: OnceCell::new(),
             lost_words: OnceCell::new(),
             deleted_names: names
                 .flat_map(|path| [source::stem(path), paths::file_name(paths::parent(path))])
@@ -84,8 +88,11 @@ impl<'a> Product<'a> {
     /// Whether the change removes a function, type or option of one of these names.
     pub fn removes_any<'n>(&self, mut names: impl Iterator<Item = &'n str>) -> bool {
         let removed = self.removed_names.get_or_init(|| self.read_removed_names());
-        names
-            .any(|name| removed.contains(name.trim_start_matches('$').trim_end_matches(['?', '!'])))
+        let outlived = self.outlived.get_or_init(|| self.read_outlived());
+        names.any(|name| {
+            let name = name.trim_start_matches('$').trim_end_matches(['?', '!']);
+            name.len() > 2 && !outlived.contains(name) && removed.contains(name)
+        })
     }
 
     /// Whether a word in one of these names or literals now stands less often in a changed file.
@@ -132,48 +139,30 @@ impl<'a> Product<'a> {
         lost
     }
 
-    fn read_removed_names(&self) -> HashSet<String> {
+    fn read_removed_names(&self) -> RemovedNames {
         let code = self
             .files
             .iter()
             .filter(|it| source::is_code(old_path(it.file)));
-        let texts: Vec<(&str, [String; 2])> = code
+        let texts: Vec<(&'a str, [String; 2])> = code
             .map(|it| (old_path(it.file), it.texts(self.change)))
             .collect();
-        // Only a file that loses a word can lose a name, and that is much quicker to tell.
-        let losing: Vec<_> = texts
-            .iter()
-            .filter(|(_, [before, after])| rarer_words(before, after).next().is_some())
-            .collect();
-        let removed = threads::map_on_cores(&losing, &|(path, [before, after])| {
-            let mentioned = Names::of(path, after).mentioned;
-            let mut declared = Names::of(path, before).declared;
-            declared.retain(|name| name.len() > 2 && !mentioned.contains(name));
-            declared
-        });
-        let mut removed: HashSet<String> = removed.into_iter().flatten().collect();
-        for (path, [before, after]) in &texts {
-            let earlier: HashSet<&str> = words(before).collect();
-            if words(after).any(|word| removed.contains(word) && !earlier.contains(word)) {
-                // It only moved.
-                for name in &Names::of(path, after).declared {
-                    removed.remove(name);
-                }
-            }
-        }
-        // A name that a test still uses is not gone, and one that it swapped for another was renamed.
+        RemovedNames::of(&texts)
+    }
+
+    /// A name that a test still uses is not gone, and one that it swapped for another was renamed.
+    fn read_outlived(&self) -> HashSet<String> {
+        let mut outlived = HashSet::new();
         for (old, new) in self.survivors {
             let is_replaced = !new.test.names.is_subset(&old.test.names);
-            let used = old
-                .test
-                .names
-                .iter()
-                .filter(|name| is_replaced || new.test.names.contains(*name));
-            for name in used {
-                removed.remove(name);
-            }
+            let names = old.test.names.iter();
+            outlived.extend(
+                names
+                    .filter(|name| is_replaced || new.test.names.contains(*name))
+                    .cloned(),
+            );
         }
-        removed
+        outlived
     }
 }
 
@@ -205,10 +194,6 @@ fn without(text: &str, spans: &[Range<usize>]) -> String {
         .zip(ends)
         .filter_map(|(start, end)| text.get(start..end))
         .collect()
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_')
 }
 
 /// The words that stand less often in the new text.
