@@ -130,7 +130,7 @@ fn port_of_script(call: &Call, folder: &Path, workspace: &Workspace) -> Option<V
         .iter()
         .filter(|_| is_manager)
         .find_map(|arg| manifest["scripts"][&arg.text].as_str())?;
-    let steps = shell::analyse(script, folder, workspace).steps;
+    let steps = shell::analyse_line(script, folder, workspace).steps;
     // In `mkdir -p out` and `tsc -p .` the option is no port.
     let mut ports = steps
         .iter()
@@ -159,7 +159,7 @@ fn starts_server(call: &Call, policy: &Policy) -> bool {
 
 /// Whether a background command is a dev server, which will never finish and so is not waited for.
 pub fn is_only_a_server(command: &str, root: &Path, policy: &Policy) -> bool {
-    let analysis = shell::analyse(command, root, &policy.workspace(root.to_owned()));
+    let analysis = shell::analyse_line(command, root, &policy.workspace(root.to_owned()));
     analysis
         .steps
         .iter()

@@ -46,7 +46,8 @@ pub fn answer(
         _ => judged,
     };
 
-    let calls = judgement.steps.iter().filter_map(|step| step.call.as_ref());
+    let typed = judgement.steps.iter().filter(|step| step.origin.is_none());
+    let calls = typed.filter_map(|step| step.call.as_ref());
     let servers = dev_ports::servers(calls, &workspace, policy);
     if verdict != Verdict::Deny && !servers.is_empty() && policy.enables("dev-port") {
         let mut holders = dev_ports::holders(&servers);

@@ -108,6 +108,17 @@ pub fn has_untracked_files(folder: &Path, pathspecs: &[&str], with_ignored: bool
     Some(!query(folder, &[&args[..], &["--"], pathspecs].concat())?.is_empty())
 }
 
+/// A file's text in the newest commit.
+pub fn committed_text(file: &Path) -> Option<String> {
+    let name = format!("HEAD:./{}", file.file_name()?.to_str()?);
+    query(file.parent()?, &["cat-file", "blob", &name])
+}
+
+pub fn is_ignored_file(file: &Path) -> bool {
+    let place = file.parent().zip(file.to_str());
+    place.is_some_and(|(folder, name)| query(folder, &["check-ignore", "-q", "--", name]).is_some())
+}
+
 pub fn current_branch(folder: &Path) -> Option<String> {
     let name = query(folder, &["symbolic-ref", "--quiet", "HEAD"])?;
     name.trim_end()

@@ -2,6 +2,7 @@
 
 use crate::shell::call::Call;
 use crate::shell::effect::Effect;
+use crate::shell::origin::Origin;
 
 /// A call, or a bare redirect, and what it does.
 #[derive(Debug)]
@@ -10,6 +11,8 @@ pub struct Step {
     pub effects: Vec<Effect>,
     /// The program is known to do nothing but the reads among its effects.
     pub only_reads: bool,
+    /// `None` on the command line itself.
+    pub origin: Option<Origin>,
 }
 
 #[derive(Debug, Default)]

@@ -2,7 +2,7 @@
 //!
 //! Each part imports only from those before it:
 //!
-//! 1. `limits`, `file_set`, `value` and `call` are the plain types.
+//! 1. `limits`, `file_set`, `value`, `call` and `origin` are the plain types.
 //! 2. `parse` turns text into a syntax tree.
 //! 3. `workspace` says what a path means for the project, and `effect` what can happen to it.
 //! 4. `programs` gives the effects of one call.
@@ -17,6 +17,7 @@ mod effect;
 mod file_set;
 mod limits;
 pub mod mcp;
+mod origin;
 pub mod outline;
 mod overwrites;
 pub mod parse;
@@ -34,9 +35,20 @@ pub use call::Call;
 pub use value::Value;
 
 use limits::MAX_COMMAND_BYTES;
+use walk::Reach;
 use workspace::Workspace;
 
+/// What the command does, with the scripts, tasks and containers that it runs.
 pub fn analyse(command: &str, cwd: &Path, workspace: &Workspace) -> Analysis {
+    analyse_to(Reach::Scripts, command, cwd, workspace)
+}
+
+/// What the command line itself does.
+pub fn analyse_line(command: &str, cwd: &Path, workspace: &Workspace) -> Analysis {
+    analyse_to(Reach::Line, command, cwd, workspace)
+}
+
+fn analyse_to(reach: Reach, command: &str, cwd: &Path, workspace: &Workspace) -> Analysis {
     if command.len() > MAX_COMMAND_BYTES {
         let gap = format!(
             "it is longer than the limit of {} MiB",
@@ -47,7 +59,7 @@ pub fn analyse(command: &str, cwd: &Path, workspace: &Workspace) -> Analysis {
             ..Analysis::default()
         };
     }
-    let mut analysis = walk::Walk::run(command, cwd, workspace);
+    let mut analysis = walk::Walk::run(command, cwd, workspace, reach);
     overwrites::add_losses(&mut analysis.steps, workspace);
     analysis
 }

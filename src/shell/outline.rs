@@ -150,7 +150,9 @@ impl Outline<'_> {
 
     fn visit(&mut self, node: &Node, position: Position) {
         match node {
-            Node::Simple { assignments, words } => self.simple(assignments, words, position),
+            Node::Simple {
+                assignments, words, ..
+            } => self.simple(assignments, words, position),
             Node::Declare { assignments, .. } => {
                 for assignment in assignments {
                     let variable = self.state.assign(assignment);
@@ -181,7 +183,9 @@ impl Outline<'_> {
                 );
                 self.state.folder = folder;
             }
-            Node::Choice(nodes) => nodes.iter().for_each(|node| self.visit(node, position)),
+            Node::Choice(nodes) | Node::Case { bodies: nodes, .. } => {
+                nodes.iter().for_each(|node| self.visit(node, position))
+            }
             Node::While { condition, body } => {
                 self.visit(condition, position.deciding(true));
                 self.visit(body, position.deciding(true));
@@ -390,9 +394,9 @@ fn reads_status(node: &Node) -> bool {
             .any(names_status)
     };
     match node {
-        Node::Simple { assignments, words } => {
-            !succeeds(node) && (assigns_status(assignments) || words.iter().any(names_status))
-        }
+        Node::Simple {
+            assignments, words, ..
+        } => !succeeds(node) && (assigns_status(assignments) || words.iter().any(names_status)),
         Node::Declare { assignments, .. } => assigns_status(assignments),
         Node::Expand(words) => words.iter().any(names_status),
         Node::If { branches, .. } => branches

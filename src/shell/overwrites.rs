@@ -23,6 +23,10 @@ pub fn add_losses(steps: &mut [Step], workspace: &Workspace) {
     let mut handled: HashSet<PathBuf> = HashSet::new();
     for index in 0..steps.len() {
         let (earlier, step) = (&steps[..index], &steps[index]);
+        // A script writes its own output again on every run.
+        if step.origin.is_some() {
+            continue;
+        }
         let mut losses: Vec<String> = replaced_files(step)
             .filter_map(|access| {
                 let path = access.path()?;

@@ -1,5 +1,6 @@
 //! A word or a stream, as far as it can be known before the command runs.
 
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use crate::shell::file_set::FileSet;
@@ -32,6 +33,16 @@ pub enum Taint {
     Downloaded,
     /// The ids of all processes with a name that many share, such as `node`.
     ProcessesByName,
+    /// The content of these SQL files.
+    SqlFiles(Rc<[PathBuf]>),
+}
+
+impl Taint {
+    pub fn forget_secret(&mut self) {
+        if matches!(self, Self::Secret(_)) {
+            *self = Self::None;
+        }
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]

@@ -2,6 +2,7 @@
 //!
 //! Only this layer knows which language a file has. Others hand it a path and a text.
 
+pub mod actions;
 pub mod behaviour;
 mod conventions;
 pub mod edited_items;

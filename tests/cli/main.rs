@@ -23,6 +23,7 @@ mod docs;
 mod doctor;
 mod faults;
 mod file_content;
+mod following;
 mod git_hooks;
 mod guard_weakened;
 mod harness;

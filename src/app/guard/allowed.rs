@@ -12,7 +12,15 @@ pub fn steps(analysis: &Analysis, workspace: &Workspace, policy: &Policy) -> Vec
     if !policy.commands.iter().any(|rule| rule.allows()) {
         return allowed;
     }
+    let mut allowed_line = None;
     for (index, step) in analysis.steps.iter().enumerate() {
+        // An entry for `make test` also describes what that target runs.
+        if let Some(origin) = &step.origin {
+            allowed[index] =
+                allowed_line.is_some() && allowed_line.as_ref() == origin.chain().first();
+            continue;
+        }
+        allowed_line = None;
         let Some(call) = step.call.as_ref().filter(|call| is_plain(call, workspace)) else {
             continue;
         };
@@ -24,6 +32,7 @@ pub fn steps(analysis: &Analysis, workspace: &Workspace, policy: &Policy) -> Vec
         let mut entries = policy.commands.iter().filter(|rule| rule.allows());
         allowed[index] =
             is_part_of_allowed || entries.any(|rule| team_command::applies(rule, call));
+        allowed_line = allowed[index].then(|| call.line());
     }
     allowed
 }

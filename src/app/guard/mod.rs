@@ -14,9 +14,12 @@ use crate::rules::subject::{
     AddedText, CommitMessage, CommittedFile, MessageOrigin, Stage, Subject,
 };
 use crate::rules::{self, Report};
+use crate::secrets::Redacted;
 use crate::shell::programs::{self, Deed, Effect};
 use crate::shell::workspace::{Access, FileSet, Mode, Workspace};
 use crate::shell::{self, Analysis, Step, mcp, patch};
+
+const MAX_LINK_LENGTH: usize = 80;
 
 /// A tool call, in terms that every client's tools reduce to.
 #[derive(Debug)]
@@ -202,6 +205,7 @@ fn analyse(action: &Action, cwd: &Path, workspace: &Workspace) -> Analysis {
             call: None,
             effects,
             only_reads: false,
+            origin: None,
         }],
         ..Analysis::default()
     }
@@ -226,6 +230,7 @@ fn show_to_rules(
             .as_deref()
             .filter(|_| allowed[index])
             .unwrap_or(policy);
+        let earlier = report.findings.len();
         let mut show = |subject: &Subject| rules::judge(subject, policy, report);
         if step.call.is_some() {
             show(&Subject::Invocation(step));
@@ -257,7 +262,25 @@ fn show_to_rules(
                 Effect::Deed(deed, what) => show(&Subject::Deed(*deed, what, step)),
             }
         }
+        for finding in &mut report.findings[earlier..] {
+            if let Some(chain) = chain_of(step, policy) {
+                finding.message = Redacted::concat([chain, ": ".into(), finding.message.clone()]);
+            }
+        }
     }
+}
+
+/// How the command line leads to a step, as in "through `npm run fresh`, `scripts/reset.sh:12`".
+pub fn chain_of(step: &Step, policy: &Policy) -> Option<Redacted> {
+    let chain = step.origin.as_ref()?.chain();
+    let links = chain.iter().map(|link| {
+        let link = policy.scanner().redact(link).without_logins();
+        link.one_line().shorten(MAX_LINK_LENGTH).quoted()
+    });
+    Some(Redacted::concat([
+        "through ".into(),
+        Redacted::join(links, ", "),
+    ]))
 }
 
 fn show_written_text(access: &Access, workspace: &Workspace, show: &mut impl FnMut(&Subject)) {

@@ -1,7 +1,7 @@
 //! A verdict on a command, and how it was reached.
 
 use super::text::finding_lines;
-use crate::app::guard::{Judgement, Verdict};
+use crate::app::guard::{Judgement, Verdict, chain_of};
 use crate::git::RefChange;
 use crate::policy::Policy;
 use crate::secrets::Redacted;
@@ -26,12 +26,20 @@ pub fn render(judgement: &Judgement, policy: &Policy) -> String {
     };
     let mut lines = vec![format!("{}: {meaning}", verdict.word()), String::new()];
     let mut trace = Vec::new();
-    for step in judgement.steps.iter().take(MAX_LINES) {
-        trace.extend(
-            step.call
-                .as_ref()
-                .map(|call| format!("runs {}", shown(&call.line(), policy))),
-        );
+    let steps = judgement
+        .steps
+        .iter()
+        .filter(|step| step.call.is_some() || !step.effects.is_empty());
+    for step in steps.take(MAX_LINES) {
+        let chain = chain_of(step, policy);
+        let call = step
+            .call
+            .as_ref()
+            .map(|call| format!("runs {}", shown(&call.line(), policy)));
+        trace.extend(match (call, chain) {
+            (Some(call), Some(chain)) => Some(format!("{call} ({chain})")),
+            (call, chain) => call.or(chain.map(String::from)),
+        });
         trace.extend(
             step.effects
                 .iter()

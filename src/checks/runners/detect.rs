@@ -51,7 +51,7 @@ pub fn find(command: &str, root: &Path, dir: &str, policy: &Policy) -> Vec<Found
         if !seen.insert(script.clone()) {
             continue;
         }
-        let steps = shell::analyse(&script.text, &script.cwd, &workspace).steps;
+        let steps = shell::analyse_line(&script.text, &script.cwd, &workspace).steps;
         for mut call in steps.into_iter().filter_map(|step| step.call) {
             call.env.splice(..0, inherited.iter().cloned());
             let cwd = call.cwd.as_deref().unwrap_or(&script.cwd);

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 
-use super::{Action, Command, TaskRunner, Tasks, fill_template, logical_lines};
+use super::{Action, Command, Parameter, TaskRunner, Tasks, fill_template, logical_lines};
 use crate::base::documents;
 
 pub static RUNNER: TaskRunner = TaskRunner {
@@ -29,6 +29,10 @@ fn parse(path: &str, text: &str) -> Result<Tasks> {
             let name = signature.split_whitespace().next().unwrap_or_default();
             let name = name.trim_start_matches('@');
             let (before, after) = dependencies.split_once("&&").unwrap_or((dependencies, ""));
+            let parameters = signature.split_whitespace().skip(1).map(parameter);
+            tasks
+                .parameters
+                .insert(name.to_owned(), parameters.collect());
             tasks.add(name, calls(before));
             tasks.add(name, body(path, &item[1..], &variables));
             tasks.add(name, calls(after));
@@ -38,6 +42,22 @@ fn parse(path: &str, text: &str) -> Result<Tasks> {
         }
     }
     Ok(tasks)
+}
+
+/// One such as `target`, `mode="debug"` or `*args`.
+fn parameter(word: &str) -> Parameter {
+    let (name, default) = word.split_once('=').unzip();
+    let literal = default.and_then(|it| it.strip_prefix(['"', '\''])?.strip_suffix(['"', '\'']));
+    Parameter {
+        name: name
+            .unwrap_or(word)
+            .trim_start_matches(['*', '+', '$'])
+            .to_owned(),
+        default: literal
+            .or(word.starts_with('*').then_some(""))
+            .map(String::from),
+        takes_rest: word.starts_with(['*', '+']),
+    }
 }
 
 /// The variables whose value is one quoted text.

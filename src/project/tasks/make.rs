@@ -1,6 +1,6 @@
 //! Makefiles. Both branches of a conditional count, and included files are not read.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
@@ -28,6 +28,8 @@ struct Rule<'a> {
 struct Makefile<'a> {
     variables: HashMap<&'a str, String>,
     rules: Vec<Rule<'a>>,
+    /// The numbers of the lines between an `ifeq`, or its like, and the `endif`.
+    conditional_lines: HashSet<usize>,
 }
 
 fn parse(path: &str, text: &str) -> Result<Tasks> {
@@ -55,11 +57,18 @@ fn parse(path: &str, text: &str) -> Result<Tasks> {
                 let mut command = Command::of_recipe(&makefile.expand(recipe, target), path, *line);
                 command.ignores_failure |= is_excused;
                 command.stops_on_error = stops_on_error;
+                command.is_conditional = makefile.conditional_lines.contains(line);
                 tasks.add(target, [Action::Run(command)]);
             }
+            tasks.file_targets.insert(target.to_owned());
             if tasks.default.is_empty() {
                 tasks.default.push(target.to_owned());
             }
+        }
+    }
+    for rule in makefile.rules.iter().filter(|it| it.targets == ".PHONY") {
+        for name in makefile.expand(rule.prerequisites, "").split_whitespace() {
+            tasks.file_targets.remove(name);
         }
     }
     if let Some(goal) = makefile.variables.get(".DEFAULT_GOAL") {
@@ -72,9 +81,15 @@ impl<'a> Makefile<'a> {
     fn read(lines: &'a [(usize, String)]) -> Self {
         let mut makefile = Self::default();
         makefile.variables.insert("MAKE", "make".to_owned());
-        let mut in_definition = false;
+        let (mut in_definition, mut open_conditionals) = (false, 0_usize);
         for (number, line) in lines {
             let first_word = line.split_whitespace().next().unwrap_or("#");
+            match first_word {
+                "ifeq" | "ifneq" | "ifdef" | "ifndef" => open_conditionals += 1,
+                "endif" => open_conditionals = open_conditionals.saturating_sub(1),
+                _ if open_conditionals > 0 => _ = makefile.conditional_lines.insert(*number),
+                _ => {}
+            }
             if in_definition || first_word == "define" {
                 in_definition = first_word != "endef";
             } else if first_word.starts_with('#') {

@@ -18,7 +18,7 @@ pub struct TaskRunner {
     /// The programs that run its tasks.
     pub programs: &'static [&'static str],
     /// In the order in which those programs look for them.
-    file_names: &'static [&'static str],
+    pub file_names: &'static [&'static str],
     parse: fn(path: &str, text: &str) -> Result<Tasks>,
 }
 
@@ -63,6 +63,17 @@ pub struct Tasks {
     by_name: BTreeMap<String, Vec<Action>>,
     /// What runs when no task is named.
     pub default: Vec<String>,
+    /// The tasks that are named for a file which they make, and so may have nothing to do.
+    file_targets: HashSet<String>,
+    parameters: BTreeMap<String, Vec<Parameter>>,
+}
+
+/// A value that a task takes from the command line. Its commands have it as a shell variable.
+#[derive(Debug, PartialEq)]
+pub struct Parameter {
+    pub name: String,
+    pub default: Option<String>,
+    pub takes_rest: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -83,6 +94,10 @@ pub struct Command {
     pub ignores_failure: bool,
     /// The shell stops at the first command in the text that fails, as with `sh -e`.
     pub stops_on_error: bool,
+    /// Whether it runs depends on a condition in the file.
+    pub is_conditional: bool,
+    /// Where it runs, from the file's folder.
+    pub folder: Option<String>,
 }
 
 impl Command {
@@ -93,6 +108,8 @@ impl Command {
             line,
             ignores_failure: false,
             stops_on_error: false,
+            is_conditional: false,
+            folder: None,
         }
     }
 
@@ -118,12 +135,26 @@ impl Tasks {
     /// What a task runs, in order, with its prerequisites and its `pre` and `post` scripts.
     /// `None` if the file does not define it.
     pub fn commands(&self, name: &str) -> Option<Vec<&Command>> {
+        self.commands_given(name, &|_| false)
+    }
+
+    pub fn parameters(&self, name: &str) -> &[Parameter] {
+        self.parameters.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    /// As `commands`, without the prerequisites that only make a file which is already there.
+    pub fn commands_given(
+        &self,
+        name: &str,
+        exists: &dyn Fn(&str) -> bool,
+    ) -> Option<Vec<&Command>> {
         let mut pending: Vec<&Action> = self.by_name.get(name)?.iter().rev().collect();
         let mut started = HashSet::from([name]);
         let mut commands = Vec::new();
         while let Some(action) = pending.pop() {
             match action {
                 Action::Run(command) => commands.push(command),
+                Action::Call(other) if self.file_targets.contains(other) && exists(other) => {}
                 Action::Call(other) if started.insert(other) => {
                     pending.extend(self.by_name.get(other).into_iter().flatten().rev());
                 }

@@ -49,6 +49,12 @@ fn parse(path: &str, text: &str) -> Result<Tasks> {
             let command = Command {
                 ignores_failure: step["ignore_error"] == true || task["ignore_error"] == true,
                 stops_on_error: true,
+                is_conditional: !(task["status"].is_null()
+                    && task["if"].is_null()
+                    && step["if"].is_null()),
+                folder: task["dir"]
+                    .as_str()
+                    .map(|dir| fill_template(dir, &variables)),
                 ..Command::new(fill_template(script, &variables), path, line)
             };
             tasks.add(name, [Action::Run(command)]);

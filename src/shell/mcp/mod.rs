@@ -38,6 +38,7 @@ pub fn analyse(
         call: Some(request.as_call()),
         effects: request.effects,
         only_reads: false,
+        origin: None,
     });
     analysis
 }

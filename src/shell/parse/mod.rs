@@ -194,6 +194,7 @@ impl<'a> Lowering<'a> {
                 Node::Simple {
                     assignments: self.assignments(&simple.assignments)?,
                     words: self.words(name.into_iter().chain(&simple.args))?,
+                    start: range(simple.span).start,
                 }
             }
             ast::Command::Builtin(builtin) => self.jump(builtin)?,
@@ -244,6 +245,7 @@ impl<'a> Lowering<'a> {
         Ok(Node::Simple {
             assignments: self.assignments(assignments)?,
             words,
+            start,
         })
     }
 
@@ -423,7 +425,15 @@ impl<'a> Lowering<'a> {
                     .iter()
                     .all(|case| case.terminator == ast::CaseTerminator::Break)
                 {
-                    Node::Choice(bodies)
+                    let mut rest = words[1..].iter().cloned();
+                    let counts = it.cases.iter().map(|case| case.patterns.len());
+                    Node::Case {
+                        subject: words[0].clone(),
+                        patterns: counts
+                            .map(|count| rest.by_ref().take(count).collect())
+                            .collect(),
+                        bodies,
+                    }
                 } else {
                     Node::Sequence(
                         bodies
@@ -469,7 +479,7 @@ impl<'a> Lowering<'a> {
     /// `[[ … ]]` becomes a call of `test`, with its words split at unquoted spaces.
     fn conditional(&mut self, inner: Range<usize>) -> Parsed<Node> {
         let mut words = vec![vec![Part::Bare("test".to_owned())], Word::new()];
-        let mut is_arithmetic = false;
+        let (start, mut is_arithmetic) = (inner.start, false);
         for part in self.read(inner, Context::Loose)? {
             let Part::Bare(text) = &part else {
                 words
@@ -503,6 +513,7 @@ impl<'a> Lowering<'a> {
         Ok(Node::Simple {
             assignments: Vec::new(),
             words,
+            start,
         })
     }
 }

@@ -10,6 +10,8 @@ pub enum Node {
     Simple {
         assignments: Vec<Assignment>,
         words: Vec<Word>,
+        /// The offset in the text that was parsed.
+        start: usize,
     },
     /// `export`, `local` and their kin, with their options.
     Declare {
@@ -30,6 +32,12 @@ pub enum Node {
     },
     /// At most one of them runs.
     Choice(Vec<Node>),
+    /// The first body whose patterns match runs. An `Expand` before it holds the same words.
+    Case {
+        subject: Word,
+        patterns: Vec<Vec<Word>>,
+        bodies: Vec<Node>,
+    },
     For {
         name: String,
         words: Vec<Word>,

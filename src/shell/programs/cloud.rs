@@ -135,11 +135,6 @@ const QUERY_VERBS: &[&str] = &[
     "template", "explain", "auth", "config", "exec", "top", "view", "init", "lint", "repo",
     "plugin", "wait", "port-forward", "preview", "synth",
 ];
-#[rustfmt::skip]
-const DATABASE_TOOLS: &[&str] = &[
-    "psql", "mysql", "mariadb", "mongosh", "mongo", "redis-cli", "dropdb", "mysqladmin", "rails",
-    "rake", "prisma",
-];
 
 #[rustfmt::skip]
 const AWS_DEPLOY_VERBS: &[&str] = &[
@@ -231,8 +226,6 @@ fn deployment_tool(model: &mut Model, options: &Options, tool: &Tool) {
         model.does(Deed::DataLoss, "deletes live resources or their data");
     } else if has(tool.deploy_verbs) && !ends_in_query || deploys_by_default {
         model.does(Deed::Deploy, "changes a live system or publishes to one");
-    } else if let Some(at) = options.separator.filter(|_| options.word(0) == "exec") {
-        inside_container(model, options.from(at));
     } else if matches!(options.word(0), "cp" | "copy" | "sync" | "put") {
         model.access_all(options.operands.get(1), Mode::Read);
     }
@@ -325,27 +318,12 @@ fn containers(model: &mut Model, options: &Options) {
             let command = options.from(1);
             model.described.in_container =
                 (!command.is_empty()).then(|| Call::new(command.to_vec(), None, Vec::new(), None));
-            if verb == "exec" {
-                inside_container(model, command);
-            }
         }
         ("cp", _) => model.access_all(
             words.get(1).filter(|source| !source.contains(':')),
             Mode::Read,
         ),
         _ => {}
-    }
-}
-
-/// Files in a container are not this machine's, but its databases are as real as any.
-fn inside_container(model: &mut Model, command: &[Value]) {
-    let is_tool = |word: &Value| {
-        DATABASE_TOOLS.contains(&paths::file_name(word))
-            || matches!(word.as_str(), "manage.py" | "artisan")
-    };
-    // An interpreter or a runner may come first, as in `bundle exec rails`.
-    if let Some(at) = command.iter().take(3).position(is_tool) {
-        model.runs(&command[at..]);
     }
 }
 
@@ -362,7 +340,8 @@ pub fn names_a_deploy(name: &str) -> bool {
 pub fn script(model: &mut Model, path: &str, args: &[Value]) {
     let options = Options::parse(args, &[]);
     let name = paths::file_name(path);
-    if options.is_rehearsal() || options.has(&["-h"]) {
+    let stays_here = options.has(&["--local"]) || matches!(options.word(0), "plan" | "status");
+    if options.is_rehearsal() || options.has(&["-h"]) || stays_here {
         return;
     }
     if names_a_deploy(name) {

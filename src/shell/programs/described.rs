@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
+use super::indirect::Indirect;
 use super::is_harmless_variable;
 use crate::base::paths;
 use crate::shell::call::Call;
@@ -16,6 +17,8 @@ pub struct Described {
     pub effects: Vec<Effect>,
     /// What it runs in turn.
     pub inner: Vec<Inner>,
+    /// What it runs from a file or in another place.
+    pub follows: Vec<Indirect>,
     /// What it runs in a container, where the files are not this machine's.
     pub in_container: Option<Call>,
     pub output: Value,

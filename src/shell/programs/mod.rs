@@ -12,6 +12,7 @@ mod files;
 mod find;
 mod gh;
 mod git;
+pub mod indirect;
 mod interpreters;
 mod losses;
 mod matching_lines;
@@ -21,10 +22,12 @@ mod packages;
 mod printers;
 mod queries;
 mod readers;
+mod remote;
 mod search;
 mod shells;
 mod sql;
 mod system;
+mod tasks;
 mod text_tools;
 mod usage;
 mod wrappers;
@@ -63,12 +66,13 @@ const FAMILIES: [fn(&mut Model) -> bool; 16] = [
 ];
 
 /// What cuts across the families. Each sees every call, after its family has.
-const ASPECTS: [fn(&mut Model); 6] = [
+const ASPECTS: [fn(&mut Model); 7] = [
     shell_setup,
     queries::model,
     credentials::model,
     losses::model,
     downloads::model,
+    indirect::model,
     environment::model,
 ];
 

@@ -1,15 +1,21 @@
 //! Shells, and scripts that the same command line has just written or downloaded.
 
+use super::indirect::Language;
 use super::{Model, Options, cloud, wrappers};
 use crate::shell::effect::Deed;
 use crate::shell::value::{Taint, Value};
 use crate::shell::workspace::Mode;
 
+/// Whether its scripts read like those of bash.
+pub fn is_shell(program: &str) -> bool {
+    matches!(
+        program,
+        "sh" | "bash" | "zsh" | "dash" | "ksh" | "mksh" | "ash"
+    )
+}
+
 pub fn model(model: &mut Model) -> bool {
-    if !matches!(
-        model.program(),
-        "sh" | "bash" | "zsh" | "dash" | "ksh" | "mksh" | "ash" | "fish" | "csh" | "tcsh"
-    ) {
+    if !is_shell(model.program()) && !matches!(model.program(), "fish" | "csh" | "tcsh") {
         return false;
     }
     let args: Vec<Value> = model
@@ -47,6 +53,9 @@ pub fn model(model: &mut Model) -> bool {
     } else {
         model.access(&options.operands[0], Mode::Read);
         cloud::script(model, options.word(0), options.from(1));
+        if is_shell(model.program()) {
+            model.runs_file(&options.operands, Some(Language::Shell));
+        }
     }
     true
 }

@@ -161,6 +161,11 @@ const RUNNERS: &[Runner] = &[
         ],
     },
     Runner {
+        programs: &["railway"],
+        run_verbs: &["run"],
+        valued_options: &["-s", "-e", "--service", "--environment"],
+    },
+    Runner {
         programs: &["rtk"],
         run_verbs: &["proxy", "err", "test", "summary"],
         valued_options: &[],

@@ -4,7 +4,6 @@ use std::rc::Rc;
 
 use super::state::{Jump, State};
 use super::{Streams, Walk};
-use crate::shell::analysis::Step;
 use crate::shell::call::Call;
 use crate::shell::effect::Effect;
 use crate::shell::programs::{self, Options};
@@ -12,7 +11,7 @@ use crate::shell::value::{Doubt, UNKNOWN, Value};
 use crate::shell::workspace::Mode;
 
 #[rustfmt::skip]
-const BUILTINS: &[&str] = &[
+pub const BUILTINS: &[&str] = &[
     "cd", "pushd", "popd", "exit", "return", "break", "continue", "eval", "source", ".", "builtin",
     "read", "mapfile", "readarray", "getopts", "let", "set", "unset", "shift", "trap", "alias",
     "export", "declare", "typeset", "local", "readonly",
@@ -41,11 +40,7 @@ impl Walk<'_> {
         };
         let only_reads =
             call.env.iter().all(is_harmless) && !UNFOLLOWED_BUILTINS.contains(&call.path.as_str());
-        self.analysis.steps.push(Step {
-            call: Some(call.clone()),
-            effects: Vec::new(),
-            only_reads,
-        });
+        self.add_step(Some(call.clone()), Vec::new(), only_reads);
 
         let mut state = state.clone();
         let operands = || Options::leading(&call.args, &[]).operands;
@@ -164,10 +159,15 @@ impl Walk<'_> {
                 .and_then(|path| self.earlier.written.get(path))
                 .cloned(),
         };
-        self.record(Effect::File(access));
+        // A secret file's values must not become known, because messages would show them.
+        let is_secret = self.workspace.aimed_secret(&access).is_some();
+        if self.origin.is_none() {
+            self.record(Effect::File(access));
+        }
         match text {
             Some(text) => self.run_text(&text, state, streams),
-            None => vec![state],
+            None if is_secret => vec![state],
+            None => self.source_file(call, state, streams),
         }
     }
 

@@ -3,9 +3,9 @@
 use std::rc::Rc;
 
 use super::builtins::with_env;
+use super::follow::mark_sql_files;
 use super::state::{Jump, State};
 use super::{Streams, Walk};
-use crate::shell::analysis::Step;
 use crate::shell::call::Call;
 use crate::shell::limits::{MAX_EXPANDED_BYTES, check_depth};
 use crate::shell::parse::syntax::{Assignment, Node, Part, Redirect, Word};
@@ -85,7 +85,7 @@ impl Walk<'_> {
         state.set("@", args);
         state.loops = 0;
         self.calling.push(name.to_owned());
-        let mut states = self.nested(body, state, streams);
+        let mut states = self.in_function(name, |walk| walk.nested(body, state, streams));
         self.calling.pop();
         let locals = self.locals.split_off(first_local);
         for state in &mut states {
@@ -147,7 +147,7 @@ impl Walk<'_> {
             self.unproven("an option's name is only known when it runs");
         }
         let mut described = programs::describe(&call, self.workspace, &self.earlier);
-        let inner = std::mem::take(&mut described.inner);
+        let mut inner = std::mem::take(&mut described.inner);
         described.gaps.drain(..).for_each(|gap| self.gap(gap));
         self.created.append(&mut described.created);
         self.earlier.stash = described.stash.take().or(self.earlier.stash.take());
@@ -156,15 +156,21 @@ impl Walk<'_> {
             self.observe(effect, &state);
         }
         self.spend(described.output.len());
+        if self.origin.as_ref().is_some_and(|origin| !origin.is_sure) {
+            described.output.taint.forget_secret();
+        }
+        if call.program == "cat" {
+            mark_sql_files(&mut described.output, &described.effects);
+        }
         streams.stdout.append(&described.output);
         let existence = described.tests_existence.take();
-        self.analysis.steps.push(Step {
-            effects: described.effects,
-            only_reads: described.only_reads,
-            call: Some(call.clone()),
-        });
+        self.add_step(Some(call.clone()), described.effects, described.only_reads);
 
         let own_index = self.analysis.steps.len() - 1;
+        // In `pnpm build`, the word names a program only if there is no such script.
+        if self.follow(&call, described.follows, streams) {
+            inner.clear();
+        }
         for inner in inner {
             let (index, is_program) = (
                 self.analysis.steps.len(),
@@ -174,6 +180,9 @@ impl Walk<'_> {
             if is_program && index < self.analysis.steps.len() {
                 self.analysis.wrappers.insert(index, own_index);
             }
+        }
+        if let Some(outcome) = self.known_outcome(&call) {
+            return vec![state.with_outcome(Some(outcome))];
         }
         match existence {
             Some((path, succeeds_if_present)) => vec![
@@ -192,18 +201,10 @@ impl Walk<'_> {
         match inner {
             Inner::Program(call) => drop(self.call_within(call, state.forked(), streams)),
             Inner::Script { text, shell } => {
-                // A child shell starts with the exported variables only.
-                let mut child = State {
-                    cwd: shell.cwd,
+                let child = State {
                     functions: state.functions.clone(),
-                    ..State::default()
+                    ..State::of_shell(&shell)
                 };
-                for (name, value) in shell.env {
-                    child.set(&name, vec![value]);
-                    child.exported.insert(name);
-                }
-                child.set("0", vec![shell.path]);
-                child.set("@", shell.args);
                 let mut own = Streams::reading(shell.stdin);
                 self.run_text(&text, child, &mut own);
                 streams.stdout.append(&own.stdout);
@@ -219,7 +220,7 @@ impl Walk<'_> {
         streams: &mut Streams,
     ) -> Vec<State> {
         if text.known().is_some() {
-            return self.script(text, state, streams);
+            return self.in_fragment(|walk| walk.script(text, state, streams));
         }
         self.unproven("it runs text that is only known when it runs");
         match text.taint {
@@ -231,11 +232,8 @@ impl Walk<'_> {
             _ => {
                 const PLACEHOLDER: &str = "BANISTER_UNKNOWN";
                 state.set(PLACEHOLDER, vec![text.with_text(UNKNOWN)]);
-                return self.script(
-                    &text.replace(UNKNOWN, &format!("${{{PLACEHOLDER}}}")),
-                    state,
-                    streams,
-                );
+                let text = text.replace(UNKNOWN, &format!("${{{PLACEHOLDER}}}"));
+                return self.in_fragment(|walk| walk.script(&text, state, streams));
             }
         }
         vec![state]
@@ -294,8 +292,11 @@ impl Walk<'_> {
                             .and_then(|path| self.earlier.written.get(path));
                         may_fail |=
                             known.is_none() && !access.path().is_some_and(|path| path.exists());
-                        own.stdin = Some(known.cloned().unwrap_or_else(Value::data));
-                        self.record(Effect::File(access));
+                        let mut input = known.cloned().unwrap_or_else(Value::data);
+                        let effect = Effect::File(access);
+                        mark_sql_files(&mut input, std::slice::from_ref(&effect));
+                        own.stdin = Some(input);
+                        self.record(effect);
                     }
                 }
                 Redirect::Write {

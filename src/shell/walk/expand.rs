@@ -203,12 +203,12 @@ impl Walk<'_> {
                 Vec::new()
             }
             Part::Substitution { body, .. } => {
-                let output = self.capture(body, state, None);
+                let output = self.in_substitution(|walk| walk.capture(body, state, None));
                 vec![output.with_text(output.trim_end_matches('\n'))]
             }
             Part::Process(body) => {
                 let path = format!("/dev/fd/{}", 63 + self.earlier.written.len());
-                let output = self.capture(body, state, None);
+                let output = self.in_substitution(|walk| walk.capture(body, state, None));
                 self.earlier.written.insert(PathBuf::from(&path), output);
                 vec![path.into()]
             }
@@ -261,6 +261,13 @@ impl Walk<'_> {
                 Some(all) => vec![all.get(number - 1).cloned().unwrap_or_else(Value::data)],
                 None => vec![Value::data()],
             },
+            ("#", _) if self.origin.is_some() => vec![
+                state
+                    .argument_count()
+                    .map_or(Value::unknown(Doubt::Harmless), |count| {
+                        count.to_string().into()
+                    }),
+            ],
             ("HOME", _) => path(self.workspace.home.as_ref()),
             ("PWD", _) => path(state.cwd.as_ref()),
             ("OLDPWD", _) => path(state.previous.as_ref()),
@@ -335,7 +342,11 @@ impl Walk<'_> {
                 }
             }
             Operation::Other { words, evaluates } => {
-                self.expand_whole(words, state);
+                let rest = self.expand_whole(words, state);
+                // This is how a script finds its own folder.
+                if name == "BASH_SOURCE" && self.origin.is_some() && !rest.contains('/') {
+                    return values;
+                }
                 if *evaluates {
                     self.unproven("a variable's value may be evaluated as code");
                 }

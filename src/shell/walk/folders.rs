@@ -89,7 +89,8 @@ impl Walk<'_> {
             .created
             .iter()
             .any(|made| made.starts_with(&folder) || folder.starts_with(made));
-        if written.is_dir() || is_made {
+        // A script is taken to find its own folders.
+        if written.is_dir() || is_made || self.origin.is_some() {
             vec![moved]
         } else {
             vec![moved, state.with_outcome(Some(false))]

@@ -1,5 +1,6 @@
 //! Loops: known values are followed one by one, and any other loop until nothing more changes.
 
+use super::conditions::{counts_arguments, has_live};
 use super::state::{Jump, State, merge, split};
 use super::{Streams, Walk};
 use crate::shell::parse::syntax::{Node, Word};
@@ -53,12 +54,37 @@ impl Walk<'_> {
     ) -> Vec<State> {
         state.loops += 1;
         let depth = state.loops;
+        if self.origin.is_some() && counts_arguments(condition) && state.argument_count().is_some()
+        {
+            return leave(self.take_arguments(body, state, streams), depth);
+        }
         let states = self.repeat(vec![state], streams, |walk, states, streams| {
             let (going, stopped) = split(walk.each(condition, states, None, streams), true);
-            let ends = walk.each(body, going, stopped.first(), streams);
+            let ends = walk.branch(!has_live(&stopped), |walk| {
+                walk.each(body, going, stopped.first(), streams)
+            });
             land([stopped, ends].concat(), Jump::Continue(depth))
         });
         leave(states, depth)
+    }
+
+    /// The loop with which a script reads its options: a round for each `shift`, until none is left.
+    fn take_arguments(&mut self, body: &Node, state: State, streams: &mut Streams) -> Vec<State> {
+        let depth = state.loops;
+        let mut states = vec![state];
+        for _ in 0..MAX_ROUNDS {
+            let has_more = |state: &State| {
+                state.jump.is_none() && state.argument_count().is_some_and(|count| count > 0)
+            };
+            if !states.iter().any(has_more) {
+                break;
+            }
+            states = land(
+                self.each(body, states, None, streams),
+                Jump::Continue(depth),
+            );
+        }
+        states
     }
 
     /// Follows two rounds as they are, then further ones with whatever still changes made unknown.

@@ -3,9 +3,11 @@
 mod braces;
 mod builtins;
 mod command;
+mod conditions;
 mod env_files;
 mod expand;
 mod folders;
+mod follow;
 mod loops;
 mod state;
 mod variables;
@@ -18,17 +20,26 @@ use crate::shell::analysis::{Analysis, Step};
 use crate::shell::call::Call;
 use crate::shell::effect::{Deed, Effect};
 use crate::shell::limits::{MAX_STEPS, check_depth};
+use crate::shell::origin::Origin;
 use crate::shell::parse;
 use crate::shell::parse::syntax::Node;
 use crate::shell::programs::Earlier;
 use crate::shell::value::{Doubt, Taint, UNKNOWN, Value};
 use crate::shell::workspace::{Access, Workspace};
-use state::{Jump, State, merge, split};
+use follow::Following;
+use state::{Jump, State, merge};
 
 /// Lines before a syntax error that are judged.
 const MAX_SALVAGED_LINES: usize = 200;
 /// What parsing one byte costs, counted in bytes of expanded text.
 const PARSING_COST: usize = 24;
+
+/// How far a command is followed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    Line,
+    Scripts,
+}
 
 pub struct Walk<'a> {
     pub workspace: &'a Workspace<'a>,
@@ -46,6 +57,10 @@ pub struct Walk<'a> {
     pub guesses: usize,
     pub depth: usize,
     pub expanded_bytes: usize,
+    /// Where the walk is. `None` is the command line.
+    pub origin: Option<Origin>,
+    reach: Reach,
+    following: Following,
     steps: usize,
 }
 
@@ -66,7 +81,7 @@ impl Streams {
 }
 
 impl<'a> Walk<'a> {
-    pub fn run(command: &str, cwd: &Path, workspace: &'a Workspace<'a>) -> Analysis {
+    pub fn run(command: &str, cwd: &Path, workspace: &'a Workspace<'a>, reach: Reach) -> Analysis {
         let mut walk = Self {
             workspace,
             analysis: Analysis::default(),
@@ -78,6 +93,9 @@ impl<'a> Walk<'a> {
             guesses: 0,
             depth: 0,
             expanded_bytes: 0,
+            origin: None,
+            reach,
+            following: Following::default(),
             steps: 0,
         };
         if command.contains(UNKNOWN) {
@@ -101,18 +119,24 @@ impl<'a> Walk<'a> {
                 walk.record(Effect::File(load));
             }
         }
+        walk.drop_routine();
         walk.analysis
     }
 
     pub fn gap(&mut self, cause: impl Into<String>) {
         let cause = cause.into();
-        if self.analysis.gaps.len() < 8 && !self.analysis.gaps.contains(&cause) {
+        if let Some(origin) = &self.origin {
+            self.following.gaps.push((origin.clone(), cause));
+        } else if self.analysis.gaps.len() < 8 && !self.analysis.gaps.contains(&cause) {
             self.analysis.gaps.push(cause);
         }
     }
 
     pub fn unproven(&mut self, cause: impl Into<String>) {
-        self.analysis.unproven.get_or_insert_with(|| cause.into());
+        // The command that runs a script is never approved, so what is in it adds no reason.
+        if self.origin.is_none() {
+            self.analysis.unproven.get_or_insert_with(|| cause.into());
+        }
     }
 
     /// An effect of the shell itself.
@@ -125,6 +149,7 @@ impl<'a> Walk<'a> {
             call,
             effects,
             only_reads,
+            origin: self.origin.clone(),
         });
     }
 
@@ -136,7 +161,7 @@ impl<'a> Walk<'a> {
             Ok(node) => self.nested(&node, state, streams),
             Err(cause) => {
                 self.gap(cause);
-                self.salvage(text, &state);
+                self.in_fragment(|walk| walk.salvage(text, &state));
                 streams.stdout.append(&Value::data());
                 vec![state]
             }
@@ -239,8 +264,16 @@ impl<'a> Walk<'a> {
         fallback: Option<&State>,
         streams: &mut Streams,
     ) -> Vec<State> {
-        let (mut ended, live): (Vec<_>, Vec<_>) =
+        let (mut ended, mut live): (Vec<_>, Vec<_>) =
             states.into_iter().partition(|state| state.jump.is_some());
+        // In a script, what cannot be reached is not judged, and only what all paths share is known.
+        if self.origin.is_some() {
+            let Some(mut shared) = live.pop() else {
+                return ended;
+            };
+            live.iter().for_each(|other| shared.widen(other));
+            live = vec![shared];
+        }
         let (printed, may_be_skipped) =
             (streams.stdout.len(), live.is_empty() || !ended.is_empty());
         if let (true, Some(state)) = (live.is_empty(), fallback.or(ended.first())) {
@@ -292,7 +325,14 @@ impl<'a> Walk<'a> {
         }
         let mut state = state.with_outcome(None);
         match node {
-            Node::Simple { assignments, words } => self.simple(assignments, words, state, streams),
+            Node::Simple {
+                assignments,
+                words,
+                start,
+            } => {
+                self.move_to(*start);
+                self.simple(assignments, words, state, streams)
+            }
             Node::Declare {
                 keyword,
                 words,
@@ -302,22 +342,7 @@ impl<'a> Walk<'a> {
             }
             Node::Redirected(inner, redirects) => self.redirected(inner, redirects, state, streams),
             Node::Sequence(nodes) => self.sequence(nodes, state, streams),
-            Node::AndOr(first, rest) => {
-                let states = self.node(first, state, streams);
-                rest.iter().fold(states, |states, (on_success, node)| {
-                    let (running, mut skipping) = split(states, *on_success);
-                    let printed = streams.stdout.len();
-                    let ran = if *on_success {
-                        self.each(node, running, skipping.first(), streams)
-                    } else {
-                        self.maybe(node, running, skipping.first(), streams)
-                    };
-                    self.guesses +=
-                        usize::from(!skipping.is_empty() && streams.stdout.len() > printed);
-                    skipping.extend(ran);
-                    merge(skipping)
-                })
-            }
+            Node::AndOr(first, rest) => self.and_or(first, rest, state, streams),
             Node::Not(inner) => {
                 let states = self.node(inner, state, streams).into_iter();
                 states
@@ -338,24 +363,19 @@ impl<'a> Walk<'a> {
             Node::If {
                 branches,
                 otherwise,
-            } => {
-                let (mut states, mut undecided) = (Vec::new(), vec![state.clone()]);
-                for (condition, then) in branches {
-                    let (yes, no) =
-                        split(self.each(condition, undecided, Some(&state), streams), true);
-                    states.extend(self.maybe(then, yes, Some(&state), streams));
-                    undecided = no;
-                }
-                states.extend(self.maybe(otherwise, undecided, Some(&state), streams));
-                merge(states)
-            }
-            Node::Choice(bodies) => {
-                let ends: Vec<State> = bodies
-                    .iter()
-                    .flat_map(|body| self.maybe(body, vec![state.clone()], None, streams))
-                    .collect();
-                merge([vec![state], ends].concat())
-            }
+            } => self.conditional(branches, otherwise, state, streams),
+            Node::Choice(bodies) => self.choice(bodies, state, streams),
+            Node::Case {
+                subject,
+                patterns,
+                bodies,
+            } => match self.matching_case(subject, patterns, &mut state) {
+                Some(index) => match bodies.get(index) {
+                    Some(body) => self.node(body, state, streams),
+                    None => vec![state],
+                },
+                None => self.choice(bodies, state, streams),
+            },
             Node::For { name, words, body } => self.for_loop(name, words, body, state, streams),
             Node::While { condition, body } => self.while_loop(condition, body, state, streams),
             Node::Function { name, body } => {
@@ -373,8 +393,14 @@ impl<'a> Walk<'a> {
     }
 
     /// A function may be called by a later command line, so its body is judged where it is defined.
-    /// What depends on its arguments is left for the calls.
+    /// What depends on its arguments is left for the calls, as is all of a function in a script.
     fn define(&mut self, name: &str, body: &Rc<Node>, state: &State) {
+        if let Some(origin) = &self.origin {
+            self.following
+                .definitions
+                .insert(name.to_owned(), origin.clone());
+            return;
+        }
         let (first_step, gaps) = (self.analysis.steps.len(), self.analysis.gaps.len());
         self.call_function(
             name,

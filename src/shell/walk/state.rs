@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use crate::shell::call::Call;
 use crate::shell::parse::syntax::Node;
 use crate::shell::value::{Doubt, Value};
 
@@ -43,8 +44,31 @@ pub enum Jump {
 }
 
 impl State {
+    /// A child shell starts with the exported variables only. The call gives `$0` and the arguments.
+    pub fn of_shell(shell: &Call) -> Self {
+        let mut state = Self {
+            cwd: shell.cwd.clone(),
+            ..Self::default()
+        };
+        for (name, value) in &shell.env {
+            state.set(name, vec![value.clone()]);
+            state.exported.insert(name.clone());
+        }
+        state.set("0", vec![shell.path.clone()]);
+        state.set("@", shell.args.clone());
+        state
+    }
+
     pub fn set(&mut self, name: &str, values: Vec<Value>) {
         Rc::make_mut(&mut self.variables).insert(name.to_owned(), values);
+    }
+
+    /// `None` if an argument is not known, because it may be several or none.
+    pub fn argument_count(&self) -> Option<usize> {
+        let all = self.variables.get("@")?;
+        all.iter()
+            .all(|value| value.known().is_some())
+            .then_some(all.len())
     }
 
     /// The state in which a subshell starts.

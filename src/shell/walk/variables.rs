@@ -2,7 +2,6 @@
 
 use super::state::State;
 use super::{Streams, Walk};
-use crate::shell::analysis::Step;
 use crate::shell::call::Call;
 use crate::shell::parse::syntax::{Assignment, Part, Word};
 use crate::shell::parse::words::is_name;
@@ -98,11 +97,7 @@ impl Walk<'_> {
             None,
         );
         let described = programs::describe(&call, self.workspace, &self.earlier);
-        self.analysis.steps.push(Step {
-            call: Some(call),
-            effects: described.effects,
-            only_reads: described.only_reads,
-        });
+        self.add_step(Some(call), described.effects, described.only_reads);
     }
 
     pub fn apply(&mut self, assignment: &Assignment, state: &mut State) {
