@@ -113,3 +113,33 @@ fn hidden_commands_are_found_and_mentions_are_not() {
             }),
     );
 }
+
+#[test]
+fn a_committed_powershell_script_is_held_only_to_what_it_is_sure_to_do() {
+    let project = workplace("");
+    let verdict = |command: &str| {
+        project
+            .tool("PowerShell", json!({"command": command}))
+            .verdict()
+    };
+    project.write(
+        "tidy.ps1",
+        "\u{feff}param($Folder = 'dist')\r\nRemove-Item $Folder -Recurse\r\nif ($env:ALL) { Remove-Item ~ -Recurse }\r\n",
+    );
+    assert_eq!(verdict(r".\tidy.ps1"), "deny");
+    project.commit("chore: tidy", &[]);
+    assert_eq!(verdict(r".\tidy.ps1"), "pass");
+    assert_eq!(verdict("pwsh -File tidy.ps1 -Fol $HOME"), "deny");
+}
+
+#[test]
+fn powershell_past_a_limit_is_a_gap() {
+    let doubling = format!("$a = 'x'; {}", "$a = $a + $a; ".repeat(60));
+    let commands = [
+        "(".repeat(900),
+        doubling,
+        "$a = 'iex $a'; iex $a".to_owned(),
+    ];
+    let cases = commands.map(|command| (command, "ask unparsed-command".to_owned()));
+    assert_all("PowerShell", cases.into_iter());
+}

@@ -2,7 +2,7 @@
 
 use super::name::Verb;
 use super::request::{Arguments, Request};
-use crate::shell::effect::Effect;
+use crate::shell::effect::{Deed, Effect};
 use crate::shell::workspace::{Access, Mode};
 
 #[rustfmt::skip]
@@ -43,7 +43,11 @@ pub fn model(request: &mut Request) -> bool {
         _ if request.name.has(&["info", "metadata", "tree", "exists"]) => Mode::List,
         Some(Verb::Read | Verb::Copy) => Mode::Read,
         Some(Verb::Write) if request.name.has(&["directory", "dir", "folder"]) => Mode::Create,
-        Some(Verb::Write) if request.name.has(&["append"]) => Mode::Append,
+        Some(Verb::Write)
+            if request.name.has(&["append"]) || input.text(&["mode"]) == Some("append") =>
+        {
+            Mode::Append
+        }
         Some(Verb::Write) if has_text || names_files => Mode::Write,
         Some(Verb::Delete | Verb::Clear) if names_files => Mode::DeleteTree,
         // As `delete_lines` does.
@@ -118,10 +122,25 @@ fn transfer(request: &mut Request) -> bool {
 }
 
 fn access(request: &mut Request, path: &str, mode: Mode, text: Option<&str>) {
-    if !path.is_empty() {
-        request.effects.push(Effect::File(Access {
-            content: text.map(Into::into),
-            ..request.workspace.tool_access(path, request.cwd, mode)
-        }));
+    if path.is_empty() {
+        return;
     }
+    let workspace = request.workspace;
+    let access = Access {
+        content: text.map(Into::into),
+        ..workspace.tool_access(path, request.cwd, mode)
+    };
+    let loss = match mode {
+        Mode::Write
+            if request.name.ends_with("write_file") || request.name.ends_with("create_file") =>
+        {
+            workspace.loss_by_replacement(&access)
+        }
+        Mode::CopyTo => workspace.loss_by_overwrite(&access),
+        _ => None,
+    };
+    request.effects.push(Effect::File(access));
+    request
+        .effects
+        .extend(loss.map(|what| Effect::Deed(Deed::Overwrite, what)));
 }

@@ -12,7 +12,7 @@ use crate::shell::value::Value;
 const ALSO_PROGRAMS: &[&str] = &[
     "rm", "rmdir", "ls", "cat", "cp", "mv", "mkdir", "tee", "kill", "curl", "wget",
 ];
-const LAUNCHER_EXTENSIONS: &[&str] = &[".exe", ".cmd", ".bat", ".com"];
+const LAUNCHER_EXTENSIONS: &[&str] = &[".exe", ".cmd", ".bat", ".com", ".ps1"];
 
 impl Session<'_, '_> {
     pub(super) fn command(

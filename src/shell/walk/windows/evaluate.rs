@@ -114,8 +114,8 @@ impl Session<'_, '_> {
         if self.cwd != cwd {
             self.cwd = None;
         }
-        // A script on disk is held only to what it is sure to do.
-        if self.is_in_script_file {
+        // A committed script is held only to what it is sure to do.
+        if self.is_in_committed_script {
             for step in &mut self.walk.analysis.steps[steps..] {
                 step.effects.clear();
                 step.call = None;

@@ -1,15 +1,19 @@
-//! The command lines of `pwsh`, `powershell` and `cmd`, and the script files that they run.
+//! The command lines of `pwsh`, `powershell`, `cmd` and `wsl`, and the script files that they run.
 
 use base64::Engine;
 
 use super::{Objects, Session, Word};
 use crate::base::text;
+use crate::git::FileStatus;
 use crate::shell::call::Call;
 use crate::shell::effect::{Deed, Effect};
 use crate::shell::limits::MAX_COMMAND_BYTES;
 use crate::shell::parse::windows::Language;
 use crate::shell::parse::windows::syntax::Form;
+use crate::shell::programs::Options;
+use crate::shell::quoted;
 use crate::shell::value::{UNKNOWN, Value};
+use crate::shell::walk::state::State;
 use crate::shell::walk::{Streams, Walk};
 use crate::shell::workspace::Mode;
 
@@ -26,6 +30,10 @@ impl Walk<'_> {
         let language = match call.program.trim_end_matches(".exe") {
             "pwsh" | "powershell" | "pwsh-preview" => Language::PowerShell,
             "cmd" => Language::Cmd,
+            "wsl" => {
+                self.wsl(call, streams);
+                return true;
+            }
             _ => return false,
         };
         self.add_step(Some(call.clone()), Vec::new(), false);
@@ -36,6 +44,38 @@ impl Walk<'_> {
         };
         session.finish(output, streams);
         true
+    }
+
+    /// The way back from Windows to a POSIX shell, which starts in the same folder.
+    fn wsl(&mut self, call: &Call, streams: &mut Streams) {
+        let options = Options::leading(
+            &call.args,
+            &["-d", "-u", "--distribution", "--user", "--cd"],
+        );
+        let erases = options.has(&["--unregister"]).then(|| {
+            Effect::Deed(
+                Deed::DataLoss,
+                "`wsl --unregister` deletes a distribution's files".to_owned(),
+            )
+        });
+        self.add_step(Some(call.clone()), erases.into_iter().collect(), false);
+        let cwd = match options.value(&["--cd"]) {
+            Some(folder) => self.workspace.folder(folder, call.cwd.as_deref()),
+            None => call.cwd.clone(),
+        };
+        let quote = |word: &Value| match word.contains(char::is_whitespace) {
+            true => word.with_text(quoted(word)),
+            false => word.clone(),
+        };
+        let words: Objects = options.operands.iter().map(quote).collect();
+        self.run_text(
+            &Value::join(&words, " "),
+            State {
+                cwd,
+                ..State::default()
+            },
+            streams,
+        );
     }
 }
 
@@ -135,7 +175,7 @@ impl Session<'_, '_> {
             .access(path, self.cwd.as_deref(), Mode::Read);
         let Some(file) = access.path() else { return };
         let written = self.walk.earlier.written.get(file).cloned();
-        let is_on_disk = written.is_none();
+        let was_just_written = written.is_some();
         let is_small = file
             .metadata()
             .is_ok_and(|file| file.is_file() && file.len() <= MAX_COMMAND_BYTES as u64);
@@ -147,19 +187,25 @@ impl Session<'_, '_> {
         if self.calling.contains(&name) {
             return;
         }
+        // A script that is new or edited is judged as if it had been typed.
+        let is_committed = !was_just_written
+            && matches!(
+                FileStatus::of(file),
+                Some(FileStatus::Committed | FileStatus::Ignored)
+            );
         let folder = Value::from(crate::base::paths::parent(&name.replace('\\', "/")));
         let (first_step, gaps) = (
             self.walk.analysis.steps.len(),
             self.walk.analysis.gaps.len(),
         );
-        let outer = (self.language, self.is_in_script_file);
-        (self.language, self.is_in_script_file) = (language, outer.1 || is_on_disk);
+        let outer = (self.language, self.is_in_committed_script);
+        (self.language, self.is_in_committed_script) = (language, is_committed);
         self.variables
             .insert("PSSCRIPTROOT".to_owned(), vec![folder]);
         self.with_arguments(name, arguments, |session| session.run_text(&script));
-        (self.language, self.is_in_script_file) = outer;
-        // What cannot be followed inside a project's script is no question.
-        if is_on_disk && self.walk.spend(0) {
+        (self.language, self.is_in_committed_script) = outer;
+        // What cannot be followed inside a committed script is no question.
+        if is_committed && self.walk.spend(0) {
             self.walk.analysis.gaps.truncate(gaps);
             for step in &mut self.walk.analysis.steps[first_step..] {
                 step.effects.retain(|effect| !is_routine(effect));

@@ -51,7 +51,7 @@ struct Session<'w, 'a> {
     arguments: Vec<Word>,
     /// What goes to the screen past the pipeline, as with `Write-Host`.
     displayed: Objects,
-    is_in_script_file: bool,
+    is_in_committed_script: bool,
 }
 
 impl<'w, 'a> Session<'w, 'a> {
@@ -72,7 +72,7 @@ impl<'w, 'a> Session<'w, 'a> {
             calling: Vec::new(),
             arguments: Vec::new(),
             displayed: Vec::new(),
-            is_in_script_file: false,
+            is_in_committed_script: false,
         }
     }
 
