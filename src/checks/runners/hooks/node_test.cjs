@@ -4,11 +4,23 @@ const path = require("node:path");
 const { fileURLToPath } = require("node:url");
 const { failureStatus, folder, openReport } = require("./report.cjs");
 
+/**
+ * @typedef {Error & {failureType?: string, cause?: Error}} Failure
+ * @typedef {{type?: string, duration_ms: number, error?: Failure}} Details
+ * @typedef {{name: string, nesting: number, file?: string, skip?: unknown, todo?: unknown, details: Details}} Test
+ */
+
+/** @param {string} file */
 function wasSkipped(file) {
   const list = path.join(folder, "skipped");
   return fs.existsSync(list) && fs.readFileSync(list, "utf8").split("\n").includes(file);
 }
 
+/**
+ * @param {string} type
+ * @param {Test} test
+ * @param {boolean} standsForFile
+ */
 function statusOf(type, test, standsForFile) {
   if (test.skip || test.todo) return "skipped";
   if (type === "test:pass") return "passed";
@@ -17,6 +29,7 @@ function statusOf(type, test, standsForFile) {
   return error?.failureType === "subtestsFailed" ? "failed" : failureStatus(error?.cause ?? error);
 }
 
+/** @param {AsyncIterable<{type: string, data: Test}>} events */
 module.exports = async function* (events) {
   const add = openReport("node-test");
   const groups = [];

@@ -6,17 +6,19 @@ const { folder, reportPath, request, wantsFile } = require("./report.cjs");
 const args = process.argv.slice(2);
 const shims = path.join(folder, "bin");
 const isChoosing = Boolean(request.files || request.titles);
+/** @param {string[]} names */
 const has = (...names) => args.some((arg) => names.includes(arg.split("=")[0]));
 
-function titlePattern() {
-  const escaped = request.titles.map((title) => title.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
+/** @param {string[]} titles */
+function titlePattern(titles) {
+  const escaped = titles.map((title) => title.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"));
   return `--testNamePattern=(?:${escaped.join("|")})$`;
 }
 
 /** jest and vitest spell these alike. */
 function filters() {
-  const byTitle = request.titles && !has("-t", "--testNamePattern");
-  return [...(byTitle ? [titlePattern()] : []), ...(isChoosing && !has("--passWithNoTests") ? ["--passWithNoTests"] : [])];
+  const byTitle = request.titles && !has("-t", "--testNamePattern") ? [titlePattern(request.titles)] : [];
+  return [...byTitle, ...(isChoosing && !has("--passWithNoTests") ? ["--passWithNoTests"] : [])];
 }
 
 // jest's `--bail` exits before the report is written.
@@ -40,6 +42,7 @@ function mochaArguments() {
   return [`--require=${path.join(__dirname, "mocha.cjs")}`, ...(request.failFast ? ["--bail"] : [])];
 }
 
+/** @param {string[]} added */
 function addArguments(added) {
   // A few tests would miss a coverage threshold, and measuring slows them.
   const kept = args.filter((arg) => !(isChoosing && added.length > 0 && /^--coverage(\.enabled)?(=|$)/.test(arg)));
@@ -77,14 +80,16 @@ const runners = new Map([
 const script = process.argv[1] ?? "";
 const program = path.basename(script).split(".")[0];
 const isInstalled = /[\\/]\.?bin[\\/]|node_modules/.test(script);
+const runnerArguments = runners.get(program);
+/** @param {{program: string, argument: string | null}} linter */
 const isSkipped = (linter) => linter.program === program && (!linter.argument || has(linter.argument));
 if (process.env.NODE_TEST_CONTEXT) {
   skipUnwantedFile();
   leaveEnvironment();
 } else if (isInstalled && request.skipped.some(isSkipped)) {
   process.exit(0);
-} else if (isInstalled && runners.has(program)) {
-  addArguments(runners.get(program)());
+} else if (isInstalled && runnerArguments) {
+  addArguments(runnerArguments());
   leaveEnvironment();
 } else if (fs.existsSync(shims) && !pathEntries().includes(shims)) {
   // A package manager came through the shim for `node`, and its scripts must too.

@@ -2,21 +2,30 @@
 const { appendFileSync } = require("node:fs");
 const path = require("node:path");
 
-const request = require("../request.json");
 const folder = path.dirname(__dirname);
+/** @type {{files: string[] | null, titles: string[] | null, failFast: boolean, skipped: {program: string, argument: string | null}[]}} */
+const request = require(path.join(folder, "request.json"));
 
+/** @param {string} runner */
 function reportPath(runner) {
   return path.join(folder, `${runner}-${process.pid}`);
 }
 
-/** Creates a runner's report, and returns a function that adds a result to it. */
+/**
+ * Creates a runner's report, and returns a function that adds a result to it.
+ * @param {string} runner
+ * @returns {(result: object) => void}
+ */
 function openReport(runner) {
   const file = reportPath(runner);
   appendFileSync(file, "");
   return (result) => appendFileSync(file, `${JSON.stringify(result)}\n`);
 }
 
-/** A compiled file, such as `dist/a.test.js`, counts as its source. */
+/**
+ * A compiled file, such as `dist/a.test.js`, counts as its source.
+ * @param {string} [file]
+ */
 function wantsFile(file) {
   if (!request.files || !file) return true;
   const running = path.parse(file);
@@ -26,8 +35,9 @@ function wantsFile(file) {
   });
 }
 
+/** @param {Error & {code?: string}} [error] */
 function failureStatus(error) {
-  return /Assert/.test(error?.name) || error?.code === "ERR_ASSERTION" ? "failed" : "crashed";
+  return /Assert/.test(error?.name ?? "") || error?.code === "ERR_ASSERTION" ? "failed" : "crashed";
 }
 
 module.exports = { failureStatus, folder, openReport, reportPath, request, wantsFile };

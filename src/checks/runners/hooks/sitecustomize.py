@@ -80,11 +80,11 @@ class PytestPlugin:
 
     def pytest_make_collect_report(self, collector: Any) -> Any:
         """Spares importing the modules that hold no chosen test."""
-        import pytest
+        import pytest  # type: ignore[import-not-found]
 
         is_module = isinstance(collector, pytest.Module) and not isinstance(collector, pytest.Package)
         if is_module and self.report.files and os.path.realpath(str(collector.fspath)) not in self.report.files:
-            from _pytest.reports import CollectReport
+            from _pytest.reports import CollectReport  # type: ignore[import-not-found]
 
             return CollectReport(collector.nodeid, "passed", None, [])
         return None
