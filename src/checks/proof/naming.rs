@@ -83,7 +83,7 @@ mod tests {
             "`with ${row}`",
         ] {
             let text = format!(
-                "describe('sum', () => {{ for (const row of rows) test({title}, () => {{}}) }})"
+                "describe('the sum', () => {{ for (const row of rows) test({title}, () => {{}}) }})"
             );
             let naming = Naming::of(
                 "a.test.js",
@@ -96,9 +96,9 @@ mod tests {
                     ..TestResult::default()
                 })
             };
-            assert!(fits("a.test.js", "sum with 1"), "{title}");
+            assert!(fits("a.test.js", "the sum with 1"), "{title}");
             assert!(!fits("a.test.js", "product of 1"), "{title}");
-            assert!(!fits("b.test.js", "sum with 1"), "{title}");
+            assert!(!fits("b.test.js", "the sum with 1"), "{title}");
         }
     }
 }
