@@ -27,6 +27,7 @@ fn files_are_laid_out_as_the_formatter_wants() {
         Case { file: ".prettierrc", settings: r#"{"useTabs": true, "overrides": [{"files": "*.json", "options": {"useTabs": false}}]}"#, written: SETTINGS, text: "{\n  \"" },
         Case { file: "biome.json", settings: r#"{"formatter": {"indentWidth": 4}}"#, written: POLICY, text: "checks:\n    - name: test" },
         Case { file: SETTINGS, settings: "{\n  \"permissions\": { \"allow\": [\"Read\"] }\n}", written: SETTINGS, text: "{\n    \"allow\": [\n      \"Read\",\n      \"" },
+        Case { file: SETTINGS, settings: "{\n  \"model\": \"a\"\n}", written: SETTINGS, text: "\n    \"deny\": [\n      \"Read(.env)\",\n      \"" },
         Case { file: "biome.json", settings: "{}", written: SETTINGS, text: "{\n\t\"" },
         Case { file: "biome.jsonc", settings: r#"{"json": {"formatter": {"indentStyle": "space", "indentWidth": 3}}}"#, written: SETTINGS, text: "{\n   \"" },
     ];

@@ -45,6 +45,8 @@ pub fn add(text: &str, wanted: &Value, style: &Style) -> Result<(String, Value)>
     let (root, object) = parse(text)?;
     expand(&object, &added);
     add_to(&object, wanted)?;
+    // A new list starts out on one line, however long it is.
+    expand(&object, &added);
     Ok((
         layout::join_short_lists(&root.to_string(), text, style),
         added,
