@@ -1,11 +1,10 @@
-//! GitHub's API behind blocking calls: the only async code. Octocrab is the transport; retries are ours.
+//! GitHub's API behind blocking calls: the only async code. It repeats what is safe to repeat.
 
 use std::fmt;
 use std::time::{Duration, Instant, SystemTime, UNIX_EPOCH};
 
 use anyhow::{Context, Result, anyhow, bail};
-use http::{HeaderMap, Method, Request, StatusCode};
-use octocrab::Octocrab;
+use http::{HeaderMap, Method, StatusCode};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
@@ -13,7 +12,7 @@ use tokio::runtime::Runtime;
 
 use super::event::User;
 use super::runner::variable;
-use super::transport::connect;
+use super::transport::{Transport, connect};
 use crate::secrets::Scanner;
 
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
@@ -25,7 +24,7 @@ const MAX_PAGES: usize = 100;
 pub struct Client {
     runtime: Runtime,
     api: String,
-    transport: Octocrab,
+    transport: Transport,
     token: String,
     /// Such as `/repos/owner/name`.
     repository: String,
@@ -146,7 +145,7 @@ impl Client {
     /// A POST is repeated only after a rate limit: after any other failure it may have taken effect.
     fn send(
         &self,
-        transport: &Octocrab,
+        transport: &Transport,
         method: &Method,
         route: &str,
         body: Option<&Value>,
@@ -174,17 +173,19 @@ impl Client {
 
     fn send_once(
         &self,
-        transport: &Octocrab,
+        transport: &Transport,
         method: &Method,
         route: &str,
         body: Option<&Value>,
     ) -> Result<Answer> {
         let exchange = async {
-            let request =
-                transport.build_request(Request::builder().method(method).uri(route), body)?;
-            let response = transport.execute(request).await?;
+            let mut request = transport.request(method.clone(), route);
+            if let Some(body) = body {
+                request = request.json(body);
+            }
+            let response = request.send().await?;
             let (status, headers) = (response.status(), response.headers().clone());
-            Ok::<_, octocrab::Error>((status, headers, transport.body_to_string(response).await?))
+            Ok::<_, reqwest::Error>((status, headers, response.text().await?))
         };
         let limit = REQUEST_TIMEOUT.min(self.time_left());
         anyhow::ensure!(
@@ -196,7 +197,6 @@ impl Client {
             .runtime
             .block_on(async { tokio::time::timeout(limit, exchange).await })
             .map_err(|_| anyhow!("{} did not answer in time", self.api))?
-            // Octocrab's own text holds a backtrace.
             .map_err(|error| {
                 anyhow!(
                     "cannot reach {}: {}",

@@ -1,9 +1,7 @@
 //! The connection to GitHub's API, through the proxy and with the certificates that the runner is set up for.
 
 use anyhow::{Context, Result, anyhow};
-use http::HeaderName;
-use octocrab::Octocrab;
-use reqwest::{Certificate, Url};
+use reqwest::{Certificate, Method, RequestBuilder, Url};
 use tokio::runtime::Runtime;
 
 use super::runner::variable;
@@ -11,30 +9,49 @@ use super::runner::variable;
 /// Later versions leave out a pull request's `merge_commit_sha`.
 const API_VERSION: &str = "2022-11-28";
 
-/// Reqwest, unlike octocrab's own client, obeys `HTTPS_PROXY` and `NO_PROXY`.
-pub fn connect(runtime: &Runtime, base: &str, token: &str) -> Result<Octocrab> {
+pub struct Transport {
+    client: reqwest::Client,
+    base: String,
+    token: String,
+}
+
+/// Reqwest itself obeys `HTTPS_PROXY` and `NO_PROXY`.
+pub fn connect(runtime: &Runtime, base: &str, token: &str) -> Result<Transport> {
     let _entered = runtime.enter();
-    let not_a_url = || format!("GITHUB_API_URL `{base}` is not a URL");
-    let mut client = reqwest::Client::builder().tls_certs_merge(private_certificates());
-    if is_port_exempt_from_proxy(&Url::parse(base).with_context(not_a_url)?) {
+    // This fails only if an earlier connection has installed it.
+    #[expect(
+        deprecated,
+        reason = "the provider with post-quantum key exchange adds megabytes"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let url = Url::parse(base).with_context(|| format!("GITHUB_API_URL `{base}` is not a URL"))?;
+    let mut client = reqwest::Client::builder()
+        .user_agent(concat!("banister/", env!("CARGO_PKG_VERSION")))
+        .tls_certs_merge(private_certificates());
+    if is_port_exempt_from_proxy(&url) {
         client = client.no_proxy();
     }
-    Octocrab::builder()
-        .base_uri(base)
-        .map_err(|_| anyhow!(not_a_url()))?
-        .add_header(
-            HeaderName::from_static("x-github-api-version"),
-            API_VERSION.to_owned(),
-        )
-        .personal_token(token.to_owned())
-        .build_with_reqwest(client.build().context("cannot set up HTTPS")?)
-        // Octocrab's own text holds a backtrace.
-        .map_err(|error| {
+    Ok(Transport {
+        client: client.build().map_err(|error| {
             anyhow!(
                 "cannot set up HTTPS: {}",
                 anyhow::Error::new(error).root_cause()
             )
-        })
+        })?,
+        base: base.trim_end_matches('/').to_owned(),
+        token: token.to_owned(),
+    })
+}
+
+impl Transport {
+    /// `route` starts with a slash.
+    pub fn request(&self, method: Method, route: &str) -> RequestBuilder {
+        self.client
+            .request(method, format!("{}{route}", self.base))
+            .bearer_auth(&self.token)
+            .header("accept", "application/vnd.github+json")
+            .header("x-github-api-version", API_VERSION)
+    }
 }
 
 /// Runners name a company's authority for the actions that Node.js runs. Like Node.js, go on without a bad file.
