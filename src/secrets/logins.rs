@@ -174,7 +174,9 @@ fn search_options(command: &[Word], found: &mut Vec<Range<usize>>) -> bool {
         let name = paths::file_name(word.text);
         if LOGINS.iter().any(|login| login.programs.contains(&name)) {
             (program, login) = (name, login_of(name, None).unwrap_or(&NO_LOGIN));
-        } else if let Some(chosen) = login_of(program, Some(word.text)) {
+        } else if !program.is_empty()
+            && let Some(chosen) = login_of(program, Some(word.text))
+        {
             login = chosen;
         }
         let option = word.text.split('=').next().unwrap_or_default();
