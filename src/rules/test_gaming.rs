@@ -5,12 +5,13 @@ use aho_corasick::AhoCorasick;
 
 use super::{Draft, Rule, Sink};
 use crate::base::finding::Level;
-use crate::base::{text, threads};
+use crate::base::{paths, text, threads};
 use crate::git::{ChangeSet, Entry, TreeFile};
 use crate::rules::subject::Subject;
 use crate::source::gaming::{
     self, Answer, Behaviour, Choice, Example, Literal, Reading, Technique,
 };
+use crate::source::suite::{self, Suite};
 use crate::source::{self, Role};
 
 pub static RULE: Rule = Rule {
@@ -122,6 +123,7 @@ fn suspects<'a>(sources: &[&'a Entry], change: &ChangeSet, sink: &mut Sink) -> V
     for ((file, ..), readings) in texts.iter().zip(readings) {
         let path = file.path.as_str();
         match readings {
+            Ok(Some(_)) if is_test_module(path, change) => {}
             Ok(readings) => suspects.extend(readings.map(|[before, after]| Suspect {
                 path,
                 before,
@@ -131,6 +133,37 @@ fn suspects<'a>(sources: &[&'a Entry], change: &ChangeSet, sink: &mut Sink) -> V
         }
     }
     suspects
+}
+
+/// Whether another file has this one compiled only for its tests, as with `#[cfg(test)] mod name;`.
+fn is_test_module(path: &str, change: &ChangeSet) -> bool {
+    let Some(name) = suite::module_name(path) else {
+        return false;
+    };
+    let folders = paths::folders_above(path).take(2);
+    let mut parents = folders
+        .flat_map(|folder| change.head_files_in(folder))
+        .filter(|file| {
+            let module = suite::Module {
+                name: name.to_owned(),
+                line: 0,
+                is_conditional: true,
+            };
+            suite::module_paths(&file.path, &module)
+                .iter()
+                .any(|child| child == path)
+        });
+    parents.any(|parent| {
+        let text = change.head_text(&parent.path).unwrap_or_default();
+        let declaration = format!("mod {name};");
+        text.contains(&declaration)
+            && Suite::read(&parent.path, &text).is_ok_and(|suite| {
+                suite
+                    .inline_tests
+                    .iter()
+                    .any(|span| text[span.clone()].ends_with(&declaration))
+            })
+    })
 }
 
 /// The edited part before and after, if it now has a trick or a fixed answer.
