@@ -8,6 +8,7 @@ rustc and GNU time. Peers are taken from the PATH, and a missing one is reported
 import argparse
 import json
 import os
+import secrets
 import shutil
 import statistics
 import subprocess
@@ -81,13 +82,36 @@ def event(scratch: Path, command: str) -> Path:
     return path
 
 
-def hook(banister: str, scratch: Path) -> None:
+def empty_program(scratch: Path) -> Program:
     (scratch / "empty.rs").write_text("fn main() {}")
     subprocess.run(["rustc", "-O", "-Cstrip=symbols", "empty.rs"], cwd=scratch, check=True, env=ORIGINAL_ENVIRONMENT)
+    return Program("empty Rust program", [str(scratch / "empty")])
+
+
+def hook(banister: str, scratch: Path) -> None:
     stdin = event(scratch, COMMAND)
     ours = Program("banister hook", [banister, "hook"], stdin)
-    compare("PreToolUse, with a policy and the log", 1000, ours, Program("empty Rust program", [str(scratch / "empty")], stdin))
+    compare("PreToolUse, with a policy and the log", 1000, ours, empty_program(scratch))
     compare("PreToolUse", 20, ours, Program("cc-safety-net", ["cc-safety-net", "hook", "--claude-code"], stdin))
+
+
+def masking(banister: str, scratch: Path) -> None:
+    value = secrets.token_urlsafe(24)
+    Path(".env").write_text(f"PORT=3000\nDATABASE_URL=postgres://localhost/app\nAPI_TOKEN={value}\n")
+    source = Path("packages/vite/src/node/plugins/css.ts").read_text(encoding="utf-8")
+    outputs = {"source": source, "git log": git("log", "-600", "--stat"), "lockfile": Path("pnpm-lock.yaml").read_text(encoding="utf-8")}
+    empty, stdin = empty_program(scratch), scratch / "output.json"
+    for name, text in outputs.items():
+        for planted in ["", value]:
+            stdout = (text * 2)[:50_000] + f" {planted} " + (text * 2)[50_000:100_000]
+            call = {"tool_name": "Bash", "tool_input": {"command": "make"}, "tool_response": {"stdout": stdout, "stderr": ""}}
+            stdin.write_text(json.dumps({"session_id": "bench", "cwd": os.getcwd(), "hook_event_name": "PostToolUse", **call}))
+            answer = subprocess.run([banister, "hook"], input=stdin.read_bytes(), check=True, capture_output=True).stdout
+            if (b"hidden by Banister" in answer) != bool(planted):
+                raise SystemExit(f"the output of {name} was not masked as expected")
+            title = f"PostToolUse, 100 KB of {name}, {'one value' if planted else 'nothing'} to mask"
+            compare(title, 500, Program("banister hook", [banister, "hook"], stdin), empty)
+    Path(".env").unlink()
 
 
 def message(banister: str, scratch: Path) -> None:
@@ -127,7 +151,7 @@ def against(banister: str, other: str) -> None:
 
 
 ORIGINAL_ENVIRONMENT = dict(os.environ)
-GROUPS: dict[str, Callable[[str, Path], None]] = {group.__name__: group for group in [hook, message, staged, ranges]}
+GROUPS: dict[str, Callable[[str, Path], None]] = {group.__name__: group for group in [hook, masking, message, staged, ranges]}
 
 
 def main() -> None:

@@ -14,6 +14,7 @@ mod guard;
 mod inspect;
 #[cfg(test)]
 mod manual;
+mod masking;
 mod policy_source;
 pub mod report;
 mod setup;

@@ -31,6 +31,8 @@ mod secret;
 mod secret_access;
 mod secret_env;
 mod secret_file;
+mod secret_output;
+mod secret_prompt;
 mod sink;
 pub mod subject;
 mod suppression;
@@ -75,6 +77,8 @@ pub static ALL: &[&Rule] = &[
     &conflict_marker::RULE,
     &secret_access::RULE,
     &secret_env::RULE,
+    &secret_output::RULE,
+    &secret_prompt::RULE,
     &broad_delete::RULE,
     &system_damage::RULE,
     &privilege::RULE,

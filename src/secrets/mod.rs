@@ -8,21 +8,25 @@ mod excerpt;
 pub mod files;
 mod formats;
 mod logins;
+mod masks;
 mod names;
 mod placeholder;
 mod redacted;
 mod settings;
 mod tokens;
+mod variables;
 mod wrapped;
 
 use std::ops::Range;
 
 use sha2::{Digest, Sha256};
 
+pub use masks::{Credential, Credentials, Masked, masks_in};
 pub use names::is_secret_variable;
 pub use redacted::{Layout, Redacted};
 
 pub use settings::SecretSettings;
+pub use variables::KnownValue;
 
 use crate::base::text::hex;
 use crate::base::values::Pattern;

@@ -34,6 +34,7 @@ mod init_missing_binary;
 mod init_safety;
 mod limits;
 mod log;
+mod masking;
 mod mcp;
 mod missing_tests;
 mod moving_over;

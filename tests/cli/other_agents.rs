@@ -23,11 +23,11 @@ use Client::*;
 
 const CLIENTS: [Client; 5] = [Codex, Gemini, Copilot, CopilotAsClaude, Cursor];
 
-fn captured(name: &str) -> Value {
+pub fn captured(name: &str) -> Value {
     serde_json::from_slice(&std::fs::read(format!("{PAYLOADS}/{name}.json")).unwrap()).unwrap()
 }
 
-fn cursor_event(name: &str, mut fields: Value) -> Value {
+pub fn cursor_event(name: &str, mut fields: Value) -> Value {
     let common = json!({"hook_event_name": name, "conversation_id": "c1", "cursor_version": "2.4.0", "workspace_roots": ["/home/dev/project"]});
     fields
         .as_object_mut()
@@ -147,7 +147,7 @@ fn send_with(project: &Project, options: &[&str], event: &impl ToString) -> Run 
     )
 }
 
-fn send(project: &Project, event: &impl ToString) -> Run {
+pub fn send(project: &Project, event: &impl ToString) -> Run {
     send_with(project, &[], event)
 }
 

@@ -1,6 +1,6 @@
 //! What the hook tells an agent, before it is put in the client's own shape.
 
-use crate::secrets::{Redacted, Scanner};
+use crate::secrets::{Masked, Redacted, Scanner};
 
 /// Clients cut a message at 10,000 characters.
 const MAX_MESSAGE: usize = 9000;
@@ -22,6 +22,16 @@ pub enum Decision {
     Deny(Redacted),
     /// Sends the agent back to work at Stop.
     Block(Redacted),
+    /// What the model gets in place of a tool's output.
+    Replace(Masked),
+    RefusePrompt(Redacted),
+}
+
+/// A masked output for a client that can only pass it off as a refusal, after which a model would try again.
+pub fn as_refusal(output: &Masked) -> String {
+    const PREFACE: &str =
+        "The tool did run. This is its whole output, with the credentials in it masked:";
+    format!("{PREFACE}\n{}", output.text())
 }
 
 impl Answer {

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde_json::{Value, json};
 
+use super::answer::{Decision, as_refusal};
 use super::claude;
 use super::definition::{Agent, Clue};
 use super::event::{Event, Trigger};
@@ -31,6 +32,7 @@ pub static AGENT: Agent = Agent {
 
 const PROTOCOL: Protocol = Protocol {
     read_event,
+    write_decision: write,
     // It runs a call that is answered with `ask`.
     can_ask: false,
     can_approve: false,
@@ -67,12 +69,21 @@ fn trigger(payload: &Value) -> Result<Trigger> {
     })
 }
 
+fn write(decision: &Decision) -> Value {
+    match decision {
+        Decision::Replace(output) => json!({"decision": "block", "reason": as_refusal(output)}),
+        _ => claude::write(decision),
+    }
+}
+
 struct HookSettings;
 
 impl JsonHooks for HookSettings {
     fn events(&self) -> Events {
         Events {
             tool: "PreToolUse",
+            output: &["PostToolUse"],
+            prompt: &["UserPromptSubmit"],
             start: "SessionStart",
             stop: "Stop",
         }

@@ -8,7 +8,7 @@ use super::claude;
 use super::definition::{Agent, Clue, Installation, TRUST_THE_FOLDER};
 use super::event::{Event, Trigger};
 use super::json_hooks::{Events, Hook, JsonHooks};
-use super::payload::{field, has, patch, search, written};
+use super::payload::{field, has, patch, search, unpacked, written};
 use super::protocol::Protocol;
 use crate::app::guard::Action;
 
@@ -43,6 +43,10 @@ const NATIVE: Protocol = Protocol {
 
 const CLAUDE_FORMAT: Protocol = Protocol {
     read_event: |payload| Ok(Event::new(payload, claude_format_trigger(payload)?)),
+    write_decision: |decision| match decision {
+        Decision::Replace(_) => write(decision),
+        _ => claude::write(decision),
+    },
     ..claude::PROTOCOL
 };
 
@@ -67,7 +71,11 @@ fn is_native(payload: &Value) -> bool {
 /// These events carry no name, so their fields tell them apart.
 fn native_trigger(payload: &Value) -> Result<Trigger> {
     let has = |name| has(payload, name);
-    Ok(if has("toolResult") || has("error") || has("agentName") {
+    Ok(if has("toolResult") {
+        Trigger::output(&payload["toolArgs"], &payload["toolResult"], true)
+    } else if has("error") {
+        Trigger::output(&payload["toolArgs"], &payload["error"], false)
+    } else if has("agentName") {
         Trigger::Other
     } else if has("toolName") || has("toolArgs") {
         Trigger::call(actions(
@@ -76,6 +84,8 @@ fn native_trigger(payload: &Value) -> Result<Trigger> {
         )?)
     } else if has("stopReason") {
         Trigger::stop(payload["stop_hook_active"] == true)
+    } else if has("prompt") {
+        Trigger::prompt(payload)
     } else {
         Trigger::Other
     })
@@ -87,16 +97,17 @@ fn claude_format_trigger(payload: &Value) -> Result<Trigger> {
             &field(payload, &["tool_name"])?,
             &payload["tool_input"],
         )?)),
+        Some("PostToolUse") => {
+            let result = &payload["tool_result"];
+            let result = json!({"resultType": result["result_type"], "textResultForLlm": result["text_result_for_llm"]});
+            Ok(Trigger::output(&payload["tool_input"], &result, true))
+        }
         _ => claude::trigger(payload),
     }
 }
 
 fn actions(tool: &str, input: &Value) -> Result<Vec<Action>> {
-    // The arguments may come as JSON inside a string.
-    let unpacked = input
-        .as_str()
-        .and_then(|text| serde_json::from_str::<Value>(text).ok());
-    let input = unpacked.as_ref().unwrap_or(input);
+    let input = &*unpacked(input);
     let path = field(input, &["path", "file_path"]);
     Ok(match tool {
         "bash" => vec![Action::Shell(field(input, &["command"])?)],
@@ -119,7 +130,10 @@ fn write(decision: &Decision) -> Value {
         Decision::Allow(reason) => permission("allow", *reason),
         Decision::Ask(reason) => permission("ask", reason),
         Decision::Deny(reason) => permission("deny", reason),
-        Decision::Block(reason) => json!({"decision": "block", "reason": reason}),
+        Decision::Replace(output) => json!({"modifiedResult": output.document()}),
+        Decision::Block(reason) | Decision::RefusePrompt(reason) => {
+            json!({"decision": "block", "reason": reason})
+        }
     }
 }
 
@@ -129,6 +143,8 @@ impl JsonHooks for HookSettings {
     fn events(&self) -> Events {
         Events {
             tool: "preToolUse",
+            output: &["postToolUse", "postToolUseFailure"],
+            prompt: &["userPromptSubmitted"],
             start: "sessionStart",
             stop: "agentStop",
         }

@@ -7,7 +7,7 @@ use super::answer::Decision;
 use super::definition::{Agent, Clue, Installation, TRUST_THE_FOLDER};
 use super::event::{Event, Trigger};
 use super::json_hooks::{Events, Hook, JsonHooks};
-use super::payload::{field, has, other_tool, search, written};
+use super::payload::{field, has, other_tool, search, unpacked, written};
 use super::protocol::Protocol;
 use crate::app::guard::Action;
 
@@ -58,6 +58,15 @@ fn trigger(payload: &Value) -> Result<Trigger> {
         "preToolUse" | "PreToolUse" => {
             call(&field(payload, &["tool_name"])?, &payload["tool_input"])?
         }
+        "postToolUse" | "PostToolUse" => {
+            let is_mcp = field(payload, &["tool_name"]).is_ok_and(|name| name.starts_with("MCP:"));
+            Trigger::output(
+                &payload["tool_input"],
+                &unpacked(&payload["tool_output"]),
+                is_mcp,
+            )
+        }
+        "beforeSubmitPrompt" | "UserPromptSubmit" => Trigger::prompt(payload),
         // A follow-up would restart an agent that the person has just interrupted.
         "stop" | "Stop"
             if payload["status"]
@@ -101,6 +110,8 @@ fn write(decision: &Decision) -> Value {
         Decision::Ask(reason) => objection("ask", reason),
         Decision::Deny(reason) => objection("deny", reason),
         Decision::Block(reason) => json!({"followup_message": reason}),
+        Decision::Replace(output) => json!({"updated_mcp_tool_output": output.document()}),
+        Decision::RefusePrompt(reason) => json!({"continue": false, "user_message": reason}),
     }
 }
 
@@ -110,6 +121,8 @@ impl JsonHooks for HookSettings {
     fn events(&self) -> Events {
         Events {
             tool: "preToolUse",
+            output: &["postToolUse"],
+            prompt: &["beforeSubmitPrompt"],
             start: "sessionStart",
             stop: "stop",
         }

@@ -24,6 +24,8 @@ pub enum Trigger {
         /// Where the tool runs, if not in the event's folder. It may be relative to that.
         folder: Option<String>,
     },
+    Output(ToolOutput),
+    Prompt(String),
     Stop {
         /// A hook has already sent the agent back in this turn.
         is_repeat: bool,
@@ -31,6 +33,17 @@ pub enum Trigger {
         background: Vec<String>,
     },
     Other,
+}
+
+/// What a tool gave back.
+#[derive(Debug)]
+pub struct ToolOutput {
+    /// In the client's own shape, which a replacement must keep.
+    pub content: Value,
+    /// The file that the tool was given.
+    pub path: Option<String>,
+    /// The client has not yet shown it to the model, and takes another in its place.
+    pub is_replaceable: bool,
 }
 
 impl Event {
@@ -57,6 +70,18 @@ impl Trigger {
             actions,
             folder: None,
         }
+    }
+
+    pub fn output(input: &Value, content: &Value, is_replaceable: bool) -> Self {
+        Self::Output(ToolOutput {
+            content: content.clone(),
+            path: field(input, &["file_path", "filePath", "path"]).ok(),
+            is_replaceable,
+        })
+    }
+
+    pub fn prompt(payload: &Value) -> Self {
+        Self::Prompt(field(payload, &["prompt"]).unwrap_or_default())
     }
 
     pub fn stop(is_repeat: bool) -> Self {

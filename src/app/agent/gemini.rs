@@ -3,7 +3,7 @@
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::answer::Decision;
+use super::answer::{Decision, as_refusal};
 use super::definition::{Agent, Clue, TRUST_THE_FOLDER};
 use super::event::{Event, Trigger};
 use super::json_hooks::{Events, Hook, JsonHooks};
@@ -49,6 +49,11 @@ fn recognise(payload: &Value) -> Option<Clue> {
 fn trigger(payload: &Value) -> Result<Trigger> {
     Ok(match field(payload, &["hook_event_name"])?.as_str() {
         "BeforeTool" => call(&tool_name(payload)?, &payload["tool_input"])?,
+        "AfterTool" => {
+            let content = &payload["tool_response"]["llmContent"];
+            Trigger::output(&payload["tool_input"], content, true)
+        }
+        "BeforeAgent" => Trigger::prompt(payload),
         "AfterAgent" => Trigger::stop(payload["stop_hook_active"] == true),
         _ => Trigger::Other,
     })
@@ -115,7 +120,10 @@ fn write(decision: &Decision) -> Value {
         Decision::Ask(reason) | Decision::Deny(reason) => {
             json!({"decision": "deny", "reason": reason})
         }
-        Decision::Block(reason) => json!({"decision": "block", "reason": reason}),
+        Decision::Replace(output) => json!({"decision": "deny", "reason": as_refusal(output)}),
+        Decision::Block(reason) | Decision::RefusePrompt(reason) => {
+            json!({"decision": "block", "reason": reason})
+        }
     }
 }
 
@@ -126,6 +134,8 @@ impl JsonHooks for HookSettings {
     fn events(&self) -> Events {
         Events {
             tool: "BeforeTool",
+            output: &["AfterTool"],
+            prompt: &["BeforeAgent"],
             start: "SessionStart",
             stop: "AfterAgent",
         }

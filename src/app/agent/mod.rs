@@ -19,7 +19,7 @@ use serde_json::Value;
 
 pub use answer::{Answer, Decision};
 pub use definition::{Agent, Installation};
-pub use event::{Event, Trigger};
+pub use event::{Event, ToolOutput, Trigger};
 pub use json_hooks::calls_banister;
 pub use protocol::Protocol;
 

@@ -1,5 +1,7 @@
 //! Reads the parts of a payload that several clients spell alike.
 
+use std::borrow::Cow;
+
 use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 
@@ -69,14 +71,18 @@ pub fn written(path: String, input: &Value) -> Action {
 
 /// A tool of an MCP server, or another that the client's module does not list.
 pub fn other_tool(name: &str, input: &Value) -> Action {
-    // The arguments may come as JSON inside a string.
-    let unpacked = input
-        .as_str()
-        .and_then(|text| serde_json::from_str(text).ok());
     Action::Tool {
         name: name.to_owned(),
-        input: unpacked.unwrap_or_else(|| input.clone()),
+        input: unpacked(input).into_owned(),
     }
+}
+
+/// Some clients send an object as JSON inside a string.
+pub fn unpacked(value: &Value) -> Cow<'_, Value> {
+    let inner = value
+        .as_str()
+        .and_then(|text| serde_json::from_str(text).ok());
+    inner.map_or(Cow::Borrowed(value), Cow::Owned)
 }
 
 pub fn patch(input: &Value) -> Result<Vec<Action>> {

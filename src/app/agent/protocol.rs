@@ -5,6 +5,7 @@ use serde_json::Value;
 
 use super::answer::{Answer, Decision};
 use super::event::Event;
+use crate::secrets::{Layout, Redacted, Scanner};
 
 #[derive(Clone, Copy)]
 pub struct Protocol {
@@ -34,13 +35,16 @@ impl Protocol {
         Ok(event)
     }
 
-    /// The one JSON object to print, or nothing for no opinion.
-    pub fn write(self, answer: &Answer) -> Option<Value> {
+    /// The one line of JSON to print, or nothing for no opinion.
+    pub fn write(self, answer: &Answer) -> Option<Redacted> {
         let mut object = (self.write_decision)(&answer.decision);
         if let Some(field) = self.notes_field.filter(|_| !answer.notes.is_empty()) {
             object[field] = String::from(answer.message()).into();
         }
         let is_empty = object.as_object().is_none_or(|fields| fields.is_empty());
-        (self.needs_answer || !is_empty).then_some(object)
+        (self.needs_answer || !is_empty).then(|| match &answer.decision {
+            Decision::Replace(output) => output.answer_line(&object),
+            _ => Scanner::default().redact_json(object, Layout::OneLine),
+        })
     }
 }

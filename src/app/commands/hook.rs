@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use crate::app::agent::{self, Agent, Answer, Event, Protocol, Trigger};
+use crate::app::agent::{self, Agent, Answer, Decision, Event, Protocol, Trigger};
 use crate::app::guard::{self, Verdict};
+use crate::app::masking::Masking;
 use crate::app::state::Session;
 use crate::app::{report, stop, tool_call};
-use crate::base::{paths, text};
+use crate::base::{documents, paths, text};
 use crate::policy::{HookSource, OnError, Policy};
 use crate::rules::Status;
-use crate::secrets::{Layout, Redacted, Scanner};
+use crate::secrets::Redacted;
 
 const MAX_PAYLOAD_BYTES: u64 = 32 << 20;
 
@@ -81,7 +82,12 @@ fn respond(agent: Option<&Agent>, source: HookSource, mistake: Option<String>) -
     };
     let cwd = paths::real(&event.cwd.map_or_else(here, with_exact_name));
     let root = paths::project_root(&cwd);
-    if let Trigger::Stop {
+    let masking = || Masking::new(&event.session, &root, &cwd, source);
+    if let Trigger::Output(output) = event.trigger {
+        masking().answer_output(output, &mut answer)?;
+    } else if let Trigger::Prompt(prompt) = event.trigger {
+        masking().answer_prompt(prompt, &mut answer)?;
+    } else if let Trigger::Stop {
         is_repeat,
         background,
     } = &event.trigger
@@ -98,6 +104,9 @@ fn respond(agent: Option<&Agent>, source: HookSource, mistake: Option<String>) -
         // Refusing a Stop for a bug would send the agent back for ever.
         if let Err(error) = without_panic(|| stop::answer(&turn, &mut answer)) {
             answer.note(&format!("Banister: {error}"));
+        }
+        if let Decision::Block(reason) = &mut answer.decision {
+            masking().mask_reason(reason)?;
         }
     } else {
         // A start that cannot be recorded is made up for, and told of, at Stop.
@@ -128,9 +137,9 @@ fn send(protocol: Protocol, answer: Answer) -> Result<()> {
     if !answer.notes.is_empty() && protocol.notes_field.is_none() {
         let _ = print_notes(&answer);
     }
-    protocol.write(&answer).map_or(Ok(()), |object| {
-        report::print(&Scanner::default().redact_json(object, Layout::OneLine))
-    })
+    protocol
+        .write(&answer)
+        .map_or(Ok(()), |line| report::print(&line))
 }
 
 fn here() -> PathBuf {
@@ -157,8 +166,8 @@ fn read_event(agent: Option<&Agent>, bytes: &mut Vec<u8>) -> Result<(Protocol, E
         MAX_PAYLOAD_BYTES >> 20
     );
     let json = text::decode(bytes);
-    crate::base::documents::limit_event(&json)?;
-    let payload = serde_json::from_str(&json).context("it is not JSON")?;
+    documents::limit_event(&json)?;
+    let payload = documents::event(&json).context("it is not JSON")?;
     let protocol = agent::protocol_of(&payload, agent);
     Ok((protocol, protocol.read(&payload)?))
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
@@ -140,6 +141,22 @@ impl Session {
 
     pub fn discard_objects(&self) {
         let _ = std::fs::remove_dir_all(self.objects());
+    }
+
+    /// The project's env files. Looking for them costs more than masking does, so the list is kept for a while.
+    pub fn env_files(&self, look: impl FnOnce() -> Vec<PathBuf>) -> Vec<PathBuf> {
+        const KEPT_FOR: Duration = Duration::from_secs(60);
+        let file = self.file("env-files");
+        let written = file.metadata().and_then(|it| it.modified()).ok();
+        let is_fresh = written.is_some_and(|time| time.elapsed().is_ok_and(|age| age < KEPT_FOR));
+        is_fresh
+            .then(|| store::read(&file))
+            .flatten()
+            .unwrap_or_else(|| {
+                let found = look();
+                let _ = store::write(&file, &found);
+                found
+            })
     }
 
     pub fn progress(&self) -> Progress {

@@ -6,6 +6,7 @@ mod xml;
 
 use anyhow::{Result, anyhow};
 use jsonc_parser::ParseOptions;
+use regex::{Captures, Regex};
 use serde_json::Value;
 
 pub use cost::{PastLimit, limit_event, limit_size, limit_yaml};
@@ -20,6 +21,21 @@ pub fn json(text: &str) -> Result<Value> {
         ..ParseOptions::default()
     };
     Ok(jsonc_parser::parse_to_serde_value(text, &options)?)
+}
+
+/// Strict JSON from a client in JavaScript, which may have cut a text in the middle of an emoji.
+pub fn event(text: &str) -> Result<Value> {
+    serde_json::from_str(text).or_else(|_| {
+        let pair_or_half =
+            r"(?i-u)(\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2})|\\ud[89a-f][0-9a-f]{2}";
+        let mended = Regex::new(pair_or_half)?.replace_all(text, |found: &Captures| {
+            found
+                .get(1)
+                .map_or("\u{fffd}", |kept| kept.as_str())
+                .to_owned()
+        });
+        Ok(serde_json::from_str(&mended)?)
+    })
 }
 
 /// With aliases and `<<` merges resolved.

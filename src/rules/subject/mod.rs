@@ -14,6 +14,7 @@ use crate::checks::proof::Proof;
 use crate::checks::silence::Silence;
 use crate::checks::{CheckRun, Job};
 use crate::git::{ChangeSet, Commit, RefUpdate};
+use crate::secrets::Credential;
 use crate::shell::Step;
 use crate::shell::programs::Deed;
 use crate::shell::workspace::{Access, Workspace};
@@ -48,6 +49,16 @@ pub enum Subject<'a> {
     Access(&'a Access, &'a Workspace<'a>),
     /// With a clause that says what happens, and the step that does it.
     Deed(Deed, &'a str, &'a Step),
+    /// The credentials in what a tool gave back, and the file that it showed.
+    Output {
+        credentials: &'a [&'a Credential],
+        path: Option<&'a str>,
+        is_masked: bool,
+    },
+    Prompt {
+        credentials: &'a [&'a Credential],
+        is_refused: bool,
+    },
     Port(&'a PortHolder),
     /// Why part of a command could not be understood.
     Unparsed(&'a str),

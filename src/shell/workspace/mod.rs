@@ -3,6 +3,7 @@
 mod access;
 mod content;
 mod deletion;
+mod env_values;
 mod guarded;
 mod only_copies;
 mod secrecy;

@@ -59,6 +59,9 @@ pub fn trigger(payload: &Value) -> Result<Trigger> {
             &field(payload, &["tool_name"])?,
             &payload["tool_input"],
         )?),
+        "PostToolUse" => Trigger::output(&payload["tool_input"], &payload["tool_response"], true),
+        "PostToolUseFailure" => Trigger::output(&payload["tool_input"], &payload["error"], false),
+        "UserPromptSubmit" => Trigger::prompt(payload),
         "Stop" => {
             let tasks = payload["background_tasks"].as_array().into_iter().flatten();
             let running = tasks.filter(|task| {
@@ -95,10 +98,17 @@ pub fn actions(tool: &str, input: &Value) -> Result<Vec<Action>> {
     }])
 }
 
-fn write(decision: &Decision) -> Value {
+pub fn write(decision: &Decision) -> Value {
     let (word, reason) = match decision {
         Decision::NoOpinion => return json!({}),
-        Decision::Block(reason) => return json!({"decision": "block", "reason": reason}),
+        Decision::Block(reason) | Decision::RefusePrompt(reason) => {
+            return json!({"decision": "block", "reason": reason});
+        }
+        Decision::Replace(output) => {
+            let output =
+                json!({"hookEventName": "PostToolUse", "updatedToolOutput": output.document()});
+            return json!({"hookSpecificOutput": output});
+        }
         Decision::Allow(reason) => ("allow", *reason),
         Decision::Ask(reason) => ("ask", &**reason),
         Decision::Deny(reason) => ("deny", &**reason),

@@ -24,6 +24,8 @@ impl JsonHooks for HookSettings {
     fn events(&self) -> Events {
         Events {
             tool: "PreToolUse",
+            output: &["PostToolUse", "PostToolUseFailure"],
+            prompt: &["UserPromptSubmit"],
             start: "SessionStart",
             stop: "Stop",
         }

@@ -37,6 +37,7 @@ impl Examination<'_> {
         for file in &registering {
             self.try_tool_hooks(file);
             self.try_stop_hooks(file);
+            self.try_masking_hooks(file);
         }
         if registering.iter().all(|file| self.is_user_wide(file)) {
             self.examine_policy_trust();
@@ -156,6 +157,34 @@ impl Examination<'_> {
                     format!("the client gives up on the stop hook in {name} after {seconds} s, before `stop.timeout`"),
                     "Raise the hook's timeout, or lower `stop.timeout`.",
                 );
+            }
+        }
+    }
+
+    fn try_masking_hooks(&mut self, file: &Settings) {
+        let events = self.format.events();
+        let after_tools = events.output.iter().map(|event| (event, "secret-output"));
+        let at_prompts = events.prompt.iter().map(|event| (event, "secret-prompt"));
+        for (event, rule) in after_tools.chain(at_prompts) {
+            if self.policy.enables(rule) {
+                self.try_event(file, event, &format!("which `{rule}` needs"));
+            }
+        }
+    }
+
+    /// `loss` ends the warning for an event without a hook. A command that was tried at a main event is not again.
+    fn try_event(&mut self, file: &Settings, event: &str, loss: &str) {
+        let format = self.format;
+        let at = |event: &str| handlers(&format.hooks_in(&file.value)[event]);
+        let tried = [format.events().tool, format.events().stop].map(at);
+        let hooks = at(event);
+        if hooks.is_empty() {
+            let what = format!("{} has no {event} hook, {loss}", file.name);
+            self.diagnosis.warn(what, RUN_INIT);
+        }
+        for hook in &hooks {
+            if !tried.iter().flatten().any(|it| it.command == hook.command) {
+                self.try_hook(file, event, hook);
             }
         }
     }

@@ -15,6 +15,9 @@ pub const STOP_SECONDS: u64 = 600;
 /// The client's names for the events that Banister is called at.
 pub struct Events {
     pub tool: &'static str,
+    /// After a tool has run, and after one has failed.
+    pub output: &'static [&'static str],
+    pub prompt: &'static [&'static str],
     pub start: &'static str,
     pub stop: &'static str,
 }

@@ -39,11 +39,14 @@ impl<Format: JsonHooks> Hooks for Format {
             ..start
         };
         let events = self.events();
-        let hooks = json!({
+        let mut hooks = json!({
             events.tool: [self.entry(&tool)],
             events.start: [self.entry(&start)],
             events.stop: [self.entry(&stop)],
         });
+        for event in [events.output, events.prompt].concat() {
+            hooks[event] = json!([self.entry(&start)]);
+        }
         let mut changes = upgrades(installation);
         if !changes.is_empty() {
             changes.extend(self.own_upgrade());
