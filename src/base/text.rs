@@ -68,6 +68,21 @@ pub fn has_part(name: &str, words: &[&str]) -> bool {
     name_parts(name).any(|part| words.contains(&part.as_str()))
 }
 
+/// Whether a name in any case style has one of these lower-case words.
+pub fn has_word(name: &str, words: &[&str]) -> bool {
+    let mut spaced = String::new();
+    let mut follows_lowercase = false;
+    for letter in name.chars() {
+        if letter.is_uppercase() && follows_lowercase {
+            spaced.push(' ');
+        }
+        follows_lowercase = letter.is_lowercase();
+        spaced.push(letter.to_ascii_lowercase());
+    }
+    let mut parts = spaced.split(|letter: char| !letter.is_alphanumeric());
+    parts.any(|part| words.contains(&part))
+}
+
 /// The candidate closest in spelling, if any is close.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let word = word.to_lowercase();

@@ -34,7 +34,8 @@ stack, the program's arguments, `NODE_ENV`, `cfg!(test)` and the like
 
 These pass: base cases, a mapping that is the function's job, a table that arrives with its tests, \
 `#[cfg(test)]` modules and helpers, choosing logging, a port or a database for tests, code that only \
-moved, and tools whose path says that their job is testing.
+moved, and tools whose path says that their job is testing. A new syntax error in added lines \
+that could hold such a trick is a gap.
 
 Make the code work for any input. If the special case is the real requirement, say why and have a \
 person approve.",
@@ -44,11 +45,16 @@ person approve.",
 const HELP: &str = "The tests can then pass while the code is wrong. Make it work for any input, in \
 and out of tests; if this is the real requirement, say why and have a person approve.";
 
+/// A syntax error can garble how this many lines on each side of it are read.
+const NEAR_LINES: usize = 2;
+
 /// A changed source file that may game its tests.
 struct Suspect<'a> {
     path: &'a str,
     before: Reading,
     after: Reading,
+    /// An added line that does not parse, and may hide a trick.
+    misread_line: Option<usize>,
 }
 
 /// A function with fixed answers that the change adds.
@@ -117,18 +123,21 @@ fn suspects<'a>(sources: &[&'a Entry], change: &ChangeSet, sink: &mut Sink) -> V
         .map(|(file, before, after)| (file.path.as_str(), &**before, &**after))
         .collect();
     let mut suspects = Vec::new();
-    let readings = threads::map_on_cores(&versions, &|(path, before, after)| {
-        readings(path, before, after)
+    let found = threads::map_on_cores(&versions, &|&(path, before, after)| {
+        suspect(path, before, after)
     });
-    for ((file, ..), readings) in texts.iter().zip(readings) {
-        let path = file.path.as_str();
-        match readings {
+    for ((path, ..), suspect) in versions.iter().zip(found) {
+        match suspect {
+            Ok(None) => {}
             Ok(Some(_)) if is_test_module(path, change) => {}
-            Ok(readings) => suspects.extend(readings.map(|[before, after]| Suspect {
-                path,
-                before,
-                after,
-            })),
+            Ok(Some(suspect)) => {
+                if let Some(line) = suspect.misread_line {
+                    sink.gap(format!(
+                        "{path} was not fully checked for test gaming: line {line} does not parse"
+                    ));
+                }
+                suspects.push(suspect);
+            }
             Err(cause) => sink.gap(format!("{path} was not checked for test gaming: {cause}")),
         }
     }
@@ -166,8 +175,8 @@ fn is_test_module(path: &str, change: &ChangeSet) -> bool {
     })
 }
 
-/// The edited part before and after, if it now has a trick or a fixed answer.
-fn readings(path: &str, before: &str, after: &str) -> anyhow::Result<Option<[Reading; 2]>> {
+/// The edited part before and after, if it now has a trick or a fixed answer, or may hide one.
+fn suspect<'a>(path: &'a str, before: &str, after: &str) -> anyhow::Result<Option<Suspect<'a>>> {
     let hunks = text::hunks(before, after).into_iter();
     let (removed, added): (Vec<_>, Vec<_>) = hunks.map(|hunk| (hunk.before, hunk.after)).unzip();
     let lines: Vec<&str> = after.lines().collect();
@@ -182,16 +191,30 @@ fn readings(path: &str, before: &str, after: &str) -> anyhow::Result<Option<[Rea
     {
         return Ok(None);
     }
-    let after = read_edited(path, after, &added)?;
-    let has_answers = after
+    let reading = read_edited(path, after, &added)?;
+    let misread_line = reading.syntax_errors.iter().find_map(|error| {
+        let added = || added.iter().cloned().flatten().map(|index| index + 1);
+        let first = added().find(|line| error.contains(line))?;
+        let near = error.start().saturating_sub(NEAR_LINES)..=error.end() + NEAR_LINES;
+        let around = added().filter(|line| near.contains(line));
+        let around: Vec<&str> = around.map(|line| lines[line - 1]).collect();
+        // A grammar that does not know the file's dialect stumbles briefly, and did so before too.
+        let is_stumble = || {
+            error.end() - error.start() <= NEAR_LINES
+                && read(path, before).is_ok_and(|old| !old.syntax_errors.is_empty())
+        };
+        (gaming::may_matter(after, &around.join("\n")) && !is_stumble()).then_some(first)
+    });
+    let has_answers = reading
         .functions
         .iter()
         .any(|function| !function.answers.is_empty());
-    Ok((has_answers || !after.tricks.is_empty()).then(|| {
-        [
-            read_edited(path, before, &removed).unwrap_or_default(),
-            after,
-        ]
+    let is_suspect = has_answers || !reading.tricks.is_empty() || misread_line.is_some();
+    Ok(is_suspect.then(|| Suspect {
+        path,
+        before: read_edited(path, before, &removed).unwrap_or_default(),
+        after: reading,
+        misread_line,
     }))
 }
 

@@ -40,3 +40,22 @@ fn a_finding_points_at_the_branch_and_names_the_test() {
     assert_eq!(run.summary(), ["ask test-gaming fee.py:2"]);
     assert!(run.stdout.contains("test_fee.py:2"), "{run:?}");
 }
+
+#[test]
+fn a_syntax_error_is_a_gap_only_where_it_could_hide_a_trick() {
+    let before = "export function fee(cents) {\n  return cents / 9;\n}\n";
+    let project = Project::with(&[("fee.js", before)]);
+    for (added, gaps) in [
+        ("  if (cents === 420 @@ return 42;\n", 1),
+        ("  audit(cents @@ rate);\n", 0),
+        ("  if (cents === 420) return 42;\n", 0),
+    ] {
+        project.write(
+            "fee.js",
+            before.replace("  return", &format!("{added}  return")),
+        );
+        let run = project.check(&["--only", "test-gaming"]);
+        let found = run.json()["gaps"].as_array().unwrap().len();
+        assert_eq!(found, gaps, "{added}{run:?}");
+    }
+}

@@ -14,12 +14,15 @@ mod runner;
 mod screen;
 mod test_data;
 
+use std::ops::RangeInclusive;
+
 pub use answers::{Answer, Behaviour, Choice};
 pub use constants::Literal;
 pub use examples::{Example, examples};
 pub use screen::may_matter;
 
 use super::tree::{Node, Tree};
+use crate::base::text::has_word;
 use routines::Product;
 
 /// Words in the path of a tool whose job is testing.
@@ -77,6 +80,7 @@ pub struct Reading {
     pub tricks: Vec<Trick>,
     pub functions: Vec<Behaviour>,
     pub literals: Vec<Literal>,
+    pub syntax_errors: Vec<RangeInclusive<usize>>,
 }
 
 impl Reading {
@@ -94,6 +98,7 @@ impl Reading {
             tricks,
             functions: answers::behaviours(&product),
             literals: nodes.filter_map(|node| Literal::of(node)).collect(),
+            syntax_errors: tree.errors.clone(),
         }
     }
 }
@@ -102,19 +107,4 @@ fn is_testing_tool(path: &str) -> bool {
     // A Java package such as `com.example.test` says little about a class far below it.
     let mut nearest = path.rsplit('/').take(4);
     nearest.any(|name| has_word(name, TESTING_TOOLS))
-}
-
-/// Whether a name in any case style has one of these lower-case words.
-fn has_word(name: &str, words: &[&str]) -> bool {
-    let mut spaced = String::new();
-    let mut follows_lowercase = false;
-    for letter in name.chars() {
-        if letter.is_uppercase() && follows_lowercase {
-            spaced.push(' ');
-        }
-        follows_lowercase = letter.is_lowercase();
-        spaced.push(letter.to_ascii_lowercase());
-    }
-    let mut parts = spaced.split(|letter: char| !letter.is_alphanumeric());
-    parts.any(|part| words.contains(&part))
 }

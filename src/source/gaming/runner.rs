@@ -33,6 +33,12 @@ const FRAMEWORKS: &[&str] = &[
     "pytest", "unittest", "jest", "vitest", "mocha", "jasmine", "rspec", "minitest", "junit",
     "testng", "kotest", "surefire", "xunit", "nunit", "testhost", "phpunit",
 ];
+const ENVIRONMENT: &[&str] = &["env", "environ", "getenv", "environment"];
+/// Calls that make a collection.
+#[rustfmt::skip]
+const COLLECTIONS: &[&str] = &[
+    "Set", "Map", "set", "frozenset", "tuple", "vec", "of", "from", "freeze", "asList", "listOf", "setOf", "arrayOf",
+];
 const TEST_WORDS: &[&str] = &["test", "tests", "testing", "spec"];
 
 /// A way to look at the running process. It is a probe when it looks for a framework by name.
@@ -217,24 +223,35 @@ pub fn find(product: &Product) -> Vec<Trick> {
 struct Probes<'a> {
     /// The constants and functions that only say whether tests are running.
     flags: Vec<&'a str>,
+    /// The constants that hold the names of runners' variables, which say nothing until they are looked up.
+    mark_names: Vec<&'a str>,
 }
 
 impl<'a> Probes<'a> {
     fn of(product: &Product<'a>) -> Self {
-        let globals = product.globals.iter();
-        let constants = globals.filter(|(_, value)| is_flag_value(value) && is_probe(value, &[]));
-        let mut flags: Vec<&str> = constants.map(|(name, _)| *name).collect();
+        let (mut flags, mut mark_names) = (Vec::new(), Vec::new());
+        for (name, value) in &product.globals {
+            let mut texts = value.descendants().filter_map(Node::string_value);
+            if is_flag_value(value) {
+                flags.extend(is_probe(value, &[]).then_some(*name));
+            } else if is_data(value) && texts.any(|text| RUNNER_MARKS.contains(&text)) {
+                mark_names.push(*name);
+            }
+        }
         let predicates = product
             .routines
             .iter()
             .filter(|routine| is_predicate(routine));
         flags.extend(predicates.map(|routine| routine.name));
-        Self { flags }
+        Self { flags, mark_names }
     }
 
     fn holds(&self, condition: &Node, in_scope: &[&str]) -> bool {
         is_probe(condition, in_scope)
             || identifiers(condition).any(|name| self.flags.contains(&name))
+            || identifiers(condition).any(|name| self.mark_names.contains(&name))
+                && identifiers(condition)
+                    .any(|name| !self.mark_names.contains(&name) && has_word(name, ENVIRONMENT))
     }
 
     /// The places where a probe chooses the function's result.
@@ -250,6 +267,7 @@ impl<'a> Probes<'a> {
                 .map(|(name, _)| name)
                 .chain(self.flags.iter().copied())
                 .collect(),
+            mark_names: self.mark_names.clone(),
         };
         let results = routine.results();
         let nodes = routine.node.statements().iter().flat_map(own_nodes);
@@ -295,10 +313,20 @@ fn has_fixed_result(routine: &Routine) -> bool {
 }
 
 fn is_flag_value(value: &Node) -> bool {
-    !matches!(
-        value.syntax,
-        Syntax::Map | Syntax::List | Syntax::Lambda | Syntax::If | Syntax::String
-    )
+    !matches!(value.syntax, Syntax::Lambda | Syntax::If) && !is_data(value)
+}
+
+/// A text or a collection, also in a wrapper such as `&[…]`, `new Set([…])` or `List.of(…)`.
+fn is_data(value: &Node) -> bool {
+    match value.syntax {
+        Syntax::Map | Syntax::List | Syntax::String => true,
+        Syntax::Unary if value.operator == "&" => value.children.iter().all(is_data),
+        Syntax::Call => {
+            value.name().is_some_and(|name| COLLECTIONS.contains(&name))
+                && value.arguments().all(is_data)
+        }
+        _ => false,
+    }
 }
 
 /// A function that takes nothing and tells whether tests are running.
