@@ -12,7 +12,7 @@ A green suite proves little if the change edited it. For a check with `base-test
 change touches existing tests or the runner's configuration, Banister runs the check again in a scratch copy: on the new \
 code, with the base's tests, snapshots, golden files and runner configuration put back, and without what the change added to steer \
 the run (a new `conftest.py`, a vitest `exclude`, `|| true` in the test script). Rust's top-level inline test modules \
-are put back too; doctests and test modules nested in other modules are not. A change that only adds tests, even to an existing file, \
+are put back too; doctests and test modules nested in other modules are not. A change that only adds tests, rows of their tables or statements at their end \
 needs no second run. A test file deleted with the source that it \
 is named for stays deleted. A golden file may be anywhere: it is data that is named like one (`golden`, `expected`) or that tests name, and that \
 no source names. If the check cannot pass in the copy at all, that is a gap.

@@ -95,7 +95,7 @@ pub fn of_source(source: &Value, frameworks: &Frameworks) -> Value {
         table
             .operands
             .iter()
-            .filter_map(|row| running_row(row, frameworks))
+            .filter_map(|row| Some(running_row(row, frameworks)?.written_at(row.offset)))
             .collect(),
     )
 }

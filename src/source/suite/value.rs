@@ -48,6 +48,8 @@ pub struct Value {
     pub spelling: Id,
     /// Whether it is written as a variable.
     pub is_variable: bool,
+    /// For an item of a collection, the byte at which it is written.
+    pub offset: Option<usize>,
 }
 
 #[derive(Debug)]
@@ -106,6 +108,7 @@ impl Value {
             expression: Arc::new(expression),
             spelling: Id(spelling.finish()),
             is_variable: false,
+            offset: None,
         }
     }
 
@@ -152,7 +155,12 @@ impl Value {
             expression: self.expression.clone(),
             spelling: variable.spelling,
             is_variable: true,
+            offset: None,
         }
+    }
+
+    pub(super) fn written_at(self, offset: Option<usize>) -> Self {
+        Self { offset, ..self }
     }
 
     pub fn is(&self, syntax: Syntax) -> bool {

@@ -228,8 +228,9 @@ impl Variables {
                 let items = node
                     .children
                     .iter()
-                    .filter(|child| child.part != Part::Type);
-                Value::new(node.syntax, "", None, self.read_all(items, lambdas))
+                    .filter(|child| child.part != Part::Type)
+                    .map(|item| self.read(item, lambdas).written_at(Some(item.start)));
+                Value::new(node.syntax, "", None, items.collect())
             }
             Syntax::Type => Value::leaf(Syntax::Identifier, type_name(node)),
             _ if node.children.is_empty() => Value::leaf(node.syntax, node.text),
