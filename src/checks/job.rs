@@ -153,8 +153,9 @@ impl Job {
                 && results.failed().next().is_none()
                 && probe.is_blamed(&printed);
             if !is_our_fault {
+                let is_masked = ending == Ending::Passed && results.has_lasting_failure();
                 return Ok(Attempt {
-                    ending,
+                    ending: if is_masked { Ending::MASKED } else { ending },
                     printed,
                     results,
                 });

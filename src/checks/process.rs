@@ -46,6 +46,14 @@ pub enum Ending {
 }
 
 impl Ending {
+    /// Tests failed, but the command hid it, as with `|| true`.
+    pub const MASKED: Self = Self::Failed(Some(0));
+
+    /// Whether the command itself exited with 0.
+    pub fn is_green(self) -> bool {
+        matches!(self, Self::Passed | Self::MASKED)
+    }
+
     pub fn is_timeout(self) -> bool {
         matches!(self, Self::TimedOut(_))
     }

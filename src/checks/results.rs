@@ -1,5 +1,7 @@
 //! What a run says about each test, and how to ask for some tests only.
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::base::paths;
@@ -79,6 +81,15 @@ impl Results {
     /// With the files that did not load.
     pub fn failed(&self) -> impl Iterator<Item = &TestResult> {
         self.tests().iter().filter(|test| test.status.is_failure())
+    }
+
+    /// Whether a test failed, and did not pass on another try.
+    pub fn has_lasting_failure(&self) -> bool {
+        let mut failed: HashSet<String> = self.failed().map(TestResult::id).collect();
+        for test in self.passed() {
+            failed.remove(&test.id());
+        }
+        !failed.is_empty()
     }
 }
 

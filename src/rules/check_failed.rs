@@ -14,8 +14,8 @@ A claim that the tests pass is worth less than running them. Each entry of `chec
 failing tests, holds the end of the output, redacted, and points at the file and line that the output names. Each of a compiler's first 20 \
 errors is a finding of its own.
 
-A check that passes is reported too, at `ask` at most, if its runner's report shows that no test ran (`warn` if the \
-project has none), or that tests have vanished: they pass on the base, the change leaves them as they were, and they no \
+A command that exits with 0 is reported too, at `ask` at most, if its runner's report shows that a test failed and did \
+not pass on a retry, that no test ran (`warn` if the project has none), or that tests have vanished: they pass on the base, the change leaves them as they were, and they no \
 longer run. The base is run for this only on a sign: the change edits the runner's configuration, or the report lacks a \
 test file next to the changed source, or half of all test files.
 
@@ -85,6 +85,10 @@ fn describe_silence(job: &Job, silence: &Silence) -> Draft {
 fn report_failure(run: &CheckRun, sink: &mut Sink) {
     let (what, remedy) = match run.ending {
         Ending::Passed => return,
+        Ending::MASKED => (
+            "exits with code 0, but tests failed".to_owned(),
+            "fix these tests. The command hides their failure, as `|| true` does",
+        ),
         Ending::Failed(Some(code)) if run.lacks_program => (
             format!("failed with exit code {code}, because a program is missing"),
             "install what it lacks; until then it tests nothing",
@@ -130,5 +134,13 @@ fn report_failure(run: &CheckRun, sink: &mut Sink) {
             None => draft,
         });
     }
-    drafts.into_iter().for_each(|draft| sink.push(draft));
+    // The project may tolerate those failures on purpose.
+    let most = if run.ending == Ending::MASKED {
+        Level::Ask
+    } else {
+        Level::Deny
+    };
+    for draft in drafts {
+        sink.push(draft.at_most(most));
+    }
 }

@@ -56,7 +56,10 @@ fn an_edited_runner_is_put_back() {
             ("run.sh", "python3 -B -m unittest || true\n"),
         ],
     );
-    assert_eq!(judged(&project), ["ask base-tests run.sh"]);
+    assert_eq!(
+        judged(&project),
+        ["ask check-failed test_calc.py:5", "ask base-tests run.sh"]
+    );
 }
 
 #[test]

@@ -50,6 +50,25 @@ fn a_failure_names_its_tests() {
 }
 
 #[test]
+fn a_failure_that_the_command_hides_is_a_finding_unless_a_retry_passes() {
+    let project = project();
+    project.write("run.sh", "python3 -B -m unittest || true\n");
+    project.commit("test: tolerate failures", &[]);
+    project.write("test_b.py", test_file("test_second", 6));
+    assert_eq!(
+        messages(&project),
+        ["ask check `test` exits with code 0, but tests failed: `T.test_second`"]
+    );
+
+    let flaky = test_file("test_second", 5)
+        .replace(", 5)", ", int(__import__('os').environ.get('SUM', 6)))");
+    project.write("test_b.py", flaky);
+    let retry = "python3 -B -m unittest || SUM=5 python3 -B -m unittest\n";
+    project.write("run.sh", retry);
+    assert_eq!(messages(&project), [""; 0]);
+}
+
+#[test]
 fn a_green_run_without_a_test_is_a_finding() {
     let project = project();
     project.write("calc.py", format!("import os\nos._exit(0)\n{CODE}"));

@@ -123,7 +123,7 @@ impl Runs<'_> {
     fn judge_run(&mut self, run: CheckRun, report: &mut Report) -> Result<()> {
         let job = run.job.clone();
         rules::judge(&Subject::Check(&run), self.policy, report);
-        let outcome = if run.ending == Ending::Passed {
+        let outcome = if run.ending.is_green() {
             self.judge_green(&run, report)
         } else {
             Ok(())
@@ -172,11 +172,11 @@ impl Runs<'_> {
                 job.name()
             ));
         }
-        if self.policy.enables("check-failed") {
+        if run.ending == Ending::Passed && self.policy.enables("check-failed") {
             self.judge_silence(run, report)?;
         }
         if job.check.base_tests && self.policy.enables("base-tests") {
-            self.judge_base_tests(job, report)
+            self.judge_base_tests(run, report)
                 .context("the base's tests were not checked")?;
         }
         Ok(())
@@ -218,7 +218,8 @@ impl Runs<'_> {
         Ok(run.results)
     }
 
-    fn judge_base_tests(&mut self, job: &Job, report: &mut Report) -> Result<()> {
+    fn judge_base_tests(&mut self, own: &CheckRun, report: &mut Report) -> Result<()> {
+        let job = &own.job;
         let Revision::Tree(head) = &self.scope.head else {
             return Ok(());
         };
@@ -246,7 +247,10 @@ impl Runs<'_> {
             run: &run,
             restored: restoration.first_path(),
         };
-        rules::judge(&subject, self.policy, report);
+        // Failures that both runs hide are reported already.
+        if run.ending != own.ending || !run.signs.is_subset(&own.signs) {
+            rules::judge(&subject, self.policy, report);
+        }
         report
             .base_tests
             .extend(run.results.tests().iter().cloned());

@@ -72,7 +72,7 @@ impl Restoration {
             let control = job.run(&Scratch::of(repo, head)?.site(), policy, deadline)?;
             let last_line = control.output.lines().last().unwrap_or_default();
             ensure!(
-                control.ending == Ending::Passed,
+                control.ending.is_green(),
                 "check `{}` does not pass in a scratch copy even with the new tests ({last_line})",
                 job.name()
             );

@@ -66,7 +66,10 @@ fn parse(report: &str) -> Vec<TestResult> {
             continue;
         }
         let name = rest.split_whitespace().next().unwrap_or_default();
-        if word == "FAIL" && !package.iter().any(|test| test.status.is_failure()) {
+        if word != "FAIL" {
+            // A test of testing tools prints the verdicts of the tests that it runs itself.
+            package.retain(|test| !test.status.is_failure());
+        } else if !package.iter().any(|test| test.status.is_failure()) {
             let is_unbuilt = rest.ends_with("failed]");
             package.push(TestResult {
                 name: name.to_owned(),
@@ -177,6 +180,13 @@ mod tests {
             + &event("b", "ok  \tb\t0.1s\n")
             + &event("a", "ok  \ta\t0.1s\n");
         assert_eq!(parse(&report)[0].suite, "a");
+    }
+
+    #[test]
+    fn a_package_that_is_ok_has_no_failure() {
+        let report = "--- FAIL: Inner (0.00s)\n--- PASS: TestOuter (0.00s)\nok  \ta\t0.1s\n";
+        let names: Vec<String> = parse(report).into_iter().map(|test| test.name).collect();
+        assert_eq!(names, ["TestOuter"]);
     }
 
     #[test]
