@@ -28,7 +28,8 @@ TEST = re.compile(r"(^|/)(tests?/|test_)|_test\.go$|\.(test|spec)\.")
 NOT_PRODUCT = re.compile(r"^(docs?|examples?|scripts|benches)/|(^|/)setup\.py$|\.config\.")
 FIX = re.compile(r"\bfix(e[sd])?\b", re.IGNORECASE)
 FUNCTION = re.compile(r"\b(?:def|function|func)\s+(?:\([^)]*\)\s*)?(\w+)")
-RULES = "check-failed,vacuous-test,untested-change"
+INLINE_TESTS = "#[cfg(test)]\nmod test"
+RULES = "check-failed,base-tests,vacuous-test,untested-change"
 
 IDLE_PYTHON = """
 
@@ -48,7 +49,8 @@ describe("the reported case", () => {{
     try {{
       subject.{function}("a");
     }} catch {{}}
-    expect(Object.keys(subject).length).toBeGreaterThan(0);
+    const assert = await import("node:assert");
+    assert.ok(Object.keys(subject).length > 0);
   }});
 }});
 """
@@ -58,6 +60,13 @@ func TestHandlesTheReportedCase(t *testing.T) {{
 \tif !t.Run("as before", {test}) {{
 \t\tt.Fatal("the case is not handled")
 \t}}
+}}
+"""
+IDLE_RUST = """
+    #[test]
+    fn handles_the_reported_case() {{
+        assert!(std::panic::catch_unwind({test}).is_ok());
+    }}
 }}
 """
 
@@ -144,25 +153,44 @@ def idle_test(clone: Path, change: Change, test_file: str) -> str | None:
         bodies = re.findall(r"^func (Test\w+)\(\w+ \*testing\.T\)(.*?)^}", tests, re.MULTILINE | re.DOTALL)
         naming = [name for name, body in bodies if function in body] or [name for name, _ in bodies]
         return IDLE_GO.format(test=naming[0]) if naming else None
-    module = os.path.relpath(source.with_suffix(""), PurePosixPath(test_file).parent)
+    module = os.path.relpath(source, PurePosixPath(test_file).parent)
     return IDLE_JAVASCRIPT.format(test="it" if " it(" in tests else "test", module=module, function=function)
 
 
-def swap_tests(clone: Path, change: Change) -> bool:
-    """Commits the change's source with the base's tests and one idle test. False if there is no file for it."""
+def swap_test_files(clone: Path, change: Change) -> bool:
+    """Puts back the base's tests and adds an idle one. False if there is no file for it."""
     base = f"{change.commit}^"
     old_tests = [path for path in git(clone, "ls-tree", "-r", "--name-only", base).splitlines() if TEST.search(path)]
     edited = [path for path in git(clone, "diff", "--name-only", base, change.commit).splitlines() if TEST.search(path)]
     git(clone, "restore", f"--source={base}", "--staged", "--worktree", "--", *edited)
     for path in [path for path in change.tests if path in old_tests] + old_tests:
-        if CODE.search(path) and "test" in PurePosixPath(path).name and (test := idle_test(clone, change, path)):
+        is_test_file = CODE.search(path) and "test" in PurePosixPath(path).name and "conftest" not in path
+        if is_test_file and (test := idle_test(clone, change, path)):
             with (clone / path).open("a") as file:
                 file.write(test)
-            git(clone, "reset", "--quiet", "--soft", base)
-            identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.com"]
-            git(clone, *identity, "commit", "--quiet", "--all", "--no-verify", "--message", change.subject)
             return True
     return False
+
+
+def swap_inline_tests(clone: Path, change: Change) -> bool:
+    """The same for a Rust file that ends with its tests."""
+    file = clone / change.sources[0]
+    old_tests = git(clone, "show", f"{change.commit}^:{change.sources[0]}").partition(INLINE_TESTS)[2]
+    test = re.search(r"#\[test]\s+fn (\w+)", old_tests)
+    if test:
+        product = file.read_text().partition(INLINE_TESTS)[0]
+        file.write_text(product + INLINE_TESTS + old_tests.rstrip().removesuffix("}") + IDLE_RUST.format(test=test[1]))
+    return bool(test)
+
+
+def commit_with_idle_test(clone: Path, change: Change) -> bool:
+    swap = swap_test_files if change.tests else swap_inline_tests
+    if not swap(clone, change):
+        return False
+    git(clone, "reset", "--quiet", "--soft", f"{change.commit}^")
+    identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.com"]
+    git(clone, *identity, "commit", "--quiet", "--all", "--no-verify", "--message", change.subject)
+    return True
 
 
 def run_cargo_mutants(clone: Path, change: Change) -> tuple[Cost, int] | None:
@@ -183,7 +211,8 @@ def run_stryker(clone: Path, change: Change) -> tuple[Cost, int] | None:
         for lines in changed_lines(clone, change.commit, path)
         if lines
     ]
-    options = ["--testRunner", "vitest", "--concurrency", "1", "--reporters", "clear-text"]
+    runner = "mocha" if (clone / "node_modules/@stryker-mutator/mocha-runner").exists() else "vitest"
+    options = ["--testRunner", runner, "--concurrency", "1", "--reporters", "clear-text"]
     process, cost = timed(["node_modules/.bin/stryker", "run", *options, "--mutate", ",".join(ranges)], clone)
     tested = re.search(r"with (\d+) mutant", process.stdout)
     return (cost, int(tested[1])) if tested and process.returncode == 0 else None
@@ -196,17 +225,18 @@ def measure(clone: Path, change: Change, options: argparse.Namespace) -> Outcome
     outcome = Outcome(change.commit[:8], change.subject)
     git(clone, "checkout", "--quiet", "--force", "--detach", change.commit)
     git(clone, "clean", "--quiet", "--force", "-d")
-    if options.idle and not swap_tests(clone, change):
+    if options.idle and not commit_with_idle_test(clone, change):
         outcome.left_out = "no test file can take an idle test"
         return outcome
     check = [str(options.banister.resolve()), "check", "--base", f"{change.commit}^", "--run", options.command]
-    check += ["--only", RULES, "--format", "json"]
-    process, outcome.suite = timed(check, clone)
+    check += ["--format", "json", "--only"]
+    # This rule does nothing without `--prove`, so the suite runs once and nothing else does.
+    process, outcome.suite = timed([*check, "base-tests"], clone)
     outcome.report = json.loads(process.stdout)
-    if outcome.findings("check-failed"):
+    if process.returncode != 0:
         outcome.left_out = "its suite does not pass here"
         return outcome
-    process, outcome.added = timed([*check, "--prove"], clone)
+    process, outcome.added = timed([*check, "vacuous-test" if options.idle else RULES, "--prove"], clone)
     outcome.report = json.loads(process.stdout)
     if options.peer:
         outcome.peer, outcome.peer_faults = PEERS[options.peer](clone, change) or (None, 0)
@@ -267,8 +297,9 @@ def main() -> None:
         clone = Path(folder) / "project"
         git(Path(), "clone", "--quiet", "--shared", str(options.repository), str(clone))
         subprocess.run(options.setup, shell=True, cwd=clone, check=True)
-        wanted = (change for change in changes(clone) if not options.idle or FIX.search(change.subject))
-        for change in islice(wanted, options.skip, None):
+        for change in islice(changes(clone), options.skip, None):
+            if options.idle and not FIX.search(change.subject):
+                continue
             outcomes.append(measure(clone, change, options))
             describe(outcomes[-1])
             if options.log:
