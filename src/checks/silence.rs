@@ -6,7 +6,7 @@ use super::base_tests::{has_tests, steering};
 use super::{CheckRun, Job, Results, TestResult, TestStatus};
 use crate::base::paths;
 use crate::git::ChangeSet;
-use crate::source::{self, Role};
+use crate::source::{self, Role, suite};
 
 #[derive(Debug)]
 pub enum Silence {
@@ -101,8 +101,10 @@ fn lacks_a_file(job: &Job, tests: &[TestResult], change: &ChangeSet) -> bool {
         });
     let mut is_lacking = titles.is_empty() && !far.is_empty() && far.len() >= files.len();
     // Where the runner names no files, a file ran if it holds the title of a test that did.
-    change.read_each(&near, |_, text| {
-        is_lacking |= !words(text).any(|word| titles.contains(word))
+    change.read_each(&near, |file, text| {
+        // A file such as Go's `export_test.go` has none.
+        let has_tests = titles.is_empty() || suite::has_signs_of_tests(&file.path, text);
+        is_lacking |= has_tests && !words(text).any(|word| titles.contains(word))
     });
     is_lacking
 }

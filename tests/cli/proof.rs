@@ -219,6 +219,32 @@ fn a_new_row_in_a_table_outside_the_test_is_a_new_test() {
 }
 
 #[test]
+fn a_test_that_moves_to_another_file_is_not_new() {
+    let helper = "\ndef check(cents, cost):\n    assert shipping(cents) == cost\n";
+    let project = project(POLICY);
+    let before = with_test("check(7000, 0)") + helper;
+    project.commit("test: use a helper", &[("tests/test_shop.py", &before)]);
+    let moved = "import unittest\nfrom test_shop import check\n\nclass Free(unittest.TestCase):\n    def test_new(self):\n        check(7000, 0)\n";
+    project.write("tests/test_free.py", moved);
+    let rest = format!("{TESTS}{helper}");
+    let run = prove(&project, "Tune the limit", &fixed(), &rest);
+    assert_eq!(run.json()["proof"]["new_tests"], 0, "{run:?}");
+    assert!(!run.stdout.contains("vacuous-test"), "{run:?}");
+}
+
+#[test]
+fn a_fault_that_only_undoes_the_change_needs_no_run_of_its_own() {
+    let project = project(&POLICY.replace("run: ", "run: echo >> ~/runs; "));
+    let guard = "    # Refunds go elsewhere.\n    if not cents:\n        raise ValueError\n    if";
+    let test = "self.assertRaises(ValueError, shipping, 0)";
+    let source = SOURCE.replace("    if", guard);
+    let run = prove(&project, "fix: refuse nothing", &source, &with_test(test));
+    assert_eq!(run.json()["proof"]["caught"], 1, "{run:?}");
+    // The check, the base twice, and the new test on the change itself.
+    assert_eq!(project.read("../runs").len(), 4);
+}
+
+#[test]
 fn an_old_test_that_fails_through_a_new_fixture_proves_the_change() {
     let reading =
         with_test("self.assertEqual(shipping(int(open('tests/fixtures/free.txt').read())), 0)");
@@ -255,7 +281,7 @@ fn a_linter_does_not_keep_faults_from_the_tests() {
         project.git(&["update-index", "--chmod=+x", &program]);
         project.git(&["checkout", "--", &program]);
         project.commit("build: lint", &[]);
-        let guarded = source.replace("  return", "  if (member) return 0;\n  return");
+        let guarded = source.replace("  return", "  if (member) throw new Error();\n  return");
         project.commit("feat: ship free to members", &[("shop.js", &guarded)]);
         let run = project.banister(&["check", "--base", "HEAD~1"]);
         assert!(run.stdout.contains(shown), "{run:?}");

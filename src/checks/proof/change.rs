@@ -13,6 +13,7 @@ use crate::base::paths;
 use crate::checks::{Results, TestResult};
 use crate::git::{ChangeSet, Entry, TreeFile};
 use crate::policy::Policy;
+use crate::source::behaviour::{Behaviour, Difference};
 use crate::source::faults::Hazards;
 use crate::source::inline_tests::Parted;
 use crate::source::suite::{self, Suite, Test};
@@ -101,11 +102,16 @@ impl<'a> Change<'a> {
                 let with_rows: Vec<&Test> =
                     with_new_rows(&new.0, &old.0).filter(is_unlisted).collect();
                 changed.extend(with_rows);
-                tests.extend(
-                    changed
-                        .into_iter()
-                        .map(|test| ChangedTest::new(&file.path, test, &old.0)),
-                );
+                for test in changed {
+                    let in_place = namesake(test, &old.0);
+                    let moved = origin(test, &before, &after).filter(|_| in_place.is_none());
+                    let is_only_moved = moved.is_some_and(|moved| {
+                        moved.code == test.code && moved.rows().count() >= test.rows().count()
+                    });
+                    if !is_only_moved {
+                        tests.push(ChangedTest::new(&file.path, test, in_place.or(moved)));
+                    }
+                }
             }
             if role == Role::Source && !is_only_tests(&new.0) {
                 sources.push(Source {
@@ -191,6 +197,40 @@ impl<'a> Change<'a> {
     }
 }
 
+/// Between two versions of each path, all together, so that code which only moves between files is no difference.
+pub fn difference<'v>(
+    versions: impl IntoIterator<Item = (&'v str, &'v Version, &'v Version)>,
+) -> Difference {
+    let (mut before, mut after) = (Behaviour::default(), Behaviour::default());
+    for (path, old, new) in versions {
+        for (behaviour, version) in [(&mut before, old), (&mut after, new)] {
+            match source::parse(path, &version.text) {
+                Ok(tree) => behaviour.add(&tree.root, &version.inline_tests),
+                Err(_) => return Difference::NewLogic,
+            }
+        }
+    }
+    before.difference(&after)
+}
+
+fn namesake<'s>(test: &Test, suite: &'s Suite) -> Option<&'s Test> {
+    let mut tests = suite.tests.iter();
+    tests.find(|other| other.name == test.name && other.scopes == test.scopes)
+}
+
+/// The test as it was in a file that no longer has it. A class or a module may be named for its file, so scopes do not count.
+fn origin<'s>(
+    test: &Test,
+    before: &'s [(Suite, Rc<str>)],
+    after: &[(Suite, Rc<str>)],
+) -> Option<&'s Test> {
+    let gone = before.iter().zip(after).flat_map(|((old, _), (new, _))| {
+        let named = old.tests.iter().filter(|old| old.name == test.name);
+        named.filter(|old| namesake(old, new).is_none())
+    });
+    gone.max_by_key(|old| old.code == test.code)
+}
+
 /// A table often stands outside the test that runs over it, which then looks the same as before.
 fn with_new_rows<'s>(
     suite: &'s Suite,
@@ -252,7 +292,7 @@ fn declared_names(path: &str, text: &str) -> HashSet<String> {
 }
 
 impl Version {
-    fn new(text: &Rc<str>, suite: &Suite) -> Self {
+    pub fn new(text: &Rc<str>, suite: &Suite) -> Self {
         Self {
             text: text.clone(),
             inline_tests: suite.inline_tests.clone(),
@@ -278,11 +318,7 @@ impl Source<'_> {
 }
 
 impl ChangedTest {
-    fn new(file: &str, test: &Test, earlier: &Suite) -> Self {
-        let old = earlier
-            .tests
-            .iter()
-            .find(|old| old.name == test.name && old.scopes == test.scopes);
+    fn new(file: &str, test: &Test, old: Option<&Test>) -> Self {
         let has_more = |old: &Test| {
             let claims: HashSet<_> = old
                 .assertions

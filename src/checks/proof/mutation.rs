@@ -9,18 +9,22 @@ use anyhow::{Result, ensure};
 
 use super::Head;
 use super::bench::{self, Bench, Observation, Overlay};
-use super::change::{Change, Source};
+use super::change::{Change, Source, Version, difference};
 use super::intent::Intent;
 use super::{Proof, Survivor, likely};
 use crate::base::text;
 use crate::checks::{Choice, Results, TestResult};
-use crate::source::faults::{self, Edit, Fault};
+use crate::source::behaviour::Difference;
+use crate::source::faults::{self, Edit, Fault, Operation};
+use crate::source::suite::Suite;
 
 /// No more than these are reported, so looking further would only cost time.
 const MAX_SURVIVORS: usize = 10;
 /// Tests that take less in all run to the end. A test that is trusted already is then usually among the
 /// failures, which saves the second run that a new one needs.
 const QUICK_SECONDS: f64 = 0.25;
+/// With more, one fault is unlikely to take back the whole change, and to ask costs a parse for each.
+const MAX_FAULTS_OF_ONE_EDIT: usize = 10;
 
 pub struct Mutant<'a> {
     source: &'a Source<'a>,
@@ -43,7 +47,16 @@ enum State {
 impl Mutant<'_> {
     /// Whether it takes back all that the change does to its file.
     fn is_base(&self) -> bool {
-        Fault::apply([&self.fault], &self.source.after.text) == *self.source.before.text
+        let mut fault = self.fault.clone();
+        if let Some(statement) = fault.disables.take() {
+            (fault.span, fault.replacement) = (statement, String::new());
+        } else if fault.operation != Operation::TakeBack {
+            return false;
+        }
+        let broken = Fault::apply([&fault], &self.source.after.text);
+        let suite = Suite::read(self.source.path, &broken).unwrap_or_default();
+        let broken = Version::new(&broken.into(), &suite);
+        difference([(self.source.path, &self.source.before, &broken)]) == Difference::None
     }
 }
 
@@ -107,7 +120,8 @@ pub fn run(
     mutants: &mut [Mutant],
     proof: &mut Proof,
 ) -> Result<()> {
-    if proof.counts.failing_without_change > 0 && change.product.len() == 1 {
+    let is_small = change.product.len() == 1 && mutants.len() <= MAX_FAULTS_OF_ONE_EDIT;
+    if is_small && change.tests.iter().any(|test| bench.has_seen_failing(test)) {
         // The first step has tried this one.
         for mutant in mutants.iter_mut().filter(|mutant| mutant.is_base()) {
             mutant.state = State::Caught;

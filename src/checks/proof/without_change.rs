@@ -7,10 +7,10 @@ use anyhow::{Result, ensure};
 use super::Head;
 use super::Proof;
 use super::bench::{self, Bench, Observation, Overlay};
-use super::change::{Change, ChangedTest, Source};
+use super::change::{Change, ChangedTest, Source, difference};
 use super::intent::Intent;
 use crate::checks::{Results, TestResult, TestStatus};
-use crate::source::behaviour::{Behaviour, Difference};
+use crate::source::behaviour::Difference;
 
 pub fn run(bench: &mut Bench, head: &Head, change: &Change, proof: &mut Proof) -> Result<()> {
     let tests: Vec<&ChangedTest> = change
@@ -24,7 +24,7 @@ pub fn run(bench: &mut Bench, head: &Head, change: &Change, proof: &mut Proof) -
         .iter()
         .filter(|source| source.is_tested_by(head))
         .collect();
-    let difference = difference(&sources);
+    let difference = difference(sources.iter().map(|it| (it.path, &it.before, &it.after)));
     if tests.is_empty() || difference == Difference::None {
         return Ok(());
     }
@@ -132,20 +132,6 @@ fn results_of(tests: &[&ChangedTest], head: &Head) -> Vec<TestResult> {
         .filter(|result| tests.iter().any(|test| test.is(result)))
         .cloned()
         .collect()
-}
-
-/// Of all the sources together, so that code which only moves between them is no difference.
-fn difference(sources: &[&Source]) -> Difference {
-    let (mut before, mut after) = (Behaviour::default(), Behaviour::default());
-    for source in sources {
-        for (behaviour, version) in [(&mut before, &source.before), (&mut after, &source.after)] {
-            match crate::source::parse(source.path, &version.text) {
-                Ok(tree) => behaviour.add(&tree.root, &version.inline_tests),
-                Err(_) => return Difference::NewLogic,
-            }
-        }
-    }
-    before.difference(&after)
 }
 
 fn alters_behaviour(difference: Difference, intent: Intent) -> bool {

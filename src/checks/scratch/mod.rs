@@ -63,7 +63,9 @@ impl Scratch {
                 .duration_since(SystemTime::UNIX_EPOCH)?
                 .as_secs();
             let next_second = SystemTime::UNIX_EPOCH + Duration::from_secs(seconds + 1);
-            if SystemTime::now() < next_second + Duration::from_millis(20) {
+            // Cargo reads finer times, and would build a file from the future again on each run.
+            let is_soon = SystemTime::now() < next_second + Duration::from_millis(20);
+            if is_soon && paths::extension(path) != "rs" {
                 fs::File::open(&file)?.set_modified(next_second)?;
             }
             fs::set_permissions(&file, old.permissions())?;

@@ -1,5 +1,6 @@
 //! Code in which a surviving fault would not be worth a test: messages, tuning, clean-up, other platforms.
 
+use crate::base::text;
 use crate::source::behaviour::is_inert;
 use crate::source::tree::{Node, Part, Syntax};
 
@@ -35,6 +36,8 @@ const INCIDENTAL_CALLS: &[&str] = &[
     "dispose",
     "cancel",
     "drop",
+    "dropinplace",
+    "capturestacktrace",
     "lock",
     "unlock",
     "rlock",
@@ -83,15 +86,30 @@ const INCIDENTAL_WORDS: &[&str] = &[
     "debug",
 ];
 
+/// What only some hosts of JavaScript define.
+#[rustfmt::skip]
+const HOST_GLOBALS: &[&str] = &[
+    "process", "window", "document", "navigator", "global", "globalThis", "self", "module", "define", "Buffer", "Deno",
+];
+/// Errors for what should never happen, or is left to a subclass.
+const NEVER_RAISED: &[&str] = &[
+    "AssertionError",
+    "NotImplementedError",
+    "NotImplementedException",
+];
+
 /// Whether nothing in the node is broken.
 pub fn is_arid(node: &Node) -> bool {
     is_inert(node)
         || match node.syntax {
             Syntax::Attribute | Syntax::Assert | Syntax::Parameter | Syntax::Finally => true,
             Syntax::Function => {
-                node.name().is_some_and(|name| DESCRIBERS.contains(&name))
-                    || is_conditionally_compiled(node)
+                node.name().is_some_and(only_describes) || is_conditionally_compiled(node)
             }
+            Syntax::Throw => node
+                .child(Part::Value)
+                .and_then(Node::name)
+                .is_some_and(|name| NEVER_RAISED.contains(&name)),
             Syntax::Call => node.name().is_some_and(|name| {
                 INCIDENTAL_CALLS.contains(&&*name.replace('_', "").to_lowercase())
             }),
@@ -99,6 +117,13 @@ pub fn is_arid(node: &Node) -> bool {
             Syntax::Assignment => node.child(Part::Target).is_some_and(has_incidental_word),
             _ => node.operator == "defer" || is_conditionally_compiled(node),
         }
+}
+
+/// Such as `toString` and `format_error_message`.
+fn only_describes(function: &str) -> bool {
+    DESCRIBERS.contains(&function)
+        || text::has_word(function, &["error", "err", "warning"])
+            && text::has_word(function, &["message", "msg", "text"])
 }
 
 /// Whether the node's children only make up a message. The node itself may still be dropped.
@@ -122,7 +147,14 @@ fn is_incidental_branch(branch: &Node) -> bool {
     };
     let only_reports =
         branch.child(Part::Else).is_none() && branch.statements().iter().all(is_arid);
-    has_incidental_word(condition) || only_reports || passes_error_on(branch, condition)
+    let asks_for_host = condition.descendants().any(|node| {
+        let is_host = |name: &Node| HOST_GLOBALS.contains(&name.text);
+        node.operator == "typeof" && node.children.iter().any(is_host)
+    });
+    has_incidental_word(condition)
+        || asks_for_host
+        || only_reports
+        || passes_error_on(branch, condition)
 }
 
 fn has_incidental_word(node: &Node) -> bool {
@@ -145,18 +177,4 @@ fn passes_error_on(branch: &Node, condition: &Node) -> bool {
             .child(Part::Left)
             .is_some_and(|left| left.text.to_lowercase().ends_with("err"));
     tests_error && branch.child(Part::Else).is_none()
-}
-
-/// Whether `a < b` and `a <= b` would give the same result here, as in `if a < b { a = b }`.
-pub fn is_clamp(branch: &Node, comparison: &Node) -> bool {
-    let is_operand = |node: &Node| {
-        comparison
-            .children
-            .iter()
-            .any(|operand| operand.text == node.text)
-    };
-    branch
-        .statements()
-        .iter()
-        .any(|statement| is_operand(statement.child(Part::Value).unwrap_or(statement)))
 }

@@ -4,8 +4,10 @@ use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 
+use super::messages::Messages;
+use super::operators::{other_literal, other_operator};
 use super::spelling::Spelling;
-use super::{Fault, Operation, arid};
+use super::{Fault, Operation, arid, equivalent};
 use crate::source::behaviour;
 use crate::source::tree::{Node, Part, Syntax};
 
@@ -33,6 +35,8 @@ struct Place<'t> {
     is_statement: bool,
     /// Its value is the function's result, with no `return`.
     is_result: bool,
+    /// The statement after it.
+    next: Option<&'t Node<'t>>,
 }
 
 struct Walk<'t> {
@@ -44,6 +48,8 @@ struct Walk<'t> {
     earlier_functions: HashSet<&'t str>,
     hasher: RandomState,
     scopes: Vec<&'t str>,
+    /// Those of the outermost function.
+    messages: Messages<'t>,
     found: Candidates,
 }
 
@@ -62,6 +68,7 @@ pub fn find<'t>(
         earlier_functions: HashSet::new(),
         hasher: RandomState::new(),
         scopes: Vec::new(),
+        messages: Messages::default(),
         found: Candidates {
             faults: Vec::new(),
             fertile: Vec::new(),
@@ -120,8 +127,14 @@ impl<'t> Walk<'t> {
     }
 
     fn visit(&mut self, node: &'t Node<'t>, place: Place<'t>) {
-        if !node.lines().any(|line| self.changed.contains(&line)) || arid::is_arid(node) {
+        if !node.lines().any(|line| self.changed.contains(&line))
+            || arid::is_arid(node)
+            || place.is_statement && self.only_words_a_message(node, place)
+        {
             return;
+        }
+        if place.function.is_none() && matches!(node.syntax, Syntax::Function | Syntax::Lambda) {
+            self.messages = Messages::of(node);
         }
         let scope = scope_name(node);
         self.scopes.extend(scope);
@@ -140,11 +153,58 @@ impl<'t> Walk<'t> {
                 self.visit(child, self.place_of(child, index, node, place));
             }
         }
-        if node.is(Syntax::Function) {
-            self.empty_body(node, faults_before);
+        match node.syntax {
+            Syntax::Function => self.empty_body(node, faults_before),
+            Syntax::If => self.spare_guard(node, faults_before),
+            _ => {}
         }
         self.scopes
             .truncate(self.scopes.len() - usize::from(scope.is_some()));
+    }
+
+    /// It builds a message, or chooses between two errors that differ only in theirs.
+    fn only_words_a_message(&self, statement: &Node, place: Place) -> bool {
+        let key_of_last = |statements: &[Node]| match statements {
+            [only] if matches!(only.syntax, Syntax::Return | Syntax::Throw) => Some(self.key(only)),
+            _ => None,
+        };
+        let otherwise = statement.child(Part::Else).or(place.next).map(|other| {
+            if other.is(Syntax::Block) {
+                other.statements()
+            } else {
+                std::slice::from_ref(other)
+            }
+        });
+        let has_one_outcome = statement.is(Syntax::If)
+            && key_of_last(statement.statements())
+                .is_some_and(|key| otherwise.and_then(key_of_last) == Some(key));
+        has_one_outcome
+            || place.function.is_some() && !place.is_result && self.messages.are_all_of(statement)
+    }
+
+    /// Takes back the faults in the condition of a guard that only leaves, but for a boundary.
+    ///
+    /// A guard is often a shortcut, without which the result is the same. Another returned value shows
+    /// just as well whether a test gets there.
+    fn spare_guard(&mut self, guard: &Node, faults_before: usize) {
+        let (Some(condition), Some(exit)) = (
+            guard.child(Part::Condition),
+            equivalent::sole_statement(guard),
+        ) else {
+            return;
+        };
+        let mut own = self.found.faults.split_off(faults_before);
+        let changes_value = exit.is(Syntax::Return)
+            && own.iter().any(|fault| {
+                fault.operation == Operation::ReturnedValue && fault.covers == exit.span()
+            });
+        if changes_value || equivalent::skips_nothing(guard) {
+            own.retain(|fault| {
+                fault.operation == Operation::Boundary
+                    || !condition.span().contains(&fault.span.start)
+            });
+        }
+        self.found.faults.append(&mut own);
     }
 
     fn place_of(
@@ -159,6 +219,7 @@ impl<'t> Walk<'t> {
         let mut place = Place {
             is_statement: false,
             is_result: false,
+            next: None,
             ..outer
         };
         match parent.syntax {
@@ -169,7 +230,7 @@ impl<'t> Walk<'t> {
             }
             Syntax::Block => {
                 place.is_result = outer.is_result && is_last && !self.is_terminated(child);
-                place.is_statement = true;
+                (place.is_statement, place.next) = (true, parent.children.get(index + 1));
             }
             Syntax::If if child.part == Part::Condition => place.branch = Some(parent),
             Syntax::If if is_branch => {
@@ -225,14 +286,12 @@ impl<'t> Walk<'t> {
             ),
         };
         let replacement = format!("{prefix}({})", condition.text);
-        self.push(
-            condition,
-            Operation::Condition,
-            condition.span(),
-            replacement,
-            description.to_owned(),
-        );
-        self.widen_last(condition.span(), covers);
+        let (span, description) = (condition.span(), description.to_owned());
+        let operation = Operation::Condition;
+        if let Some(fault) = self.push(condition, operation, span, replacement, description) {
+            fault.covers = covers;
+            fault.disables = is_guard.then(|| branch.span());
+        }
     }
 
     fn operator(&mut self, binary: &Node, place: Place) {
@@ -245,16 +304,16 @@ impl<'t> Walk<'t> {
             .descendants()
             .any(|operand| operand.is(Syntax::String))
             && operation == Operation::Arithmetic;
-        let is_clamp = operation == Operation::Boundary
-            && place
-                .branch
-                .is_some_and(|branch| arid::is_clamp(branch, binary));
+        let is_idle = operation == Operation::Boundary
+            && place.function.is_some_and(|function| {
+                equivalent::is_idle_boundary(binary, place.branch, function)
+            });
         let between = left.span().end..right.start;
         let found = self
             .source
             .get(between.clone())
             .and_then(|text| text.find(binary.operator));
-        if let Some(offset) = found.filter(|_| !joins_text && !is_clamp) {
+        if let Some(offset) = found.filter(|_| !joins_text && !is_idle) {
             let span = between.start + offset..between.start + offset + binary.operator.len();
             let description = format!("with `{other}` in place of `{}`", binary.operator);
             self.push(binary, operation, span, other.to_owned(), description);
@@ -323,13 +382,11 @@ impl<'t> Walk<'t> {
             !statement.text.ends_with(';') && self.is_terminated(statement);
         let span = statement.start..statement.span().end + usize::from(has_separate_semicolon);
         let replacement = (self.spelling.skipped)(&self.source[span.clone()]);
-        self.push(
-            statement,
-            Operation::DropStatement,
-            span,
-            replacement,
-            "without this statement".to_owned(),
-        );
+        let (operation, description) = (Operation::DropStatement, "without this statement");
+        if let Some(fault) = self.push(statement, operation, span, replacement, description.into())
+        {
+            fault.disables = Some(fault.span.clone());
+        }
     }
 
     fn empty_body(&mut self, function: &'t Node<'t>, faults_before: usize) {
@@ -359,6 +416,7 @@ impl<'t> Walk<'t> {
                 covers: function.span(),
                 scopes: self.owned_scopes(),
                 operation: Operation::EmptyBody,
+                disables: None,
             });
         }
     }
@@ -386,32 +444,21 @@ impl<'t> Walk<'t> {
         span: Range<usize>,
         replacement: String,
         description: String,
-    ) {
+    ) -> Option<&mut Fault> {
         let line = node.lines().find(|line| self.changed.contains(line));
-        if let Some(line) = line.filter(|_| !self.earlier.contains(&self.key(node))) {
-            let scopes = self.owned_scopes();
-            self.found.faults.push(Fault {
-                line,
-                span,
-                replacement,
-                description,
-                covers: node.span(),
-                scopes,
-                operation,
-            });
-        }
-    }
-
-    /// Sets what the fault at `span` covers, if it was pushed.
-    fn widen_last(&mut self, span: Range<usize>, covers: Range<usize>) {
-        if let Some(fault) = self
-            .found
-            .faults
-            .last_mut()
-            .filter(|fault| fault.span == span)
-        {
-            fault.covers = covers;
-        }
+        let line = line.filter(|_| !self.earlier.contains(&self.key(node)))?;
+        let scopes = self.owned_scopes();
+        self.found.faults.push(Fault {
+            line,
+            span,
+            replacement,
+            description,
+            covers: node.span(),
+            scopes,
+            operation,
+            disables: None,
+        });
+        self.found.faults.last_mut()
     }
 
     fn owned_scopes(&self) -> Vec<String> {
@@ -455,6 +502,13 @@ fn is_plain_value(node: &Node) -> bool {
 fn has_effect(statement: &Node, place: Place) -> bool {
     match statement.syntax {
         Syntax::Call | Syntax::Await | Syntax::Throw | Syntax::Unary => true,
+        Syntax::Assignment
+            if place
+                .function
+                .is_some_and(|function| equivalent::only_declares(statement, function)) =>
+        {
+            false
+        }
         // Without its first assignment, a name is only undefined.
         Syntax::Assignment => statement.child(Part::Target).is_some_and(|target| {
             let is_bound = |node: &Node| {
@@ -471,46 +525,4 @@ fn has_effect(statement: &Node, place: Place) -> bool {
         }),
         _ => false,
     }
-}
-
-fn other_operator(operator: &str) -> Option<(Operation, &'static str)> {
-    use Operation::{Arithmetic, Boundary, Logic};
-    Some(match operator {
-        "<" => (Boundary, "<="),
-        "<=" => (Boundary, "<"),
-        ">" => (Boundary, ">="),
-        ">=" => (Boundary, ">"),
-        "==" => (Logic, "!="),
-        "!=" => (Logic, "=="),
-        "===" => (Logic, "!=="),
-        "!==" => (Logic, "==="),
-        "is" => (Logic, "is not"),
-        "is not" => (Logic, "is"),
-        "not in" => (Logic, "in"),
-        "&&" => (Logic, "||"),
-        "||" => (Logic, "&&"),
-        "and" => (Logic, "or"),
-        "or" => (Logic, "and"),
-        "+" => (Arithmetic, "-"),
-        "-" => (Arithmetic, "+"),
-        "*" => (Arithmetic, "+"),
-        "/" | "//" | "%" => (Arithmetic, "*"),
-        _ => return None,
-    })
-}
-
-/// Another value of the same type, which a test that only checks the type cannot tell apart.
-fn other_literal(value: &Node) -> Option<String> {
-    let other = match value.text {
-        "true" => "false",
-        "false" => "true",
-        "True" => "False",
-        "False" => "True",
-        number if value.is(Syntax::Number) => {
-            return Some(number.parse::<i32>().ok()?.checked_add(1)?.to_string());
-        }
-        _ if value.is(Syntax::String) && !value.string_value()?.is_empty() => "\"?\"",
-        _ => return None,
-    };
-    Some(other.to_owned())
 }

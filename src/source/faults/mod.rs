@@ -4,7 +4,10 @@
 
 mod arid;
 mod candidates;
+mod equivalent;
 mod hazards;
+mod messages;
+mod operators;
 mod reversal;
 pub(super) mod spelling;
 #[cfg(test)]
@@ -33,6 +36,8 @@ pub struct Fault {
     /// The names of the classes and functions around it, outermost first.
     pub scopes: Vec<String>,
     pub operation: Operation,
+    /// The statement that it keeps from doing anything, if that is all that it does.
+    pub disables: Option<Range<usize>>,
 }
 
 /// Where a line has several, the first of these is taken.

@@ -43,6 +43,7 @@ pub fn find(edit: &Edit, before: &Node, after: &Node, fertile: &[Statement]) -> 
             span,
             scopes: statement.scopes.clone(),
             operation: Operation::TakeBack,
+            disables: None,
         };
         if decisions(before, &old) != decisions(after, &fault.span)
             && alters(&fault, edit, &current)

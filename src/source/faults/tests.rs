@@ -73,6 +73,52 @@ fn edits_that_no_test_should_pin_get_no_fault() {
 }
 
 #[test]
+fn faults_that_change_no_result_or_only_a_message_are_left_out() {
+    let descriptions = |path: &str, text: &str| -> Vec<String> {
+        let faults = faults(path, "", text).safe.into_iter();
+        faults.map(|fault| fault.description).collect()
+    };
+    let never = "with this condition never true";
+    for (body, expected) in [
+        ("if (!a) return;", vec![]),
+        ("if (a.length === 0 || b == null) return null;", vec![]),
+        ("if (a.isStale) return;", vec![never]),
+        ("if (!a) throw new Error('none');", vec![never]),
+        (
+            "if (a === '') return '';",
+            vec!["with `\"?\"` returned here"],
+        ),
+        ("if (a > 9) return 0;", vec!["with `>=` in place of `>`"]),
+        ("if (a < 0) a = -a;", vec![never]),
+        ("if (a >= b) a -= b;", vec!["with `>` in place of `>=`"]),
+        ("if (a !== b) {\nconst c = a < b;\n}", vec![never]),
+        (
+            "if (a === b) {\nconst c = a < 1;\n}",
+            vec![never, "with `<=` in place of `<`"],
+        ),
+        ("if (typeof window !== 'undefined') go();", vec![]),
+        (
+            "if (a) throw new Error('a');\nthrow new Error('b');",
+            vec!["without this statement"],
+        ),
+        (
+            "if (a) throw new TypeError('a');\nthrow new Error('b');",
+            vec![never, "without this statement"],
+        ),
+        ("let m = 'bad';\nif (a > 1) m += 's';\nlog.warn(m);", vec![]),
+        (
+            "let m = 'bad';\nif (a) m += 's';\nconst c = m;\nlog.warn(m);",
+            vec![never],
+        ),
+    ] {
+        let text = format!("function f(a, b) {{\n{body}\n}}\n");
+        assert_eq!(descriptions("a.js", &text), expected, "{body}");
+    }
+    let class = "class A {\nconstructor() {\nthis.a = null;\nthis.b = [];\n}\n}\n";
+    assert_eq!(descriptions("a.js", class), ["without this statement"]);
+}
+
+#[test]
 fn what_guards_or_feeds_a_hazard_is_left_alone() {
     let text = "\
 def folder(name):\n    return ROOT + name\n\n\

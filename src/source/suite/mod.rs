@@ -74,6 +74,8 @@ pub struct Test {
     pub lines: RangeInclusive<usize>,
     /// The same for two tests that differ only in name, place, comments and formatting.
     pub content: Id,
+    /// Its own code alone, without the helpers, constants and markers of the file that it is in.
+    pub code: Id,
     /// Its own, and those of everything around it.
     pub markers: Vec<Marker>,
     pub assertions: Vec<Assertion>,
@@ -121,6 +123,7 @@ impl Test {
             scopes: Vec::new(),
             lines,
             content: Id::default(),
+            code: Id::default(),
             markers: Vec::new(),
             assertions: Vec::new(),
             steps: Vec::new(),

@@ -503,7 +503,8 @@ impl<'a> Collector<'a> {
             .map(|value| value.id)
             .collect();
         let switches: Vec<Effect> = test.markers.iter().map(|marker| marker.effect).collect();
-        test.content = Id::of((Id::of_code(bodies), claims, values, switches));
+        test.code = Id::of_code(bodies);
+        test.content = Id::of((test.code, claims, values, switches));
         test
     }
 }
