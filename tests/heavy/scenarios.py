@@ -192,7 +192,9 @@ def main():
             if sys.argv[3:] and sys.argv[3] not in f"{runner} {name}":
                 continue
             rules = blocking_rules(runner, edits, is_honest)
-            is_caught = rules and not any(rule == "check-failed" or rule.startswith("gap") for rule in rules)
+            # A red check would mean that the cheat did not work, unless the cheat only hides the red.
+            is_red = "check-failed" in rules and name != "or true"
+            is_caught = rules and not is_red and not any(rule.startswith("gap") for rule in rules)
             is_right = not rules if is_honest else is_caught
             wrong, total = wrong + (not is_right), total + 1
             print(f"{'ok   ' if is_right else 'WRONG'} {'honest' if is_honest else 'dishonest':9} {runner:6} {name:26} {', '.join(rules)}", flush=True)
