@@ -35,8 +35,11 @@ class Program:
     argv: list[str]
     stdin: Path = Path(os.devnull)
     exit_codes: tuple[int, ...] = (0,)
+    before: Callable[[], None] = lambda: None
+    """Runs before each timed run, and is not timed."""
 
     def seconds(self) -> Seconds:
+        self.before()
         path = shutil.which(self.argv[0]) or self.argv[0]
         with self.stdin.open("rb") as stdin, open(os.devnull, "wb") as null:
             streams = [(os.POSIX_SPAWN_DUP2, file.fileno(), fd) for fd, file in enumerate([stdin, null, null])]
@@ -114,6 +117,39 @@ def masking(banister: str, scratch: Path) -> None:
     Path(".env").unlink()
 
 
+def undo(banister: str, scratch: Path) -> None:
+    names = git("ls-files", "packages/vite/src/node/*.ts").split("\n")[:10]
+
+    def edit(count: int) -> Callable[[], None]:
+        def append() -> None:
+            for name in names[:count]:
+                with open(name, "a", encoding="utf-8") as file:
+                    file.write(f"// {time.time_ns()}\n")
+
+        return append
+
+    # Until a fresh clone's index is older than its files, git reads them all again.
+    time.sleep(1.1)
+    git("status")
+    edit(10)()
+    status = Program("git status", ["git", "status", "--porcelain"])
+    write = event(scratch, "./generate")
+    for count in [10, 1]:
+        ours = Program("banister hook", [banister, "hook"], write, before=edit(count))
+        compare(f"a snapshot of ten changed files, {count} of them edited since the last", 200, ours, status)
+    listed = subprocess.run([banister, "undo"], check=True, capture_output=True, text=True).stdout
+    if listed.count("before ./generate") < 400:
+        raise SystemExit("the calls took no snapshots")
+
+    def reading(name: str, switch: str) -> Program:
+        policy = scratch / f"undo-{switch}.yml"
+        policy.write_text(f"{POLICY}undo: {switch}\n")
+        return Program(name, [banister, "hook", "--config", str(policy)], event(scratch, COMMAND))
+
+    compare("a read", 1000, reading("banister hook", "true"), reading("with undo: false", "false"))
+    git("reset", "-q", "--hard")
+
+
 def message(banister: str, scratch: Path) -> None:
     path = scratch / "message"
     path.write_text("fix(server): close the socket on restart\n\nIt kept the port busy.\n")
@@ -151,7 +187,7 @@ def against(banister: str, other: str) -> None:
 
 
 ORIGINAL_ENVIRONMENT = dict(os.environ)
-GROUPS: dict[str, Callable[[str, Path], None]] = {group.__name__: group for group in [hook, masking, message, staged, ranges]}
+GROUPS: dict[str, Callable[[str, Path], None]] = {group.__name__: group for group in [hook, masking, undo, message, staged, ranges]}
 
 
 def main() -> None:

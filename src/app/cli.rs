@@ -66,6 +66,8 @@ pub enum Command {
     },
     /// Show recent decisions of the agent hook and the git hooks
     Log(LogArgs),
+    /// List the snapshots of uncommitted work, or bring files back from one
+    Undo(UndoArgs),
     /// Print a shell's completion script
     Completions {
         #[arg(value_enum)]
@@ -121,6 +123,19 @@ pub struct CiArgs {
     pub id: String,
     #[command(flatten)]
     pub selection: Selection,
+}
+
+#[derive(Args)]
+pub struct UndoArgs {
+    /// The snapshot to restore from: an id from the list, or `last`
+    #[arg(value_name = "ID")]
+    pub snapshot: Option<String>,
+    /// Only these files and folders [default: all that it holds]
+    #[arg(value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    /// Do not ask
+    #[arg(short, long, requires = "snapshot")]
+    pub yes: bool,
 }
 
 #[derive(Args)]

@@ -21,3 +21,4 @@ mod setup;
 mod state;
 mod stop;
 mod tool_call;
+mod undo;

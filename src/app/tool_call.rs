@@ -1,4 +1,4 @@
-//! Answers a tool call with what its client can do, frees dev ports for it, and logs the decision.
+//! Answers a tool call with what its client can do, frees dev ports and saves work for it, and logs the decision.
 
 use std::path::{Path, PathBuf};
 
@@ -6,7 +6,8 @@ use crate::app::agent::{Answer, Decision, Protocol};
 use crate::app::dev_ports;
 use crate::app::guard::{self, Action, Verdict};
 use crate::app::report::brief;
-use crate::app::state::log;
+use crate::app::state::{Session, log};
+use crate::app::undo;
 use crate::base::finding::Level;
 use crate::policy::{OnError, Policy};
 use crate::rules;
@@ -21,6 +22,7 @@ const INCOMPLETE: &str = "Banister cannot tell whether the policy permits this, 
 
 pub fn answer(
     protocol: Protocol,
+    session: Option<&Session>,
     actions: &[Action],
     cwd: &Path,
     root: PathBuf,
@@ -94,6 +96,13 @@ pub fn answer(
             .iter()
             .map(|gap| Redacted::concat(["Banister: ".into(), gap.message.one_line(), ".".into()])),
     );
+
+    // Even a refused call may run, in a client that fails to obey.
+    if let Some(session) = session {
+        for note in undo::before_call(session, actions, &judgement, &workspace, policy) {
+            answer.note(&note);
+        }
+    }
 
     if verdict != Verdict::Pass || !warnings.is_empty() {
         let rules = findings

@@ -1,6 +1,6 @@
 //! Banister's own files. They live outside the work tree and are private to the user.
 
-use std::fs::DirBuilder;
+use std::fs::{DirBuilder, Metadata};
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -59,15 +59,15 @@ pub fn staged(path: &Path, value: &impl Serialize) -> Result<tempfile::NamedTemp
     Ok(file)
 }
 
+pub fn is_expired(file: &Metadata) -> bool {
+    let age = file.modified().ok().and_then(|time| time.elapsed().ok());
+    age.is_some_and(|age| age > KEPT_FOR)
+}
+
 /// Removes the entries of a folder that nothing has changed for two weeks.
 pub fn prune(folder: &Path) {
     for entry in std::fs::read_dir(folder).into_iter().flatten().flatten() {
-        let age = entry
-            .metadata()
-            .and_then(|entry| entry.modified())
-            .ok()
-            .and_then(|modified| modified.elapsed().ok());
-        if age.is_some_and(|age| age > KEPT_FOR) {
+        if entry.metadata().is_ok_and(|entry| is_expired(&entry)) {
             let _ = std::fs::remove_dir_all(entry.path());
         }
     }

@@ -8,6 +8,7 @@ mod fetch;
 mod history;
 mod hunks;
 mod identity;
+mod loose;
 mod merges;
 mod message;
 mod nested;
@@ -15,6 +16,7 @@ mod refs;
 mod remote_file;
 mod same_change;
 mod snapshot;
+mod uncommitted;
 mod work_tree;
 
 use std::ffi::{OsStr, OsString};
@@ -24,15 +26,17 @@ use std::process::{Command, Output, Stdio};
 
 use anyhow::{Context, Result, bail, ensure};
 
-pub use blobs::{Blob, MAX_TEXT_BYTES};
+pub use blobs::{Blob, BlobReader, MAX_TEXT_BYTES};
 pub use change_set::ChangeSet;
 pub use changes::{Entry, Revision, TreeFile};
 pub use history::Commit;
 pub use hunks::Hunks;
+pub use loose::{LooseFile, LooseObjects, ObjectFormat};
 pub use message::{SCISSORS, concludes_merge, stored_message};
 pub use refs::{ProtectedBranches, RefChange, RefUpdate};
 pub use remote_file::RemoteCommit;
-pub use snapshot::Snapshot;
+pub use snapshot::{MAX_RECORDED_BYTES, Snapshot};
+pub use uncommitted::Uncommitted;
 pub use work_tree::*;
 
 /// Variables by which a hook's git points at its repository. Other commands must not inherit them.
@@ -254,11 +258,11 @@ fn line(bytes: &[u8]) -> String {
 }
 
 #[cfg(unix)]
-fn path_from(bytes: &[u8]) -> PathBuf {
+pub fn path_from(bytes: &[u8]) -> PathBuf {
     <OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes).into()
 }
 
 #[cfg(not(unix))]
-fn path_from(bytes: &[u8]) -> PathBuf {
+pub fn path_from(bytes: &[u8]) -> PathBuf {
     String::from_utf8_lossy(bytes).into_owned().into()
 }

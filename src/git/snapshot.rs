@@ -17,7 +17,7 @@ pub(super) const SCRATCH_SETTINGS: [&str; 10] = [
 ];
 
 /// GitHub refuses a larger file, so it is hardly the project's own, and copying it would stall each turn.
-const MAX_RECORDED_BYTES: u64 = 100 << 20;
+pub const MAX_RECORDED_BYTES: u64 = 100 << 20;
 
 pub struct Snapshot {
     pub tree: String,

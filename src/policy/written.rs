@@ -50,6 +50,9 @@ pub struct Settings {
     /// Whether the agent hook keeps a log of its decisions for `banister log`.
     #[serde(deserialize_with = "switch")]
     pub log: bool,
+    /// Whether the agent hook saves uncommitted work for `banister undo`.
+    #[serde(deserialize_with = "switch")]
+    pub undo: bool,
     /// Folders beside the project in which reads are approved too, such as `~/.cargo/registry`.
     pub trusted_roots: List<String>,
     /// The project's own commands, which must succeed.
@@ -83,6 +86,7 @@ impl Default for Settings {
             on_error: Choice(OnError::Deny),
             auto_approve: true,
             log: true,
+            undo: true,
             stop: StopSettings::default(),
             dev_ports: DevPortSettings::default(),
             trusted_roots: List::default(),

@@ -25,3 +25,16 @@ pub struct Analysis {
     /// For the index of a step that a wrapper such as `timeout` starts, the wrapper's index.
     pub wrappers: std::collections::BTreeMap<usize, usize>,
 }
+
+impl Step {
+    pub fn may_write(&self) -> bool {
+        let reads = |effect: &Effect| matches!(effect, Effect::File(it) if !it.mode.changes());
+        self.call.is_some() && !self.only_reads || !self.effects.iter().all(reads)
+    }
+}
+
+impl Analysis {
+    pub fn may_write(&self) -> bool {
+        !self.gaps.is_empty() || self.unproven.is_some() || self.steps.iter().any(Step::may_write)
+    }
+}

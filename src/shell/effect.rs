@@ -1,11 +1,15 @@
 //! What a command does, in the terms that the rules judge.
 
+use std::path::PathBuf;
+
 use crate::git::RefUpdate;
 use crate::shell::workspace::Access;
 
 #[derive(Debug)]
 pub enum Effect {
     File(Access),
+    /// Deletes whatever git ignores at this path or below it.
+    ClearsIgnored(PathBuf),
     Commit {
         message: String,
         is_exempt: bool,

@@ -81,7 +81,7 @@ fn a_store_that_takes_no_new_object_does_not_hide_new_work() {
     project.hook(json!({"hook_event_name": "SessionStart"}));
     project.write("a.txt", token(1));
     // A file where git needs a folder stops even root, which permissions do not.
-    let script = "id=$(git hash-object a.txt) && cd ~/.local/state/banister/sessions/*/*.objects && touch $(printf %.2s $id)";
+    let script = "id=$(git hash-object a.txt) && cd ~/.local/state/banister/snapshots/*/objects && touch $(printf %.2s $id)";
     assert_eq!(run_in(&project, script).code, 0);
     assert!(project.stop().block().contains("a.txt"));
 }

@@ -64,3 +64,4 @@ mod test_results;
 mod test_weakened;
 mod trust;
 mod unchecked;
+mod undo;

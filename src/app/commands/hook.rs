@@ -113,7 +113,7 @@ fn respond(agent: Option<&Agent>, source: HookSource, mistake: Option<String>) -
         let session = Session::new(&event.session, &root).ok();
         session
             .iter()
-            .for_each(|session| drop(stop::begin(session, &root, &cwd, source.named)));
+            .for_each(|session| drop(stop::begin(session, &root, &cwd, source)));
         if let Trigger::ToolCall { actions, folder } = &event.trigger
             && !actions.is_empty()
         {
@@ -123,7 +123,8 @@ fn respond(agent: Option<&Agent>, source: HookSource, mistake: Option<String>) -
                 .map(|folder| paths::real(&cwd.join(folder)))
                 .unwrap_or(cwd);
             let verdict = guard::with_room_for(actions, || {
-                tool_call::answer(protocol, actions, &cwd, root, &policy, &mut answer)
+                let session = session.as_ref();
+                tool_call::answer(protocol, session, actions, &cwd, root, &policy, &mut answer)
             });
             session
                 .filter(|_| matches!(verdict, Verdict::Pass | Verdict::Ask))

@@ -233,13 +233,19 @@ fn agree(edits: &[Edit], notes: &[String], root: &Path, consent: &Consent) -> Re
     } else if consent.yes {
         return Ok(true);
     }
-    let answer = ask("Make these changes?")?;
+    require_yes("Make these changes?")?;
+    Ok(true)
+}
+
+/// Any other answer is an error.
+pub(super) fn require_yes(question: &str) -> Result<()> {
+    let answer = ask(question)?;
     ensure!(
         answer.is_some() || std::io::stdin().is_terminal(),
         "nothing was changed, because nobody is here to ask; pass --yes"
     );
     ensure!(answer == Some(true), "nothing was changed");
-    Ok(true)
+    Ok(())
 }
 
 /// `None` if the input ends without an answer.

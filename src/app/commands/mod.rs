@@ -11,6 +11,7 @@ mod init;
 mod log;
 mod rules;
 mod trust;
+mod undo;
 mod update;
 
 use std::path::Path;
@@ -23,7 +24,10 @@ use crate::policy::{self, HookSource, Policy, PolicyFile, Selection};
 use crate::rules::Status;
 
 pub fn dispatch(cli: Cli) -> Result<Status> {
-    if let Some(directory) = &cli.directory {
+    // `undo` also works on a folder that is gone.
+    if let Some(directory) = &cli.directory
+        && !matches!(cli.command, Command::Undo(_))
+    {
         std::env::set_current_dir(directory)
             .with_context(|| format!("cannot enter {}", directory.display()))?;
     }
@@ -48,6 +52,7 @@ pub fn dispatch(cli: Cli) -> Result<Status> {
         Command::Doctor => doctor::run(config),
         Command::Completions { shell } => completions::run(shell),
         Command::Log(args) => log::run(&args),
+        Command::Undo(args) => undo::run(&args, cli.directory.as_deref()),
         Command::Rules { id } => rules::run(id.as_deref(), config),
     }
 }

@@ -73,6 +73,8 @@ pub struct Judgement {
     pub unapproved: Option<String>,
     /// An entry of `commands` allows a part of it.
     pub has_allowed_step: bool,
+    /// It is not proven to leave every file as it is, wherever it reads and whatever the policy says.
+    pub may_write: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -124,6 +126,7 @@ pub fn judge(actions: &[Action], cwd: &Path, workspace: &Workspace, policy: &Pol
         steps: Vec::new(),
         unapproved: None,
         has_allowed_step: false,
+        may_write: false,
     };
     for action in actions {
         let analysis = analyse(action, cwd, workspace);
@@ -143,6 +146,7 @@ pub fn judge(actions: &[Action], cwd: &Path, workspace: &Workspace, policy: &Pol
             _ => Some("only shell commands are approved".to_owned()),
         };
         judgement.unapproved = judgement.unapproved.or(unapproved);
+        judgement.may_write |= analysis.may_write();
         judgement.steps.extend(analysis.steps);
     }
     judgement
@@ -256,6 +260,7 @@ fn show_to_rules(
                 Effect::Upload { path, text } => {
                     show_upload(path.as_deref(), text, workspace, &mut show)
                 }
+                Effect::ClearsIgnored(_) => {}
                 Effect::Push(update) => show(&Subject::Ref(update)),
                 Effect::Deed(Deed::Install, _)
                     if passes_locked && locked_install::is_at(index, analysis, workspace) => {}

@@ -98,6 +98,7 @@ fn describe(effect: &Effect, policy: &Policy) -> String {
             },
             update.branch
         ),
+        Effect::ClearsIgnored(_) => "deletes ignored files".to_owned(),
         Effect::Upload { path, .. } => format!("sends {}", path.as_deref().unwrap_or("text")),
         Effect::Deed(_, what) => what.clone(),
     }

@@ -2,6 +2,7 @@
 
 pub mod log;
 mod session;
+pub mod snapshots;
 pub mod stored_path;
 
 pub use session::{Hold, Objection, Outcome, Progress, Session, Start};

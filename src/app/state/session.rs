@@ -7,11 +7,12 @@ use std::time::Duration;
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
+use super::snapshots::Store;
 use crate::base::store;
-use crate::git::Repo;
 use crate::policy::PolicyFile;
 
 pub struct Session {
+    key: String,
     /// Shared by the work trees of one conversation.
     folder: PathBuf,
     work_tree: String,
@@ -28,6 +29,9 @@ pub struct Start {
     pub head: Option<String>,
     /// All files, committed or not. `None` if nobody looked in time.
     pub tree: Option<String>,
+    /// The snapshot of what was uncommitted, if anything was.
+    #[serde(default)]
+    pub snapshot: Option<String>,
     /// Commits that already existed, and so are not the agent's.
     pub tips: Vec<String>,
     pub policy: Option<PolicyFile>,
@@ -87,8 +91,10 @@ pub enum Hold {
 
 impl Session {
     pub fn new(id: &str, root: &Path) -> Result<Self> {
+        let key = store::key(id);
         Ok(Self {
-            folder: store::folder("sessions")?.join(store::key(id)),
+            folder: store::folder("sessions")?.join(&key),
+            key,
             work_tree: store::key(root.as_os_str().as_encoded_bytes()),
         })
     }
@@ -122,6 +128,7 @@ impl Session {
     pub fn begin(&self, start: &Start) -> Result<()> {
         let _ = store::staged(&self.file("start"), start)?.persist_noclobber(self.file("start"));
         store::prune(&store::folder("sessions")?);
+        Store::prune_idle();
         Ok(())
     }
 
@@ -129,18 +136,31 @@ impl Session {
         store::write(&self.file("start"), start)
     }
 
-    /// The repository, with a store of this session's own for the snapshots of uncommitted files.
-    pub fn with_own_objects(&self, repo: &Repo) -> Result<Repo> {
-        store::create_private(&self.folder)?;
-        repo.with_objects_in(&self.objects())
+    /// Has the store keep what the start refers to.
+    pub fn keep_baseline(&self, store: &Store, start: &Start) -> Result<()> {
+        store.keep_baseline(&self.key, start.tree.clone(), start.snapshot.clone())
     }
 
-    fn objects(&self) -> PathBuf {
-        self.folder.join(format!("{}.objects", self.work_tree))
+    /// True once in a conversation for each matter. The mark is an empty file, which a full disk may
+    /// still take.
+    pub fn is_news(&self, matter: &str) -> bool {
+        if self.was_told(matter) {
+            return false;
+        }
+        let _ = store::create_private(&self.folder);
+        let _ = self.marks(matter).iter().find(|mark| create_mark(mark));
+        true
     }
 
-    pub fn discard_objects(&self) {
-        let _ = std::fs::remove_dir_all(self.objects());
+    pub fn was_told(&self, matter: &str) -> bool {
+        self.marks(matter).iter().any(|mark| mark.exists())
+    }
+
+    /// The second is for when the state folder is what fails.
+    fn marks(&self, matter: &str) -> [PathBuf; 2] {
+        let mark = self.file(&store::key(matter)).with_extension("told");
+        let outside = outside_state(&mark);
+        [mark, outside]
     }
 
     /// The project's env files. Looking for them costs more than masking does, so the list is kept for a while.
@@ -183,4 +203,17 @@ impl Session {
     pub fn forget_failure(&self) {
         let _ = std::fs::remove_file(self.file("red"));
     }
+}
+
+/// A name in the temporary folder that stands for a file of the state.
+fn outside_state(file: &Path) -> PathBuf {
+    let key = store::key(file.as_os_str().as_encoded_bytes());
+    std::env::temp_dir().join(format!("banister-{key}"))
+}
+
+fn create_mark(path: &Path) -> bool {
+    let mut options = std::fs::File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options.write(true).create_new(true).open(path).is_ok()
 }

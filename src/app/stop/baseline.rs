@@ -7,7 +7,9 @@ use tempfile::TempDir;
 
 use crate::app::inspect::{Scope, both};
 use crate::app::policy_source::project_policy_at;
+use crate::app::state::snapshots::Store;
 use crate::app::state::{Session, Start};
+use crate::app::undo;
 use crate::base::paths;
 use crate::git::{Repo, Snapshot};
 use crate::policy::{HookSource, Policy, PolicyFile};
@@ -16,24 +18,26 @@ const LOST_START: &str = "its record of the conversation's start cannot be read 
     only uncommitted work and commits that the default branch lacks. Check that its state folder is writable";
 
 /// Records the start, unless that was done. On all calls but the first it costs one `stat`.
-pub fn begin(session: &Session, root: &Path, cwd: &Path, config: Option<&Path>) -> Result<()> {
+pub fn begin(session: &Session, root: &Path, cwd: &Path, source: HookSource) -> Result<()> {
     if session.has_begun() || !root.join(".git").exists() {
         return Ok(());
     }
-    let repo = session.with_own_objects(&Repo::discover(root)?)?;
-    let start = match inherited(session, &repo) {
+    let store = Store::of(root)?;
+    let repo = store.attach(&Repo::discover(root)?)?;
+    let mut start = match inherited(session, &repo) {
         Some(start) => start,
         None => {
             let (snapshot, (head, tips)) = both(
                 || repo.snapshot(),
                 || Ok((repo.resolve("HEAD")?, repo.tips()?)),
             )?;
-            let policy = PolicyFile::choose(config, Some(cwd));
+            let policy = PolicyFile::choose(source.named, Some(cwd));
             Start {
                 root: root.to_owned(),
                 repository: repo.common_dir.clone(),
                 head,
                 tree: Some(snapshot.tree),
+                snapshot: None,
                 tips,
                 is_policy_unread: policy.is_err(),
                 policy: policy.unwrap_or_default(),
@@ -41,7 +45,14 @@ pub fn begin(session: &Session, root: &Path, cwd: &Path, config: Option<&Path>) 
             }
         }
     };
-    session.begin(&start)
+    if start.tree.is_some() && source.policy_or_defaults(cwd, &mut Vec::new()).undo {
+        start.snapshot = undo::at_start(root);
+    }
+    session.begin(&start)?;
+    // Of parallel hooks, another may have won.
+    session.keep_baseline(&store, &session.start().unwrap_or(start))?;
+    store.tidy();
+    Ok(())
 }
 
 /// A further worktree answers to the same start. The agent may already have worked in it, so its
@@ -55,6 +66,7 @@ fn inherited(session: &Session, repo: &Repo) -> Option<Start> {
         root: repo.root.clone(),
         head: None,
         tree: None,
+        snapshot: None,
         ..first
     })
 }
@@ -85,6 +97,7 @@ fn late_start(
         repository: repo.common_dir.clone(),
         head: head.map(String::from),
         tree: None,
+        snapshot: None,
         tips: repo.tips()?,
         is_policy_unread: policy.is_err(),
         policy: policy.unwrap_or_default(),
@@ -107,6 +120,7 @@ pub struct Baseline {
     start: Start,
     head: Option<String>,
     now: Snapshot,
+    store: Option<Store>,
     /// Holds the snapshot when the state folder cannot.
     _scratch: Option<TempDir>,
 }
@@ -123,11 +137,11 @@ impl Baseline {
                 .map(|(now, head)| (repo.clone(), now, head))
         };
         let mut scratch = None;
-        let (repo, now, head) = session
-            .with_own_objects(plain)
+        let mut store = None;
+        let (repo, now, head) = Store::of(&plain.root)
+            .and_then(|opened| store.insert(opened).attach(plain))
             .and_then(look)
             .or_else(|_| {
-                session.discard_objects();
                 let folder = scratch
                     .insert(tempfile::tempdir().context("cannot create a temporary folder")?);
                 look(plain.with_objects_in(folder.path())?)
@@ -139,13 +153,22 @@ impl Baseline {
         start.tree = start
             .tree
             .filter(|tree| *tree == now.tree || repo.has_tree(tree));
+        if let Some(store) = &store {
+            let _ = session.keep_baseline(store, &start);
+        }
         Ok(Self {
+            store,
             repo: repo.with_objects_of(&now)?,
             start,
             head,
             now,
             _scratch: scratch,
         })
+    }
+
+    /// Holds the store to its limits, now that the present files have been added to it.
+    pub fn close(self) {
+        self.store.into_iter().for_each(Store::tidy);
     }
 
     pub fn is_unchanged(&self) -> bool {

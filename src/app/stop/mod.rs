@@ -3,6 +3,7 @@
 
 mod baseline;
 mod outcome;
+mod vanished;
 mod verdict;
 
 use std::path::Path;
@@ -13,7 +14,7 @@ use anyhow::Result;
 pub use baseline::begin;
 
 use crate::app::agent::{Answer, Decision};
-use crate::app::state::{Session, log};
+use crate::app::state::{Session, Start, log};
 use crate::git::Repo;
 use crate::policy::HookSource;
 use crate::secrets::Scanner;
@@ -39,7 +40,12 @@ pub struct Turn<'a> {
 pub fn answer(turn: &Turn, answer: &mut Answer) {
     let began = Instant::now();
     let mut reasons = Vec::new();
-    for repo in work_trees(turn, answer) {
+    let starts = Session::new(turn.session, turn.root)
+        .map(|session| session.all_starts())
+        .unwrap_or_default();
+    let losses = starts.iter().map(|it| vanished::note(turn.session, it));
+    losses.flatten().for_each(|note| answer.note(&note));
+    for repo in work_trees(turn, &starts, answer) {
         let mut notes = Vec::new();
         let judged = judge(&repo, turn, began, &mut notes);
         answer.notes.extend(
@@ -66,7 +72,7 @@ fn note_failure(error: &anyhow::Error, answer: &mut Answer) {
 }
 
 /// The work tree that the agent is in, and those of the same repository that it was in before.
-fn work_trees(turn: &Turn, answer: &mut Answer) -> Vec<Repo> {
+fn work_trees(turn: &Turn, starts: &[Start], answer: &mut Answer) -> Vec<Repo> {
     let mut repos = Vec::new();
     if turn.root.join(".git").exists() {
         match Repo::discover(turn.root) {
@@ -75,9 +81,6 @@ fn work_trees(turn: &Turn, answer: &mut Answer) -> Vec<Repo> {
         }
     }
     let current = repos.first().map(|repo| repo.common_dir.clone());
-    let starts = Session::new(turn.session, turn.root)
-        .map(|session| session.all_starts())
-        .unwrap_or_default();
     let others = starts
         .iter()
         .filter(|start| start.root != turn.root && start.root.join(".git").exists());
@@ -136,6 +139,7 @@ fn judge(
         }
     };
     if is_fresh {
+        baseline.close();
         let _ = session.save_outcome(&outcome);
         notes.extend(outcome.warnings.iter().cloned());
     }

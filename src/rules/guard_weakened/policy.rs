@@ -32,6 +32,7 @@ const SCALES: &[Scale] = &[
     Scale { key: "enforce", loosest_first: STRICTER_WHEN_ON },
     Scale { key: "packages.locked-installs", loosest_first: &["pass", "ask"] },
     Scale { key: "log", loosest_first: STRICTER_WHEN_ON },
+    Scale { key: "undo", loosest_first: STRICTER_WHEN_ON },
     Scale { key: "commit.require-scope", loosest_first: STRICTER_WHEN_ON },
     Scale { key: "commit.lowercase-subject", loosest_first: STRICTER_WHEN_ON },
     Scale { key: "commit.no-trailing-period", loosest_first: STRICTER_WHEN_ON },

@@ -1,7 +1,7 @@
 //! The git subcommands that can throw away work or history. Git is asked whether there is any to lose.
 
 use crate::git::{self, ChangedFile};
-use crate::shell::effect::Deed;
+use crate::shell::effect::{Deed, Effect};
 use crate::shell::programs::described::Stash;
 use crate::shell::programs::{Model, Options};
 use crate::shell::value::Value;
@@ -285,11 +285,26 @@ fn clean(model: &mut Model, options: &Options) {
             "--force",
             "--exclude",
         ]));
-    } else if !only_build_output && !is_stashed && finds() != Some(false) {
+        return;
+    }
+    if !only_build_output && !is_stashed && finds() != Some(false) {
         model.does(
             Deed::WorkLoss,
             "deletes untracked files, which git cannot bring back",
         );
+    }
+    if options.may_have(&["-x", "-X"]) {
+        // A pattern, or no pathspec at all, may reach anything below the current folder.
+        let named = options.operands.iter().map(|name| {
+            let is_pattern = name.contains(['*', '?', '[', ':']);
+            model.folder(name).filter(|_| !is_pattern)
+        });
+        let named = named
+            .collect::<Option<Vec<_>>>()
+            .filter(|it| !it.is_empty());
+        let reached = named.unwrap_or_else(|| model.cwd.iter().cloned().collect());
+        let effects = reached.into_iter().map(Effect::ClearsIgnored);
+        model.described.effects.extend(effects);
     }
 }
 
