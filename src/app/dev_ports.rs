@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use super::processes::{is_our_ancestor, own_folder, signal};
 use crate::base::{paths, text};
 use crate::policy::{Policy, StopHolders};
 use crate::rules::subject::PortHolder;
@@ -253,55 +254,14 @@ fn listening(ports: &[u16]) -> Vec<PortHolder> {
     holders
 }
 
-/// The working folder of a process of this user. Only Linux tells; elsewhere no holder counts as the project's.
-fn own_folder(id: u32) -> Option<PathBuf> {
-    let process = PathBuf::from(format!("/proc/{id}"));
-    #[cfg(unix)]
-    if std::os::unix::fs::MetadataExt::uid(&process.metadata().ok()?)
-        != rustix::process::geteuid().as_raw()
-    {
-        return None;
-    }
-    process.join("cwd").read_link().ok()
-}
-
 fn may_stop(holder: &PortHolder, server: &Server, root: &Path, policy: &Policy) -> bool {
     let is_in_the_way = server.ports.contains(&holder.port) && server.is_in(root);
     match policy.dev_ports.stop.0 {
         StopHolders::None => false,
+        // The agent's own client may listen on a dev port, from inside the project.
         _ if !is_in_the_way || is_our_ancestor(holder.id) => false,
         StopHolders::Any => true,
         StopHolders::Project => own_folder(holder.id)
             .is_some_and(|folder| belongs_to(&folder, root) && server.may_have_run_in(&folder)),
     }
-}
-
-fn parent_of(id: u32) -> Option<u32> {
-    let stat = std::fs::read_to_string(format!("/proc/{id}/stat")).ok()?;
-    // The program's name may hold spaces and brackets. After it come the state and the parent.
-    let (_, fields) = stat.rsplit_once(')')?;
-    fields.split_whitespace().nth(1)?.parse().ok()
-}
-
-/// The agent's own client may listen on a dev port, from inside the project.
-fn is_our_ancestor(id: u32) -> bool {
-    std::iter::successors(Some(std::process::id()), |id| parent_of(*id))
-        .take(64)
-        .any(|ancestor| ancestor == id)
-}
-
-#[cfg(unix)]
-fn signal(id: u32, firmly: bool) {
-    use rustix::process::{Pid, Signal, kill_process};
-    if let Some(process) = i32::try_from(id).ok().and_then(Pid::from_raw) {
-        let _ = kill_process(process, if firmly { Signal::KILL } else { Signal::TERM });
-    }
-}
-
-#[cfg(not(unix))]
-fn signal(id: u32, firmly: bool) {
-    let _ = std::process::Command::new("taskkill")
-        .args(["/PID", &id.to_string()])
-        .args(firmly.then_some("/F"))
-        .output();
 }

@@ -16,6 +16,7 @@ mod inspect;
 mod manual;
 mod masking;
 mod policy_source;
+mod processes;
 pub mod report;
 mod setup;
 mod state;
