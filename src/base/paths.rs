@@ -75,13 +75,27 @@ pub fn push(path: &mut PathBuf, component: Component) {
 
 /// An absolute path as git names it, if it is inside `root`. Links are not followed: a change controls them.
 pub fn inside(root: &Path, path: &Path) -> Option<String> {
-    Some(
-        tidy(path)
-            .strip_prefix(root)
-            .ok()?
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/"),
-    )
+    Some(slashed(tidy(path).strip_prefix(root).ok()?))
+}
+
+/// With `/` between its parts, which git, shells and Windows itself all understand.
+pub fn slashed(path: &Path) -> String {
+    let text = path.to_string_lossy();
+    text.replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// The path that a command or a tool means. On Windows, agents use Git Bash, where `/c/Users` is
+/// `C:\Users` and `/tmp` is the user's temporary folder.
+pub fn native(path: &str) -> PathBuf {
+    let Some(rooted) = path.strip_prefix('/').filter(|_| cfg!(windows)) else {
+        return path.into();
+    };
+    let (top, rest) = rooted.split_once('/').unwrap_or((rooted, ""));
+    match top.as_bytes() {
+        [letter] if letter.is_ascii_alphabetic() => format!("{top}:/{rest}").into(),
+        b"tmp" => std::env::temp_dir().join(rest.trim_start_matches('/')),
+        _ => path.replace('/', r"\").into(),
+    }
 }
 
 /// The top of the work tree around `start`, found without the cost of starting git.

@@ -4,6 +4,8 @@ use std::path::Path;
 
 use glob::{MatchOptions, Pattern};
 
+use super::paths;
+
 /// Whether the glob matches all of `text`; `*` crosses `/`.
 pub fn matches(pattern: &str, text: &str) -> bool {
     compile(pattern).matches(text)
@@ -64,14 +66,14 @@ pub fn expand(pattern: &str, cwd: &Path, limit: usize) -> Option<Vec<String>> {
         if !part.contains(['*', '?', '[']) {
             names.retain_mut(|name| {
                 name.extend([separator, part]);
-                super::paths::can_exist(Path::new(name))
+                paths::can_exist(Path::new(name))
             });
             continue;
         }
         let glob = compile(part);
         let mut matched = Vec::new();
         for folder in names.iter().map(|name| format!("{name}{separator}")) {
-            for entry in std::fs::read_dir(cwd.join(&folder))
+            for entry in std::fs::read_dir(cwd.join(paths::native(&folder)))
                 .into_iter()
                 .flatten()
                 .flatten()
@@ -88,7 +90,7 @@ pub fn expand(pattern: &str, cwd: &Path, limit: usize) -> Option<Vec<String>> {
         }
         names = matched;
     }
-    names.retain(|name| cwd.join(name).symlink_metadata().is_ok());
+    names.retain(|name| cwd.join(paths::native(name)).symlink_metadata().is_ok());
     names.sort();
     Some(names)
 }

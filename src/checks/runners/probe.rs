@@ -195,6 +195,7 @@ impl<'a> Probe<'a> {
                 quote(&bin),
                 quote(&program)
             );
+            #[cfg_attr(not(unix), expect(unused_variables))]
             let file = self.write(&format!("bin/{program}"), &script)?;
             #[cfg(unix)]
             fs::set_permissions(file, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;

@@ -1,5 +1,7 @@
 //! Programs that make, copy, move and delete files.
 
+use std::path::Path;
+
 use super::{Model, Options, network};
 use crate::base::paths;
 use crate::shell::effect::Deed;
@@ -235,7 +237,7 @@ fn sync(model: &mut Model) {
     let host = |name: &Value| {
         name.split_once(':')
             .map(|(host, _)| host.to_owned())
-            .filter(|host| !host.contains('/'))
+            .filter(|host| !host.contains('/') && !Path::new(name.as_str()).is_absolute())
     };
     let filter = FileSet {
         excluded: options

@@ -80,7 +80,7 @@ pub fn model(model: &mut Model) -> bool {
             model
                 .cwd
                 .as_ref()
-                .map_or_else(Value::data, |cwd| cwd.to_string_lossy().into()),
+                .map_or_else(Value::data, |cwd| paths::slashed(cwd).into()),
         ),
         "basename" | "dirname" => plain(model, path_part(model)),
         "which" | "type" | "whereis" => plain(
@@ -381,7 +381,7 @@ fn mktemp(model: &mut Model) {
         .operands
         .first()
         .filter(|_| !options.has(&["-t", "--tmpdir"]));
-    let temp = Value::from(std::env::temp_dir().to_string_lossy());
+    let temp = Value::from(paths::slashed(&std::env::temp_dir()));
     let path = match (options.value(&["-p", "--tmpdir"]), template) {
         (None, Some(template)) => template.clone(),
         (folder, _) => Value::join(

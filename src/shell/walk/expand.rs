@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::Walk;
 use super::braces;
 use super::state::State;
-use crate::base::wildcard;
+use crate::base::{paths, wildcard};
 use crate::secrets;
 use crate::shell::limits::{MAX_EXPANDED_BYTES, MAX_EXPANSION};
 use crate::shell::parse::syntax::{Operation, Part, Word};
@@ -248,7 +248,7 @@ impl Walk<'_> {
 
     pub fn lookup(&self, name: &str, state: &State) -> Vec<Value> {
         let path = |path: Option<&PathBuf>| {
-            vec![path.map_or_else(Value::data, |path| path.to_string_lossy().into())]
+            vec![path.map_or_else(Value::data, |path| paths::slashed(path).into())]
         };
         let positional = state.variables.get("@");
         match (name, name.parse::<usize>()) {
@@ -268,6 +268,7 @@ impl Walk<'_> {
                         count.to_string().into()
                     }),
             ],
+            ("USERPROFILE", _) if cfg!(windows) => path(self.workspace.home.as_ref()),
             ("HOME", _) => path(self.workspace.home.as_ref()),
             ("PWD", _) => path(state.cwd.as_ref()),
             ("OLDPWD", _) => path(state.previous.as_ref()),

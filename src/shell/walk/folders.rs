@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use super::state::State;
 use super::{Streams, Walk};
+use crate::base::paths;
 use crate::shell::call::Call;
 use crate::shell::programs::Options;
 use crate::shell::value::Value;
@@ -67,7 +68,11 @@ impl Walk<'_> {
                 .drain(..moved.pushed.len().saturating_sub(MAX_PUSHED - 1));
             moved.pushed.push(state.cwd.clone());
         }
-        let written = state.cwd.clone().unwrap_or_default().join(&*operand);
+        let written = state
+            .cwd
+            .clone()
+            .unwrap_or_default()
+            .join(paths::native(&operand));
         let is_too_deep = written.components().nth(MAX_FOLDER_DEPTH).is_some();
         moved.cwd = if is_too_deep {
             None
@@ -90,12 +95,17 @@ impl Walk<'_> {
             .iter()
             .any(|made| made.starts_with(&folder) || folder.starts_with(made));
         // A script is taken to find its own folders.
-        if written.is_dir() || is_made || self.origin.is_some() {
+        if is_folder(&written) || is_made || self.origin.is_some() {
             vec![moved]
         } else {
             vec![moved, state.with_outcome(Some(false))]
         }
     }
+}
+
+/// Windows drops `missing/..` without looking for `missing`, and a shell does not.
+fn is_folder(path: &Path) -> bool {
+    path.is_dir() && (!cfg!(windows) || path.ancestors().all(Path::is_dir))
 }
 
 /// The path as `cd` reads it: `..` takes back the name before it, even that of a symlink.

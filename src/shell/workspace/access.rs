@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use super::{FileSet, Workspace, absolute, real};
-use crate::base::paths::tidy;
+use crate::base::paths::{slashed, tidy};
 use crate::shell::value::Value;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -108,13 +108,9 @@ impl Access {
 }
 
 fn is_stream(path: &Path) -> bool {
-    let name = path
-        .strip_prefix("/dev")
-        .ok()
-        .and_then(Path::to_str)
-        .unwrap_or_default();
+    let name = path.strip_prefix("/dev").map(slashed).unwrap_or_default();
     matches!(
-        name,
+        &*name,
         "null" | "stdin" | "stdout" | "stderr" | "tty" | "zero" | "random" | "urandom"
     ) || name.starts_with("fd/")
 }

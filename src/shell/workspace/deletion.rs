@@ -1,6 +1,6 @@
 //! What a delete would cost.
 
-use std::path::Path;
+use std::path::{Component, Path};
 
 use super::{Access, FileSet, Mode, Target, Visibility, Workspace, Zone};
 use crate::base::paths;
@@ -50,13 +50,18 @@ const FEW: usize = 3;
 #[rustfmt::skip]
 const SYSTEM_FOLDERS: &[&str] = &[
     "bin", "boot", "dev", "etc", "lib", "lib32", "lib64", "proc", "run", "sbin", "sys", "usr",
-    "System", "Library", "Applications", "Windows",
+    "System", "Library", "Applications", "Windows", "Program Files",
 ];
 
 pub fn is_disposable(name: &str) -> bool {
     DISPOSABLE
         .iter()
         .any(|&known| known == name || known.contains('*') && wildcard::matches(known, name))
+}
+
+fn is_shared_temp(folder: &Path) -> bool {
+    let mut shared = SHARED_TEMP.iter();
+    shared.any(|name| paths::real(&paths::native(name)) == folder)
 }
 
 impl Workspace<'_> {
@@ -88,8 +93,8 @@ impl Workspace<'_> {
             .and_then(|start| start.rfind('/'))
             .map_or(0, |slash| slash + 1);
         let (folder, rest) = name.split_at(known_length);
-        let in_disposable_folder = if folder.starts_with('/') {
-            let folder = super::real(Path::new(folder));
+        let in_disposable_folder = if Path::new(folder).has_root() {
+            let folder = super::real(&paths::native(folder));
             match self.zone(&folder) {
                 Zone::Project => self.name_of(&folder).split('/').any(is_disposable),
                 zone => zone == Zone::Temp,
@@ -105,11 +110,14 @@ impl Workspace<'_> {
     /// What the folder is, if it is one that must never go.
     pub fn everything(&self, path: &Path) -> Option<&'static str> {
         let parts: Vec<_> = path
-            .iter()
-            .skip(1)
-            .map(|part| part.to_string_lossy())
+            .components()
+            .filter(|part| matches!(part, Component::Normal(_)))
+            .map(|part| part.as_os_str().to_string_lossy())
             .collect();
-        let is_system = |name: &str| SYSTEM_FOLDERS.contains(&name);
+        let is_system = |name: &str| {
+            let mut known = SYSTEM_FOLDERS.iter();
+            known.any(|known| known.eq_ignore_ascii_case(name))
+        };
         match &parts[..] {
             [] => Some("the whole file system"),
             _ if self
@@ -159,7 +167,7 @@ impl Workspace<'_> {
         let name = self.name_of(path);
         match self.zone(path) {
             // Other programs keep their files there too.
-            Zone::Temp if takes_all && SHARED_TEMP.contains(&paths::parent(&name)) => {
+            Zone::Temp if takes_all && path.parent().is_some_and(is_shared_temp) => {
                 Some(Loss::Outside)
             }
             Zone::Temp => None,

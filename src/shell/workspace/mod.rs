@@ -18,7 +18,7 @@ pub use deletion::{Loss, is_disposable};
 
 pub use crate::shell::file_set::{FileSet, Visibility};
 
-use crate::base::paths::real;
+use crate::base::paths::{native, real, slashed};
 use crate::base::values::HostPattern;
 use crate::git::ProtectedBranches;
 use crate::git::VisibleFile;
@@ -93,16 +93,14 @@ impl<'a> Workspace<'a> {
 
     /// The path as policies name it: from the project's root if it is inside, with `/` between its parts.
     pub fn name_of(&self, path: &Path) -> String {
-        path.strip_prefix(&self.root)
-            .unwrap_or(path)
-            .to_string_lossy()
-            .replace(std::path::MAIN_SEPARATOR, "/")
+        slashed(path.strip_prefix(&self.root).unwrap_or(path))
     }
 }
 
 fn absolute(path: &str, cwd: Option<&Path>) -> Option<PathBuf> {
-    if Path::new(path).has_root() {
-        Some(path.into())
+    let path = native(path);
+    if path.has_root() {
+        Some(path)
     } else {
         cwd.map(|cwd| cwd.join(path))
     }

@@ -337,7 +337,7 @@ fn names(model: &mut Model, verb: &str, args: &[Value]) {
             .cwd
             .as_deref()
             .and_then(paths::work_tree_root)
-            .map_or_else(Value::data, |root| root.to_string_lossy().into()),
+            .map_or_else(Value::data, |root| paths::slashed(root).into()),
         "rev-parse" if options.only(&["-q", "--quiet", "--short", "--verify", "--abbrev-ref"]) => {
             Value::unknown(Doubt::Harmless)
         }
