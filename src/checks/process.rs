@@ -171,7 +171,7 @@ impl Drop for Reaper {
 }
 
 fn shell(script: &str) -> Command {
-    let mut command = Command::new("sh");
+    let mut command = Command::new(git::posix_shell());
     command.args(["-c", script]);
     let tokens: Vec<_> = ["GITHUB_TOKEN", "GH_TOKEN"]
         .iter()

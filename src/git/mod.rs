@@ -52,6 +52,13 @@ pub const REPOSITORY_VARIABLES: [&str; 9] = [
     "GIT_IMPLICIT_WORK_TREE",
 ];
 
+/// The `sh` that runs git's hooks. Git for Windows brings one, but does not put it on the PATH.
+pub fn posix_shell() -> PathBuf {
+    let ask_git = || Repo::unlocated(".").ask(&["var", "GIT_SHELL_PATH"]).ok()?;
+    let own = cfg!(windows).then(ask_git).flatten();
+    own.unwrap_or("sh".to_owned()).into()
+}
+
 #[derive(Clone, Debug)]
 pub struct Repo {
     /// The top of the work tree.

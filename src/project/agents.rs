@@ -6,7 +6,8 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::guarded::Guard;
-use super::install_hint::{IfMissing, unwrap_agent_hook};
+use super::hook_line::AgentHook;
+use super::install_hint::IfMissing;
 use crate::base::documents::{self, at, entries, items, plain, strings};
 use crate::base::paths;
 
@@ -250,12 +251,12 @@ impl AgentSettings {
 impl Hook {
     /// What it does while Banister is not installed, if `init` wrote it.
     pub fn if_missing(&self) -> Option<IfMissing> {
-        unwrap_agent_hook(&self.command).map(|(form, _)| form)
+        AgentHook::parse(&self.command).map(|hook| hook.form)
     }
 
     /// The command, as short as messages can give it.
     pub fn call(&self) -> &str {
-        unwrap_agent_hook(&self.command).map_or(&self.command, |(_, call)| call)
+        AgentHook::parse(&self.command).map_or(&self.command, |hook| hook.call)
     }
 
     /// Whether it lets a call through while Banister is not installed.
@@ -273,7 +274,7 @@ impl Hook {
 
 /// The command without what `init` puts around it for a missing or failing binary.
 fn bare_call(command: &str) -> &str {
-    let call = unwrap_agent_hook(command).map(|(_, call)| call);
+    let call = AgentHook::parse(command).map(|hook| hook.call);
     call.unwrap_or(command).trim_end_matches(" || exit 2")
 }
 
@@ -305,7 +306,7 @@ fn hooks(by_event: &Value) -> Vec<Hook> {
 fn hook(event: &str, matcher: &str, handler: &Value) -> Hook {
     let mut command = command_line(handler, &["command", "args", "bash", "url", "prompt"]);
     let on_windows = command_line(handler, &["powershell"]);
-    if on_windows != bare_call(&command) {
+    if on_windows != command && on_windows != bare_call(&command) {
         command = format!("{command} {on_windows}").trim().to_owned();
     }
     let is_set = |key: &str| handler.get(key).is_some_and(|value| value != false);
@@ -318,7 +319,8 @@ fn hook(event: &str, matcher: &str, handler: &Value) -> Hook {
         runs_in_background: is_set("async"),
         fails_closed: handler["onFailure"] == "block"
             || is_set("failClosed")
-            || command.ends_with("|| exit 2"),
+            || command.ends_with("|| exit 2")
+            || AgentHook::parse(&command).is_some_and(|hook| hook.guards_tools),
         timeout: handler["timeout"]
             .as_f64()
             .or(handler["timeoutSec"].as_f64()),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::formats;
+use super::{formats, hook_line};
 use crate::base::documents::{entries, items, plain, strings};
 use crate::base::paths;
 
@@ -108,6 +108,9 @@ impl HookFile {
             Self::Lefthook | Self::SimpleGitHooks => hooks.add_table(&settings),
             Self::LintStaged => hooks.add_lint_staged(&formats::merged(&settings)),
             Self::Package => hooks.add_package(&settings),
+        }
+        for job in &mut hooks.jobs {
+            job.script = hook_line::without_lookup(&job.script);
         }
         Ok(hooks)
     }

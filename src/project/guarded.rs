@@ -105,6 +105,10 @@ const GUARDED: [GuardedPaths; 6] = [
             ".config/banister",
             ".local/state/banister",
             "bin/banister",
+            "bin/banister.exe",
+            "scripts/banister.exe",
+            "banister-native",
+            "banister-native.cmd",
         ],
     },
     GuardedPaths {
@@ -148,7 +152,9 @@ impl Guard {
     }
 
     fn find(path: &str, is_reached: impl Fn(&str) -> bool) -> Option<Self> {
-        if path.contains("/node_modules/") || path.ends_with(".sample/") {
+        // Of a dependency's files, only the binary that the hooks run guards anything.
+        let is_binary = path.contains("bin/banister");
+        if path.contains("/node_modules/") && !is_binary || path.ends_with(".sample/") {
             return None;
         }
         let reaches = |row: &&GuardedPaths| row.paths.iter().any(|guarded| is_reached(guarded));

@@ -1,12 +1,13 @@
-//! What a hook says and does when Banister is not installed.
+//! What a hook says and does when Banister is not installed. `hook_line` puts it into shell code.
 //!
 //! Users store these lines in their settings, and `init` and `guard-weakened` know them by their
 //! text. So a new wording is a new [`Response`], and the old one stays.
 
+use super::hook_line::Lookup;
+
 const FROM_A_CLONE: &str =
     "cargo install --locked --path . in a clone of Banister, or from its releases.";
 const FROM_GITHUB: &str = "cargo install --locked --git https://github.com/";
-const IS_INSTALLED: &str = "command -v banister >/dev/null 2>&1";
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub enum Response {
@@ -22,19 +23,21 @@ pub enum Response {
 #[derive(Clone, Default, PartialEq)]
 pub struct IfMissing {
     pub response: Response,
+    pub lookup: Lookup,
     /// The `OWNER/REPO` that hosts Banister, if that is known.
     source: Option<String>,
 }
 
 impl IfMissing {
     /// `action` starts with `OWNER/REPO`. Nothing else of it gets into a hook's shell code.
-    pub fn new(response: Response, action: Option<&str>) -> Self {
+    pub fn new(response: Response, action: Option<&str>, lookup: Lookup) -> Self {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "-_./".contains(c);
         let source = action
             .and_then(|action| action.split(|c| !is_plain(c)).next())
             .filter(|name| name.matches('/').count() == 1 && !name.starts_with(['.', '/']));
         Self {
             response,
+            lookup,
             source: source.map(String::from),
         }
     }
@@ -42,11 +45,15 @@ impl IfMissing {
     /// Every form in which `init` may have written the hooks in this text.
     pub fn possible_in(text: &str) -> Vec<Self> {
         let action = text.split_once(FROM_GITHUB).map(|(_, rest)| rest);
-        let mut forms = vec![Self::new(Response::RefuseByDefault, None)];
-        for response in [Response::Warn, Response::Refuse] {
-            forms.push(Self::new(response, None));
-            forms.push(Self::new(response, action));
+        let mut forms = Vec::new();
+        // The code of a later form may contain that of an earlier one, so the earlier come last.
+        for lookup in Lookup::ALL.into_iter().rev() {
+            for response in [Response::Warn, Response::Refuse] {
+                forms.push(Self::new(response, None, lookup));
+                forms.push(Self::new(response, action, lookup));
+            }
         }
+        forms.push(Self::new(Response::RefuseByDefault, None, Lookup::PathOnly));
         forms.dedup();
         forms
     }
@@ -65,10 +72,15 @@ impl IfMissing {
         self.response != Response::Warn
     }
 
+    pub fn cargo_install(&self) -> Option<String> {
+        Some(format!("{FROM_GITHUB}{} banister", self.source()?))
+    }
+
     pub fn advice(&self) -> String {
-        match &self.source {
-            Some(source) => format!("Install it with {FROM_GITHUB}{source} banister"),
-            None => format!("Install it with {FROM_A_CLONE}"),
+        match (self.lookup.manifest(), self.cargo_install()) {
+            (Some(manifest), _) => format!("Install the dev dependencies in {manifest} to get it."),
+            (None, Some(command)) => format!("Install it with {command}"),
+            (None, None) => format!("Install it with {FROM_A_CLONE}"),
         }
     }
 
@@ -84,60 +96,4 @@ impl IfMissing {
             self.advice()
         )
     }
-
-    /// An agent's hook around `call`. A crash refuses a tool call, but never keeps a turn from ending.
-    pub fn agent_hook(&self, call: &str, guards_tools: bool) -> String {
-        let (code, on_failure) = if guards_tools {
-            (2, " || exit 2")
-        } else {
-            (1, "")
-        };
-        if self.refuses() {
-            return format!("{}; {call}{on_failure}", self.refusal(code));
-        }
-        // Some clients refuse on any other exit code, and most hide the error output of this one.
-        let answer = r#"printf '{"systemMessage":"%s"}' "$hint""#;
-        format!(
-            "{IS_INSTALLED} || {{ hint='{}'; echo \"$hint\" >&2; {answer}; exit 0; }}; {call}{on_failure}",
-            self.hint()
-        )
-    }
-
-    /// Part of a git hook's script, whose rest must still run.
-    pub fn git_hook(&self, lines: &str) -> String {
-        if self.refuses() {
-            return format!("{}\n{lines}", self.refusal(1));
-        }
-        format!(
-            "if {IS_INSTALLED}; then\n{lines}\nelse\necho '{}' >&2\nfi",
-            self.hint()
-        )
-    }
-
-    /// One line for a hook manager, without single quotes. The manager reports a missing program itself.
-    pub fn managed_hook(&self, call: &str) -> String {
-        if self.refuses() {
-            return call.to_owned();
-        }
-        format!(
-            "if {IS_INSTALLED}; then {call}; else echo \"{}\" >&2; fi",
-            self.hint()
-        )
-    }
-
-    fn refusal(&self, code: u8) -> String {
-        format!(
-            "{IS_INSTALLED} || {{ echo '{}' >&2; exit {code}; }}",
-            self.hint()
-        )
-    }
-}
-
-/// The form of an agent's hook that `init` wrote, and the call inside it.
-pub fn unwrap_agent_hook(command: &str) -> Option<(IfMissing, &str)> {
-    let (_, rest) = command.rsplit_once("; }; ")?;
-    let call = rest.trim_end_matches(" || exit 2");
-    let mut forms = IfMissing::possible_in(command).into_iter();
-    let form = forms.find(|form| form.agent_hook(call, call != rest) == command)?;
-    Some((form, call))
 }

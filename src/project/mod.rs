@@ -5,6 +5,7 @@ mod formats;
 pub mod formatters;
 pub mod git_hooks;
 pub mod guarded;
+pub mod hook_line;
 pub mod install_hint;
 pub mod manifests;
 pub mod owners;

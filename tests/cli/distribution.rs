@@ -1,6 +1,6 @@
 //! Completions, the Claude Code plugin and the pre-commit framework.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 
 use crate::harness::{BINARY, Project, run, token};
 
@@ -18,40 +18,16 @@ fn completions_name_the_commands_and_flags() {
 }
 
 #[test]
-fn the_plugin_guards_and_refuses_calls_without_the_program() {
+fn the_plugin_has_the_hooks_of_a_user_wide_init() {
     let plugin: Value =
         serde_json::from_str(include_str!("../../plugin/hooks/hooks.json")).unwrap();
-    let script = |event: &str| {
-        plugin["hooks"][event][0]["hooks"][0]["command"]
-            .as_str()
-            .unwrap()
-    };
     let project = Project::with(&[]);
-    let call = project.payload(
-        json!({"tool_name": "Read", "tool_input": {"file_path": project.root.join(".env")}}),
-    );
-    assert_eq!(
-        run(
-            project
-                .command("/bin/sh")
-                .args(["-c", script("PreToolUse")]),
-            &call
-        )
-        .verdict(),
-        "deny"
-    );
-    // Exit code 2 at Stop would send the agent back for ever.
-    for (event, code) in [("PreToolUse", 2), ("SessionStart", 1), ("Stop", 1)] {
-        let run = run(
-            project
-                .command("/bin/sh")
-                .env("PATH", &project.home)
-                .args(["-c", script(event)]),
-            &call,
-        );
-        assert!(
-            run.code == code && run.stderr.contains("Install it"),
-            "{event}: {run:?}"
+    project.init(&["--user"]);
+    let settings = project.yaml("../.claude/settings.json");
+    for (event, groups) in settings["hooks"].as_object().unwrap() {
+        assert_eq!(
+            plugin["hooks"][event][0]["hooks"][0]["command"], groups[0]["hooks"][0]["command"],
+            "{event}"
         );
     }
     let manifest: Value =

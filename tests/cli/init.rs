@@ -363,18 +363,23 @@ fn hook_managers_get_entries_of_their_own() {
     let before = project.files();
     project.init(&["--strict"]);
     let hooks = project.yaml("lefthook.yml");
-    assert_eq!(
-        hooks["pre-commit"]["commands"],
-        json!({"banister": {"run": "banister git-hook pre-commit"}, "lint": {"run": "lint"}})
-    );
+    let ends_with = |line: &serde_json::Value, end| line.as_str().unwrap().ends_with(end);
+    let commands = &hooks["pre-commit"]["commands"];
+    assert_eq!(commands["lint"], json!({"run": "lint"}));
+    assert!(ends_with(
+        &commands["banister"]["run"],
+        "; banister git-hook pre-commit"
+    ));
     assert!(
         hooks["commit-msg"]["commands"]["banister"].is_object()
             && hooks["pre-push"]["commands"]["banister"]["use_stdin"] == true
     );
     let repos = &project.yaml(".pre-commit-config.yaml")["repos"];
     assert!(
-        repos[0]["hooks"][1]["entry"] == "banister git-hook commit-msg"
-            && repos[1]["repo"] == "meta"
+        ends_with(
+            &repos[0]["hooks"][1]["entry"],
+            "; banister git-hook commit-msg \"$@\"' --"
+        ) && repos[1]["repo"] == "meta"
     );
     assert!(
         project

@@ -198,6 +198,51 @@ fn without_a_receipt_the_first_releases_hooks_are_still_removed() {
     assert!(!project.read(".git/hooks/pre-push").contains("banister"));
 }
 
+/// The line as it was before hooks looked beyond the PATH or ran in PowerShell.
+fn former_line(call: &str) -> String {
+    format!(
+        r#"command -v banister >/dev/null 2>&1 || {{ hint='Banister guards this project, but the banister command is not on the PATH, so this was not checked. Install it with cargo install --locked --path . in a clone of Banister, or from its releases.'; echo "$hint" >&2; printf '{{"systemMessage":"%s"}}' "$hint"; exit 0; }}; {call}"#
+    )
+}
+
+#[test]
+fn copilots_bare_powershell_line_is_upgraded_and_can_be_removed() {
+    const FILE: &str = ".github/hooks/banister.json";
+    const CALL: &str = "banister hook --agent copilot";
+    let entry = |ending: &str, seconds: u64| {
+        let bash = former_line(CALL) + ending;
+        json!([{"type": "command", "bash": bash, "powershell": CALL, "timeoutSec": seconds}])
+    };
+    let hooks = json!({"preToolUse": entry(" || exit 2", 30), "agentStop": entry("", 600)});
+    let former = format!("{:#}\n", json!({"version": 1, "hooks": hooks}));
+
+    let project = Project::with(&[(FILE, &former), (".banister.yml", "version: 1\n")]);
+    project.init(&["--agent", "copilot"]);
+    for event in ["preToolUse", "agentStop"] {
+        let hook = &project.yaml(FILE)["hooks"][event][0];
+        assert!(hook["bash"] == hook["powershell"] && hook["powershell"] != CALL);
+    }
+    let changes = project.check(&["--only", "guard-weakened"]);
+    changes.assert_no_findings();
+    project.banister(&["uninstall", "--yes"]);
+    assert_eq!(project.read(FILE), former);
+    project.banister(&["uninstall", "--yes"]);
+    assert!(!project.read(FILE).contains("banister"));
+}
+
+#[test]
+fn doctor_gives_cursors_hook_its_event_as_cursor_does() {
+    let project = Project::with(&[]);
+    let line = former_line("banister hook --agent cursor || exit 2");
+    let hooks = json!({"version": 1, "hooks": {"preToolUse": [{"command": line}]}});
+    project.write(".cursor/hooks.json", hooks.to_string());
+    let failure = "fails when its event comes as a here-document";
+    assert!(project.banister(&["doctor"]).stdout.contains(failure));
+    project.init(&[]);
+    let run = project.banister(&["doctor"]);
+    assert!(run.code == 0 && !run.stdout.contains(failure), "{run:?}");
+}
+
 #[test]
 fn lines_that_were_changed_by_hand_stay() {
     let project = Project::with(&[]);

@@ -31,6 +31,7 @@ mod hook;
 mod init;
 mod init_fit;
 mod init_missing_binary;
+mod init_packages;
 mod init_safety;
 mod limits;
 mod log;

@@ -10,6 +10,7 @@ use super::event::{Event, Trigger};
 use super::json_hooks::{Events, Hook, JsonHooks};
 use super::payload::{field, has, patch, search, unpacked, written};
 use super::protocol::Protocol;
+use crate::app::file_change::Change;
 use crate::app::guard::Action;
 
 pub static AGENT: Agent = Agent {
@@ -151,7 +152,26 @@ impl JsonHooks for HookSettings {
     }
 
     fn entry(&self, hook: &Hook) -> Value {
-        json!({"type": "command", "bash": hook.script, "powershell": hook.call, "timeoutSec": hook.seconds})
+        json!({"type": "command", "bash": hook.script, "powershell": hook.script, "timeoutSec": hook.seconds})
+    }
+
+    /// The line for PowerShell was the bare call. Only the line before it tells which event's it is.
+    fn own_upgrades(&self, installation: &Installation) -> Vec<Change> {
+        let (call, present) = (installation.command, installation.present);
+        let present = present.replace("\r\n", "\n");
+        let bare = format!("\"powershell\": {}", json!(call));
+        let Some((before, _)) = present.split_once(&bare) else {
+            return Vec::new();
+        };
+        let separator = &before[before.trim_end().len()..];
+        let upgrade = |guards_tools| {
+            let line = json!(installation.if_missing.agent_hook(call, guards_tools));
+            Change::Replace {
+                old: format!("{line},{separator}{bare}"),
+                new: format!("{line},{separator}\"powershell\": {line}"),
+            }
+        };
+        vec![upgrade(true), upgrade(false)]
     }
 
     fn probe(&self, input: Value) -> Value {

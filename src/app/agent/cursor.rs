@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::answer::Decision;
 use super::definition::{Agent, Clue, Installation, TRUST_THE_FOLDER};
 use super::event::{Event, Trigger};
-use super::json_hooks::{Events, Hook, JsonHooks};
+use super::json_hooks::{Events, Hook, JsonHooks, Shell};
 use super::payload::{field, has, other_tool, search, unpacked, written};
 use super::protocol::Protocol;
 use crate::app::guard::Action;
@@ -130,6 +130,15 @@ impl JsonHooks for HookSettings {
 
     fn entry(&self, hook: &Hook) -> Value {
         json!({"command": hook.script, "timeout": hook.seconds, "failClosed": hook.guards_tools})
+    }
+
+    /// Its command-line client gives the event as a here-document.
+    fn shells(&self) -> &'static [Shell] {
+        &[
+            Shell::Sh,
+            Shell::ShWithHereDocument,
+            Shell::PowerShellWithPipe,
+        ]
     }
 
     fn probe(&self, input: Value) -> Value {

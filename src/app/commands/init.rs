@@ -9,7 +9,8 @@ use anyhow::{Context, Result, bail, ensure};
 use crate::app::cli::{Consent, InitArgs};
 use crate::app::file_change::Change;
 use crate::app::report;
-use crate::app::setup::{self, Choices, Edit, Plan, Receipt};
+use crate::app::setup::binary::HomeCopy;
+use crate::app::setup::{self, Choices, Edit, Plan, Receipt, dev_dependency};
 use crate::base::{paths, text};
 use crate::checks::{Ending, Job, Site};
 use crate::git::Repo;
@@ -81,13 +82,14 @@ impl Place {
 
 pub fn init(args: &InitArgs) -> Result<Status> {
     let mut place = Place::find(&args.consent)?;
-    let mut plan = place.plan(&Choices {
+    let choices = Choices {
         agents: &args.agent,
         action: args.action.as_deref(),
         with_template: args.template,
         is_strict: args.strict,
         omits_permissions: args.no_permissions,
-    })?;
+    };
+    let mut plan = place.plan(&choices)?;
     if args.print {
         let snippets = plan.items.iter().filter_map(|item| {
             Some(format!(
@@ -99,12 +101,19 @@ pub fn init(args: &InitArgs) -> Result<Status> {
         report::say(&snippets.collect::<String>())?;
         return Ok(Status::Passed);
     }
-    let steps = setup::prepare(&plan.items)?;
+    let mut steps = setup::prepare(&plan.items)?;
     if let Some(obstacle) = plan.obstacles.first() {
         bail!("nothing was changed, because {obstacle}");
     }
+    if add_dev_dependency(&place, &args.consent)? {
+        // The hooks now look for it there, and the project may have gained a lock file.
+        plan = place.plan(&choices)?;
+        steps = setup::prepare(&plan.items)?;
+    }
     let edits = setup::combined(&steps);
-    if edits.is_empty() {
+    let copy = HomeCopy::wanted();
+    plan.notes.extend(copy.iter().map(HomeCopy::notice));
+    if edits.is_empty() && copy.is_none() {
         report::say(
             "Nothing to change: Banister is already set up. `banister doctor` tests it.\n",
         )?;
@@ -114,6 +123,7 @@ pub fn init(args: &InitArgs) -> Result<Status> {
         place.receipt()?.record(steps)?;
         edits.iter().try_for_each(setup::carry_out)?;
         place.lock = None;
+        plan.next_steps.extend(copy.and_then(|copy| copy.make()));
         if plan.has_new_checks {
             plan.next_steps
                 .extend(try_checks(&place.root, &args.consent)?);
@@ -127,6 +137,32 @@ pub fn init(args: &InitArgs) -> Result<Status> {
         report::say(&format!("Done. Next:\n{}", steps.collect::<String>()))?;
     }
     Ok(Status::Passed)
+}
+
+/// Offers to make Banister a dev dependency, and returns whether it has just become one.
+fn add_dev_dependency(place: &Place, consent: &Consent) -> Result<bool> {
+    let repo = place.repo.as_ref();
+    let Some(command) = repo.and_then(|repo| dev_dependency::offer(&repo.root)) else {
+        return Ok(false);
+    };
+    let question = format!(
+        "Teammates and hosted agents can get Banister with the dev dependencies. Run `{command}`?"
+    );
+    if consent.dry_run {
+        report::say(&format!("It would offer to run `{command}`.\n"))?;
+        return Ok(false);
+    } else if !consent.yes && ask(&question)? != Some(true) {
+        return Ok(false);
+    }
+    let outcome = dev_dependency::add(&command, &place.root);
+    report::say(&match &outcome {
+        Ok(()) => format!("Added Banister to the dev dependencies, with `{command}`.\n"),
+        Err(error) => format!(
+            "Banister is not a dev dependency, because `{command}` failed: {}\n",
+            text::one_line(&error.to_string())
+        ),
+    })?;
+    Ok(outcome.is_ok())
 }
 
 /// Offers to run each check once, and returns what is left for the person to do about them.

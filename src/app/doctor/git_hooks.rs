@@ -4,7 +4,7 @@ use std::process::Command;
 use crate::app::diagnosis::{Diagnosis, first_line, probe};
 use crate::app::setup::git_hooks::{HOOKS, Manager, calls_banister};
 use crate::base::{paths, text};
-use crate::git::Repo;
+use crate::git::{self, Repo};
 
 /// Makes `git-hook` refuse at once and say so, which also keeps the rest of the hook from running.
 pub const PROBE_VARIABLE: &str = "BANISTER_DOCTOR_PROBE";
@@ -40,7 +40,7 @@ pub fn examine(diagnosis: &mut Diagnosis, repo: &Repo) {
                 "the hook manager is set to call Banister for {hook} (not probed)"
             ));
         } else {
-            let mut command = Command::new("sh");
+            let mut command = Command::new(git::posix_shell());
             command
                 .args(["-c", "\"$0\" \"$@\""])
                 .arg(&path)

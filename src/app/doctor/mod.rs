@@ -1,5 +1,6 @@
 //! Looks for the ways in which a guard is silently off, and tries each hook with a harmless probe.
 
+mod binary;
 mod git_hooks;
 mod policy;
 mod rerun;
@@ -13,21 +14,12 @@ pub use git_hooks::PROBE_VARIABLE;
 
 use crate::app::agent;
 use crate::app::diagnosis::{Diagnosis, RUN_INIT};
-use crate::app::setup::known_action;
-use crate::base::paths;
 use crate::git::Repo;
 use crate::policy::Policy;
-use crate::project::install_hint::{IfMissing, Response};
 
 pub fn examine(repo: &Repo, policy: Result<Policy>) -> Diagnosis {
     let mut diagnosis = Diagnosis::default();
-    match paths::find_program("banister") {
-        Some(path) => diagnosis.fine(format!("`banister` is on the PATH, at {}", path.display())),
-        None => diagnosis.fail(
-            "`banister` is not on the PATH, where the hooks look for it",
-            IfMissing::new(Response::Warn, known_action(&repo.root).as_deref()).advice(),
-        ),
-    }
+    binary::examine(&mut diagnosis, &repo.root);
     let policy = policy::examine(&mut diagnosis, &repo.root, policy);
     examine_agents(&mut diagnosis, &repo.root, &policy);
     git_hooks::examine(&mut diagnosis, repo);

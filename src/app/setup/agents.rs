@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
-use super::known_action;
 use super::plan::{Choices, Plan};
+use super::{dev_dependency, known_action};
 use crate::app::agent::{self, Agent, Installation};
 use crate::base::text;
+use crate::project::hook_line::Lookup;
 use crate::project::install_hint::{IfMissing, Response};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -16,13 +17,8 @@ pub enum Reach {
 
 /// `base` is the repository's root, or the home folder. `allowed` are commands that need no prompt.
 pub fn plan(plan: &mut Plan, base: &Path, reach: Reach, choices: &Choices, allowed: &[String]) {
-    let agents = if choices.agents.is_empty() {
-        &in_use(base)
-    } else {
-        choices.agents
-    };
     let if_missing = &if_missing(base, reach, choices);
-    for agent in agents {
+    for agent in chosen(base, choices) {
         let file = agent.file(base, reach == Reach::User);
         let present = &text::read(&file).unwrap_or_default();
         let installation = Installation {
@@ -70,10 +66,18 @@ pub fn if_missing(base: &Path, reach: Reach, choices: &Choices) -> IfMissing {
             Response::Warn
         },
         action,
+        match reach {
+            Reach::Project => dev_dependency::lookup(base),
+            Reach::User => Lookup::Home,
+        },
     )
 }
 
-fn in_use(base: &Path) -> Vec<&'static Agent> {
+/// Those that the person named, or else those in use.
+pub fn chosen(base: &Path, choices: &Choices) -> Vec<&'static Agent> {
+    if !choices.agents.is_empty() {
+        return choices.agents.to_vec();
+    }
     let has_signs = |agent: &Agent| agent.signs.iter().any(|sign| base.join(sign).exists());
     let all = agent::ALL.iter().copied();
     all.filter(|agent| is_default(agent) || has_signs(agent))

@@ -11,6 +11,7 @@ use super::plan::Plan;
 use crate::app::file_change::Change;
 use crate::base::{documents, text};
 use crate::project::formatters::Style;
+use crate::project::hook_line::Lookup;
 use crate::project::install_hint::{IfMissing, Response};
 
 fn read_yaml(path: &Path) -> Result<(String, Value)> {
@@ -38,7 +39,7 @@ fn entries_of<'a>(text: &'a str, key: &str, from: usize) -> Option<(usize, &'a s
 
 fn pre_commit_entry(hook: &str, if_missing: &IfMissing) -> String {
     let call = format!("banister git-hook {hook}");
-    let entry = if if_missing.refuses() {
+    let entry = if if_missing.refuses() && if_missing.lookup == Lookup::PathOnly {
         call
     } else {
         // A literal, since a formatter may fold any other long line.

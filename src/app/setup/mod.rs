@@ -2,10 +2,13 @@
 
 mod agents;
 mod apply;
+pub mod binary;
+pub mod dev_dependency;
 mod existing_ci;
 pub mod git_hooks;
 mod history;
 mod hook_managers;
+mod hosted;
 mod json_edit;
 mod layout;
 mod plan;
@@ -47,6 +50,10 @@ impl Plan {
         git_hooks::plan(&mut plan, repo, &if_missing)?;
         let allowed = [checks.clone(), scripts::ordinary(&stack)].concat();
         agents::plan(&mut plan, root, Reach::Project, choices, &allowed);
+        let has_copilot = agents::chosen(root, choices)
+            .iter()
+            .any(|agent| agent.id == "copilot");
+        hosted::plan(&mut plan, root, &stack, &if_missing, has_copilot);
         if choices.with_template {
             template::plan(&mut plan, root, &checks, &stack.default_branch);
         }

@@ -178,7 +178,7 @@ impl Receipt {
         }
         upgrades.retain(|upgrade| self.edits.iter().any(|edit| edit.path == upgrade.path));
         // These are undone first, which gives a hook of an earlier form the one that is looked for.
-        self.edits.extend(upgrades);
+        self.edits.extend(upgrades.into_iter().rev());
     }
 }
 

@@ -16,7 +16,7 @@ use crate::base::{paths, text};
 /// Stands in for the repository that hosts the Action when this build does not know it.
 pub const UNKNOWN_ACTION: &str = "OWNER/banister";
 const WORKFLOW: &str = ".github/workflows/banister.yml";
-const CHECKOUT: &str = "actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1";
+pub const CHECKOUT: &str = "actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1";
 const ON_PULL_REQUEST: &str = "  pull_request:
     # A change of base or title is `edited`.
     types: [opened, synchronize, reopened, edited]
@@ -208,7 +208,7 @@ fn describe(known: &Preparation) -> Option<String> {
 }
 
 /// What the checks need beyond the steps whose text is `known`.
-fn own_steps(project: &Project, stack: &Stack, known: &str) -> Vec<String> {
+pub fn own_steps(project: &Project, stack: &Stack, known: &str) -> Vec<String> {
     let mut steps = Vec::from_iter(toolchain(project, stack, known));
     for command in project
         .install

@@ -130,7 +130,7 @@ fn sweep(slots: &Path) {
 fn sweeper(work: &Path, lock: &File) -> std::io::Result<Child> {
     // The second try comes after the check's own processes have been ended.
     const SCRIPT: &str = r#"trap '' INT TERM HUP; read -r _; rm -rf -- "$1"; sleep 1; [ ! -e "$1" ] || { chmod -R u+rwx -- "$1"; rm -rf -- "$1"; }"#;
-    let mut command = Command::new("sh");
+    let mut command = Command::new(crate::git::posix_shell());
     command.args(["-c", SCRIPT, "sh"]).arg(work);
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(&mut command, 0);

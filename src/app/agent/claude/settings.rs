@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::{permissions, shape};
 use crate::app::agent::Installation;
-use crate::app::agent::json_hooks::{Events, Handler, Hook, JsonHooks, Settings};
+use crate::app::agent::json_hooks::{Events, Handler, Hook, JsonHooks, Settings, Shell};
 use crate::app::diagnosis::Diagnosis;
 use crate::app::file_change::Change;
 use crate::base::{paths, store};
@@ -50,9 +50,14 @@ impl JsonHooks for HookSettings {
         }
     }
 
-    fn own_upgrade(&self) -> Option<Change> {
+    fn own_upgrades(&self, _installation: &Installation) -> Vec<Change> {
         let [old, new] = [FORMER_MATCHER, MATCHER].map(|matcher| json!(matcher).to_string());
-        Some(Change::Replace { old, new })
+        vec![Change::Replace { old, new }]
+    }
+
+    /// On Windows it prefers Git Bash, but Copilot and Cursor run these hooks in PowerShell.
+    fn shells(&self) -> &'static [Shell] {
+        &[Shell::Sh, Shell::PowerShell]
     }
 
     fn local_file(&self) -> Option<&'static str> {

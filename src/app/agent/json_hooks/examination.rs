@@ -1,12 +1,13 @@
 //! Finds Banister's hooks in a client's JSON settings, and tries each with a harmless probe.
 
 use std::path::Path;
-use std::process::{Command, Output};
+use std::process::Output;
 
 use serde_json::{Value, json};
 
 use super::format::JsonHooks;
 use super::settings::{Handler, Settings, handlers};
+use super::shell::Shell;
 use crate::app::agent::definition::Agent;
 use crate::app::diagnosis::{Diagnosis, RUN_INIT, first_line, probe};
 use crate::base::{documents, text};
@@ -189,28 +190,49 @@ impl Examination<'_> {
         }
     }
 
-    /// From another folder than the root, since an agent's `cd` moves its hooks too.
     fn try_hook(&mut self, file: &Settings, event: &str, handler: &Handler) {
+        const FIX: &str = "Run `banister init`. If the command is your own, make it `banister hook`, \
+            with no relative path and no other output.";
         let what = format!("{}'s {event} hook in {}", self.agent.name, file.name);
+        let shells = self.format.shells().iter().copied();
+        let usual = shells
+            .clone()
+            .find(|shell| shell.is_for_windows() == cfg!(windows));
+        // Teammates use the other shells. PowerShell is slow to start, so they get only the tool hook.
+        let tries_all = file.is_shared && event == self.format.events().tool;
+        for shell in shells.filter(|shell| shell.can_be_tried()) {
+            if Some(shell) == usual {
+                let Some(cause) = self.failure(shell, handler) else {
+                    self.diagnosis.fine(format!("{what} refused the probe"));
+                    continue;
+                };
+                let what = format!("{what} did not answer the probe ({cause})");
+                return self.diagnosis.fail(what, FIX);
+            } else if tries_all && let Some(cause) = self.failure(shell, handler) {
+                let what = format!("{what} fails {} ({cause})", shell.when());
+                self.diagnosis.warn(what, FIX);
+            }
+        }
+    }
+
+    /// Why the hook does not refuse the probe. It starts in another folder than the root, since an
+    /// agent's `cd` moves its hooks too.
+    fn failure(&self, shell: Shell, handler: &Handler) -> Option<String> {
+        let line = handler.on_windows.filter(|_| shell.is_for_windows());
+        let line = line.unwrap_or(&handler.command);
         let mut payload = self.format.probe(json!({"command": PROBE_COMMAND}));
         payload["cwd"] = json!(self.root.to_string_lossy());
-        let mut command = Command::new("sh");
+        let payload = payload.to_string();
+        let (mut command, input) = shell.start(line, &payload);
         command
-            .args(["-c", &handler.command])
             .current_dir(std::env::temp_dir())
             .env("CLAUDE_PROJECT_DIR", self.root)
             .env("BANISTER_RULES_SECRET_ACCESS", "deny");
-        let cause = match probe(command, &payload.to_string()) {
-            Ok(output) if is_refusal(&output) => {
-                return self.diagnosis.fine(format!("{what} refused the probe"));
-            }
-            Ok(output) => first_line(&output),
-            Err(error) => error.to_string(),
-        };
-        self.diagnosis.fail(
-            format!("{what} did not answer the probe ({cause})"),
-            "Make its command `banister hook`, with no relative path and no other output.",
-        );
+        match probe(command, input) {
+            Ok(output) if is_refusal(&output) => None,
+            Ok(output) => Some(first_line(&output)),
+            Err(error) => Some(error.to_string()),
+        }
     }
 }
 

@@ -5,6 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::settings::{Handler, Settings};
+use super::shell::Shell;
 use crate::app::agent::Installation;
 use crate::app::diagnosis::Diagnosis;
 use crate::app::file_change::Change;
@@ -24,9 +25,8 @@ pub struct Events {
 
 /// One hook to register.
 pub struct Hook<'a> {
-    /// For a POSIX shell: `call`, and what to do if Banister is missing.
+    /// For POSIX shells and PowerShell alike.
     pub script: &'a str,
-    pub call: &'a str,
     pub seconds: u64,
     /// A failure of this hook must refuse the tool call.
     pub guards_tools: bool,
@@ -46,9 +46,14 @@ pub trait JsonHooks: Sync {
         json!({"hooks": hooks})
     }
 
-    /// What an earlier `init` wrote differently for this client, apart from the commands.
-    fn own_upgrade(&self) -> Option<Change> {
-        None
+    /// What an earlier `init` wrote differently for this client alone.
+    fn own_upgrades(&self, _installation: &Installation) -> Vec<Change> {
+        Vec::new()
+    }
+
+    /// How the client runs a hook's command. Of those for one system, the usual one is first.
+    fn shells(&self) -> &'static [Shell] {
+        &[Shell::Bash, Shell::PowerShell]
     }
 
     /// Where `settings` puts the lists of hooks.

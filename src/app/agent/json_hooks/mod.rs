@@ -3,6 +3,7 @@
 mod examination;
 mod format;
 mod settings;
+mod shell;
 
 use std::path::Path;
 
@@ -10,6 +11,7 @@ use serde_json::{Value, json};
 
 pub use format::{Events, Hook, JsonHooks};
 pub use settings::{Handler, Settings, calls_banister};
+pub use shell::Shell;
 
 use super::definition::{Agent, Hooks, Installation};
 use crate::app::diagnosis::Diagnosis;
@@ -25,7 +27,6 @@ impl<Format: JsonHooks> Hooks for Format {
         let call = installation.command;
         let tool = Hook {
             script: &installation.if_missing.agent_hook(call, true),
-            call,
             seconds: TOOL_SECONDS,
             guards_tools: true,
         };
@@ -49,7 +50,7 @@ impl<Format: JsonHooks> Hooks for Format {
         }
         let mut changes = upgrades(installation);
         if !changes.is_empty() {
-            changes.extend(self.own_upgrade());
+            changes.extend(self.own_upgrades(installation));
         }
         changes.push(Change::Json(self.settings(hooks, installation)));
         changes

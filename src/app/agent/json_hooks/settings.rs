@@ -13,6 +13,8 @@ pub struct Settings {
 /// One hook that calls Banister.
 pub struct Handler<'a> {
     pub command: String,
+    /// What the client runs on Windows instead.
+    pub on_windows: Option<&'a str>,
     pub matcher: &'a str,
     /// In the client's own unit.
     pub timeout: Option<u64>,
@@ -26,6 +28,9 @@ pub fn handlers(entries: &Value) -> Vec<Handler<'_>> {
             if let Some(command) = command_line(hook).filter(|line| calls_banister(line)) {
                 found.push(Handler {
                     command,
+                    on_windows: hook["powershell"]
+                        .as_str()
+                        .or(hook["commandWindows"].as_str()),
                     matcher: entry["matcher"].as_str().unwrap_or_default(),
                     timeout: hook["timeoutSec"].as_u64().or(hook["timeout"].as_u64()),
                 });
