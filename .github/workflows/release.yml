@@ -73,9 +73,42 @@ jobs:
           path: dist/
           if-no-files-found: error
 
+  packages:
+    name: packages
+    needs: build
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    permissions:
+      contents: read
+    steps:
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          path: binaries
+          merge-multiple: true
+      - name: Pack the binaries
+        run: |
+          pairs=()
+          for binary in binaries/banister-*; do
+            target=${binary#binaries/banister-}
+            pairs+=("${target%.exe}=$binary")
+          done
+          packaging/build.py dist "${pairs[@]}"
+      - name: Try the packages for this machine
+        run: |
+          pipx install uv
+          tests/heavy/packages.sh binaries/banister-x86_64-unknown-linux-musl x86_64-unknown-linux-musl
+      - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
+        with:
+          name: packages
+          path: dist/
+          if-no-files-found: error
+
   publish:
     name: publish
-    needs: build
+    needs: packages
     runs-on: ubuntu-24.04
     timeout-minutes: 15
     permissions:
@@ -106,6 +139,34 @@ jobs:
           GH_TOKEN: ${{ github.token }}
           IS_PRERELEASE: ${{ contains(github.ref_name, '-') }}
         run: gh release create "$GITHUB_REF_NAME" dist/* --verify-tag --generate-notes --prerelease="$IS_PRERELEASE"
+
+  # Off until the names are registered, and this workflow is their trusted publisher.
+  registries:
+    name: registries
+    needs: publish
+    if: vars.PUBLISH_PACKAGES == 'true'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    environment: registries
+    permissions:
+      id-token: write # npm and PyPI take it in place of a stored token
+    steps:
+      - uses: actions/download-artifact@3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c # v8.0.1
+        with:
+          name: packages
+      - uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
+        with:
+          node-version: "24"
+          package-manager-cache: false
+      - name: Publish to npm, the platforms first
+        env:
+          TAG: ${{ contains(github.ref_name, '-') && 'next' || 'latest' }}
+        run: |
+          for package in ./banister-{darwin,linux,win32}-*.tgz "./banister-${GITHUB_REF_NAME#v}.tgz"; do
+            npm publish --access public --tag "$TAG" "$package"
+          done
+      - name: Publish to PyPI
+        run: pipx run uv publish --trusted-publishing always ./*.whl
 
   image:
     name: image
