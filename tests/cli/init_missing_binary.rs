@@ -231,16 +231,17 @@ fn copilots_bare_powershell_line_is_upgraded_and_can_be_removed() {
 }
 
 #[test]
-fn doctor_gives_cursors_hook_its_event_as_cursor_does() {
+fn doctor_tells_where_cursor_cannot_run_a_former_line() {
     let project = Project::with(&[]);
     let line = former_line("banister hook --agent cursor || exit 2");
     let hooks = json!({"version": 1, "hooks": {"preToolUse": [{"command": line}]}});
     project.write(".cursor/hooks.json", hooks.to_string());
-    let failure = "fails when its event comes as a here-document";
-    assert!(project.banister(&["doctor"]).stdout.contains(failure));
+    let said = project.banister(&["doctor"]).stdout;
+    assert!(said.contains("fails when its event comes as a here-document"));
+    assert!(said.contains("fails in PowerShell"));
     project.init(&[]);
     let run = project.banister(&["doctor"]);
-    assert!(run.code == 0 && !run.stdout.contains(failure), "{run:?}");
+    assert!(run.code == 0 && !run.stdout.contains(" fails "), "{run:?}");
 }
 
 #[test]

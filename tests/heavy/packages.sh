@@ -154,6 +154,32 @@ for manager in pnpm:pnpm-lock.yaml yarn:yarn.lock bun:bun.lock; do
   teammate "$manager install --frozen-lockfile" node "$manager"
 done
 
+if command -v pwsh >/dev/null; then
+  echo '== PowerShell'
+  new_machine powershell
+  # Some builds of pwsh do not start through a link.
+  printf '#!/bin/sh\nexec "%s" "$@"\n' "$(command -v pwsh)" >"$machine/bin/pwsh"
+  chmod +x "$machine/bin/pwsh"
+  new_project go.mod 'module example.com/app'
+  in_powershell=(hook pwsh -NoProfile -Command)
+  expect 'init' 0 on "$binary" init --yes --agent claude,codex,gemini,copilot,cursor
+  expect 'without a binary, the hook says so and lets work go on' 0 "${in_powershell[@]}"
+  shows '{"systemMessage":"Banister guards'
+  expect 'init --strict' 0 on "$binary" init --yes --strict
+  expect 'now it refuses' 2 "${in_powershell[@]}"
+  shows 'the project requires it'
+  ln -s "$(type -P false)" "$machine/bin/banister"
+  expect 'so it does when the binary fails' 2 "${in_powershell[@]}"
+  ln -sf "$binary" "$machine/bin/banister"
+  expect "doctor tries each client's line there" 0 on banister doctor
+  lacks 'in PowerShell'
+  sed -i 's/"command": "set piped/"command": "echo >\&2; set piped/' .gemini/settings.json
+  expect 'and tells of one that PowerShell cannot parse' 0 on banister doctor
+  shows 'in .gemini/settings.json fails in PowerShell'
+else
+  echo '== PowerShell is not installed, and was not tried'
+fi
+
 echo '== Other ways to install'
 new_machine global node npm
 new_project go.mod 'module example.com/app'

@@ -19,7 +19,7 @@ const OTHER_INSTALLERS: [&str; 4] = ["poetry.lock", "pdm.lock", "Pipfile", "requ
 /// A package manager that puts the binary at a known place.
 struct Manager {
     lookup: Lookup,
-    /// It runs none of the project's code, and if it can, only edits the manifest and the lock file.
+    /// It runs no install script, and if it can, only edits the manifest and the lock file.
     add: String,
     has_banister: bool,
 }

@@ -12,6 +12,7 @@ use crate::app::agent::definition::Agent;
 use crate::app::diagnosis::{Diagnosis, RUN_INIT, first_line, probe};
 use crate::base::{documents, text};
 use crate::policy::{Policy, PolicyFile, trust};
+use crate::project::hook_line::{AgentHook, Lookup};
 
 /// A read of a key that does not exist.
 const PROBE_COMMAND: &str = "cat /nonexistent/.ssh/id_probe";
@@ -200,7 +201,7 @@ impl Examination<'_> {
             .find(|shell| shell.is_for_windows() == cfg!(windows));
         // Teammates use the other shells. PowerShell is slow to start, so they get only the tool hook.
         let tries_all = file.is_shared && event == self.format.events().tool;
-        for shell in shells.filter(|shell| shell.can_be_tried()) {
+        for shell in shells {
             if Some(shell) == usual {
                 let Some(cause) = self.failure(shell, handler) else {
                     self.diagnosis.fine(format!("{what} refused the probe"));
@@ -220,6 +221,11 @@ impl Examination<'_> {
     fn failure(&self, shell: Shell, handler: &Handler) -> Option<String> {
         let line = handler.on_windows.filter(|_| shell.is_for_windows());
         let line = line.unwrap_or(&handler.command);
+        if !shell.can_be_tried() {
+            let is_former = AgentHook::parse(line)?.form.lookup == Lookup::PathOnly;
+            return (is_former && shell.is_for_windows())
+                .then(|| "an earlier release wrote it for `sh` alone".to_owned());
+        }
         let mut payload = self.format.probe(json!({"command": PROBE_COMMAND}));
         payload["cwd"] = json!(self.root.to_string_lossy());
         let payload = payload.to_string();
