@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
+use std::sync::PoisonError;
 
 use anyhow::{Context, Result, bail};
 
@@ -41,6 +42,9 @@ impl Repo {
 
     /// The file that a commit has at `path`, through any links. `None` only if the commit surely has none.
     pub fn file_at(&self, commit: &str, path: &str) -> Result<Option<Blob>> {
+        if self.lacks_top_of(commit, path)? {
+            return Ok(None);
+        }
         // `cat-file` says "missing" both of a path that is absent and of content that is lost.
         let mut reader = BlobReader::start(self, &["--follow-symlinks"])?;
         match reader.read(self, &format!("{commit}:{path}"))? {
@@ -57,6 +61,25 @@ impl Repo {
             }
             blob => Ok(Some(blob)),
         }
+    }
+
+    /// Whether the path's first name is not in the commit. Most policy files that are sought are absent,
+    /// and one listing answers for them all. Only an id is sure to mean the same commit next time.
+    fn lacks_top_of(&self, commit: &str, path: &str) -> Result<bool> {
+        if commit.len() < 40 || !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+            return Ok(false);
+        }
+        let mut listings = self
+            .top_names
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        if !listings.contains_key(commit) {
+            let listing = self.run(&["ls-tree", "--full-tree", "--name-only", "-z", commit])?;
+            listings.insert(commit.to_owned(), listing);
+        }
+        let top = path.split('/').next().unwrap_or(path);
+        let mut names = listings[commit].split(|byte| *byte == 0);
+        Ok(top != "." && !names.any(|name| name == top.as_bytes()))
     }
 
     /// Exactly as stored, for writing to a file.

@@ -55,6 +55,12 @@ impl<'a> ChangeSet<'a> {
         }
     }
 
+    /// Reads with a git process that was started earlier, and so is ready.
+    pub fn reading_with(self, reader: Option<BlobReader>) -> Self {
+        self.reader.replace(reader);
+        self
+    }
+
     pub fn is_empty(&self) -> bool {
         self.files.is_empty() && self.submodules.is_empty()
     }
@@ -149,16 +155,34 @@ impl<'a> ChangeSet<'a> {
         if let Some(text) = self.cache.borrow().0.get(blob) {
             return Some(text.clone());
         }
-        let read = || {
-            let mut slot = self.reader.borrow_mut();
-            let mut reader = slot.take().map_or_else(|| self.repo.blob_reader(), Ok)?;
-            let blob = reader.read(self.repo, blob)?;
-            *slot = Some(reader);
-            Ok(blob)
-        };
-        let text: Rc<str> = self.accept(self.or_gap(read())?, path)?.into();
+        let text: Rc<str> = self.accept(self.or_gap(self.read(blob))?, path)?.into();
         self.remember(blob, text.clone());
         Some(text)
+    }
+
+    fn read(&self, blob: &str) -> Result<Blob> {
+        let mut slot = self.reader.borrow_mut();
+        let mut reader = slot.take().map_or_else(|| self.repo.blob_reader(), Ok)?;
+        let blob = reader.read(self.repo, blob)?;
+        *slot = Some(reader);
+        Ok(blob)
+    }
+
+    /// Hands over each blob in order. A few come from the git process that the rules will use, and are kept for them.
+    pub fn stream(&self, ids: &[&str], receive: &mut dyn FnMut(usize, Blob)) -> Result<()> {
+        if ids.len() > WORTH_A_PROCESS {
+            return self.repo.stream_blobs(ids, receive);
+        }
+        for (index, id) in ids.iter().enumerate() {
+            let blob = self.read(id)?;
+            if let Blob::Text(text) = &blob
+                && text.len() <= CACHE_BYTES / WORTH_A_PROCESS
+            {
+                self.remember(id, text.as_str().into());
+            }
+            receive(index, blob);
+        }
+        Ok(())
     }
 
     /// Reads both versions of many files in one pass, so that `before` and `after` need not wait for

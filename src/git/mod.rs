@@ -19,10 +19,12 @@ mod snapshot;
 mod uncommitted;
 mod work_tree;
 
+use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -77,6 +79,8 @@ pub struct Repo {
     settings: Vec<(String, String)>,
     /// The address of the repository that changes go to, if `origin` is another, such as a fork.
     upstream: Option<String>,
+    /// What `ls-tree` lists at the top of each commit that was asked for a file.
+    top_names: Arc<Mutex<HashMap<String, Vec<u8>>>>,
 }
 
 impl Repo {
@@ -92,11 +96,34 @@ impl Repo {
             variables: Vec::new(),
             settings: Vec::new(),
             upstream: None,
+            top_names: Arc::default(),
         }
     }
 
     pub fn discover(start: impl Into<PathBuf>) -> Result<Self> {
         Self::locate(Self::unlocated(start))
+    }
+
+    /// As `discover` and then `resolve` for each revision, with one git process where they all exist.
+    pub fn discover_with<const N: usize>(
+        start: &str,
+        revisions: [&str; N],
+    ) -> Result<(Self, [Option<String>; N])> {
+        let commits = revisions.map(|revision| format!("{revision}^{{commit}}"));
+        let is_id = |line: &String| line.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if !revisions.iter().any(|revision| revision.starts_with('-'))
+            && let Ok((repo, ids)) = Self::locate_with(Self::unlocated(start), &commits)
+            && let Ok(ids) = <[String; N]>::try_from(ids)
+            && ids.iter().all(is_id)
+        {
+            return Ok((repo, ids.map(Some)));
+        }
+        let repo = Self::discover(start)?;
+        let mut ids = [const { None }; N];
+        for (id, revision) in ids.iter_mut().zip(revisions) {
+            *id = repo.resolve(revision)?;
+        }
+        Ok((repo, ids))
     }
 
     /// As `discover`, and also where there is no work tree.
@@ -119,8 +146,13 @@ impl Repo {
         })
     }
 
-    fn locate(mut repo: Self) -> Result<Self> {
-        let answer = repo.run(&[
+    fn locate(repo: Self) -> Result<Self> {
+        Ok(Self::locate_with(repo, &[])?.0)
+    }
+
+    /// Also returns git's line for each of the revisions.
+    fn locate_with(mut repo: Self, revisions: &[String]) -> Result<(Self, Vec<String>)> {
+        let mut args = vec![
             "rev-parse",
             "--path-format=absolute",
             if repo.is_bare {
@@ -131,20 +163,22 @@ impl Repo {
             "--git-dir",
             "--git-common-dir",
             "--show-object-format",
-        ])?;
+        ];
+        args.extend(revisions.iter().map(String::as_str));
+        let answer = repo.run(&args)?;
         let lines: Vec<&[u8]> = answer.split(|byte| *byte == b'\n').collect();
         ensure!(
-            lines.len() < 7,
+            lines.len() < 6 + revisions.len(),
             "the repository's path holds a line break; rename that folder"
         );
-        let [root, git_dir, common_dir, format, _] = lines[..] else {
+        let [root, git_dir, common_dir, format, ref ids @ .., _] = lines[..] else {
             bail!("git did not describe the repository; Banister needs git 2.31 or later");
         };
         repo.root = path_from(root);
         repo.git_dir = path_from(git_dir);
         repo.common_dir = path_from(common_dir);
         repo.sha256 = format == b"sha256";
-        Ok(repo)
+        Ok((repo, ids.iter().map(|id| line(id)).collect()))
     }
 
     pub fn empty_tree(&self) -> &'static str {

@@ -13,21 +13,22 @@ use crate::policy::{self, Occasion};
 use crate::rules::{Report, Status};
 
 pub fn run(args: &CheckArgs, config: Option<&Path>) -> Result<Status> {
-    let repo = Repo::discover(".")?;
     let report = match &args.base {
-        Some(base) => check_range(&repo, base, args, config)?,
-        None => check_here(&repo, args, config)?,
+        Some(base) => check_range(base, args, config)?,
+        None => check_here(&Repo::discover(".")?, args, config)?,
     };
     let status = report.status(Level::Ask);
     report::print(&report::render(&report, args.format, status))?;
     Ok(status)
 }
 
-fn check_range(repo: &Repo, base: &str, args: &CheckArgs, config: Option<&Path>) -> Result<Report> {
-    let (base, head) = both(
-        || repo.require(base),
-        || repo.require(args.head.as_deref().unwrap_or("HEAD")),
-    )?;
+fn check_range(base: &str, args: &CheckArgs, config: Option<&Path>) -> Result<Report> {
+    let head = args.head.as_deref().unwrap_or("HEAD");
+    let (repo, [base_id, head_id]) = Repo::discover_with(".", [base, head])?;
+    let repo = &repo;
+    // `require` says what is wrong with a revision.
+    let base = base_id.map_or_else(|| repo.require(base), Ok)?;
+    let head = head_id.map_or_else(|| repo.require(head), Ok)?;
     let policy = || match config {
         Some(_) => local_policy(config, &args.selection),
         None => Range {
@@ -46,7 +47,8 @@ fn check_range(repo: &Repo, base: &str, args: &CheckArgs, config: Option<&Path>)
 fn check_here(repo: &Repo, args: &CheckArgs, config: Option<&Path>) -> Result<Report> {
     let policy = local_policy(config, &args.selection)?;
     if args.staged {
-        let (mut scope, unmerged) = both(|| Scope::staged(repo), || repo.unmerged())?;
+        let (head, unmerged) = both(|| repo.resolve("HEAD"), || repo.unmerged())?;
+        let mut scope = Scope::staged(repo, head.as_deref());
         let gap = |path| {
             format!(
                 "{path} was not checked: it has a merge conflict; resolve it, then `git add` it"

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use super::local_policy;
 use crate::app::cli::GitHook;
 use crate::app::doctor::PROBE_VARIABLE;
-use crate::app::inspect::{Scope, inspect, push};
+use crate::app::inspect::{Scope, both, inspect, push};
 use crate::app::policy_source::project_policy_at;
 use crate::app::report::{self, Format, brief};
 use crate::app::state::log;
@@ -26,8 +26,8 @@ pub fn run(hook: &GitHook, config: Option<&Path>) -> Result<Status> {
     let local = || local_policy(config, &Selection::default());
     let (policy, report) = match hook {
         GitHook::PreCommit => {
-            let (policy, repo) = (local()?, Repo::discover(".")?);
-            let report = inspect(&repo, &Scope::staged(&repo)?, &policy, None)?;
+            let (policy, (repo, [head])) = both(local, || Repo::discover_with(".", ["HEAD"]))?;
+            let report = inspect(&repo, &Scope::staged(&repo, head.as_deref()), &policy, None)?;
             (policy, report)
         }
         GitHook::CommitMsg { file } => {

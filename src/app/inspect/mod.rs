@@ -48,9 +48,16 @@ pub fn inspect(
     let pairs_renames = rules::ALL
         .iter()
         .any(|rule| rule.is_on(policy) && !matches!(rule.id, "secret" | "commit-message"));
+    // Without commits there are few blobs, and git can start up while the changes are listed.
+    let reader = scope
+        .commits
+        .is_empty()
+        .then(|| repo.blob_reader())
+        .transpose()?;
     let (mut files, history) = scope.read(repo, pairs_renames)?;
     follow_policy_link(repo, scope, &mut files)?;
-    let change = ChangeSet::new(repo, files, scope.head.clone(), &scope.commits);
+    let change =
+        ChangeSet::new(repo, files, scope.head.clone(), &scope.commits).reading_with(reader);
     report.checked.commits = scope.commits.len();
     report.checked.files = change.files.len();
     for notice in policy_source::nested_beside(&repo.root, &change, policy) {

@@ -123,13 +123,13 @@ impl Scope {
         Ok(())
     }
 
-    pub fn staged(repo: &Repo) -> Result<Self> {
-        let head = repo.resolve("HEAD")?;
-        let base = head.as_deref().unwrap_or(repo.empty_tree());
+    /// `head` is the commit that is checked out, if there is one yet.
+    pub fn staged(repo: &Repo, head: Option<&str>) -> Self {
+        let base = head.unwrap_or(repo.empty_tree());
         let mut scope = Self::between("the index".to_owned(), base, Revision::Index);
         scope.uncommitted = vec![(base.to_owned(), Revision::Index)];
         scope.merging = repo.merge_heads();
-        Ok(scope)
+        scope
     }
 
     pub fn every_file(repo: &Repo) -> Result<Self> {
