@@ -50,6 +50,13 @@ pub struct Report {
 pub struct Checked {
     pub commits: usize,
     pub files: usize,
+    /// Archives among them. They were not searched for secrets.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub binary_files: usize,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 impl Report {
@@ -156,6 +163,7 @@ impl Report {
         other.gaps.iter().for_each(|gap| self.gap(&*gap.message));
         self.checked.commits += other.checked.commits;
         self.checked.files += other.checked.files;
+        self.checked.binary_files += other.checked.binary_files;
         self.checks.extend(other.checks);
         for note in other.notes {
             if !self.notes.contains(&note) {
@@ -213,10 +221,19 @@ impl Report {
 
     /// The sentence that says what was checked, and with which policy.
     pub fn coverage(&self) -> Redacted {
-        let Checked { commits, files } = self.checked;
+        let Checked {
+            commits,
+            files,
+            binary_files,
+        } = self.checked;
         let amount = format!("{}, {}", count(commits, "commit"), count(files, "file"));
+        let unread = match binary_files {
+            0 => String::new(),
+            1 => " 1 binary file or archive was not searched for secrets.".to_owned(),
+            many => format!(" {many} binary files or archives were not searched for secrets."),
+        };
         self.redact(&format!(
-            "Checked {} ({amount}) with {}.",
+            "Checked {} ({amount}) with {}.{unread}",
             self.scope, self.policy
         ))
     }

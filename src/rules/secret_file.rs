@@ -10,7 +10,9 @@ pub static RULE: Rule = Rule {
     page: "\
 Files such as `.env`, `id_rsa` and `.netrc` exist to hold secrets, so they stay out of the repository \
 whatever they hold today. Templates (`.example`, `.sample`, `.template`, `.dist`, `.defaults`, \
-`.schema`), public keys and certificates pass. A `.pem` or `.key` file is judged by its content. Editing a \
+`.schema`), public keys and certificates pass. Other files are judged by their content: `.pem` and `.key`, \
+`.env.production` and its like, and what lies in a folder such as `secrets` or `.aws`. So is every file under \
+`check --all`. Editing a \
 file that was already committed passes; what the edit adds still goes through `secret`. Among a \
 project's tests and fixtures, the rule only warns.
 
@@ -28,7 +30,8 @@ fn check(subject: &Subject, sink: &mut Sink) {
     if settings.ignore_paths.matches(file.path) || was_already_committed(file, sink) {
         return;
     }
-    let Some(ceiling) = files::weigh(kind, file.path, (file.content)().as_deref()) else {
+    let is_new = file.stage != Stage::Existing;
+    let Some(ceiling) = files::weigh(kind, file.path, (file.content)().as_deref(), is_new) else {
         return;
     };
 
@@ -58,6 +61,6 @@ fn check(subject: &Subject, sink: &mut Sink) {
 fn was_already_committed(file: &CommittedFile, sink: &Sink) -> bool {
     (file.earlier)().is_some_and(|(path, content)| {
         let kind = files::classify(&path, &sink.policy.secrets);
-        kind.is_some_and(|kind| files::weigh(kind, &path, content.as_deref()).is_some())
+        kind.is_some_and(|kind| files::weigh(kind, &path, content.as_deref(), true).is_some())
     })
 }

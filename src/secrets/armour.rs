@@ -1,6 +1,8 @@
 //! Private keys in PEM, OpenSSH and PGP armour, however they are indented, quoted or escaped.
 
-use super::{Findings, Match, placeholder};
+use std::ops::Range;
+
+use super::{Findings, Match, randomness};
 
 pub const KIND: &str = "private key";
 const MIN_BODY: usize = 64;
@@ -9,50 +11,51 @@ const MIN_VARIETY: usize = 24;
 const LAYOUT: [char; 5] = [' ', '\r', '\n', '\\', 'n'];
 const MAX_BLOCK: usize = 16 * 1024;
 
-pub fn find(findings: &mut Findings) {
-    let text = findings.text;
-    for at in memchr::memmem::find_iter(text.as_bytes(), "PRIVATE KEY") {
-        let label = &text[text.floor_char_boundary(at.saturating_sub(32))..at];
-        let Some(begin) = label
-            .rfind("BEGIN ")
-            .filter(|begin| !label[*begin..].contains('-'))
-        else {
-            continue;
-        };
-        let after = text[at + "PRIVATE KEY".len()..]
-            .trim_start_matches(" BLOCK")
-            .trim_start_matches(' ');
-        if !after.starts_with("----") {
-            continue;
-        }
-        let body_start = text.len() - after.trim_start_matches('-').len();
-        let block = &text[body_start..text.floor_char_boundary(body_start + MAX_BLOCK)];
-        let lines = body_lines(block);
-        let body: String = lines.iter().map(|line| &block[line.clone()]).collect();
-        let Some(last) = lines.last() else { continue };
-        let is_abridged = body.len() <= 2 * MIN_BODY
-            && block[last.end..]
-                .trim_start_matches(LAYOUT)
-                .starts_with("...");
-        if body.len() >= MIN_BODY && placeholder::variety(&body) >= MIN_VARIETY && !is_abridged {
-            let start = text[..at - label.len() + begin]
-                .trim_end_matches(['-', ' '])
-                .len();
-            let start = start + text[start..].find(|c| c != ' ').unwrap_or(0);
-            findings.matches.push(Match {
-                span: start..body_start + last.end,
-                kind: KIND,
-                sure: !findings.is_illustration()
-                    || crate::base::paths::extension(findings.path) == "md",
-                guessable: false,
-            });
-        }
+/// The header that holds `PRIVATE KEY` at `at`: where it starts, and where its block does.
+pub fn header(text: &str, at: usize) -> Option<Range<usize>> {
+    let after = text.get(at..)?.strip_prefix("PRIVATE KEY")?;
+    let label = &text[text.floor_char_boundary(at.saturating_sub(32))..at];
+    let begin = label
+        .rfind("BEGIN ")
+        .filter(|begin| !label[*begin..].contains('-'))?;
+    let after = after.trim_start_matches(" BLOCK").trim_start_matches(' ');
+    let start = text[..at - label.len() + begin]
+        .trim_end_matches(['-', ' '])
+        .len();
+    let start = start + text[start..].find(|c| c != ' ').unwrap_or(0);
+    after
+        .starts_with("----")
+        .then(|| start..text.len() - after.trim_start_matches('-').len())
+}
+
+pub fn find(findings: &mut Findings, header: Range<usize>) {
+    let block = block_after(findings.text, header.end);
+    let lines = body_lines(block);
+    let body: String = lines.iter().map(|line| &block[line.clone()]).collect();
+    let Some(last) = lines.last() else { return };
+    let is_abridged = body.len() <= 2 * MIN_BODY
+        && block[last.end..]
+            .trim_start_matches(LAYOUT)
+            .starts_with("...");
+    if body.len() >= MIN_BODY && randomness::variety(&body) >= MIN_VARIETY && !is_abridged {
+        let sure =
+            !findings.is_illustration() || crate::base::paths::extension(findings.path) == "md";
+        findings.matches.push(Match::generated(
+            header.start..header.end + last.end,
+            KIND,
+            sure,
+        ));
     }
 }
 
+/// The text up to the footer.
+pub fn block_after(text: &str, start: usize) -> &str {
+    let block = &text[start..text.floor_char_boundary(start + MAX_BLOCK)];
+    &block[..block.find("----").unwrap_or(block.len())]
+}
+
 /// The base64 pieces after a header. Anything more than layout between two of them ends the body.
-fn body_lines(block: &str) -> Vec<std::ops::Range<usize>> {
-    let block = &block[..block.find("----").unwrap_or(block.len())];
+fn body_lines(block: &str) -> Vec<Range<usize>> {
     let bytes = block.as_bytes();
     let is_base64 = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=');
     let (mut lines, mut at, mut stray) = (Vec::new(), 0, 0);
@@ -88,7 +91,7 @@ fn body_lines(block: &str) -> Vec<std::ops::Range<usize>> {
             && stray == 0
             && lines
                 .last()
-                .is_some_and(|line: &std::ops::Range<usize>| line.len() >= 60)
+                .is_some_and(|line: &Range<usize>| line.len() >= 60)
         {
             lines.push(at..at + length);
             at += length;
@@ -104,8 +107,11 @@ fn after_header(value: &str) -> &str {
     let rest = value
         .split_once("PRIVATE KEY")
         .map_or(value, |(_, rest)| rest);
-    rest.trim_start_matches(" BLOCK")
-        .trim_start_matches(['-', ' '])
+    block_after(
+        rest.trim_start_matches(" BLOCK")
+            .trim_start_matches(['-', ' ']),
+        0,
+    )
 }
 
 /// The key's base64 without any layout.

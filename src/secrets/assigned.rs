@@ -1,91 +1,251 @@
-//! Values in no known format, given away by the name they are assigned to or by their place in a URL.
+//! Values in no known format, given away by the name they are assigned to.
 
-use std::sync::LazyLock;
+use std::ops::Range;
 
-use memchr::memmem::{self, Finder};
-
-use super::assignment::{Assigned, MAX_VALUE, value_of};
-use super::names::{self, Credential};
-use super::placeholder::{
-    could_be_password, is_made_up, is_name_like, is_public, is_random, is_reference,
+use super::assignment::{Assigned, MAX_VALUE, second_argument, value_of, word_after};
+use super::names::{self, Clarity, Credential, Meaning};
+use super::placeholder::{self, could_be_passphrase, could_be_password, is_made_up, is_reference};
+use super::public::{self, is_digest, is_public};
+use super::randomness::{
+    is_generated, is_hex, is_jumble, is_name_like, is_random, is_unguessable, is_uuid,
+    reads_as_name, words,
 };
-use super::{Findings, Match, files, wrapped};
+use super::{Findings, Match, structure, wrapped};
+use crate::base::text;
 
-static KEYWORDS: LazyLock<[Finder; 7]> = LazyLock::new(|| {
-    ["pass", "pw", "secret", "token", "key", "auth", "credential"].map(Finder::new)
-});
 const MAX_NAME: usize = 80;
+pub const MIN_VALUE: usize = 8;
 
-pub fn find(findings: &mut Findings) {
+/// Reads the name that holds the offset `at`, and judges its value. Returns where the name ends.
+pub fn find(findings: &mut Findings, at: usize) -> usize {
     let text = findings.text;
-    let lowered = text.to_ascii_lowercase();
-    for at in KEYWORDS
-        .iter()
-        .flat_map(|keyword| keyword.find_iter(lowered.as_bytes()))
-    {
-        let end = at
-            + text.as_bytes()[at..]
-                .iter()
-                .take(MAX_NAME)
-                .take_while(|byte| is_name_part(**byte))
-                .count();
-        let start = name_start(text, at);
-        let Some(value) = value_of(text, start..end).filter(|value| value.span.len() >= 8) else {
-            continue;
-        };
-        // In prose the name is two words: `API key`.
-        let is_second_word =
-            text[start..end].eq_ignore_ascii_case("key") && text[..start].ends_with(' ');
-        let start = if is_second_word {
-            name_start(text, start - 1)
-        } else {
-            start
-        };
-        if let Some(credential) = names::credential(&text[start..end]) {
-            judge(findings, credential, &lowered[start..end], &value);
-        }
+    let rest = text.as_bytes()[at..].iter().take(MAX_NAME);
+    let end = at + rest.take_while(|byte| is_name_part(**byte)).count();
+    let name = name_start(text, at)..end;
+    let found_before = findings.matches.len();
+    let assigned = value_of(text, name.clone());
+    let has_value = assigned
+        .as_ref()
+        .is_some_and(|value| !value.span.is_empty());
+    if let Some(assigned) = assigned {
+        in_assignment(findings, name.clone(), assigned);
+    } else {
+        in_sentence(findings, name.clone());
     }
-    memmem::find_iter(text.as_bytes(), "://").for_each(|at| in_url(findings, at + 3));
+    if let Some(span) = second_argument(text, end).filter(|_| names::is_login(&text[name.clone()]))
+    {
+        judge(findings, Meaning::PASSWORD, &Assigned::literal(span));
+    }
+    if findings.matches.len() == found_before {
+        structure::note_name(findings, name, has_value);
+    }
+    end
 }
 
-fn judge(findings: &mut Findings, credential: Credential, name: &str, assigned: &Assigned) {
-    let value = &findings.text[assigned.span.clone()];
-    let is_source = files::is_source(findings.path);
-    let is_code = !assigned.is_literal && (is_source || is_expression(value));
-    if is_code
-        || !is_plausible(value)
-        || is_gpg_fingerprint(name, value)
+fn in_assignment(findings: &mut Findings, name: Range<usize>, mut assigned: Assigned) {
+    let text = findings.text;
+    if !assigned.is_literal && !findings.is_source() && text[assigned.span.end..].starts_with(' ') {
+        let rest = &text[assigned.span.start..text.floor_char_boundary(assigned.span.start + 200)];
+        let line = rest.lines().next().unwrap_or_default().trim_end();
+        if could_be_passphrase(line) {
+            assigned.span.end = assigned.span.start + line.len();
+        }
+    }
+    let value = &text[assigned.span.clone()];
+    let is_code = || !assigned.is_literal && (findings.is_source() || is_expression(value));
+    if value.len() >= MIN_VALUE
+        && !is_code()
+        && let Some(meaning) = meaning_at(text, name.clone())
+        && !is_gpg_fingerprint(&text[name.clone()].to_ascii_lowercase(), value)
+        && !is_pin(findings, &name, &assigned.span)
+    {
+        judge(findings, meaning, &assigned);
+    }
+}
+
+/// Only a generated value counts here, unless name and value have a line of settings to themselves.
+fn in_sentence(findings: &mut Findings, name: Range<usize>) {
+    let text = findings.text;
+    if let Some(span) = word_after(text, name.end).filter(|span| span.len() >= 16)
+        && !text[name.clone()].ends_with(['-', '.'])
+        && is_bare_token(&text[span.clone()])
+        && let Some(mut meaning) = meaning_at(text, name.clone())
+        && !is_gpg_fingerprint(
+            &text[name.clone()].to_ascii_lowercase(),
+            &text[span.clone()],
+        )
+        && !is_pin(findings, &name, &span)
+    {
+        let near = findings.around(&(name.start..span.end), 40);
+        let is_setting = near
+            .lines()
+            .any(|line| line.trim() == &text[name.start..span.end]);
+        let is_header = text[name].eq_ignore_ascii_case("bearer");
+        if !is_header && (!is_setting || findings.is_source()) {
+            meaning.clarity = Clarity::Vague;
+        }
+        judge(findings, meaning, &Assigned::literal(span));
+    }
+}
+
+fn meaning_at(text: &str, name: Range<usize>) -> Option<Meaning> {
+    let (word, before) = (&text[name.clone()], &text[..name.start]);
+    let lead =
+        || before[text.floor_char_boundary(name.start.saturating_sub(120))..].to_ascii_lowercase();
+    // Alone, this is the shell's variable for the current folder.
+    if word == "PWD" && before.trim_end_matches(' ').ends_with(';') && lead().contains("uid=") {
+        return Some(Meaning::PASSWORD);
+    }
+    if text[name.end..].starts_with('=')
+        && word.to_ascii_lowercase().contains("sess")
+        && lead().contains("cookie")
+    {
+        return Some(Meaning::KEY);
+    }
+    // In prose the name is two words: `API key`.
+    let is_second_word = word.eq_ignore_ascii_case("key") && before.ends_with(' ');
+    let start = if is_second_word {
+        name_start(text, name.start - 1)
+    } else {
+        name.start
+    };
+    names::meaning(&text[start..name.end])
+}
+
+/// Whether the name is that of a package, a file, an image or an entry, and the value its hash, tag or id.
+fn is_pin(findings: &Findings, name: &Range<usize>, span: &Range<usize>) -> bool {
+    let text = findings.text;
+    let (word, value) = (&text[name.clone()], &text[span.clone()]);
+    let near = findings.around(&(name.start..name.start), 120);
+    let offset = name.start - text.floor_char_boundary(name.start.saturating_sub(120));
+    let lead = near[text::line_span(near, offset).start..offset].to_ascii_lowercase();
+    let is_in_path = lead.ends_with('/') && !lead.ends_with("//");
+    let is_image = ["image", "from ", "docker "]
+        .iter()
+        .any(|it| lead.contains(it));
+    let is_tag = &text[name.end..span.start] == ":"
+        && value
+            .bytes()
+            .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-' | b'_'))
+        && !lead.contains("-h ")
+        && (is_in_path || is_image && !lead.contains("-u "));
+    // A route's `/:secret`, and a host in the domain `.pw`.
+    let is_in_address = lead.ends_with("/:") && !word.starts_with('_')
+        || lead.ends_with("//") && word.ends_with(".pw");
+    // On its own, `key` mostly selects an entry.
+    let is_selector = word.eq_ignore_ascii_case("key")
+        && !lead.trim_end().ends_with(char::is_alphabetic)
+        && (value.len() < 24 || is_uuid(value));
+    let is_topic = word.to_ascii_lowercase().ends_with("auth") && !names::is_variable(word);
+    let is_hashed = ["checksum", "sha256", "hash"]
+        .iter()
+        .any(|it| word.to_ascii_lowercase().contains(it));
+    is_tag
+        || is_in_address
+        || is_selector
+        || is_digest(value)
+            && (is_in_path || is_topic || is_hashed || public::is_lockfile(findings.path))
+}
+
+/// Reports a value that stands where a credential would, if it could be one.
+pub fn judge(findings: &mut Findings, meaning: Meaning, assigned: &Assigned) {
+    let span = assigned.span.clone();
+    let value = &findings.text[span.clone()];
+    let Meaning {
+        credential,
+        clarity,
+    } = meaning;
+    let is_strong = is_plausible(value)
+        && (is_uuid(value) || is_generated(value))
+        && (clarity > Clarity::Vague || is_bare_token(value));
+    let is_weak = || {
+        clarity > Clarity::Vague
+            && !assigned.is_prose
+            && could_be_chosen(meaning, value)
+            && !is_translation(findings.path)
+    };
+    let longest = match credential {
+        Credential::Password => MAX_VALUE,
+        Credential::Key => usize::MAX,
+    };
+    if !(MIN_VALUE..=longest).contains(&value.len())
+        || !(is_strong || is_weak())
         || is_encoded_stand_in(value)
+        || public::is_for_clients(findings, &span)
     {
         return;
     }
-    let has_symbols = value.contains(|c: char| "!#$%&*@^?".contains(c));
-    let is_varied =
-        has_symbols || value.contains(|c: char| c.is_ascii_digit() || c.is_ascii_uppercase());
-    let is_generated = value.len() >= 16 && is_varied && is_random(value);
-    let (kind, may_be_chosen) = match credential {
-        Credential::Password => ("password", true),
-        Credential::Key => (
-            "key or token",
-            has_symbols && value.len() >= 10 || value.len() >= 12 && is_random(value),
-        ),
-    };
-    if is_generated || may_be_chosen && !assigned.is_prose && could_be_password(value) {
-        // Source code holds many keys that are public by design; settings files hold few.
-        let sure = is_generated
-            && !is_source
-            && !findings.is_illustration()
-            && !is_search_key(findings, assigned);
-        findings.matches.push(Match {
-            span: assigned.span.clone(),
-            kind,
-            sure,
-            guessable: !is_generated,
-        });
+    // An id is a UUID too, so that takes a clearer name.
+    let is_clear = clarity
+        > if is_uuid(value) {
+            Clarity::Plain
+        } else {
+            Clarity::Vague
+        };
+    let is_illustration = findings.is_illustration();
+    if is_illustration && (!is_clear || !is_strong && credential == Credential::Key) {
+        return;
     }
+    // Source code holds many keys that are public by design; settings files hold few.
+    let sure = is_strong
+        && is_clear
+        && !findings.is_source()
+        && !is_illustration
+        && !is_search_key(findings, &span);
+    findings.matches.push(Match {
+        span,
+        kind: match credential {
+            Credential::Password => "password",
+            Credential::Key => "key or token",
+        },
+        sure,
+        guessable: !is_unguessable(value) && !is_uuid(value),
+    });
 }
 
-fn is_plausible(value: &str) -> bool {
+/// Nothing but the characters of base64, and too jumbled for a path or a name.
+fn is_bare_token(value: &str) -> bool {
+    let is_in_token = |byte: u8| byte.is_ascii_alphanumeric() || b"_-+/=".contains(&byte);
+    let is_noise = |part: &str| part.len() >= 14 && (is_jumble(part) || is_hex(part));
+    value.bytes().all(is_in_token)
+        && (is_uuid(value) || value.split('/').any(is_noise) && !reads_as_name(value))
+}
+
+/// There, `password` is the name of a label.
+fn is_translation(path: &str) -> bool {
+    text::has_part(
+        path,
+        &[
+            "lang",
+            "locale",
+            "locales",
+            "i18n",
+            "l10n",
+            "translations",
+            "messages",
+        ],
+    )
+}
+
+fn could_be_chosen(meaning: Meaning, value: &str) -> bool {
+    let fits_its_name = meaning.credential == Credential::Password
+        || value.len() >= 10 && value.contains(|c: char| "!#$%&*@^?".contains(c))
+        || value.len() >= 12 && is_random(value) && !reads_as_name(value);
+    fits_its_name && could_be_password(value) && is_plausible(value)
+        // The name of a stored secret may have four words too.
+|| meaning.clarity == Clarity::Certain && could_be_passphrase(value) && (meaning.credential == Credential::Password || words(value).count() > 4)
+}
+
+/// The key with which a site's visitors search looks like the administrator's.
+fn is_search_key(findings: &Findings, span: &Range<usize>) -> bool {
+    span.len() == 32
+        && findings
+            .around(span, 200)
+            .to_ascii_lowercase()
+            .contains("algolia")
+}
+
+pub fn is_plausible(value: &str) -> bool {
     // A word of another language is a label, unless it has digits too.
     let accents = value.chars().filter(|c| !c.is_ascii()).count();
     let is_typed = accents == 0 || accents <= 3 && value.contains(|c: char| c.is_ascii_digit());
@@ -95,6 +255,7 @@ fn is_plausible(value: &str) -> bool {
     is_typed
         && value.chars().all(is_typable)
         && !is_reference(value)
+        && !placeholder::is_code(value)
         && !is_public(value)
         && !is_made_up(value)
         && !value.contains("...")
@@ -116,21 +277,14 @@ fn is_encoded_stand_in(value: &str) -> bool {
     let is_real = |part: &str| {
         is_plausible(part) && (could_be_password(part) || part.len() >= 16 && is_random(part))
     };
-    wrapped::decode(value)
-        .is_some_and(|plain| plain.len() >= 6 && !plain.trim().split(':').any(is_real))
-}
-
-/// Documentation sites publish the key of their search index, which looks like the administrator's.
-fn is_search_key(findings: &Findings, assigned: &Assigned) -> bool {
-    let nearby = findings.around(&assigned.span, 200).to_ascii_lowercase();
-    assigned.span.len() == 32
-        && ["algolia", "docsearch"]
-            .iter()
-            .any(|word| nearby.contains(word))
+    wrapped::decode(value).is_some_and(|plain| {
+        (plain.len() >= 6 || value.ends_with('=')) && !plain.trim().split(':').any(is_real)
+    })
 }
 
 /// A call, an index or a path to a field, in a file whose language is not known.
 fn is_expression(value: &str) -> bool {
+    let value = value.trim_start_matches('@');
     let head = value.split(['(', '[', '<']).next().unwrap_or(value);
     let has_brackets = head.len() < value.len() || value.ends_with(')');
     let is_name = head
@@ -138,46 +292,6 @@ fn is_expression(value: &str) -> bool {
         .all(|c| c.is_ascii_alphanumeric() || "_.:$?!->".contains(c))
         && is_name_like(head);
     is_name && (has_brackets || head.contains('.') && !head.ends_with(['!', '?', '$']))
-}
-
-/// `scheme://user:password@host`, from just after the slashes.
-fn in_url(findings: &mut Findings, start: usize) {
-    let text = findings.text;
-    let rest = &text[start..text.floor_char_boundary(start + MAX_VALUE)];
-    let Some(colon) = rest
-        .find([':', '/', ' ', '\n', '"', '\''])
-        .filter(|at| rest[*at..].starts_with(':'))
-    else {
-        return;
-    };
-    let tail = rest[colon + 1..]
-        .split(|c: char| c.is_whitespace() || matches!(c, '"' | '\'' | '`' | '\\'))
-        .next()
-        .unwrap_or_default();
-    let Some(first) = tail.find('@') else { return };
-    // A password may hold an `@` of its own; the host's is the last before the path.
-    let end = tail[first..]
-        .split(['/', ','])
-        .next()
-        .and_then(|authority| authority.rfind('@'))
-        .map_or(first, |last| first + last);
-    let password = &tail[..end];
-    let is_port = password.split('/').next().is_some_and(|port| {
-        password.contains('/')
-            && (port.bytes().all(|byte| byte.is_ascii_digit()) || is_reference(port))
-    });
-    let is_stand_in = password == &rest[..colon] || !is_plausible(password);
-    let password = &*percent_encoding::percent_decode_str(password).decode_utf8_lossy();
-    let is_generated = password.len() >= 10 && is_random(password);
-    if end >= 6 && !is_port && !is_stand_in && (is_generated || could_be_password(password)) {
-        let span = start + colon + 1..start + colon + 1 + end;
-        findings.matches.push(Match {
-            span,
-            kind: "password in a URL",
-            sure: is_generated && !findings.is_illustration(),
-            guessable: end < 20,
-        });
-    }
 }
 
 /// Where the name that holds the offset `at` begins.

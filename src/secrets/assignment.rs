@@ -2,6 +2,9 @@
 
 use std::ops::Range;
 
+use super::randomness::is_name_like;
+use super::tokens::MAX_TOKEN;
+
 pub const MAX_VALUE: usize = 600;
 const QUOTES: [char; 3] = ['"', '\'', '`'];
 const SCHEMES: [&str; 6] = ["Bearer ", "Basic ", "Token ", "token ", "bearer ", "Bot "];
@@ -12,6 +15,16 @@ pub struct Assigned {
     pub is_literal: bool,
     /// In the middle of a sentence.
     pub is_prose: bool,
+}
+
+impl Assigned {
+    pub fn literal(span: Range<usize>) -> Self {
+        Self {
+            span,
+            is_literal: true,
+            is_prose: false,
+        }
+    }
 }
 
 /// A name and the text around it.
@@ -42,26 +55,29 @@ pub fn value_of(text: &str, name: Range<usize>) -> Option<Assigned> {
         is_quoted: unquoted.len() < after.len(),
         is_spaced: rest.len() < unquoted.len(),
     };
+    if let Some(value) = site.in_markup() {
+        let start = name.end + after.len() - value.len();
+        let word = value.split(['<', ']']).next()?.trim_end();
+        return Some(Assigned::literal(start..start + word.len()));
+    }
     let start = site.start()?;
     let (Start::Any(padded) | Start::Quoted(padded)) = start;
-    let value = padded.trim_start_matches([' ', '\t', '*']);
+    let value = after_anchor(padded.trim_start_matches([' ', '\t', '*']));
     let opened = value.trim_start_matches(['b', 'r', 'u', '@', '\\']);
     let quote = opened.chars().next().filter(|c| QUOTES.contains(c));
     let content = quote.map_or(value, |_| &opened[1..]);
-    let content = SCHEMES
-        .iter()
-        .find_map(|scheme| content.strip_prefix(scheme))
-        .unwrap_or(content);
+    let content = without_scheme(content);
+    let offset = name.end + after.len() - content.len();
     let length = match (quote, start) {
         (Some(quote), _) if site.closes_string(quote, content) => return None,
-        (Some(quote), _) => quoted_length(content, quote, value.starts_with('\\'))?,
+        (Some(quote), _) => quoted_length(content, quote, value.starts_with('\\'))
+            .or_else(|| Some(token_length(&text[offset..])).filter(|it| *it >= content.len()))?,
         (None, Start::Any(_)) => site.bare_length(content),
         (None, Start::Quoted(_)) => return None,
     };
     let is_tight = !site.is_spaced && !site.is_quoted && !padded.starts_with(' ');
     let is_inside_string = || is_tight && site.line().matches(['"', '\'']).count() % 2 == 1;
     let has_scheme = content.len() < value.len();
-    let offset = name.end + after.len() - content.len();
     Some(Assigned {
         span: offset..offset + length,
         is_literal: quote.is_some() || has_scheme || is_inside_string(),
@@ -71,7 +87,95 @@ pub fn value_of(text: &str, name: Range<usize>) -> Option<Assigned> {
     })
 }
 
+/// What follows `Bearer ` or its like in a header's value.
+pub fn without_scheme(value: &str) -> &str {
+    SCHEMES
+        .iter()
+        .find_map(|scheme| value.strip_prefix(scheme))
+        .unwrap_or(value)
+}
+
+/// The word that follows a name with no sign of assignment, as in notes and some settings: `token is …`.
+pub fn word_after(text: &str, name_end: usize) -> Option<Range<usize>> {
+    let after = &text[name_end..text.floor_char_boundary(name_end + MAX_VALUE)];
+    let after_verb = after.strip_prefix(" is").unwrap_or(after);
+    let word =
+        after_verb.trim_start_matches([' ', '\t', ':', ',', '=', '!', '\\', '"', '\'', '`', '*']);
+    let start = name_end + after.len() - word.len();
+    let end = start + word[..token_length(word)].trim_end_matches('.').len();
+    let is_whole = !text[end..].starts_with(['(', '[', '@', '$', '{', '%', '#']);
+    (start > name_end && is_whole && !text[..start].ends_with('\\')).then_some(start..end)
+}
+
+/// The second of two strings in `("user", "password")`, right after a name. This serves the languages that have no parser.
+pub fn second_argument(text: &str, name_end: usize) -> Option<Range<usize>> {
+    let arguments = text[name_end..text.floor_char_boundary(name_end + 200)].strip_prefix('(')?;
+    let second = arguments
+        .split_once(',')
+        .filter(|(first, _)| !first.contains([')', '\n']))?
+        .1
+        .trim_start();
+    let quote = second.chars().next().filter(|c| QUOTES.contains(c))?;
+    let start = name_end + 1 + arguments.len() - second.len() + 1;
+    Some(start..start + quoted_length(&second[1..], quote, false)?)
+}
+
+/// How many characters of base64, in either alphabet, and dots the text starts with.
+fn token_length(text: &str) -> usize {
+    let is_in_token = |byte: &u8| byte.is_ascii_alphanumeric() || b"_-+/.~".contains(byte);
+    let body = text.bytes().take(MAX_TOKEN).take_while(is_in_token).count();
+    body + text[body..]
+        .bytes()
+        .take(2)
+        .take_while(|byte| *byte == b'=')
+        .count()
+}
+
+/// What follows YAML's `&name `.
+fn after_anchor(value: &str) -> &str {
+    let anchored = value
+        .strip_prefix('&')
+        .and_then(|rest| rest.split_once(' '));
+    match anchored {
+        Some((anchor, rest)) if is_name_like(anchor) || anchor.len() < 3 => {
+            let is_one_word = !anchor.contains(['\n', ',', ';']);
+            if is_one_word { rest } else { value }
+        }
+        _ => value,
+    }
+}
+
 impl<'a> Site<'a> {
+    /// The text of the element that the name labels, as its tag, its attribute or the element before it.
+    /// This reads no tree, because property lists have only order and snippets have no root.
+    fn in_markup(&self) -> Option<&'a str> {
+        let opening = self.before.trim_end_matches(['"', '\'']);
+        let is_tag = self.before.ends_with('<');
+        let is_attribute =
+            self.is_quoted && [" name=", " key="].iter().any(|it| opening.ends_with(it));
+        let is_label = self.rest.starts_with("</") && self.before.ends_with('>');
+        if !(is_tag || is_attribute || is_label) {
+            return None;
+        }
+        let (tag, mut content) = self.rest.split_once('>')?;
+        let is_beside_tag = is_tag && tag.is_empty() && !content.starts_with(['<', '\r', '\n']);
+        if is_beside_tag || tag.ends_with('/') || tag.contains("value=") {
+            return None;
+        }
+        content = content.trim_start();
+        let holder = content.strip_prefix('<').and_then(|it| it.split_once('>'));
+        match holder.map(|(tag, inside)| (tag.to_ascii_lowercase(), inside)) {
+            Some((tag, inside)) if tag == "value" || tag == "string" => {
+                content = inside.trim_start()
+            }
+            _ if is_label => return None,
+            _ => {}
+        }
+        content
+            .contains("</")
+            .then(|| content.trim_start_matches("<![CDATA["))
+    }
+
     /// The name's line, up to the name.
     fn line(&self) -> &'a str {
         self.before.rsplit('\n').next().unwrap_or_default()
@@ -90,7 +194,10 @@ impl<'a> Site<'a> {
         let is_element = || before.ends_with('<') && rest.contains("</");
         let takes_a_word = || is_flag || self.line().ends_with("ENV ") || self.is_netrc_password();
 
-        if rest.starts_with("==") || rest.starts_with("::") {
+        // `${NAME:?text}` and `${NAME:+text}` give no default.
+        let is_shell_test = before.ends_with("${") && strip(&[":?", ":+"]).is_some();
+
+        if rest.starts_with("==") || rest.starts_with("::") || is_shell_test {
             None
         } else if let Some(value) = strip(&[":=", "=>", "?=", "="]) {
             Some(on_next_line(value).unwrap_or(Start::Any(value)))
@@ -213,9 +320,12 @@ fn paired_value(rest: &str) -> Option<&str> {
             .trim_start_matches(' ')
             .strip_prefix('=');
     }
-    let field = rest
-        .trim_start_matches([',', '"', '\\', ' ', '\t', '\r', '\n'])
-        .strip_prefix("value")?;
+    const LAYOUT: [char; 7] = [',', '"', '\\', ' ', '\t', '\r', '\n'];
+    let mut field = rest.trim_start_matches(LAYOUT);
+    while field.starts_with("type ") || field.starts_with("description ") {
+        field = field.split_once('\n')?.1.trim_start_matches(LAYOUT);
+    }
+    let field = field.strip_prefix("value")?;
     field
         .trim_start_matches(['\\', '"', ' '])
         .strip_prefix([':', '='])

@@ -1,8 +1,8 @@
 //! The one definition of a secret file, for commits and for an agent's file access alike.
 
-use super::{Scanner, armour, placeholder};
+use super::{Scanner, armour, placeholder, public, randomness};
 use crate::base::finding::Level;
-use crate::base::paths;
+use crate::base::{paths, text};
 use crate::secrets::SecretSettings;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,6 +16,8 @@ pub enum SecretFileKind {
     ToolSettings,
     /// Anything under `secrets/`, which is also a usual name for source code about secrets.
     InSecretsFolder,
+    /// Under a folder such as `.aws`, where a home has credentials and a project has deployment settings.
+    InToolFolder,
     /// Named by `secrets.files`.
     Listed,
 }
@@ -25,7 +27,7 @@ impl SecretFileKind {
         match self {
             Self::Environment => "an environment file",
             Self::PrivateKey | Self::KeyOrCertificate => "a private key",
-            Self::CredentialStore => "a credential store",
+            Self::CredentialStore | Self::InToolFolder => "a credential store",
             Self::ToolSettings => "a settings file for credentials",
             Self::InSecretsFolder => "a file in a secrets folder",
             Self::Listed => "a file that the policy lists as secret",
@@ -63,7 +65,9 @@ const STORES: [&str; 14] = [
     ".s3cfg", "credentials.tfrc.json", "application_default_credentials.json", "kubeconfig",
     "secring.gpg", "master.key", ".credentials.json",
 ];
-const STORE_PATHS: [&str; 7] = [
+const STORE_PATHS: [&str; 9] = [
+    ".aws/credentials",
+    ".kube/config",
     "/etc/shadow",
     ".docker/config.json",
     "gh/hosts.yml",
@@ -102,16 +106,19 @@ pub fn classify(path: &str, settings: &SecretSettings) -> Option<SecretFileKind>
     }
 }
 
-fn by_name(path: &str) -> Option<SecretFileKind> {
-    // An editor's backup holds what the file did.
-    let name = paths::file_name(path).trim_end_matches('~');
-    let name = [".bak", ".backup", ".old", ".orig", ".save", ".swp"]
+/// An editor's backup holds what the file did.
+fn without_backup_ending(name: &str) -> &str {
+    [".bak", ".backup", ".old", ".orig", ".save", ".swp"]
         .iter()
-        .fold(name, |name, suffix| {
+        .fold(name.trim_end_matches('~'), |name, suffix| {
             name.strip_suffix(suffix)
                 .filter(|rest| !rest.is_empty())
                 .unwrap_or(name)
-        });
+        })
+}
+
+fn by_name(path: &str) -> Option<SecretFileKind> {
+    let name = without_backup_ending(paths::file_name(path));
     let extension = paths::extension(name);
     let words = || name.split(['.', '-', '_']);
     let folders = || path.split('/').filter(|part| !part.is_empty());
@@ -130,7 +137,7 @@ fn by_name(path: &str) -> Option<SecretFileKind> {
             extension == "pub" || name.starts_with("known_hosts") || name == "allowed_signers";
         return (!is_public
             && !words().any(|word| word != "default" && TEMPLATE_WORDS.contains(&word)))
-        .then_some(SecretFileKind::CredentialStore);
+        .then_some(SecretFileKind::InToolFolder);
     }
     let is_key_file = matches!(extension, "pem" | "key" | "p12" | "pfx");
     let is_template = !is_key_file && words().any(|word| TEMPLATE_WORDS.contains(&word));
@@ -178,30 +185,125 @@ fn is_environment_variant(name: &str) -> bool {
         || name.ends_with(".env.local")
 }
 
-/// The highest level that committing the file deserves, given its content; `None` if it is harmless.
-pub fn weigh(kind: SecretFileKind, path: &str, content: Option<&str>) -> Option<Level> {
-    let holds = |wanted: fn(&super::Match) -> bool| {
-        content.is_some_and(|text| Scanner::default().scan(text, path).iter().any(wanted))
-    };
-    let is_secret = match kind {
-        SecretFileKind::Listed => return Some(Level::Deny),
-        SecretFileKind::Environment
-        | SecretFileKind::PrivateKey
-        | SecretFileKind::CredentialStore => true,
-        SecretFileKind::KeyOrCertificate => {
-            holds(|found| found.kind == armour::KIND)
-                || !content.is_some_and(is_public_material) && !path.ends_with(".pem")
-        }
-        SecretFileKind::ToolSettings => holds(|_| true) || content.is_some_and(names_a_credential),
-        SecretFileKind::InSecretsFolder => !content.is_some_and(is_manifest_or_script),
+/// The highest level that committing the file deserves; `None` if it is harmless. One that the
+/// project already shares, and so is not new, is judged by its content alone.
+pub fn weigh(
+    kind: SecretFileKind,
+    path: &str,
+    content: Option<&str>,
+    is_new: bool,
+) -> Option<Level> {
+    if kind == SecretFileKind::Listed {
+        return Some(Level::Deny);
+    }
+    let is_secret = is_new && is_reserved(kind, path) || holds_secret(kind, path, content);
+    let is_key = matches!(
+        kind,
+        SecretFileKind::PrivateKey | SecretFileKind::KeyOrCertificate
+    );
+    let is_for_tests =
+        is_test_data(path) || is_key && text::has_part(paths::file_name(path), &["test"]);
+    // Such as `DB_PASSWORD=postgres`, for a database on the developer's machine.
+    let is_weak = || {
+        !is_new
+            && content.is_some_and(|text| {
+                !Scanner::default()
+                    .scan(text, path)
+                    .iter()
+                    .any(|found| found.sure)
+            })
     };
     is_secret.then(|| {
-        if is_test_data(path) {
+        if is_for_tests || is_weak() {
             Level::Warn
         } else {
             Level::Deny
         }
     })
+}
+
+/// Whether the name alone is reason to keep a new file out: it is where secrets go, whatever it holds today.
+fn is_reserved(kind: SecretFileKind, path: &str) -> bool {
+    let name = paths::file_name(path).to_ascii_lowercase();
+    let name = without_backup_ending(&name);
+    match kind {
+        SecretFileKind::Environment => {
+            matches!(name, ".env" | ".dev.vars") || name.ends_with(".local")
+        }
+        SecretFileKind::PrivateKey | SecretFileKind::CredentialStore => true,
+        _ => false,
+    }
+}
+
+/// Whether a file of this kind holds a secret. Its content is `None` if it is binary.
+pub fn holds_secret(kind: SecretFileKind, path: &str, content: Option<&str>) -> bool {
+    let Some(text) = content else {
+        return match kind {
+            SecretFileKind::KeyOrCertificate => !path.ends_with(".pem"),
+            SecretFileKind::InSecretsFolder | SecretFileKind::InToolFolder => {
+                matches!(
+                    paths::extension(path),
+                    "" | "key" | "der" | "bin" | "db" | "keytab"
+                )
+            }
+            // Binary settings are encrypted, as by git-crypt.
+            SecretFileKind::Environment | SecretFileKind::ToolSettings => false,
+            _ => true,
+        };
+    };
+    let found = Scanner::default().scan(text, path);
+    let has_sure_match = found.iter().any(|it| it.sure || it.kind == armour::KIND);
+    let has_setting = || !is_encrypted(text) && names_a_credential(text);
+    match kind {
+        SecretFileKind::PrivateKey | SecretFileKind::KeyOrCertificate => {
+            !is_public_material(text)
+                && (!found.is_empty() || is_lone_value(text) && !path.ends_with(".pem"))
+        }
+        SecretFileKind::Environment | SecretFileKind::ToolSettings => {
+            !found.is_empty() || has_setting()
+        }
+        SecretFileKind::CredentialStore => {
+            let is_list_of_logins =
+                paths::extension(path) != "json" && !text.contains("apiVersion");
+            !found.is_empty()
+                || has_setting()
+                || is_list_of_logins && !text.trim().is_empty() && !is_encrypted(text)
+        }
+        // In a manifest or a script, a `secret` is mostly the name of one.
+        _ if text.starts_with("#!") || text.contains("apiVersion") => has_sure_match,
+        _ => has_sure_match || has_setting() || is_lone_value(text),
+    }
+}
+
+fn is_encrypted(text: &str) -> bool {
+    [
+        "ENC[",
+        "$ANSIBLE_VAULT",
+        "\"EJ[",
+        "DOTENV_PUBLIC_KEY",
+        "BEGIN PGP MESSAGE",
+        "BEGIN AGE ENCRYPTED",
+    ]
+    .iter()
+    .any(|sign| text.contains(sign))
+}
+
+/// A file of one word, as Docker mounts a secret.
+fn is_lone_value(text: &str) -> bool {
+    let value = text.trim();
+    value.len() >= 4 && !value.contains(char::is_whitespace) && is_filled_in(value)
+}
+
+/// Whether a value is neither a switch, a number, a reference nor a stand-in.
+fn is_filled_in(value: &str) -> bool {
+    let is_switch = ["true", "false", "null", "none", "yes", "no", "on", "off"]
+        .contains(&&*value.to_ascii_lowercase());
+    let is_small_number = value.len() < 6 && value.parse::<f32>().is_ok();
+    value.contains(char::is_alphanumeric)
+        && !(is_switch || is_small_number || value.contains(['$', '<', '{', '[']))
+        && !placeholder::is_reference(value)
+        && !placeholder::is_made_up(value)
+        && !public::is_public(value)
 }
 
 pub fn is_public_material(text: &str) -> bool {
@@ -225,20 +327,8 @@ fn names_a_credential(text: &str) -> bool {
             .unwrap_or_default();
         let value = value.trim().trim_matches([',', '"', '\'']);
         let is_credential = super::is_secret_variable(key) || key == "private_key";
-        is_credential
-            && !line.trim_start().starts_with(['#', ';'])
-            && !value.is_empty()
-            && !value.contains(['$', '<', '{'])
+        is_credential && !line.trim_start().starts_with(['#', ';']) && is_filled_in(value)
     })
-}
-
-/// Deployment manifests and scripts in a secrets folder describe secrets; `secret` judges their values.
-fn is_manifest_or_script(text: &str) -> bool {
-    text.starts_with("#!")
-        || text.trim().is_empty()
-        || ["apiVersion:", "sops:", "\"sops\"", "$ANSIBLE_VAULT"]
-            .iter()
-            .any(|sign| text.contains(sign))
 }
 
 /// Whether the file is a program, in which a value without quotes is a name.
@@ -254,7 +344,7 @@ pub fn is_source(path: &str) -> bool {
 pub fn is_test_data(path: &str) -> bool {
     paths::parent(path).split('/').any(|folder| {
         // Such as `integration-test`, `androidTest` and `Api.Tests`.
-        let last_word = placeholder::words(folder)
+        let last_word = randomness::words(folder)
             .last()
             .unwrap_or_default()
             .to_lowercase();

@@ -2,7 +2,9 @@
 
 use std::ops::Range;
 
-use super::is_secret_variable;
+use super::assignment::Assigned;
+use super::names::Meaning;
+use super::{Findings, assigned, is_secret_variable};
 use crate::base::paths;
 
 /// How some programs are given a password.
@@ -10,17 +12,38 @@ struct Login {
     programs: &'static [&'static str],
     /// The options mean a password only after this word: `docker run -p` publishes a port.
     subcommand: Option<&'static str>,
-    /// Each takes a password, or `user:password`.
     options: &'static [&'static str],
+    /// What these options take.
+    form: Form,
+    /// After a space comes another argument, and the program asks for the password.
+    is_attached: bool,
+    /// The password is this one among the words that are no options, counted from 0.
+    operand: Option<usize>,
     /// Each makes the program read a password from its input.
     input_options: &'static [&'static str],
     always_reads_input: bool,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Form {
+    Password,
+    /// A user, this sign, and the password.
+    After(char),
+    /// A password, perhaps after a user or a label and a colon.
+    Labelled,
+    /// Worth hiding in a log, but left to the other finders to report.
+    Unsure,
+}
+
+type Given = (Range<usize>, Form);
+
 const NO_LOGIN: Login = Login {
     programs: &[],
     subcommand: None,
     options: &[],
+    form: Form::Password,
+    is_attached: false,
+    operand: None,
     input_options: &[],
     always_reads_input: false,
 };
@@ -30,9 +53,16 @@ const LOGINS: &[Login] = &[
     Login {
         programs: &[
             "mysql", "mysqldump", "mysqladmin", "mysqlimport", "mysqlcheck", "mysqlsh", "mariadb",
-            "mariadb-dump", "mariadb-admin", "mongo", "mongosh", "mongodump", "mongorestore",
-            "mongoexport", "mongoimport", "cqlsh", "cypher-shell", "sshpass", "7z", "7za", "rar",
-            "unrar",
+            "mariadb-dump", "mariadb-admin", "7z", "7za", "rar", "unrar",
+        ],
+        options: &["-p"],
+        is_attached: true,
+        ..NO_LOGIN
+    },
+    Login {
+        programs: &[
+            "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "cqlsh",
+            "cypher-shell", "sshpass", "psexec", "psexec.exe", "PsExec", "PsExec.exe", "rabbitmqadmin",
         ],
         options: &["-p"],
         ..NO_LOGIN
@@ -48,8 +78,8 @@ const LOGINS: &[Login] = &[
     },
     Login { programs: &["twine", "poetry", "uv"], subcommand: Some("publish"), options: &["-p"], ..NO_LOGIN },
     Login { programs: &["twine"], subcommand: Some("upload"), options: &["-p"], ..NO_LOGIN },
-    Login { programs: &["curl"], options: &["-u", "-U", "--user", "--proxy-user", "--oauth2-bearer"], ..NO_LOGIN },
-    Login { programs: &["http", "https", "xh"], options: &["-a", "--auth"], ..NO_LOGIN },
+    Login { programs: &["curl"], options: &["-u", "-U", "--user", "--proxy-user", "--oauth2-bearer"], form: Form::After(':'), ..NO_LOGIN },
+    Login { programs: &["http", "https", "xh"], options: &["-a", "--auth"], form: Form::After(':'), ..NO_LOGIN },
     Login { programs: &["redis-cli", "valkey-cli"], options: &["-a"], ..NO_LOGIN },
     Login {
         programs: &["sqlcmd", "bcp", "zip", "unzip", "mosquitto_pub", "mosquitto_sub", "ipmitool"],
@@ -61,11 +91,19 @@ const LOGINS: &[Login] = &[
         options: &["-w"],
         ..NO_LOGIN
     },
-    Login { programs: &["smbclient", "rpcclient"], options: &["-U", "--user"], ..NO_LOGIN },
-    Login { programs: &["lftp"], options: &["-u"], ..NO_LOGIN },
-    Login { programs: &["openssl"], options: &["-k", "-pass", "-passin", "-passout", "-password"], ..NO_LOGIN },
-    Login { programs: &["keytool", "jarsigner"], options: &["-storepass", "-keypass"], ..NO_LOGIN },
+    Login { programs: &["smbclient", "rpcclient"], options: &["-U", "--user"], form: Form::After('%'), ..NO_LOGIN },
+    Login { programs: &["lftp"], options: &["-u"], form: Form::After(','), ..NO_LOGIN },
+    Login { programs: &["openssl"], options: &["-k", "-pass", "-passin", "-passout", "-password"], form: Form::Labelled, ..NO_LOGIN },
+    Login { programs: &["keytool", "jarsigner"], options: &["-storepass", "-keypass", "-srcstorepass", "-deststorepass"], ..NO_LOGIN },
     Login { programs: &["ssh-keygen"], options: &["-N", "-P"], ..NO_LOGIN },
+    Login { programs: &["security"], subcommand: Some("import"), options: &["-P"], ..NO_LOGIN },
+    Login { programs: &["security"], subcommand: Some("unlock-keychain"), options: &["-p"], ..NO_LOGIN },
+    Login { programs: &["plink", "pscp"], options: &["-pw"], ..NO_LOGIN },
+    Login { programs: &["ConvertTo-SecureString"], operand: Some(0), ..NO_LOGIN },
+    Login { programs: &["htpasswd"], operand: Some(2), ..NO_LOGIN },
+    Login { programs: &["rabbitmqctl"], subcommand: Some("add_user"), operand: Some(1), ..NO_LOGIN },
+    Login { programs: &["vault"], subcommand: Some("login"), operand: Some(0), ..NO_LOGIN },
+    Login { programs: &["vault"], subcommand: Some("unseal"), operand: Some(0), ..NO_LOGIN },
     Login { programs: &["sudo"], input_options: &["-S", "--stdin"], ..NO_LOGIN },
     Login { programs: &["chpasswd", "passwd", "su", "kinit"], always_reads_input: true, ..NO_LOGIN },
     // These are run by `sshpass`, and their own `-p` is a port or a flag.
@@ -79,13 +117,103 @@ const OPTION_ENDINGS: &[&str] = &["-password", "-passwd", "-pass", "-passphrase"
 const INPUT_OPTIONS: &[&str] = &["--password-stdin", "--passphrase-fd", "--with-token"];
 /// Levels of quotes that are searched, as in `ssh host "sh -c '…'"`.
 const MAX_DEPTH: usize = 3;
+/// In a file, how far a command reaches from one of its options, and how many on a line are read.
+const MAX_LINE: usize = 1000;
+const MAX_COMMANDS: usize = 32;
+const PRINTERS: [&str; 3] = ["echo", "printf", "yes"];
 
 /// Where the passwords are, in order.
 pub fn find(command: &str) -> Vec<Range<usize>> {
     let mut found = Vec::new();
     search(command, 0..command.len(), 0, &mut found);
-    found.sort_by_key(|span| span.start);
-    found
+    let mut spans: Vec<_> = found.into_iter().map(|(span, _)| span).collect();
+    spans.sort_by_key(|span| span.start);
+    spans
+}
+
+/// Reports the passwords of the command around `at`, in a text of any kind. Returns where its line ends.
+pub fn report(findings: &mut Findings, at: usize) -> usize {
+    let text = findings.text;
+    let near = super::window(text, &(at..at), MAX_LINE);
+    let is_end = |at: &usize| !text[..*at].trim_end_matches('\r').ends_with('\\');
+    let bytes = text.as_bytes();
+    let mut earlier = memchr::memrchr_iter(b'\n', &bytes[near.start..at]).map(|it| near.start + it);
+    let mut later = memchr::memchr_iter(b'\n', &bytes[at..near.end]).map(|it| at + it);
+    let line = earlier.find(is_end).map_or(near.start, |end| end + 1)
+        ..later.find(is_end).unwrap_or(near.end);
+
+    let mut found = Vec::new();
+    for start in command_starts(&text[line.clone()]).take(MAX_COMMANDS) {
+        // In JSON, code or Markdown, the command ends with the string that it starts in.
+        let (before, rest) = (
+            &text[line.start..line.start + start],
+            &text[line.start + start..line.end],
+        );
+        let quote = before
+            .trim_end_matches("Bash(")
+            .chars()
+            .next_back()
+            .filter(|c| "\"'`".contains(*c));
+        let mut closings = quote
+            .into_iter()
+            .flat_map(|quote| rest.match_indices(quote));
+        let length = closings
+            .find(|(at, _)| !rest[..*at].ends_with('\\'))
+            .map_or(rest.len(), |(at, _)| at);
+        search(
+            text,
+            line.start + start..line.start + start + length,
+            0,
+            &mut found,
+        );
+    }
+    for (span, form) in found {
+        if let Some(span) = password_in(text, span, form) {
+            assigned::judge(findings, Meaning::PASSWORD, &Assigned::literal(span));
+        }
+    }
+    line.end
+}
+
+/// Where a word of the line is a program that takes or prints a password.
+fn command_starts(line: &str) -> impl Iterator<Item = usize> {
+    let is_program = |word: &str| {
+        let mut programs = LOGINS.iter().flat_map(|login| login.programs);
+        programs.any(|name| *name == word) || PRINTERS.contains(&word)
+    };
+    let ends = line
+        .match_indices(' ')
+        .map(|(end, _)| end)
+        .chain([line.len()]);
+    ends.filter_map(move |end| {
+        let start = line[..end]
+            .trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "-.".contains(c))
+            .len();
+        (end - start > 1 && is_program(&line[start..end])).then_some(start)
+    })
+}
+
+/// The password alone, without quotes, a user's name, or the wildcard that ends an agent's allow rule.
+fn password_in(text: &str, span: Range<usize>, form: Form) -> Option<Range<usize>> {
+    const WRAPPING: [char; 3] = ['"', '\'', '\\'];
+    let written = text[span.clone()]
+        .trim_end_matches(":*")
+        .trim_end_matches(',')
+        .trim_end_matches(WRAPPING);
+    let end = span.start + written.len();
+    let password = match form {
+        Form::Unsure => return None,
+        Form::Password => written,
+        // Some services take a key as the user, and no password.
+        Form::After(sign) if written.ends_with(sign) => {
+            return password_in(text, span.start..end - 1, Form::Password);
+        }
+        Form::After(sign) => written.split_once(sign)?.1,
+        Form::Labelled => written
+            .split_once(':')
+            .map_or(written, |(_, password)| password),
+    };
+    Some(end - password.trim_start_matches(WRAPPING).len()..end)
 }
 
 struct Word<'a> {
@@ -116,9 +244,12 @@ fn words(text: &str, part: Range<usize>) -> Vec<Word<'_>> {
         let end = start + character.len_utf8();
         let is_syntax = quote.is_none() && !is_escaped;
         let is_separator = is_syntax && SEPARATORS.contains(&character);
-        let continues_line = quote.is_none() && text[start..].starts_with("\\\n");
+        let continues_line = quote.is_none()
+            && ["\\\n", "\\\r\n"]
+                .iter()
+                .any(|it| text[start..].starts_with(it));
         let is_space = is_syntax && character.is_whitespace() && !is_separator
-            || !is_in_word && (continues_line || is_escaped && character == '\n');
+            || !is_in_word && (continues_line || is_escaped && matches!(character, '\r' | '\n'));
         match spans.last_mut() {
             _ if is_space => {}
             Some(word) if is_in_word && !is_separator => word.end = end,
@@ -130,7 +261,11 @@ fn words(text: &str, part: Range<usize>) -> Vec<Word<'_>> {
         } else if !is_escaped && quote == Some(character) {
             quote = None;
         }
-        is_escaped = !is_escaped && character == '\\' && quote != Some('\'');
+        is_escaped = if is_escaped {
+            character == '\r'
+        } else {
+            character == '\\' && quote != Some('\'')
+        };
     }
     let word = |span: Range<usize>| Word {
         text: &text[span.clone()],
@@ -139,22 +274,25 @@ fn words(text: &str, part: Range<usize>) -> Vec<Word<'_>> {
     spans.into_iter().map(word).collect()
 }
 
-fn search(text: &str, part: Range<usize>, depth: usize, found: &mut Vec<Range<usize>>) {
+fn search(text: &str, part: Range<usize>, depth: usize, found: &mut Vec<Given>) {
     let words = words(text, part);
     let mut piped_in: &[Word] = &[];
     for command in words.split_inclusive(Word::ends_command) {
         if search_options(command, found) {
-            found.extend(printed_by(piped_in));
             let here_string = command
                 .iter()
                 .skip_while(|word| !word.text.starts_with("<<<"));
-            found.extend(operands(here_string.take(2)));
+            let input = printed_by(piped_in)
+                .into_iter()
+                .chain(operands(here_string.take(2)));
+            found.extend(input.map(|span| (span, Form::Labelled)));
         }
         let is_piped = command.last().is_some_and(|word| word.text == "|");
         piped_in = if is_piped { command } else { &[] };
     }
     for word in &words {
-        found.extend(assigned_password(word).or_else(|| password_in_url(word)));
+        let named = assigned_password(word).or_else(|| password_in_url(word));
+        found.extend(named.map(|span| (span, Form::Unsure)));
         if depth < MAX_DEPTH
             && word.text.contains(' ')
             && let Some(opening) = word.text.find(QUOTES)
@@ -167,17 +305,23 @@ fn search(text: &str, part: Range<usize>, depth: usize, found: &mut Vec<Range<us
 }
 
 /// Returns whether the command reads a password from its input.
-fn search_options(command: &[Word], found: &mut Vec<Range<usize>>) -> bool {
+fn search_options(command: &[Word], found: &mut Vec<Given>) -> bool {
     let (mut program, mut login, mut reads_input) = ("", &NO_LOGIN, false);
+    let mut operands = 0;
     for (index, word) in command.iter().enumerate() {
         // Any word may be the program, since `sudo`, `env` and `docker exec` come before it.
         let name = paths::file_name(word.text);
         if LOGINS.iter().any(|login| login.programs.contains(&name)) {
             (program, login) = (name, login_of(name, None).unwrap_or(&NO_LOGIN));
+            operands = 0;
         } else if !program.is_empty()
             && let Some(chosen) = login_of(program, Some(word.text))
         {
-            login = chosen;
+            (login, operands) = (chosen, 0);
+        } else if !word.text.starts_with('-') && !word.ends_command() {
+            let is_password = login.operand == Some(operands);
+            found.extend(is_password.then(|| (word.from(0), Form::Password)));
+            operands += 1;
         }
         let option = word.text.split('=').next().unwrap_or_default();
         reads_input |= login.always_reads_input
@@ -206,7 +350,7 @@ fn is_given(option: &str, word: &str) -> bool {
 }
 
 /// The password that `word` holds, or that follows it.
-fn option_value(login: &Login, word: &Word, next: Option<&Word>) -> Option<Range<usize>> {
+fn option_value(login: &Login, word: &Word, next: Option<&Word>) -> Option<Given> {
     let (option, attached) = match word.text.split_once('=') {
         Some((option, value)) => (option, Some(value)),
         None => (word.text, None),
@@ -218,24 +362,26 @@ fn option_value(login: &Login, word: &Word, next: Option<&Word>) -> Option<Range
         && (OPTION_ENDINGS.iter().any(|ending| option.ends_with(ending))
             || option == "--user" && value.contains(':'));
     if is_usual || login.options.contains(&option) {
+        let is_own = login.options.contains(&option) && !login.is_attached;
+        let form = if is_own { login.form } else { Form::Unsure };
         return match attached {
-            Some(_) => Some(word.from(option.len() + 1)),
-            None => next.map(|next| next.from(0)),
+            Some(_) => Some((word.from(option.len() + 1), form)),
+            None => next.map(|next| (next.from(0), form)),
         };
     }
     let mut short = login.options.iter().filter(|known| known.len() == 2);
     if short.clone().any(|known| word.text.starts_with(known)) {
-        return Some(word.from(2));
+        return Some((word.from(2), login.form));
     }
     // The last letter of a cluster takes the value, as in `curl -su`.
     short
         .find(|known| is_given(known, word.text) && word.text.ends_with(&known[1..]))
-        .and(next.map(|next| next.from(0)))
+        .and(next.map(|next| (next.from(0), login.form)))
 }
 
 /// The text that an `echo` or its like prints.
 fn printed_by(command: &[Word]) -> Vec<Range<usize>> {
-    let is_printer = |word: &Word| matches!(paths::file_name(word.text), "echo" | "printf" | "yes");
+    let is_printer = |word: &Word| PRINTERS.contains(&paths::file_name(word.text));
     operands(command.iter().skip_while(|word| !is_printer(word)).skip(1))
 }
 
@@ -250,14 +396,7 @@ fn operands<'a>(words: impl Iterator<Item = &'a Word<'a>>) -> Vec<Range<usize>> 
 fn assigned_password(word: &Word) -> Option<Range<usize>> {
     let (name, value) = word.text.split_once('=')?;
     let is_name = name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_');
-    let is_secret = || {
-        is_secret_variable(name)
-            || matches!(
-                name,
-                "PGPASSWORD" | "MYSQL_PWD" | "SSHPASS" | "REDISCLI_AUTH"
-            )
-    };
-    (is_name && !value.is_empty() && is_secret()).then(|| word.from(name.len() + 1))
+    (is_name && !value.is_empty() && is_secret_variable(name)).then(|| word.from(name.len() + 1))
 }
 
 fn password_in_url(word: &Word) -> Option<Range<usize>> {

@@ -10,7 +10,7 @@ use anyhow::Result;
 use memchr::memmem;
 use serde_json::Value;
 
-use super::placeholder::{is_random, words};
+use super::randomness::{is_random, words};
 use super::{KnownValue, Match, Redacted, SecretSettings, files, marker_before};
 use crate::base::documents;
 

@@ -1,20 +1,27 @@
 //! Finds credentials in text, and hides them.
 
+mod addresses;
 mod armour;
 mod assigned;
 mod assignment;
-mod checksums;
+mod cues;
 mod excerpt;
 pub mod files;
+mod findings;
 mod formats;
+mod keys;
 mod logins;
 mod masks;
 mod names;
 mod placeholder;
+mod public;
+mod randomness;
 mod redacted;
 mod settings;
+mod structure;
 mod tokens;
 mod variables;
+mod unlisted;
 mod wrapped;
 
 use std::ops::Range;
@@ -28,9 +35,10 @@ pub use redacted::{Layout, Redacted};
 pub use settings::SecretSettings;
 pub use variables::KnownValue;
 
-use crate::base::text::hex;
+use findings::Findings;
+
+use crate::base::text::{self, hex};
 use crate::base::values::Pattern;
-use crate::base::{paths, text};
 
 pub const MASK: &str = "[redacted]";
 const MARKERS: [&str; 3] = [
@@ -53,23 +61,35 @@ pub struct Match {
 }
 
 impl Match {
+    fn generated(span: Range<usize>, kind: &'static str, sure: bool) -> Self {
+        Self {
+            span,
+            kind,
+            sure,
+            guessable: false,
+        }
+    }
+
     /// The value without the layout that a key gets when it is indented or escaped.
     pub fn identity(&self, text: &str) -> String {
         let value = &text[self.span.clone()];
-        if self.kind == armour::KIND {
-            armour::body(value)
-        } else {
-            value.to_owned()
+        match self.kind {
+            armour::KIND => armour::body(value),
+            wrapped::KIND | keys::KIND => wrapped::without_layout(value),
+            _ => value.to_owned(),
         }
     }
 
     /// A piece of the value that any layout keeps whole, to look for it in other text.
     pub fn probe<'a>(&self, text: &'a str) -> &'a str {
         let value = &text[self.span.clone()];
-        if self.kind == armour::KIND {
-            armour::distinctive_line(value)
-        } else {
-            value
+        match self.kind {
+            armour::KIND => armour::distinctive_line(value),
+            wrapped::KIND | keys::KIND => value
+                .split_whitespace()
+                .rfind(|line| line.len() >= 60)
+                .unwrap_or(value),
+            _ => value,
         }
     }
 
@@ -87,72 +107,6 @@ impl Match {
     }
 }
 
-/// One text under search, shared by the finders.
-struct Findings<'a> {
-    text: &'a str,
-    path: &'a str,
-    matches: Vec<Match>,
-    /// Values in a known format that proved not to be real, whatever name they are given.
-    dismissed: Vec<Range<usize>>,
-    /// How many layers of base64 the text was under.
-    layers: u8,
-}
-
-impl<'a> Findings<'a> {
-    fn new(text: &'a str, path: &'a str) -> Self {
-        Self {
-            text,
-            path,
-            matches: Vec::new(),
-            dismissed: Vec::new(),
-            layers: 0,
-        }
-    }
-
-    fn search(&mut self) {
-        armour::find(self);
-        tokens::find(self);
-        let formats = self.matches.len();
-        assigned::find(self);
-        // What a known format has explained, either way, needs no guess.
-        let mut explained: Vec<Range<usize>> = self.matches[..formats]
-            .iter()
-            .map(|found| found.span.clone())
-            .chain(self.dismissed.clone())
-            .collect();
-        explained.sort_by_key(|span| span.start);
-        let mut guesses = self.matches.split_off(formats);
-        guesses.retain(|guess| {
-            let earlier =
-                &explained[..explained.partition_point(|span| span.start < guess.span.end)];
-            !earlier
-                .iter()
-                .rev()
-                .take(4)
-                .any(|span| span.end > guess.span.start)
-        });
-        self.matches.append(&mut guesses);
-    }
-
-    fn around(&self, span: &Range<usize>, reach: usize) -> &'a str {
-        &self.text[window(self.text, span, reach)]
-    }
-
-    /// Tests and documentation hold keys that were made for them. Only a provider's own format is sure there.
-    fn is_illustration(&self) -> bool {
-        let name = paths::file_name(self.path).to_ascii_lowercase();
-        files::is_test_data(self.path)
-            || crate::source::Role::of(self.path).is_for_testing()
-            || matches!(
-                paths::extension(&name),
-                "md" | "mdx" | "rst" | "adoc" | "snap"
-            )
-            || name
-                .split('.')
-                .any(|part| matches!(part, "example" | "sample" | "test"))
-    }
-}
-
 #[derive(Clone, Copy, Default)]
 pub struct Scanner<'a> {
     team_patterns: &'a [Pattern],
@@ -167,6 +121,9 @@ impl<'a> Scanner<'a> {
     pub fn scan(&self, text: &str, path: &str) -> Vec<Match> {
         let mut findings = Findings::new(text, path);
         findings.search();
+        if findings.structure.needs_parser {
+            findings.add(structure::find);
+        }
         let mut found = findings.matches;
         for regex in self.team_patterns.iter().flat_map(Pattern::regex) {
             let values = regex
@@ -187,6 +144,15 @@ impl<'a> Scanner<'a> {
             overlaps
         });
         found
+    }
+
+    /// Whether these parts of a file are reason to scan all of it. The team's patterns are not tried.
+    pub fn is_suspect(&self, parts: &str, path: &str) -> bool {
+        let mut findings = Findings::new(parts, path);
+        findings.search();
+        !findings.matches.is_empty()
+            || findings.structure.needs_parser
+            || structure::may_be_named_elsewhere(&findings)
     }
 
     pub fn redact(&self, text: &str) -> Redacted {
@@ -247,6 +213,7 @@ mod tests {
             "(password|API key|--token|aws_secret|heroku|value|variable|AKIA|eyJ|sk_live_|glpat-|ATATT3|AccountKey=)",
             r#"(=|: |: \|\n |"|'|\\|\\n|%2|://|@|:|\$\{|\}|<|>|\(|, |\r\n| |\.|banister:allow)"#,
             r#"(password|api_key|aws_key)(=|: "|=\n')[!-~é𝒳]{8,40}["'\n]"#,
+            r#"(curl -u |mysql -p| \| chpasswd|IDENTIFIED BY |@tcp\(|sqlplus |"kty"|"d":|<D>|Private-Lines:|\\/|%3A|\?sig=|Bearer |&a |</key>|\x1b\[3m)"#,
             "-----(BEGIN|END) PRIVATE KEY-----(Version:)?",
             "[A-Za-z0-9]{16,70}",
             "[é€𝒳İ]{1,200}",
@@ -255,11 +222,12 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(crate::base::fuzz::config())]
         #[test]
-        fn any_text_is_scanned_and_masked(pieces in prop::collection::vec(piece(), 0..60)) {
+        fn any_text_is_scanned_and_masked(pieces in prop::collection::vec(piece(), 0..60), path in r"(a\.(py|json|yml|xml))?") {
             let (text, scanner) = (pieces.concat(), Scanner::default());
             let mut end = 0;
-            for found in scanner.scan(&text, "") {
+            for found in scanner.scan(&text, &path) {
                 prop_assert!(found.span.start >= end);
                 end = found.span.end;
                 prop_assert!(scanner.excerpt(&text, &found).ends_with(MASK));
@@ -267,7 +235,7 @@ mod tests {
                 prop_assert!(found.fingerprint(&text).starts_with("s-"));
                 prop_assert!(marker_before(&text, found.span.start).is_none() || text.contains(MARKERS[0]));
             }
-            prop_assert_eq!(scanner.redact(&text).contains(MASK), end > 0);
+            prop_assert!(!path.is_empty() || scanner.redact(&text).contains(MASK) == (end > 0));
         }
     }
 }

@@ -1,6 +1,6 @@
 //! What a name says about the value that it is given.
 
-use super::placeholder::words;
+use super::randomness::words;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Credential {
@@ -19,7 +19,7 @@ const SUFFIXES: &[&str] = &[
 #[rustfmt::skip]
 const STAND_IN_WORDS: &[&str] = &[
     "example", "sample", "dummy", "fake", "mock", "hashed", "encrypted", "masked", "expected",
-    "invalid", "wrong", "csrf", "xsrf",
+    "invalid", "wrong", "csrf", "xsrf", "sealed", "ciphertext", "authenticity",
 ];
 /// A key may be meant for all to see; a password or a secret never is.
 const PUBLIC_WORDS: &[&str] = &["public", "pub", "publishable", "site", "anon"];
@@ -29,13 +29,13 @@ const SECRET_KEY_QUALIFIERS: &[&str] = &[
     "master", "app", "application", "client", "license", "licence", "account", "subscription",
     "service", "role", "admin", "session", "jwt", "hmac", "crypto", "aes", "shared", "deploy",
     "write", "server", "consumer", "integration", "routing", "webhook", "openai", "anthropic",
-    "gemini", "stripe", "sendgrid",
+    "gemini", "stripe", "sendgrid", "preshared", "unseal",
 ];
 #[rustfmt::skip]
 const PLAIN_KEY_QUALIFIERS: &[&str] = &[
     "cache", "sort", "partition", "primary", "foreign", "idempotency", "ssh", "gpg", "pgp", "host",
     "object", "row", "storage", "lock", "hash", "index", "group", "map", "translation", "dedup",
-    "unique", "state", "search",
+    "unique", "state", "search", "instrumentation",
 ];
 #[rustfmt::skip]
 const PLAIN_TOKEN_QUALIFIERS: &[&str] = &[
@@ -44,12 +44,137 @@ const PLAIN_TOKEN_QUALIFIERS: &[&str] = &[
 ];
 
 #[rustfmt::skip]
+const SHORT_FOR_PASSWORD: &[&str] = &[
+    "pass", "pwd", "dbpass", "dbpwd", "sshpass", "storepass", "keypass", "requirepass", "bindpw",
+    "rootpw", "passcode", "psk", "mnemonic",
+];
+/// After the word for a credential, these make the name about something else: `PASSWORD_FILE`.
+#[rustfmt::skip]
+const ATTRIBUTES: &[&str] = &[
+    "id", "ids", "uuid", "guid", "name", "names", "ref", "arn", "url", "uri", "endpoint", "host",
+    "file", "path", "dir", "hash", "sha", "md", "digest", "checksum", "fingerprint", "thumbprint",
+    "salt", "iv", "nonce", "type", "kind", "header", "field", "param", "env", "var", "prefix",
+    "suffix", "pattern", "regex", "regexp", "format", "chars", "alphabet", "charset", "policy",
+    "algorithm", "version", "rev", "commit", "tag", "image", "address", "contract", "label", "hint",
+    "message", "error", "text", "title", "user", "username", "email", "enc", "cert", "certificate",
+    "length", "size", "class", "provider", "method", "scope", "audience", "issuer", "signature",
+];
+
+#[rustfmt::skip]
 const KEY_ENDINGS: &[&str] = &[
     "secret", "apikey", "secretkey", "accesskey", "privatekey", "authkey", "appkey",
 ];
 
+/// How much doubt a name leaves that its value is a credential.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Clarity {
+    /// Such as `maps_key`. Only a long random value counts.
+    Vague,
+    /// Such as `token`.
+    Plain,
+    /// Such as `client_secret`. Even a UUID or a row of words counts.
+    Certain,
+}
+
+#[derive(Clone, Copy)]
+pub struct Meaning {
+    pub credential: Credential,
+    pub clarity: Clarity,
+}
+
+impl Meaning {
+    pub const PASSWORD: Self = Self::new(Credential::Password, Clarity::Certain);
+    pub const KEY: Self = Self::new(Credential::Key, Clarity::Plain);
+    pub const VAGUE: Self = Self::new(Credential::Key, Clarity::Vague);
+
+    const fn new(credential: Credential, clarity: Clarity) -> Self {
+        Self {
+            credential,
+            clarity,
+        }
+    }
+}
+
+pub fn meaning(name: &str) -> Option<Meaning> {
+    let lowered: Vec<String> = words(name).map(str::to_ascii_lowercase).collect();
+    let last = lowered.last()?.as_str();
+    let before = lowered.iter().nth_back(1).map_or("", String::as_str);
+    let is_among =
+        |list: &[&str], words: &[String]| words.iter().any(|it| list.contains(&it.as_str()));
+    if let Some(credential) = credential_in(name, &lowered) {
+        let leaves_doubt = match last {
+            "key" => !SECRET_KEY_QUALIFIERS.contains(&before),
+            "token" => matches!(before, "" | "client"),
+            "secret" => matches!(before, "existing" | "tls" | "pull"),
+            "auth" | "credential" | "credentials" => true,
+            _ => false,
+        };
+        let clarity = if leaves_doubt {
+            Clarity::Plain
+        } else {
+            Clarity::Certain
+        };
+        return Some(Meaning::new(credential, clarity));
+    }
+    if is_among(STAND_IN_WORDS, &lowered) || is_among(PUBLIC_WORDS, &lowered) {
+        return None;
+    }
+    match last {
+        "pat" | "bearer" | "masterauth" => return Some(Meaning::KEY),
+        "keys" if SECRET_KEY_QUALIFIERS.contains(&before) => return Some(Meaning::KEY),
+        "passwords" | "apikeys" => return Some(Meaning::KEY),
+        "tokens" | "secrets" | "creds" | "private" | "access" | "api" => {
+            return Some(Meaning::VAGUE);
+        }
+        _ if last.ends_with("key") => {
+            return (!PLAIN_KEY_QUALIFIERS.contains(&before)).then_some(Meaning::VAGUE);
+        }
+        _ => {}
+    }
+    // Up to two words may say whose it is: `DB_PASSWORD_REPLICA`.
+    (lowered.len().saturating_sub(2)..lowered.len())
+        .rev()
+        .find_map(|length| {
+            let (head, tail) = lowered.split_at(length);
+            let credential = credential_in("", head)?;
+            let is_topic = matches!(head.last()?.as_str(), "auth" | "authorization" | "pass");
+            let is_clear =
+                is_variable(name) && (head.len() > 1 || credential == Credential::Password);
+            let clarity = if is_clear {
+                Clarity::Plain
+            } else {
+                Clarity::Vague
+            };
+            (!is_topic && !is_among(ATTRIBUTES, tail)).then_some(Meaning::new(credential, clarity))
+        })
+}
+
+/// Whether a function of this name takes a user and then a password, as `BasicAuth` does.
+pub fn is_login(function: &str) -> bool {
+    let lowered = function.to_ascii_lowercase();
+    [
+        "auth",
+        "authentication",
+        "authenticator",
+        "credential",
+        "credentials",
+    ]
+    .iter()
+    .any(|it| lowered.ends_with(it))
+}
+
+/// Whether it is spelled as environment variables are.
+pub fn is_variable(name: &str) -> bool {
+    name.contains('_') && !name.contains(|c: char| c.is_ascii_lowercase())
+}
+
+/// What a name that ends in a word for a credential stands for.
 pub fn credential(name: &str) -> Option<Credential> {
     let lowered: Vec<String> = words(name).map(str::to_ascii_lowercase).collect();
+    credential_in(name, &lowered)
+}
+
+fn credential_in(name: &str, lowered: &[String]) -> Option<Credential> {
     let is_suffix = |word: &&String| {
         SUFFIXES.contains(&word.as_str()) || word.starts_with(|c: char| c.is_ascii_digit())
     };
@@ -66,9 +191,8 @@ pub fn credential(name: &str) -> Option<Credential> {
         return None;
     }
     let ends = |endings: &[&str]| endings.iter().any(|ending| last.ends_with(ending));
-    let is_variable = name.contains('_') && !name.contains(|c: char| c.is_ascii_lowercase());
-    let is_abbreviated = matches!(last, "pass" | "pwd" | "dbpass" | "dbpwd") && name != "PWD"
-        || last == "pw" && !before.is_empty();
+    let is_abbreviated =
+        SHORT_FOR_PASSWORD.contains(&last) && name != "PWD" || last == "pw" && !before.is_empty();
     if ends(&["password", "passwd", "passphrase"]) || is_abbreviated {
         Some(Credential::Password)
     } else if !ends(&["secret"])
@@ -87,7 +211,7 @@ pub fn credential(name: &str) -> Option<Credential> {
         Some(Credential::Key)
     } else if last == "key" {
         (SECRET_KEY_QUALIFIERS.contains(&before)
-            || is_variable && !PLAIN_KEY_QUALIFIERS.contains(&before))
+            || is_variable(name) && !PLAIN_KEY_QUALIFIERS.contains(&before))
         .then_some(Credential::Key)
     } else {
         (ends(&["token"]) && !PLAIN_TOKEN_QUALIFIERS.contains(&before)).then_some(Credential::Key)

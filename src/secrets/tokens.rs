@@ -2,15 +2,12 @@
 //! and a pattern is compiled only once its prefix has been seen.
 
 use std::ops::Range;
-use std::sync::{LazyLock, OnceLock};
 
-use regex::bytes::{Regex, RegexBuilder};
-
-use super::formats::{CONTEXTUAL, Format, JWT, MARKED, PREFIXED};
-use super::{Findings, Match, files, names, placeholder, wrapped};
+use super::formats::{CONTEXTUAL, Format, JWT, MARKED, PREFIXED, Row};
+use super::{Findings, Match, names, placeholder, public, randomness, wrapped};
 
 const MIN_RUN: usize = 20;
-const MAX_TOKEN: usize = 8192;
+pub const MAX_TOKEN: usize = 8192;
 /// How far a context word may stand from its value.
 const CONTEXT_REACH: usize = 160;
 
@@ -25,57 +22,49 @@ static IN_TOKEN: [bool; 256] = {
 };
 
 /// For each first byte, a bit for each second byte with which some prefix starts.
-static STARTS: LazyLock<[u128; 128]> = LazyLock::new(|| {
+static STARTS: [u128; 128] = {
     let mut starts = [0; 128];
-    for prefix in PREFIXED
-        .iter()
-        .flat_map(|format| format.prefixes.split(' '))
-        .map(str::as_bytes)
-    {
-        starts[usize::from(prefix[0])] |= 1 << prefix[1];
+    let mut row = 0;
+    while row < PREFIXED.len() {
+        let mut prefixes = PREFIXED[row].signs;
+        while let [prefix, others @ ..] = prefixes {
+            starts[prefix.as_bytes()[0] as usize] |= 1 << prefix.as_bytes()[1];
+            prefixes = others;
+        }
+        row += 1;
     }
     starts
-});
+};
 
-static PATTERNS: [[OnceLock<Option<Regex>>; 128]; 3] =
-    [const { [const { OnceLock::new() }; 128] }; 3];
-
-#[derive(Clone, Copy)]
-enum Table {
-    Prefixed,
-    Marked,
-    Contextual,
-}
-
-fn pattern(table: Table, index: usize, format: &Format) -> Option<&'static Regex> {
-    let compile = || {
-        let source = match table {
-            Table::Prefixed => format!("^(?:{})", format.body),
-            Table::Marked => format.body.to_owned(),
-            Table::Contextual => format!("^(?:{})$", format.body),
-        };
-        RegexBuilder::new(&source).unicode(false).build().ok()
+/// The stretches of the text that could hold a token.
+pub fn runs(text: &str) -> Vec<Range<usize>> {
+    let is_candidate = |run: &Range<usize>| {
+        let is_hash = |label: &&str| text[run.clone()].starts_with(label);
+        !text[..run.start].ends_with("base64,")
+            && !["sha512-", "sha384-", "sha256-", "sha256:", "h1:"]
+                .iter()
+                .any(is_hash)
+            && has_noise(&text.as_bytes()[run.clone()])
     };
-    PATTERNS[table as usize][index]
-        .get_or_init(compile)
-        .as_ref()
+    long_runs(text.as_bytes())
+        .filter(is_candidate)
+        .map(|run| run.start + escape_length(&text[..run.start], &text[run.clone()])..run.end)
+        .collect()
 }
 
-pub fn find(findings: &mut Findings) {
-    let text = findings.text;
-    for run in long_runs(text.as_bytes()) {
-        let is_data_uri = text[..run.start].ends_with("base64,");
-        if !is_data_uri && has_noise(&text.as_bytes()[run.clone()]) {
-            // The letter of an escape such as `\n` is not part of what follows it.
-            let is_escaped =
-                text[..run.start].ends_with('\\') && text[run.start..].starts_with(['n', 'r', 't']);
-            let is_percent_encoded =
-                text[..run.start].ends_with('%') && text[run.start..].starts_with(['2', '3']);
-            in_run(
-                findings,
-                run.start + usize::from(is_escaped) + 2 * usize::from(is_percent_encoded)..run.end,
-            );
+/// How much of a run only ends an escape that began before it: `\n`, `\u0022`, `%22` or a colour's `[33m`.
+fn escape_length(before: &str, run: &str) -> usize {
+    let digits = run.bytes().take_while(u8::is_ascii_digit).count();
+    match (before.as_bytes().last(), run.as_bytes()) {
+        (Some(b'\\'), [b'n' | b'r' | b't', ..]) => 1,
+        (Some(b'\\'), [b'u', b'0', b'0', ..]) => 5,
+        (Some(b'%'), [b'2' | b'3', ..]) => 2,
+        (Some(b'[' | b';'), _) if digits <= 3 && run[digits..].starts_with('m') => {
+            let code = before.trim_end_matches(|c: char| c.is_ascii_digit() || c == ';');
+            let escapes = ["\x1b[", "1b[", "1B[", "033[", "\\e["];
+            usize::from(escapes.iter().any(|it| code.ends_with(it))) * (digits + 1)
         }
+        _ => 0,
     }
 }
 
@@ -114,15 +103,9 @@ fn has_noise(run: &[u8]) -> bool {
             .any(|capitals| capitals.len() >= 20)
 }
 
-fn in_run(findings: &mut Findings, run: Range<usize>) {
+pub fn find(findings: &mut Findings, run: Range<usize>) {
     let text = findings.text;
     let bytes = text.as_bytes();
-    if ["sha512-", "sha384-", "sha256-", "sha256:", "h1:"]
-        .iter()
-        .any(|label| text[run.clone()].starts_with(label))
-    {
-        return;
-    }
     // In a block of base64, `+` and `/` start nothing new.
     let is_block = run.len() > 60
         && !text[run.clone()].contains(['_', '-', '.', ':'])
@@ -147,17 +130,21 @@ fn in_run(findings: &mut Findings, run: Range<usize>) {
             .unwrap_or(at + 1);
     }
     in_piece(findings, piece..run.end);
-    for (index, format) in MARKED
-        .iter()
-        .enumerate()
-        .filter(|(_, format)| text[run.clone()].contains(format.prefixes))
-    {
-        for found in pattern(Table::Marked, index, format)
+    for (index, format) in MARKED.iter().enumerate().filter(|(_, format)| {
+        format
+            .signs
+            .iter()
+            .any(|mark| text[run.clone()].contains(mark))
+    }) {
+        for found in Row::Marked(index)
+            .regex()
             .into_iter()
             .flat_map(|pattern| pattern.find_iter(&bytes[run.clone()]))
         {
             let span = run.start + found.start()..run.start + found.end();
-            if !bytes.get(span.end).is_some_and(u8::is_ascii_alphanumeric) {
+            // A long block of base64 holds every short mark somewhere.
+            let is_chance = is_block && span.len() + 2 < run.len();
+            if !is_chance && !bytes.get(span.end).is_some_and(u8::is_ascii_alphanumeric) {
                 accept(findings, format, span.clone(), span.start);
             }
         }
@@ -170,12 +157,14 @@ fn prefixed(findings: &mut Findings, start: usize) -> Option<usize> {
     let rest = &bytes[start..bytes.len().min(start + MAX_TOKEN)];
     PREFIXED.iter().enumerate().find_map(|(index, format)| {
         let prefix = format
-            .prefixes
-            .as_bytes()
-            .split(|byte| *byte == b' ')
-            .find(|prefix| rest.starts_with(prefix))?;
+            .signs
+            .iter()
+            .map(|prefix| prefix.as_bytes())
+            .find(|prefix| prefix[0] == rest[0] && rest.starts_with(prefix))
+            .filter(|prefix| prefix.len() > 4 || could_be_body(&rest[prefix.len()..]))?;
         let length = prefix.len()
-            + pattern(Table::Prefixed, index, format)?
+            + Row::Prefixed(index)
+                .regex()?
                 .find(&rest[prefix.len()..])?
                 .end();
         if length < MAX_TOKEN
@@ -201,36 +190,34 @@ fn prefixed(findings: &mut Findings, start: usize) -> Option<usize> {
     })
 }
 
+/// Short prefixes start many paths and names, for which no pattern should be compiled.
+fn could_be_body(rest: &[u8]) -> bool {
+    let start = &rest[..rest.len().min(32)];
+    let length = start
+        .iter()
+        .take_while(|byte| IN_TOKEN[usize::from(**byte)])
+        .count();
+    length >= 16 && str::from_utf8(&start[..length]).is_ok_and(|start| !randomness::is_wordy(start))
+}
+
 fn accept(findings: &mut Findings, format: &Format, span: Range<usize>, body_start: usize) {
     let text = findings.text;
     let (token, body) = (&text[span.clone()], &text[body_start..span.end]);
-    let is_firebase_web_key = token.starts_with("AIza")
-        && [
-            "authDomain",
-            "firebaseapp.com",
-            "\"current_key\"",
-            "messagingSenderId",
-        ]
-        .iter()
-        .any(|sign| findings.around(&span, 300).contains(sign));
     let secret_part = if format.kind == JWT {
         body.rsplit('.').next().unwrap_or(body)
     } else {
         body
     };
-    let is_noise = !placeholder::is_wordy(secret_part);
+    let is_noise = !randomness::is_wordy(secret_part);
     if is_noise
         && !placeholder::is_made_up(secret_part)
-        && !is_firebase_web_key
-        && (format.is_valid)(token, body)
+        && !(token.starts_with("AIza") && public::is_for_clients(findings, &span))
+        && format.checksum.is_none_or(|holds| holds(token, body))
     {
         let sure = !(format.is_doubtful || format.kind == JWT && findings.is_illustration());
-        findings.matches.push(Match {
-            span,
-            kind: format.kind,
-            sure,
-            guessable: false,
-        });
+        findings
+            .matches
+            .push(Match::generated(span, format.kind, sure));
     } else {
         findings.dismissed.push(span);
     }
@@ -251,7 +238,7 @@ fn in_piece(findings: &mut Findings, piece: Range<usize>) {
 fn contextual(findings: &mut Findings, span: Range<usize>) {
     let text = findings.text;
     let value = &text[span.clone()];
-    if !placeholder::is_random(value) {
+    if !randomness::is_random(value) && !randomness::is_jumble(value) {
         return;
     }
     let near = super::window(text, &span, CONTEXT_REACH);
@@ -263,7 +250,7 @@ fn contextual(findings: &mut Findings, span: Range<usize>) {
     }
     let line = format!("{label} {}", below.lines().next().unwrap_or_default()).to_ascii_lowercase();
     let section = above.to_ascii_lowercase();
-    let last_word = placeholder::words(label)
+    let last_word = randomness::words(label)
         .last()
         .unwrap_or_default()
         .to_ascii_lowercase();
@@ -283,35 +270,35 @@ fn contextual(findings: &mut Findings, span: Range<usize>) {
     let is_beside_aws_id = ["AKIA", "ASIA"]
         .iter()
         .any(|id| text[near.clone()].contains(id))
-        && !placeholder::is_hex(value);
-    let is_lockfile = findings.path.contains("lock");
+        && !randomness::is_hex(value);
+    // A package such as `aws-c-auth` is pinned by the hash of a commit.
+    let is_pin =
+        public::is_digest(value) && (last_word == "auth" || public::is_lockfile(findings.path));
+    if is_pin {
+        return;
+    }
 
     for (index, format) in CONTEXTUAL.iter().enumerate() {
-        let is_named_in = |context: &str| {
-            format
-                .prefixes
-                .split(' ')
-                .any(|word| context.contains(word))
-        };
+        let is_named_in = |context: &str| format.signs.iter().any(|word| context.contains(word));
         let is_sure = says_credential && is_named_in(&line)
             || is_beside_aws_id && format.kind.starts_with("AWS");
         let is_likely = (is_argument || has_own_prefix) && is_named_in(&line)
             || is_credential_entry && is_named_in(&section)
-            // A lockfile gives each package's hash in the same way.
-            || !is_lockfile && is_named_in(&last_word);
+            || is_named_in(&last_word);
+        // Forty hex digits fit the alphabet of AWS's keys, but are a commit.
+        let is_commit = format.kind.starts_with("AWS") && randomness::is_hex(value);
         if (is_sure || is_likely)
-            && pattern(Table::Contextual, index, format)
+            && !is_commit
+            && Row::Contextual(index)
+                .regex()
                 .is_some_and(|pattern| pattern.is_match(value.as_bytes()))
             && !placeholder::is_made_up(value)
         {
-            let sure = (is_sure || is_credential_entry && !files::is_source(findings.path))
+            let sure = (is_sure || is_credential_entry && !findings.is_source())
                 && !findings.is_illustration();
-            return findings.matches.push(Match {
-                span,
-                kind: format.kind,
-                sure,
-                guessable: false,
-            });
+            return findings
+                .matches
+                .push(Match::generated(span, format.kind, sure));
         }
     }
 }

@@ -5,7 +5,9 @@
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 
 use super::is_secret_variable;
-use super::placeholder::{is_public, is_random, is_reference, variety, words};
+use super::placeholder::is_reference;
+use super::public::is_public;
+use super::randomness::{is_random, is_uuid, variety, words};
 use crate::base::text::has_part;
 
 const MIN_LENGTH: usize = 8;
@@ -144,6 +146,7 @@ fn is_generated(name: &str, value: &str) -> bool {
         && !has_part(name, PUBLIC_WORDS)
         && is_random(value)
         && !is_public(value)
+        && !is_uuid(value)
         && !is_reference(value)
 }
 

@@ -1,4 +1,4 @@
-//! Credentials inside base64, as in a Kubernetes Secret.
+//! Credentials inside base64, as in a Kubernetes Secret, or behind escapes.
 
 use std::ops::Range;
 
@@ -6,8 +6,10 @@ use base64::Engine;
 use base64::alphabet::STANDARD;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
-use super::{Findings, Match};
+use super::assignment::MAX_VALUE;
+use super::{Findings, Match, armour, keys};
 
+pub const KIND: &str = "credential in base64";
 const MAX_ENCODED: usize = 64 * 1024;
 const LENIENT: GeneralPurpose = GeneralPurpose::new(
     &STANDARD,
@@ -31,32 +33,112 @@ pub fn decode(encoded: &str) -> Option<String> {
         .filter(|text| !text.contains(|c: char| c.is_control() && !c.is_ascii_whitespace()))
 }
 
+fn starts_as_text(encoded: &str) -> bool {
+    let mut start = [0; 12];
+    LENIENT.decode_slice(&encoded[..16], &mut start).is_ok()
+        && start
+            .iter()
+            .all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace())
+}
+
 pub fn find(findings: &mut Findings, span: Range<usize>) {
     let encoded = &findings.text[span.clone()];
     // Nearly everything fails on its first characters, at no cost.
-    let mut start = [0; 12];
-    let starts_as_text = LENIENT.decode_slice(&encoded[..16], &mut start).is_ok()
-        && start
-            .iter()
-            .all(|byte| byte.is_ascii_graphic() || byte.is_ascii_whitespace());
-    let Some(plain) = (starts_as_text && findings.layers < 2 && encoded.len() <= MAX_ENCODED)
-        .then(|| decode(encoded))
+    let is_worth_it = starts_as_text(encoded) && encoded.len() <= MAX_ENCODED;
+    let Some(plain) = is_worth_it
+        .then(|| decode(&without_layout(encoded)))
         .flatten()
     else {
         return;
     };
-    let mut inner = Findings {
-        layers: findings.layers + 1,
-        ..Findings::new(&plain, findings.path)
+    let Some(inner) = findings.search_inside(&plain) else {
+        return;
     };
-    inner.search();
     match inner.matches.iter().max_by_key(|found| found.sure) {
         Some(found) => findings.matches.push(Match {
             span,
-            kind: "credential in base64",
+            kind: KIND,
             ..found.clone()
         }),
         None if !inner.dismissed.is_empty() => findings.dismissed.push(span),
         None => {}
     }
+}
+
+pub fn without_layout(encoded: &str) -> String {
+    encoded.replace("\\n", "").split_whitespace().collect()
+}
+
+/// Base64 that is wrapped over lines, from its first one. Returns where it ends.
+pub fn find_block(findings: &mut Findings, first: Range<usize>) -> usize {
+    let text = findings.text;
+    let mut end = first.end;
+    if matches!(first.len(), 60..=80) && starts_as_text(&text[first.clone()]) {
+        let mut width = first.len();
+        while width == first.len() {
+            let line = text[end..].trim_start_matches("\\n").trim_start();
+            let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
+            width = line.bytes().take_while(is_base64).count();
+            if width == 0 || width % 4 != 0 || line[width..].starts_with(':') {
+                break;
+            }
+            end = text.len() - line.len() + width;
+        }
+    }
+    if end > first.end {
+        find(findings, first.start..end);
+    }
+    end
+}
+
+/// Searches the word around `at` with JSON's `\/` and a URL's `%2F` undone. Returns where the word ends.
+pub fn find_escaped(findings: &mut Findings, at: usize) -> usize {
+    let text = findings.text;
+    let near = super::window(text, &(at..at), MAX_VALUE);
+    let is_break = |c: char| !c.is_ascii_graphic() || "\"'`<>()[]".contains(c);
+    let start = at
+        - text[near.start..at]
+            .rsplit(is_break)
+            .next()
+            .map_or(0, str::len);
+    let end = at + text[at..near.end].find(is_break).unwrap_or(near.end - at);
+    if end - start < 30 {
+        return end;
+    }
+    // For each character of the plain word, where it is written.
+    let (mut plain, mut offsets, mut offset) = (String::new(), Vec::new(), start);
+    while offset < end {
+        let rest = &text[offset..end];
+        let code = rest
+            .strip_prefix('%')
+            .and_then(|it| u8::from_str_radix(it.get(..2)?, 16).ok());
+        let (byte, width) = match code.filter(u8::is_ascii) {
+            Some(byte) => (byte, 3),
+            None if rest.starts_with("\\/") => (b'/', 2),
+            None => (rest.as_bytes()[0], 1),
+        };
+        plain.push(char::from(byte));
+        offsets.push(offset);
+        offset += width;
+    }
+    offsets.push(end);
+    for found in findings
+        .search_inside(&plain)
+        .into_iter()
+        .flat_map(|inner| inner.matches)
+    {
+        let span = offsets[found.span.start]..offsets[found.span.end];
+        // A key's layout is read again for its fingerprint, which these escapes would defeat.
+        let kind = if found.kind == armour::KIND {
+            keys::KIND
+        } else {
+            found.kind
+        };
+        findings.matches.push(Match {
+            span,
+            kind,
+            ..found
+        });
+    }
+    end
 }

@@ -22,9 +22,6 @@ fn secret_files_are_refused_in_all_their_spellings() {
         ".env.local",
         ".env.production.local",
         "api/.ENV",
-        ".env-prod",
-        ".env_old",
-        "prod.env",
         ".env.bak",
         ".env~",
         "id_rsa",
@@ -48,6 +45,16 @@ fn secret_files_are_refused_in_all_their_spellings() {
         ".npmrc",
         format!("//registry.example/:_authToken={}\n", random(1, BASE62, 30)),
     );
+    for name in [
+        ".env-prod",
+        ".env_old",
+        "prod.env",
+        "secrets/prod.yml",
+        ".aws/backup",
+    ] {
+        project.write(name, "DB_PASSWORD=harbor\n");
+        names.push(name);
+    }
     names.extend(["tls.pem", ".npmrc"]);
     names.sort();
     assert_eq!(
@@ -96,6 +103,28 @@ fn templates_public_material_and_code_pass() {
         "save-exact=true\n//registry.example/:_authToken=${NPM_TOKEN}\n",
     );
     project.write(".envrc", "use flake\n");
+    for (name, text) in [
+        ("ios/.xcode.env", "export NODE_BINARY=$(command -v node)"),
+        (".env.development", "PORT=3000\nUSE_AUTH=false\nAPI_KEY="),
+        (
+            ".aws/task-definition.json",
+            r#"{"family": "web", "cpu": "256"}"#,
+        ),
+        (
+            ".kube/deployment.yaml",
+            "apiVersion: apps/v1\nsecret: shop-tls",
+        ),
+        (
+            "packages/secrets/package.json",
+            "{\n\"name\": \"secrets\",\n\"auth-token\": \"^1.2.0\"\n}",
+        ),
+        (
+            "secrets/prod.yml",
+            "password: ENC[AES256_GCM,data:abc]\nsops: {}",
+        ),
+    ] {
+        project.write(name, text);
+    }
     assert_eq!(flagged(&project), [""; 0]);
 }
 
@@ -115,6 +144,20 @@ fn an_old_secret_file_may_be_edited_moved_or_removed_but_a_template_may_not_beco
 }
 
 #[test]
+fn files_that_a_project_already_shares_are_judged_by_their_content() {
+    let secret = format!("API_KEY={}\n", random(1, BASE62, 30));
+    let project = Project::with(&[
+        ("a/.env", "PORT=80\n"),
+        ("b/.env", "DB_PASSWORD=postgres\n"),
+        ("c/.env", &secret),
+    ]);
+    assert_eq!(
+        project.check(&["--all", "--only", "secret-file"]).summary(),
+        ["deny secret-file c/.env", "warn secret-file b/.env"]
+    );
+}
+
+#[test]
 fn the_policy_adds_and_exempts_names_but_a_change_cannot_exempt_itself() {
     let policy = "secrets: {files: '*.license', not-files: .env.test}\n";
     let project = Project::with(&[(".banister.yml", policy)]);
@@ -122,7 +165,7 @@ fn the_policy_adds_and_exempts_names_but_a_change_cannot_exempt_itself() {
     let files = [
         ("a.license", "1"),
         (".env.test", "2"),
-        (".env.ci", "3"),
+        (".env.ci", "DB_PASSWORD=harbor"),
         ("tests/fixtures/.env", "4"),
         (".banister.yml", &widened),
     ];

@@ -14,12 +14,17 @@ fn fill(shape: &str) -> String {
         if index % 2 == 0 {
             return part.to_owned();
         }
+        if part == "uuid" {
+            return fill("«h8»-«h4»-4«h3»-a«h3»-«h12»");
+        }
         let alphabet = match &part[..1] {
             "a" => BASE62,
             "d" => &BASE62[..10],
             "H" => &BASE62[..16],
             "A" => &BASE62[10..36],
             "h" => "0123456789abcdef",
+            "l" => "0123456789abcdefghijklmnopqrstuvwxyz",
+            "z" => &BASE62[36..],
             other => panic!("no alphabet {other}"),
         };
         random(
@@ -52,6 +57,67 @@ fn assert_verdicts(cases: &[(&str, &str, &str)]) {
         });
     let wrong: Vec<_> = wrong.collect();
     assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn the_labelled_files_get_their_levels() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/cases/secrets.txt");
+    let text = std::fs::read_to_string(path).unwrap();
+    let lines = text
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'));
+    let lines: Vec<String> = lines
+        .map(|line| line.replace('⏎', "\n").replace('¦', ""))
+        .collect();
+    let cases = lines.iter().map(|line| {
+        let (level, rest) = line.split_once(' ').unwrap();
+        let (name, shape) = rest.split_once(' ').unwrap();
+        (level, name, shape)
+    });
+    assert_verdicts(&cases.collect::<Vec<_>>());
+}
+
+#[test]
+fn a_key_is_found_in_base64_that_is_wrapped_over_lines() {
+    let encoded = STANDARD.encode(crate::secret_files::private_key(1));
+    let lines: Vec<_> = encoded
+        .as_bytes()
+        .chunks(76)
+        .map(String::from_utf8_lossy)
+        .collect();
+    assert_verdicts(&[(
+        DENY,
+        "a.yml",
+        &format!("tls: |\n  {}\nport: 1", lines.join("\n  ")),
+    )]);
+}
+
+#[test]
+fn a_commit_is_caught_adding_a_value_far_below_its_name() {
+    let notes = "  # a remark\n".repeat(60);
+    let list = format!("api_keys:\n{notes}  - ${{OLD}}\n");
+    let project = Project::with(&[]);
+    project.commit("chore: add a list", &[("a.yml", &list)]);
+    project.commit(
+        "chore: add a key",
+        &[("a.yml", &fill(&format!("{list}  - «a32»\n")))],
+    );
+    let run = project.check(&["--base", "main", "--only", "secret"]);
+    assert_eq!(run.summary(), ["deny secret a.yml:63"]);
+}
+
+#[test]
+fn a_report_counts_the_binary_files_that_it_did_not_read() {
+    let project = Project::with(&[]);
+    project.write("a.zip", b"PK\x03\x04\0\xff\xfe one");
+    project.write("b.png", b"\x89PNG\0\xff two");
+    project.commit("chore: add files", &[("c.txt", "text\n")]);
+    assert_eq!(project.check(&[]).json()["checked"]["binary_files"], 2);
+    let shown = project.banister(&["check"]).stdout;
+    assert!(
+        shown.contains("2 binary files or archives were not searched"),
+        "{shown}"
+    );
 }
 
 #[test]
@@ -260,7 +326,6 @@ fn stand_ins_references_and_public_values_pass() {
         "ENC[AES256_GCM,data:«a24»]",
         "{pbkdf2}«h80»",
         "$2b$12$«a53»",
-        "«h8»-«h4»-«h4»-«h4»-«h12»",
         "sha512-«a86»==",
         "pk_live_«a24»",
         "sb_publishable_«a31»",

@@ -50,6 +50,7 @@ pub fn judge(
         policy,
         report,
         screening: &screening,
+        binary_paths: HashSet::new(),
     };
     let mut first_batch = Some(first_batch);
     for batch in scope.commits.chunks(COMMITS_PER_BATCH) {
@@ -79,6 +80,7 @@ pub fn judge(
         }
     }
     walk.judge(&[Step::new(Stage::Uncommitted, &scope.nested_edits)])?;
+    walk.report.checked.binary_files = walk.binary_paths.len();
     screening.judge(repo, change, policy, walk.report)
 }
 
@@ -88,13 +90,21 @@ struct Walk<'a, 'c> {
     policy: &'a Policy,
     report: &'a mut Report,
     screening: &'a Screening<'c>,
+    binary_paths: HashSet<String>,
 }
 
 impl Walk<'_, '_> {
     fn judge(&mut self, steps: &[Step]) -> Result<()> {
         let matches = if self.policy.enables("secret") {
             let files = steps.iter().flat_map(|step| step.files);
-            super::scan::blobs(files, self.repo, self.change, self.policy, self.screening)?
+            super::scan::blobs(
+                files,
+                self.repo,
+                self.change,
+                self.policy,
+                self.screening,
+                &mut self.binary_paths,
+            )?
         } else {
             HashMap::new()
         };

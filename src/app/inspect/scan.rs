@@ -1,6 +1,6 @@
 //! Scans the new blobs of many commits: each once, on several cores, with bounded memory.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 use memchr::memmem;
@@ -15,20 +15,28 @@ use crate::secrets::Match;
 const MAX_LANES: usize = 4;
 /// Fewer are not worth starting git for.
 const BLOBS_PER_LANE: usize = 32;
+/// The oldest version of a stretch is scanned whole, so short ones are not split.
+const MIN_STRETCH: usize = 8;
 
 /// By blob and path: how sure a match is depends on both.
 pub type Matches<'a> = HashMap<(&'a str, &'a str), Vec<Match>>;
 
-/// The matches in each blob that has one in its new parts.
+/// A blob, and a change that brings it.
+type Version<'a> = (&'a str, &'a Entry);
+/// Hands over the blobs with these ids, in order.
+type Source<'a> = dyn Fn(&[&str], &mut dyn FnMut(usize, Blob)) -> Result<()> + 'a;
+
+/// The matches in each blob that has one in its new parts. Binary files are only added to `binary_paths`.
 pub fn blobs<'a>(
     files: impl Iterator<Item = &'a Entry>,
     repo: &Repo,
     change: &ChangeSet,
     policy: &Policy,
     screening: &Screening,
+    binary_paths: &mut HashSet<String>,
 ) -> Result<Matches<'a>> {
     let mut uses: HashMap<(&str, &str), usize> = HashMap::new();
-    let mut wanted: Vec<(&str, &Entry)> = Vec::new();
+    let mut wanted: Vec<Version> = Vec::new();
     for file in files.filter(|file| !policy.secrets.ignore_paths.matches(&file.path)) {
         if let Some(blob) = file
             .after
@@ -50,18 +58,47 @@ pub fn blobs<'a>(
     } else {
         cores().min(MAX_LANES).min(wanted.len() / BLOBS_PER_LANE)
     };
-    let shares: Vec<_> = wanted.chunks(wanted.len().div_ceil(lanes).max(1)).collect();
+    let scanned = match lanes {
+        1 => vec![scan_lane(
+            &wanted,
+            &uses,
+            &|ids, receive| change.stream(ids, receive),
+            policy,
+            screening,
+        )],
+        _ => threads::map(&deal(&wanted, lanes), &|share| {
+            scan_lane(
+                share,
+                &uses,
+                &|ids, receive| repo.stream_blobs(ids, receive),
+                policy,
+                screening,
+            )
+        }),
+    };
     let mut matches = Matches::new();
-    for lane in threads::map(&shares, &|share| {
-        scan_lane(share, &uses, repo, policy, screening)
-    }) {
+    for lane in scanned {
         let lane = lane?;
         matches.extend(lane.matches);
-        lane.unread
-            .into_iter()
-            .for_each(|(blob, path)| drop(change.accept(blob, path)));
+        for (blob, path) in lane.unread {
+            binary_paths.extend(matches!(blob, Blob::Binary).then(|| path.to_owned()));
+            change.accept(blob, path);
+        }
     }
     Ok(matches)
+}
+
+/// Shares out the files in turn. One with many versions, such as a lockfile, may hold most of the
+/// bytes, so each lane gets a stretch of those.
+fn deal<'a>(wanted: &[Version<'a>], lanes: usize) -> Vec<Vec<Version<'a>>> {
+    let mut shares = vec![Vec::new(); lanes];
+    let files = wanted.chunk_by(|(_, a), (_, b)| a.path == b.path);
+    let stretches =
+        files.flat_map(|versions| versions.chunks(versions.len().div_ceil(lanes).max(MIN_STRETCH)));
+    for (index, stretch) in stretches.enumerate() {
+        shares[index % lanes].extend(stretch);
+    }
+    shares
 }
 
 #[derive(Default)]
@@ -72,20 +109,16 @@ struct Lane<'a> {
 }
 
 fn scan_lane<'a>(
-    wanted: &[(&'a str, &'a Entry)],
+    wanted: &[Version<'a>],
     uses: &HashMap<(&str, &str), usize>,
-    repo: &Repo,
+    source: &Source,
     policy: &Policy,
     screening: &Screening,
 ) -> Result<Lane<'a>> {
     let (scanner, mut lane) = (policy.scanner(), Lane::default());
     let mut scan = |index: usize, text: &str, parent: Option<&str>| {
         let (blob, file) = wanted[index];
-        if parent.is_none_or(|parent| {
-            !scanner
-                .scan(&new_parts(parent, text), &file.path)
-                .is_empty()
-        }) {
+        if parent.is_none_or(|parent| scanner.is_suspect(&new_parts(parent, text), &file.path)) {
             let matches = scanner.scan(text, &file.path);
             lane.matches
                 .extend((!matches.is_empty()).then_some(((blob, file.path.as_str()), matches)));
@@ -94,7 +127,7 @@ fn scan_lane<'a>(
     let ids: Vec<&str> = wanted.iter().map(|(blob, _)| *blob).collect();
     // Each blob waits for the next one, which is usually its parent.
     let mut waiting: Option<(usize, String)> = None;
-    repo.stream_blobs(&ids, |index, blob| {
+    source(&ids, &mut |index, blob| {
         screening.see(ids[index], &blob);
         let Blob::Text(text) = blob else {
             return lane.unread.push((blob, &wanted[index].1.path));

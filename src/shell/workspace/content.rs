@@ -34,7 +34,7 @@ pub(super) fn small_text(path: &Path) -> Option<String> {
 
 /// Also counts a weak value under a telling key, such as `DB_PASSWORD=hunter2`.
 pub(super) fn holds_credential(name: &str, text: &str) -> bool {
-    files::weigh(SecretFileKind::ToolSettings, name, Some(text)).is_some()
+    files::holds_secret(SecretFileKind::ToolSettings, name, Some(text))
 }
 
 fn is_settings(name: &str) -> bool {

@@ -163,6 +163,7 @@ impl Workspace<'_> {
                     .is_none_or(|files| self.first_secret(&files).is_some())
             };
             return (kind == SecretFileKind::CredentialStore
+                || kind == SecretFileKind::InToolFolder && (!in_project || holds_secret())
                 || kind == SecretFileKind::InSecretsFolder && holds_secret())
             .then_some(kind);
         }
@@ -175,7 +176,7 @@ impl Workspace<'_> {
                 _ => sounds_public(&file_name) || name.starts_with("/etc/ssl/certs/"),
             },
             SecretFileKind::ToolSettings if file_name == ".npmrc" && in_project => {
-                content().is_none_or(|text| files::weigh(kind, &name, Some(&text)).is_none())
+                content().is_none_or(|text| !holds_credential(&name, &text))
             }
             SecretFileKind::InSecretsFolder => {
                 let may_be_folder = !path.exists() && paths::extension(&name).is_empty();
@@ -193,7 +194,7 @@ impl Workspace<'_> {
 fn is_shared_settings(path: &Path, name: &str, kind: SecretFileKind) -> bool {
     let names_its_values = match kind {
         SecretFileKind::Environment | SecretFileKind::ToolSettings => true,
-        SecretFileKind::InSecretsFolder => {
+        SecretFileKind::InSecretsFolder | SecretFileKind::InToolFolder => {
             matches!(paths::extension(name), "json" | "yml" | "yaml" | "toml")
         }
         _ => false,

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 
-use super::wrapped;
+use crate::secrets::wrapped;
 
 const DIGITS_FIRST: &[u8; 62] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
 
