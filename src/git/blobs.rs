@@ -219,7 +219,11 @@ const ENDED: &str =
 
 /// Stricter than git's test, so that one NUL in a source file does not hide the rest of it.
 fn is_binary(bytes: &[u8], oversized: bool) -> bool {
-    let start = text::decode(&bytes[..bytes.len().min(SNIFF_BYTES)]);
+    let start = &bytes[..bytes.len().min(SNIFF_BYTES)];
+    if memchr::memchr(0, start).is_none() {
+        return false;
+    }
+    let start = text::decode(start);
     start.contains('\0') && (oversized || start.trim_end_matches('\u{fffd}').contains('\u{fffd}'))
 }
 

@@ -62,7 +62,10 @@ pub fn password_in_url(findings: &mut Findings, start: usize) {
 pub fn token_in_url(findings: &mut Findings, start: usize) -> usize {
     let text = findings.text;
     let rest = &text[start..text.floor_char_boundary(start + MAX_URL)];
-    let url = rest.split(ends_address).next().unwrap_or_default();
+    let length = rest
+        .bytes()
+        .position(|byte| byte.is_ascii() && ends_address(char::from(byte)));
+    let url = &rest[..length.unwrap_or(rest.len())];
     let (location, query) = url.split_once('?').unwrap_or((url, ""));
     let (authority, path) = location.split_once('/').unwrap_or((location, ""));
     let mut report = |part: &str, kind, is_sure| {
@@ -77,8 +80,8 @@ pub fn token_in_url(findings: &mut Findings, start: usize) -> usize {
     };
 
     // Sentry's address for reports has a public key there, and ends in a project's number.
-    let is_for_reports = authority.contains("sentry") || path.parse::<u64>().is_ok();
-    if let Some((login, _)) = authority.rsplit_once('@').filter(|_| !is_for_reports) {
+    let is_for_reports = || authority.contains("sentry") || path.parse::<u64>().is_ok();
+    if let Some((login, _)) = authority.rsplit_once('@').filter(|_| !is_for_reports()) {
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
         if password.len() < 16 && !is_uuid(user) && !user.contains(['@', '.']) {
             report(user, "token in a URL", true);
@@ -99,11 +102,11 @@ pub fn token_in_url(findings: &mut Findings, start: usize) -> usize {
             _ => {}
         }
     }
-    if let Some(last) = path
-        .trim_end_matches(['/', ',', '.', '\\'])
-        .rsplit('/')
-        .next()
-        && takes_key_in_path(authority, path)
+    if takes_key_in_path(authority, path)
+        && let Some(last) = path
+            .trim_end_matches(['/', ',', '.', '\\'])
+            .rsplit('/')
+            .next()
     {
         report(last, "key in a URL", false);
     }
@@ -115,8 +118,8 @@ fn takes_key_in_path(host: &str, path: &str) -> bool {
     const HOSTS: &[&str] = &["infura.io", "alchemy.com", "quiknode.pro", "hc-ping.com", "maker.ifttt.com"];
     let is_hook = |part: &str| part.ends_with("hook") || part.ends_with("hooks");
     HOSTS.iter().any(|known| host.ends_with(known))
-        || host.split('.').take(1).any(is_hook)
-        || path.split('/').rev().skip(1).take(3).any(is_hook) && !host.ends_with("github.com")
+        || host.starts_with("hook")
+        || !host.ends_with("github.com") && path.rsplit('/').skip(1).take(3).any(is_hook)
         || path.starts_with("v1/integrations/deploy/")
 }
 

@@ -5,8 +5,10 @@
 pub enum Cue {
     /// Part of a name that a credential may be given.
     Name,
-    /// Part of a call or a flag that says so of a value nearby, which only a parser can find.
-    Structure,
+    /// Part of the name of a function that takes a credential.
+    Call,
+    /// A field that calls the value of its record secret.
+    Flag,
     Url,
     /// Where a login ends in a connection string that is no URL.
     Host,
@@ -35,19 +37,19 @@ const CUES: &[(&str, Cue)] = &[
     ("psk", Cue::Name),
     ("sess", Cue::Name),
     ("mnemonic", Cue::Name),
-    ("jwt", Cue::Structure),
-    ("sign", Cue::Structure),
-    ("hmac", Cue::Structure),
-    ("ogin", Cue::Structure),
-    ("nnect", Cue::Structure),
-    ("fernet", Cue::Structure),
-    ("ipher", Cue::Structure),
-    ("pdo(", Cue::Structure),
-    ("mysqli", Cue::Structure),
-    ("okie", Cue::Structure),
-    ("sensitive", Cue::Structure),
-    ("noecho", Cue::Structure),
-    ("securestring", Cue::Structure),
+    ("jwt", Cue::Call),
+    ("sign", Cue::Call),
+    ("hmac", Cue::Call),
+    ("ogin", Cue::Call),
+    ("nnect", Cue::Call),
+    ("fernet", Cue::Call),
+    ("ipher", Cue::Call),
+    ("pdo(", Cue::Call),
+    ("mysqli", Cue::Call),
+    ("okie", Cue::Call),
+    ("sensitive", Cue::Flag),
+    ("noecho", Cue::Flag),
+    ("securestring", Cue::Flag),
     ("://", Cue::Url),
     ("@tcp(", Cue::Host),
     ("@unix(", Cue::Host),
@@ -74,6 +76,16 @@ const fn fold(byte: u8) -> usize {
     (byte & 31 | (!byte & 64) >> 1) as usize
 }
 
+static FOLDED: [u8; 256] = {
+    let mut folded = [0; 256];
+    let mut byte = 0;
+    while byte < folded.len() {
+        folded[byte] = fold(byte as u8) as u8;
+        byte += 1;
+    }
+    folded
+};
+
 /// For each pair of folded bytes, a bit for each third byte with which a cue starts.
 static STARTS: [u64; 64 * 64] = {
     let mut starts = [0; 64 * 64];
@@ -94,9 +106,9 @@ pub fn find(text: &str) -> Vec<(usize, Cue)> {
     let bytes = text.as_bytes();
     let (mut found, mut pair) = (Vec::new(), 0);
     for (index, byte) in bytes.iter().enumerate() {
-        let third = fold(*byte);
-        if STARTS[pair] >> third & 1 == 1 && index >= 2 {
-            add_cue_at(bytes, index - 2, &mut found);
+        let third = usize::from(FOLDED[usize::from(*byte)]);
+        if STARTS[pair] & 1 << (third % 64) != 0 {
+            add_cue_before(bytes, index, &mut found);
         }
         pair = (pair << 6 | third) % STARTS.len();
     }
@@ -104,7 +116,10 @@ pub fn find(text: &str) -> Vec<(usize, Cue)> {
 }
 
 #[cold]
-fn add_cue_at(bytes: &[u8], at: usize, found: &mut Vec<(usize, Cue)>) {
+fn add_cue_before(bytes: &[u8], third: usize, found: &mut Vec<(usize, Cue)>) {
+    let Some(at) = third.checked_sub(2) else {
+        return;
+    };
     let first = bytes[at].to_ascii_lowercase();
     for (word, cue) in CUES {
         let word = word.as_bytes();

@@ -86,7 +86,8 @@ impl<'a> Findings<'a> {
             runs.iter()
                 .for_each(|run| unlisted::find(findings, run.clone()))
         });
-        offsets(Cue::Structure).for_each(|at| structure::note_cue(self, at));
+        offsets(Cue::Call).for_each(|at| structure::note_call(self, at));
+        offsets(Cue::Flag).for_each(|at| structure::note_in_data(self, at));
     }
 
     /// Runs a finder from each offset that it has not yet read past. It returns how far it read.

@@ -20,8 +20,8 @@ mod redacted;
 mod settings;
 mod structure;
 mod tokens;
-mod variables;
 mod unlisted;
+mod variables;
 mod wrapped;
 
 use std::ops::Range;
@@ -121,7 +121,7 @@ impl<'a> Scanner<'a> {
     pub fn scan(&self, text: &str, path: &str) -> Vec<Match> {
         let mut findings = Findings::new(text, path);
         findings.search();
-        if findings.structure.needs_parser {
+        if findings.structure.needs_parser() {
             findings.add(structure::find);
         }
         let mut found = findings.matches;
@@ -151,7 +151,7 @@ impl<'a> Scanner<'a> {
         let mut findings = Findings::new(parts, path);
         findings.search();
         !findings.matches.is_empty()
-            || findings.structure.needs_parser
+            || findings.structure.needs_parser()
             || structure::may_be_named_elsewhere(&findings)
     }
 

@@ -208,7 +208,12 @@ pub fn could_be_passphrase(value: &str) -> bool {
         "user", "name", "key", "pass", "api", "app", "auth", "database", "credentials", "prod", "dev",
         "production", "service", "server", "config", "file", "value", "string", "required", "only",
     ];
-    let Some(separator) = value.chars().find(|c| " -_.".contains(*c)) else {
+    let is_in_phrase = |byte: u8| byte.is_ascii_alphanumeric() || b" -_.".contains(&byte);
+    let Some(separator) = value
+        .chars()
+        .find(|c| !c.is_ascii_alphanumeric())
+        .filter(|_| value.len() >= 20 && value.bytes().all(is_in_phrase))
+    else {
         return false;
     };
     let lowered = value.to_ascii_lowercase();

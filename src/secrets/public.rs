@@ -32,7 +32,7 @@ pub fn is_public(value: &str) -> bool {
 }
 
 /// A version, alone or after a package's name. Manifests give them to packages such as `auth-token`.
-fn is_version(value: &str) -> bool {
+pub fn is_version(value: &str) -> bool {
     let starts_with_version = |text: &str| {
         let version = text.trim_start_matches(['^', '~', '>', '<', '=', 'v']);
         let mut parts = version.splitn(3, '.');

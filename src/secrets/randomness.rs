@@ -33,7 +33,7 @@ pub fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// Whether text reads like a generator's output and not like words or a number.
 pub fn is_random(value: &str) -> bool {
-    has_few_words(value) && !is_fluent(value)
+    !is_fluent(value) && has_few_words(value)
 }
 
 /// A part of `is_unguessable`, so it must never change either.
@@ -134,13 +134,25 @@ fn count_pairs(value: &str) -> (usize, usize) {
         "abcdefgiklmnoprstuvy", "acefhiklmopstuwy", "acdefhilmnoprstuwy", "abcdefgilmnoprst", "aeio",
         "aehinors", "ceipt", "einpst", "e",
     ];
+    const BITS: [u32; 26] = {
+        let (mut bits, mut letter) = ([0; 26], 0);
+        while letter < 26 {
+            let mut followers = FOLLOWERS[letter].as_bytes();
+            while let [follower, others @ ..] = followers {
+                bits[letter] |= 1 << (*follower - b'a');
+                followers = others;
+            }
+            letter += 1;
+        }
+        bits
+    };
     let (mut pairs, mut odd) = (0, 0);
     for pair in value.as_bytes().windows(2) {
         let is_odd = match (pair[0], pair[1]) {
             (b'a'..=b'z', b'A'..=b'Z') => false,
             (b'a'..=b'z' | b'A'..=b'Z', b'a'..=b'z' | b'A'..=b'Z') => {
-                let followers = FOLLOWERS[usize::from(pair[0].to_ascii_lowercase() - b'a')];
-                !followers.as_bytes().contains(&pair[1].to_ascii_lowercase())
+                let [first, second] = [pair[0], pair[1]].map(|it| it.to_ascii_lowercase() - b'a');
+                BITS[usize::from(first)] >> second & 1 == 0
             }
             (b'0'..=b'9', b'a'..=b'z' | b'A'..=b'Z') | (b'a'..=b'z' | b'A'..=b'Z', b'0'..=b'9') => {
                 true
@@ -161,7 +173,7 @@ pub fn is_generated(value: &str) -> bool {
     is_number
         || value.len() >= 16
             && (is_jumble(value)
-                || is_unguessable(value) && !is_fluent(value) && !reads_as_name(value))
+                || !is_fluent(value) && is_unguessable(value) && !reads_as_name(value))
 }
 
 /// Decides the length of a value's fingerprint, so it must never change.

@@ -7,6 +7,7 @@ use super::formats::{CONTEXTUAL, Format, JWT, MARKED, PREFIXED, Row};
 use super::{Findings, Match, names, placeholder, public, randomness, wrapped};
 
 const MIN_RUN: usize = 20;
+const MIN_MARKED: usize = 36;
 pub const MAX_TOKEN: usize = 8192;
 /// How far a context word may stand from its value.
 const CONTEXT_REACH: usize = 160;
@@ -21,20 +22,33 @@ static IN_TOKEN: [bool; 256] = {
     table
 };
 
-/// For each first byte, a bit for each second byte with which some prefix starts.
-static STARTS: [u128; 128] = {
-    let mut starts = [0; 128];
+/// For each byte, a bit for each byte that follows it in some prefix, at this place in the prefix.
+const fn followers_at(place: usize) -> [u128; 128] {
+    let mut followers = [0; 128];
     let mut row = 0;
     while row < PREFIXED.len() {
         let mut prefixes = PREFIXED[row].signs;
         while let [prefix, others @ ..] = prefixes {
-            starts[prefix.as_bytes()[0] as usize] |= 1 << prefix.as_bytes()[1];
+            let bytes = prefix.as_bytes();
+            followers[bytes[place] as usize] |= if place + 1 < bytes.len() {
+                1 << bytes[place + 1]
+            } else {
+                u128::MAX
+            };
             prefixes = others;
         }
         row += 1;
     }
-    starts
-};
+    followers
+}
+
+/// By the first three bytes of ASCII text.
+fn may_start_prefix(bytes: &[u8]) -> bool {
+    static FOLLOWERS: [[u128; 128]; 2] = [followers_at(0), followers_at(1)];
+    let follows =
+        |place: usize| FOLLOWERS[place][usize::from(bytes[place])] >> bytes[place + 1] & 1 == 1;
+    bytes.len() > 2 && follows(0) && follows(1)
+}
 
 /// The stretches of the text that could hold a token.
 pub fn runs(text: &str) -> Vec<Range<usize>> {
@@ -97,10 +111,17 @@ fn has_noise(run: &[u8]) -> bool {
             && pair[1].is_ascii_alphanumeric()
             && class(&pair[0]) != class(&pair[1])
     });
-    changes.take(4).count() == 4
-        || run
-            .split(|byte| !byte.is_ascii_uppercase() && !byte.is_ascii_digit())
-            .any(|capitals| capitals.len() >= 20)
+    // In a name such as `createServerModuleRunner`, two small letters follow each capital.
+    let breaks_words = |triple: &[u8]| {
+        triple[0].is_ascii_digit()
+            || triple[0].is_ascii_uppercase()
+                && !(triple[1].is_ascii_lowercase() && triple[2].is_ascii_lowercase())
+    };
+    run.windows(3).any(breaks_words)
+        && (changes.take(4).count() == 4
+            || run
+                .split(|byte| !byte.is_ascii_uppercase() && !byte.is_ascii_digit())
+                .any(|capitals| capitals.len() >= 20))
 }
 
 pub fn find(findings: &mut Findings, run: Range<usize>) {
@@ -115,7 +136,7 @@ pub fn find(findings: &mut Findings, run: Range<usize>) {
     while at + 1 < run.end {
         let previous = if at == run.start { b' ' } else { bytes[at - 1] };
         let is_boundary = at == run.start || !(is_block || previous.is_ascii_alphanumeric());
-        let may_start = is_boundary && STARTS[usize::from(bytes[at])] >> bytes[at + 1] & 1 == 1;
+        let may_start = is_boundary && may_start_prefix(&bytes[at..run.end]);
         if matches!(previous, b'=' | b':') && bytes[at] != b'=' {
             in_piece(findings, piece..at - 1);
             piece = at;
@@ -130,12 +151,18 @@ pub fn find(findings: &mut Findings, run: Range<usize>) {
             .unwrap_or(at + 1);
     }
     in_piece(findings, piece..run.end);
-    for (index, format) in MARKED.iter().enumerate().filter(|(_, format)| {
+    let has_mark = |(_, format): &(usize, &Format)| {
         format
             .signs
             .iter()
             .any(|mark| text[run.clone()].contains(mark))
-    }) {
+    };
+    for (index, format) in MARKED
+        .iter()
+        .enumerate()
+        .filter(|_| run.len() >= MIN_MARKED)
+        .filter(has_mark)
+    {
         for found in Row::Marked(index)
             .regex()
             .into_iter()
@@ -227,6 +254,10 @@ fn accept(findings: &mut Findings, format: &Format, span: Range<usize>, body_sta
 fn in_piece(findings: &mut Findings, piece: Range<usize>) {
     let text = findings.text;
     let value = text[piece.clone()].trim_end_matches('.');
+    // What follows a URL's scheme.
+    if value.starts_with("//") && text[..piece.start].ends_with(':') {
+        return;
+    }
     if value.len() >= 24 {
         wrapped::find(findings, piece.start..piece.start + value.len());
     }
@@ -243,13 +274,21 @@ fn contextual(findings: &mut Findings, span: Range<usize>) {
     }
     let near = super::window(text, &span, CONTEXT_REACH);
     let (above, below) = (&text[near.start..span.start], &text[span.end..near.end]);
+    let nearby = text[near.clone()].to_ascii_lowercase();
+    let is_beside_aws_id = ["AKIA", "ASIA"]
+        .iter()
+        .any(|id| text[near.clone()].contains(id));
+    let mut signs = CONTEXTUAL.iter().flat_map(|format| format.signs);
+    if !is_beside_aws_id && !signs.any(|word| nearby.contains(word)) {
+        return;
+    }
     let label = names::label(above);
     // Twilio calls the public half of a key its id.
     if names::labels_an_id(label) && !value.starts_with("SK") {
         return;
     }
     let line = format!("{label} {}", below.lines().next().unwrap_or_default()).to_ascii_lowercase();
-    let section = above.to_ascii_lowercase();
+    let section = &nearby[..above.len()];
     let last_word = randomness::words(label)
         .last()
         .unwrap_or_default()
@@ -267,10 +306,7 @@ fn contextual(findings: &mut Findings, span: Range<usize>) {
     let is_credential_entry = label
         .split([' ', '"', '\'', ':', '='])
         .any(|name| names::credential(name).is_some());
-    let is_beside_aws_id = ["AKIA", "ASIA"]
-        .iter()
-        .any(|id| text[near.clone()].contains(id))
-        && !randomness::is_hex(value);
+
     // A package such as `aws-c-auth` is pinned by the hash of a commit.
     let is_pin =
         public::is_digest(value) && (last_word == "auth" || public::is_lockfile(findings.path));
@@ -283,7 +319,7 @@ fn contextual(findings: &mut Findings, span: Range<usize>) {
         let is_sure = says_credential && is_named_in(&line)
             || is_beside_aws_id && format.kind.starts_with("AWS");
         let is_likely = (is_argument || has_own_prefix) && is_named_in(&line)
-            || is_credential_entry && is_named_in(&section)
+            || is_credential_entry && is_named_in(section)
             || is_named_in(&last_word);
         // Forty hex digits fit the alphabet of AWS's keys, but are a commit.
         let is_commit = format.kind.starts_with("AWS") && randomness::is_hex(value);

@@ -25,7 +25,11 @@ pub fn find(findings: &mut Findings, run: Range<usize>) {
     let named = text[run.clone()].trim_end_matches(['=', '.']);
     let token = named.rsplit(['=', ':']).next().unwrap_or_default();
     let start = run.start + named.len() - token.len();
-    if token.len() <= 300 && has_shape(token) && is_plausible(token) && !findings.is_illustration()
+    if token.len() <= 300
+        && !token.contains('/')
+        && has_shape(token)
+        && is_plausible(token)
+        && !findings.is_illustration()
     {
         let span = start..start + token.len();
         let before = &text[text.floor_char_boundary(start.saturating_sub(80))..start];
@@ -64,7 +68,7 @@ fn has_shape(token: &str) -> bool {
                 .any(|it| word.ends_with(it))
     };
     let is_random = body.len() >= 20
-        && !body.contains(['/', '.', '~'])
+        && !body.contains(['.', '~'])
         && (is_uuid(body) || is_generated(body) && (is_hex(body) || is_jumble(body)));
     // Without a telling word, only the commonest shape counts: `abc_`, and more base62 than an id needs.
     let is_typical = || {

@@ -54,7 +54,10 @@ pub fn inspect(
         .is_empty()
         .then(|| repo.blob_reader())
         .transpose()?;
-    let (mut files, history) = scope.read(repo, pairs_renames)?;
+    let screens = rules::screens(policy, scope.is_inventory);
+    // A screen builds its searcher on first use, which can also happen meanwhile.
+    let prepare = || Ok(screens.iter().any(|screen| screen("")));
+    let (_, (mut files, history)) = both(prepare, || scope.read(repo, pairs_renames))?;
     follow_policy_link(repo, scope, &mut files)?;
     let change =
         ChangeSet::new(repo, files, scope.head.clone(), &scope.commits).reading_with(reader);

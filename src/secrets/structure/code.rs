@@ -6,7 +6,7 @@ use crate::secrets::{Findings, assigned};
 use crate::source::tree::{Node, Part, Syntax};
 
 /// A function whose name does not say that it takes a credential.
-struct Taker {
+pub struct Taker {
     /// In lower case. `jwt.sign` also fits `auth.jwt.sign`.
     names: &'static [&'static str],
     /// Counted from 0.
@@ -63,6 +63,7 @@ pub fn find(findings: &mut Findings) {
 /// `meaning` is what the code around says of this node's value.
 fn walk(node: &Node, meaning: Option<Meaning>, findings: &mut Findings) {
     match node.syntax {
+        _ if !findings.structure.touches(&node.span()) => {}
         Syntax::String => {
             if let Some(meaning) = meaning.filter(|_| node.is_literal())
                 && let Some(value) = node.string_value().map(without_scheme)
@@ -80,7 +81,9 @@ fn walk(node: &Node, meaning: Option<Meaning>, findings: &mut Findings) {
         Syntax::Call | Syntax::Attribute => in_call(node, meaning, findings),
         _ => {
             for child in &node.children {
-                walk(child, handed_to(child, node, meaning), findings);
+                if findings.structure.touches(&child.span()) {
+                    walk(child, handed_to(child, node, meaning), findings);
+                }
             }
         }
     }
@@ -135,6 +138,16 @@ fn handed_to(child: &Node, parent: &Node, meaning: Option<Meaning>) -> Option<Me
     }
 }
 
+/// The rows for the function with whose name the code ends.
+pub fn takers(code: &str) -> impl Iterator<Item = &'static Taker> {
+    let end = &code[code.floor_char_boundary(code.len().saturating_sub(60))..];
+    let path = end.to_ascii_lowercase().replace("::", ".");
+    TAKERS.iter().filter(move |taker| {
+        let mut leads = taker.names.iter().filter_map(|it| path.strip_suffix(it));
+        leads.any(|lead| !lead.ends_with(|c: char| c.is_ascii_alphanumeric()))
+    })
+}
+
 fn in_call(call: &Node, meaning: Option<Meaning>, findings: &mut Findings) {
     let callee = call.child(Part::Callee).map_or("", |callee| callee.text);
     let spelled = callee.split('<').next().unwrap_or_default();
@@ -144,14 +157,7 @@ fn in_call(call: &Node, meaning: Option<Meaning>, findings: &mut Findings) {
         .unwrap_or_default();
     let is_wrapper = WRAPPERS.iter().any(|it| it.eq_ignore_ascii_case(name));
     let handed_on = meaning.filter(|_| is_wrapper);
-    let path = spelled[spelled.floor_char_boundary(spelled.len().saturating_sub(60))..]
-        .to_ascii_lowercase()
-        .replace("::", ".");
-    let is_called = |taker: &&Taker| {
-        let mut leads = taker.names.iter().filter_map(|it| path.strip_suffix(it));
-        leads.any(|lead| !lead.ends_with(|c: char| c.is_ascii_alphanumeric()))
-    };
-    let takers: Vec<&Taker> = TAKERS.iter().filter(is_called).collect();
+    let takers: Vec<&Taker> = takers(spelled).collect();
     let count = call.arguments().count();
     let (mut index, mut previous) = (0, None);
     for child in &call.children {

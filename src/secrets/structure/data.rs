@@ -157,7 +157,7 @@ fn is_among(fields: &[&str], key: &str) -> bool {
 }
 
 /// A list under `secrets` or `tokens` mostly holds names, so a vague name counts for nothing here.
-fn key_meaning(name: &str) -> Option<Meaning> {
+pub fn key_meaning(name: &str) -> Option<Meaning> {
     names::meaning(name)
         .filter(|meaning| meaning.clarity > Clarity::Vague || name.ends_with("tokens"))
 }

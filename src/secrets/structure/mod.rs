@@ -7,10 +7,12 @@ use std::cell::OnceCell;
 use std::ops::Range;
 
 use super::assigned::{MIN_VALUE, is_plausible};
+use super::names::{self, Clarity};
 use super::placeholder::{could_be_passphrase, could_be_password};
 use super::randomness::{is_generated, is_uuid, reads_as_name};
-use super::{Findings, names, public};
+use super::{Findings, public};
 
+const QUOTES: [char; 3] = ['"', '\'', '`'];
 /// How far a candidate may stand from its cue.
 const REACH: usize = 200;
 /// In data, other entries and remarks may come between.
@@ -25,10 +27,26 @@ enum Parser {
 /// What the cheap look at one text has shown so far.
 #[derive(Default)]
 pub struct Look {
-    /// A telling word and a possible value stand near each other, but not side by side.
-    pub needs_parser: bool,
+    /// Where a telling word and a possible value stand near each other, but not side by side.
+    places: Vec<Range<usize>>,
     parser: OnceCell<Option<Parser>>,
     looked_at: Range<usize>,
+}
+
+impl Look {
+    pub fn needs_parser(&self) -> bool {
+        !self.places.is_empty()
+    }
+
+    /// The places must be sorted.
+    fn touches(&self, span: &Range<usize>) -> bool {
+        let earlier = &self.places[..self.places.partition_point(|place| place.start < span.end)];
+        earlier
+            .iter()
+            .rev()
+            .take_while(|place| place.start + REACH >= span.start)
+            .any(|place| place.end > span.start)
+    }
 }
 
 fn parser(findings: &Findings) -> Option<Parser> {
@@ -48,6 +66,7 @@ fn choose_parser(findings: &Findings) -> Option<Parser> {
 }
 
 pub fn find(findings: &mut Findings) {
+    findings.structure.places.sort_by_key(|place| place.start);
     match parser(findings) {
         Some(Parser::Code) => code::find(findings),
         Some(Parser::Data(format)) => data::find(findings, format),
@@ -57,86 +76,121 @@ pub fn find(findings: &mut Findings) {
 
 /// Looks near a name beside which no credential was found.
 pub fn note_name(findings: &mut Findings, name: Range<usize>, has_value: bool) {
-    if findings.is_source() {
-        return note_cue(findings, name.end);
-    }
     let text = findings.text;
-    // In data, a name with a plain value beside it has no other.
-    let opens_collection = text[name.end..]
-        .trim_start_matches(['"', '\'', ':', '=', ' '])
-        .starts_with(['{', '[']);
-    if (!has_value || opens_collection)
-        && !findings.structure.needs_parser
-        && parser(findings).is_some()
-        && names::meaning(&text[name.clone()]).is_some()
-    {
-        note_cue(findings, name.end);
+    let word = &text[name.clone()];
+    match parser(findings) {
+        Some(Parser::Code) => note_in_code(findings, name.end, || {
+            names::meaning(word).is_some_and(|it| it.clarity > Clarity::Vague)
+                || names::is_login(word)
+                || code::takers(word).next().is_some()
+        }),
+        Some(Parser::Data(_)) => {
+            let rest = text[name.end..].trim_start_matches(['"', '\'']);
+            let is_whole = !rest.starts_with(' ')
+                || rest.trim_start_matches(' ').starts_with(['=', ':', '/'])
+                || text[name.end..].len() > rest.len();
+            // A name with a plain value beside it has no other.
+            let is_open = !has_value
+                || rest
+                    .trim_start_matches([':', '=', ' '])
+                    .starts_with(['{', '[']);
+            if is_whole && is_open && data::key_meaning(word).is_some() {
+                note_in_data(findings, name.end);
+            }
+        }
+        None => {}
     }
 }
 
-/// Looks near a word that tells of a credential.
-pub fn note_cue(findings: &mut Findings, at: usize) {
-    if findings.structure.needs_parser || parser(findings).is_none() {
+/// Looks at the arguments of the function whose name holds the offset `at`.
+pub fn note_call(findings: &mut Findings, at: usize) {
+    let text = findings.text;
+    let rest = &text[at..text.floor_char_boundary(at + 40)];
+    let end = at + rest.len()
+        - rest
+            .trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "_.:".contains(c))
+            .len();
+    if text[end..].starts_with('(') && parser(findings) == Some(Parser::Code) {
+        note_in_code(findings, end, || {
+            code::takers(&text[..end]).next().is_some()
+        });
+    }
+}
+
+fn note_in_code(findings: &mut Findings, at: usize, is_telling: impl Fn() -> bool) {
+    let rest = &findings.text[at..findings.text.floor_char_boundary(at + REACH)];
+    // The value is in the same statement, which goes on only after an open bracket, a comma or an operator.
+    let goes_on = |end: &usize| {
+        rest[..*end]
+            .trim_end()
+            .ends_with(['(', '[', '{', ',', '=', '|', '?', ':', '>'])
+    };
+    let end = memchr::memchr_iter(b'\n', rest.as_bytes()).find(|end| !goes_on(end));
+    let statement = &rest[..end.unwrap_or(rest.len())];
+    let has_quote = memchr::memchr3(b'"', b'\'', b'`', statement.as_bytes()).is_some();
+    if has_quote && statement.split(QUOTES).skip(1).any(is_candidate) && is_telling() {
+        findings.structure.places.push(at..at + statement.len());
+    }
+}
+
+/// Looks around a word that tells of a credential.
+pub fn note_in_data(findings: &mut Findings, at: usize) {
+    if findings.structure.needs_parser() || !matches!(parser(findings), Some(Parser::Data(_))) {
         return;
     }
     let text = findings.text;
-    findings.structure.needs_parser = if findings.is_source() {
-        // The value is in the same statement, which goes on only after an open bracket, a comma or an operator.
-        let rest = &text[at..text.floor_char_boundary(at + REACH)];
-        let goes_on = |end: &usize| {
-            rest[..*end]
-                .trim_end()
-                .ends_with(['(', '[', '{', ',', '=', '|', '?', ':', '>'])
-        };
-        let end = memchr::memchr_iter(b'\n', rest.as_bytes()).find(|end| !goes_on(end));
-        has_candidate(&rest[..end.unwrap_or(rest.len())], true)
-    } else {
-        let near = text.floor_char_boundary(at.saturating_sub(REACH))
-            ..text.floor_char_boundary(at + REACH_BELOW);
-        // Names crowd in a schema, so what one of them has looked at is not read again.
-        let seen = std::mem::replace(&mut findings.structure.looked_at, near.clone());
-        let start = if seen.contains(&near.start) {
-            text.floor_char_boundary(seen.end.saturating_sub(REACH))
-                .clamp(near.start, near.end)
-        } else {
-            near.start
-        };
-        has_candidate(&text[start..near.end], false)
-    };
+    let mut near = at.saturating_sub(REACH)..text.floor_char_boundary(at + REACH_BELOW);
+    // Names crowd in a schema, so what one of them has looked at is not read again.
+    let seen = std::mem::replace(&mut findings.structure.looked_at, near.clone());
+    if seen.contains(&near.start) {
+        near.start = seen.end.saturating_sub(REACH).clamp(near.start, near.end);
+    }
+    if has_candidate(&text[text.floor_char_boundary(near.start)..near.end]) {
+        findings.structure.places.push(near);
+    }
 }
 
 /// For parts of a document, whose names may be any distance above them.
 pub fn may_be_named_elsewhere(parts: &Findings) -> bool {
-    matches!(parser(parts), Some(Parser::Data(_))) && has_candidate(parts.text, false)
+    matches!(parser(parts), Some(Parser::Data(_))) && has_candidate(parts.text)
 }
 
-fn has_candidate(text: &str, is_code: bool) -> bool {
-    const QUOTES: [char; 3] = ['"', '\'', '`'];
-    if is_code {
-        text.split(QUOTES).skip(1).any(is_candidate)
-    } else {
-        text.split(|c: char| c.is_ascii_whitespace() || QUOTES.contains(&c) || "<>,[]".contains(c))
-            .any(is_candidate)
-    }
-}
-
-fn is_candidate(value: &str) -> bool {
-    let is_word = value.len() >= MIN_VALUE
-        && value
-            .bytes()
-            .any(|byte| byte.is_ascii_digit() || byte.is_ascii_uppercase())
-        && !value.contains([' ', '\n'])
-        && !value.ends_with(':')
-// A GPG key's fingerprint.
-&& !(value.len() == 40 && value.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'F')));
-    let is_chosen = || {
-        value.contains(|c: char| c.is_ascii_digit())
-            && !value.contains(['(', ')'])
-            && could_be_password(value)
-            && !reads_as_name(value)
+fn has_candidate(data: &str) -> bool {
+    let is_break = |c: char| {
+        matches!(
+            c,
+            ' ' | '\t' | '\r' | '\n' | '"' | '\'' | '<' | '>' | ',' | '[' | ']'
+        )
     };
-    is_word && (is_uuid(value) || is_generated(value) || is_chosen()) && is_plausible(value)
-        || value.len() >= 20
-            && (value.bytes().all(|it| it.is_ascii_lowercase()) && is_generated(value)
-                || could_be_passphrase(value))
+    data.split(is_break).any(is_candidate)
+}
+
+/// Whether the value could be a credential, given the right name.
+fn is_candidate(value: &str) -> bool {
+    let has_digit = || value.bytes().any(|byte| byte.is_ascii_digit());
+    if value.len() < MIN_VALUE || value.len() < 16 && !has_digit() || value.ends_with(':') {
+        return false;
+    }
+    let is_chosen = || {
+        has_digit()
+            && !value.contains(['(', ')', ' '])
+            && !reads_as_name(value)
+            && could_be_password(value)
+    };
+    // An action's pinned commit, and a GPG key's fingerprint.
+    let is_id = || {
+        value
+            .rsplit_once('@')
+            .is_some_and(|(_, commit)| public::is_digest(commit))
+            || value.len() == 40
+                && value
+                    .bytes()
+                    .all(|byte| matches!(byte, b'0'..=b'9' | b'A'..=b'F'))
+    };
+    let is_word = !value.contains(' ') && !value.contains("://") && !public::is_version(value);
+    is_word
+        && (is_uuid(value) || is_generated(value) || is_chosen())
+        && !is_id()
+        && is_plausible(value)
+        || could_be_passphrase(value)
 }
