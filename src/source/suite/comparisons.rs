@@ -124,6 +124,9 @@ pub fn of_matcher(
         (Matcher::Null, _) => simple(Relation::IsNull, negated),
         (Matcher::Exists, _) => simple(Relation::IsNull, !negated),
         (Matcher::Empty, _) => simple(Relation::IsEmpty, negated),
+        (Matcher::Zero, _) => equality(subject, &Value::leaf(Syntax::Number, "0"), negated),
+        // `isOne()` has the same words as `isOneOf(a, b)`.
+        (Matcher::In, None) => equality(subject, &Value::leaf(Syntax::Number, "1"), negated),
         (Matcher::Snapshot, _) => {
             vec![claim(subject, Relation::MatchesSnapshot, expected, negated)]
         }

@@ -13,6 +13,7 @@ pub enum Matcher {
     Null,
     Exists,
     Empty,
+    Zero,
     Length,
     Contains,
     /// The subject is a part of the expected value.
@@ -86,6 +87,7 @@ fn matcher(key: &str) -> Option<Matcher> {
             Matcher::Exists
         }
         "empty" => Matcher::Empty,
+        "zero" => Matcher::Zero,
         "length" | "len" | "size" | "count" => Matcher::Length,
         "contain"
         | "contains"
@@ -141,10 +143,10 @@ fn matcher(key: &str) -> Option<Matcher> {
 
 impl Matcher {
     pub(super) fn takes_expected(self) -> bool {
-        use Matcher::{Called, CalledOnce, Empty, Exists, False, Null, True};
+        use Matcher::{Called, CalledOnce, Empty, Exists, False, Null, True, Zero};
         !matches!(
             self,
-            True | False | Null | Exists | Empty | Called | CalledOnce
+            True | False | Null | Exists | Empty | Zero | Called | CalledOnce
         )
     }
 }
