@@ -53,7 +53,10 @@ pub fn count(number: usize, noun: &str) -> String {
 }
 
 pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+    let digits = bytes.iter().flat_map(|byte| [byte >> 4, byte & 15]);
+    digits
+        .filter_map(|digit| char::from_digit(digit.into(), 16))
+        .collect()
 }
 
 /// The lower-case words of a name such as `test:unit` or `run_tests.sh`.
@@ -120,10 +123,19 @@ pub struct Hunk {
 }
 
 pub fn hunks(before: &str, after: &str) -> Vec<Hunk> {
+    let (old, new) = (
+        Vec::from_iter(before.lines()),
+        Vec::from_iter(after.lines()),
+    );
+    // The lines that both begin and end with need not be hashed, and are usually most.
+    let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
+    let (old, new) = (&old[head..], &new[head..]);
+    let ends = old.iter().rev().zip(new.iter().rev());
+    let tail = ends.take_while(|(a, b)| a == b).count();
     let mut input = InternedInput::default();
-    input.update_before(before.lines());
-    input.update_after(after.lines());
-    let widen = |lines: Range<u32>| lines.start as usize..lines.end as usize;
+    input.update_before(old[..old.len() - tail].iter().copied());
+    input.update_after(new[..new.len() - tail].iter().copied());
+    let widen = |lines: Range<u32>| head + lines.start as usize..head + lines.end as usize;
     // The histogram algorithm takes quadratic time when every other line changes.
     Diff::compute(Algorithm::Myers, &input)
         .hunks()

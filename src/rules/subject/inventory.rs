@@ -7,7 +7,8 @@ use crate::git::{ChangeSet, Entry};
 use crate::source::suite::{self, Suite, Test};
 use crate::source::{self, Role};
 
-/// One changed file that holds tests or serves them. A side that does not exist is empty.
+/// One changed file that holds tests or serves them. A side that does not exist is empty, and a
+/// test that the change cannot have affected may lack its body.
 pub struct Versions<'a> {
     pub file: &'a Entry,
     pub before: Suite,
@@ -51,31 +52,27 @@ impl<'a> Inventory<'a> {
             .iter()
             .map(|file| [change.before(file), change.after(file)])
             .collect();
-        let mut files = Vec::new();
-        let mut sides = Vec::new();
+        let mut edits = Vec::new();
         for (file, [before, after]) in candidates.into_iter().zip(&texts) {
             let [before, after] = [before, after].map(|text| text.as_deref().unwrap_or_default());
             if is_worth_parsing(file, before, after) {
-                files.push(file);
-                sides.extend([(old_path(file), before), (file.path.as_str(), after)]);
+                edits.push((file, before, after));
             }
         }
-        let mut suites =
-            threads::map_on_cores(&sides, &|(path, text)| read(path, text)).into_iter();
+        let suites = threads::map_on_cores(&edits, &|(file, before, after)| {
+            read_versions(file, before, after)
+        });
         let mut inventory = Self::default();
-        for file in files {
-            match (suites.next(), suites.next()) {
-                (Some(Ok(before)), Some(Ok(after))) => inventory.files.push(Versions {
+        for ((file, ..), suites) in edits.into_iter().zip(suites) {
+            match suites {
+                Ok([before, after]) => inventory.files.push(Versions {
                     file,
                     before,
                     after,
                 }),
                 // A new file has no test to lose.
-                _ if file.before.is_empty() => {}
-                (Some(Err(reason)), _) | (_, Some(Err(reason))) => {
-                    inventory.unreadable.push((&file.path, reason.to_string()))
-                }
-                _ => {}
+                Err(_) if file.before.is_empty() => {}
+                Err(reason) => inventory.unreadable.push((&file.path, reason.to_string())),
             }
         }
         inventory
@@ -109,11 +106,28 @@ impl<'a> Inventory<'a> {
     }
 }
 
-fn read(path: &str, text: &str) -> anyhow::Result<Suite> {
-    if text.is_empty() || !is_project_code(path) || source::is_marked_generated(text) {
-        return Ok(Suite::default());
+fn read_versions(file: &Entry, before: &str, after: &str) -> anyhow::Result<[Suite; 2]> {
+    let path = file.path.as_str();
+    if file.renamed_from.is_none()
+        && is_written_here(path, before)
+        && is_written_here(path, after)
+        && let Some(suites) = suite::abridged::versions(path, before, after)
+    {
+        return Ok(suites);
     }
-    Suite::read(path, text)
+    Ok([read(old_path(file), before)?, read(path, after)?])
+}
+
+fn read(path: &str, text: &str) -> anyhow::Result<Suite> {
+    if is_written_here(path, text) {
+        Suite::read(path, text)
+    } else {
+        Ok(Suite::default())
+    }
+}
+
+fn is_written_here(path: &str, text: &str) -> bool {
+    !text.is_empty() && is_project_code(path) && !source::is_marked_generated(text)
 }
 
 /// Not a fixture, nor a copy of another project, whose tests nobody runs here.

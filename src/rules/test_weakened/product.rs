@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use super::removed_names::{RemovedNames, words};
+use super::removed_names::{RemovedNames, surplus_words, words};
 use crate::base::paths;
 use crate::git::{ChangeSet, Entry};
 use crate::rules::subject::inventory::{Inventory, Located, old_path};
@@ -130,11 +130,10 @@ impl<'a> Product<'a> {
             .filter(|it| !it.file.before.is_empty() && Role::of(&it.file.path) != Role::Config)
         {
             let [before, after] = product.texts(self.change);
-            lost.extend(
-                rarer_words(&before, &after)
-                    .filter(|word| word.len() >= MIN_WORD_LENGTH)
-                    .map(String::from),
-            );
+            let rarer = surplus_words(&before, &after)
+                .into_iter()
+                .filter(|(word, count)| *count > 0 && word.len() >= MIN_WORD_LENGTH);
+            lost.extend(rarer.map(|(word, _)| word.to_owned()));
         }
         lost
     }
@@ -194,15 +193,4 @@ fn without(text: &str, spans: &[Range<usize>]) -> String {
         .zip(ends)
         .filter_map(|(start, end)| text.get(start..end))
         .collect()
-}
-
-/// The words that stand less often in the new text.
-fn rarer_words<'t>(before: &'t str, after: &'t str) -> impl Iterator<Item = &'t str> {
-    let mut surplus: HashMap<&str, isize> = HashMap::new();
-    words(before).for_each(|word| *surplus.entry(word).or_default() += 1);
-    words(after).for_each(|word| *surplus.entry(word).or_default() -= 1);
-    surplus
-        .into_iter()
-        .filter(|(word, count)| *count > 0 && !word.is_empty())
-        .map(|(word, _)| word)
 }

@@ -5,7 +5,7 @@
 use std::cell::OnceCell;
 use std::collections::HashMap;
 
-use crate::base::threads;
+use crate::base::{text, threads};
 use crate::source::Names;
 
 /// A word that stands in a file more often than this is taken to be still in its code.
@@ -14,9 +14,9 @@ const MAX_MENTIONS_IN_PROSE: usize = 3;
 #[derive(Default)]
 pub struct RemovedNames {
     files: Vec<File>,
-    /// By word, the files from whose code it may be gone.
+    /// By word, the files in which it now stands less often.
     losing: HashMap<String, Vec<usize>>,
-    /// By word, the files in which it is new.
+    /// By word, the files in which it now stands more often.
     gaining: HashMap<String, Vec<usize>>,
 }
 
@@ -28,26 +28,30 @@ struct File {
 
 struct Version {
     text: String,
+    word_counts: OnceCell<HashMap<String, usize>>,
     names: OnceCell<Names>,
 }
 
 impl RemovedNames {
     /// Takes each changed source's path, with its text before and after.
     pub fn of(sources: &[(&str, [String; 2])]) -> Self {
-        let differences = threads::map_on_cores(sources, &|(_, [before, after])| {
-            lost_and_gained(before, after)
+        let surpluses = threads::map_on_cores(sources, &|(_, [before, after])| {
+            let words = surplus_words(before, after).into_iter();
+            Vec::from_iter(words.map(|(word, count)| (word.to_owned(), count)))
         });
         let mut removed = Self::default();
-        for (index, ((path, texts), (lost, gained))) in sources.iter().zip(differences).enumerate()
-        {
-            for word in lost {
-                removed.losing.entry(word).or_default().push(index);
-            }
-            for word in gained {
-                removed.gaining.entry(word).or_default().push(index);
+        for (index, ((path, texts), surplus)) in sources.iter().zip(surpluses).enumerate() {
+            for (word, count) in surplus {
+                let by_word = if count > 0 {
+                    &mut removed.losing
+                } else {
+                    &mut removed.gaining
+                };
+                by_word.entry(word).or_default().push(index);
             }
             let [before, after] = texts.clone().map(|text| Version {
                 text,
+                word_counts: OnceCell::new(),
                 names: OnceCell::new(),
             });
             removed.files.push(File {
@@ -65,7 +69,7 @@ impl RemovedNames {
             .any(|file| file.removes(name))
             && !self
                 .files_at(self.gaining.get(name))
-                .any(|file| file.names(&file.after).declared.contains(name))
+                .any(|file| file.introduces(name))
     }
 
     fn files_at<'a>(&'a self, indices: Option<&'a Vec<usize>>) -> impl Iterator<Item = &'a File> {
@@ -78,8 +82,14 @@ impl RemovedNames {
 
 impl File {
     fn removes(&self, name: &str) -> bool {
-        self.names(&self.before).declared.contains(name)
-            && !(self.after.text.contains(name) && self.names(&self.after).mentioned.contains(name))
+        let left = self.after.mentions(name);
+        left <= MAX_MENTIONS_IN_PROSE
+            && self.names(&self.before).declared.contains(name)
+            && !(left > 0 && self.names(&self.after).mentioned.contains(name))
+    }
+
+    fn introduces(&self, name: &str) -> bool {
+        self.before.mentions(name) == 0 && self.names(&self.after).declared.contains(name)
     }
 
     fn names<'a>(&self, version: &'a Version) -> &'a Names {
@@ -89,26 +99,34 @@ impl File {
     }
 }
 
-fn lost_and_gained(before: &str, after: &str) -> (Vec<String>, Vec<String>) {
-    let (old, new) = (word_counts(before), word_counts(after));
-    let is_lost = |word: &&&str| {
-        let left = new.get(**word).copied().unwrap_or(0);
-        left < old[**word] && left <= MAX_MENTIONS_IN_PROSE
-    };
-    let lost = old.keys().filter(is_lost).map(|word| word.to_string());
-    let gained = new
-        .keys()
-        .filter(|word| !old.contains_key(**word))
-        .map(|word| word.to_string());
-    (lost.collect(), gained.collect())
+impl Version {
+    fn mentions(&self, word: &str) -> usize {
+        let counts = self.word_counts.get_or_init(|| {
+            let mut counts: HashMap<&str, usize> = HashMap::new();
+            words(&self.text).for_each(|word| *counts.entry(word).or_default() += 1);
+            let counts = counts.into_iter();
+            counts.map(|(word, count)| (word.into(), count)).collect()
+        });
+        counts.get(word).copied().unwrap_or_default()
+    }
 }
 
-fn word_counts(text: &str) -> HashMap<&str, usize> {
-    let mut counts = HashMap::new();
-    for word in words(text).filter(|word| !word.is_empty()) {
-        *counts.entry(word).or_default() += 1;
+/// How much more often each word stood before than after, if there is a difference.
+pub fn surplus_words<'t>(before: &'t str, after: &'t str) -> HashMap<&'t str, isize> {
+    let (old, new) = (
+        Vec::from_iter(before.lines()),
+        Vec::from_iter(after.lines()),
+    );
+    let mut surplus: HashMap<&str, isize> = HashMap::new();
+    for hunk in text::hunks(before, after) {
+        for (lines, weight) in [(&old[hunk.before], 1), (&new[hunk.after], -1)] {
+            for word in lines.iter().flat_map(|line| words(line)) {
+                *surplus.entry(word).or_default() += weight;
+            }
+        }
     }
-    counts
+    surplus.retain(|word, count| *count != 0 && !word.is_empty());
+    surplus
 }
 
 pub fn words(text: &str) -> impl Iterator<Item = &str> {

@@ -3,6 +3,7 @@
 //! Nothing is run. `collect` finds the tests and `body` reads each of them, both as the language's
 //! [`Frameworks`] direct. The result owns its data and is the same for every framework.
 
+pub mod abridged;
 mod assertion;
 mod blocks;
 mod body;
@@ -163,10 +164,18 @@ impl Test {
 
 /// A quick look that spares parsing: false only if the file has no tests, whatever its name.
 pub fn has_signs_of_tests(path: &str, text: &str) -> bool {
-    frameworks(path).is_some_and(|frameworks| {
-        let mut lines = text.lines().map(str::trim_start);
-        lines.any(|line| frameworks.signs.iter().any(|sign| line.starts_with(sign)))
+    let signs = frameworks(path).map_or(&[][..], |frameworks| frameworks.signs);
+    signs.iter().any(|sign| {
+        memchr::memmem::find_iter(text.as_bytes(), sign).any(|at| {
+            let above = text[..at].trim_end_matches([' ', '\t']);
+            above.is_empty() || above.ends_with('\n')
+        })
     })
+}
+
+fn is_sign(line: &str, signs: &[&str]) -> bool {
+    let code = line.trim_start();
+    signs.iter().any(|sign| code.starts_with(sign))
 }
 
 /// Whether runners look for tests in a file of this name when they have no settings.

@@ -458,7 +458,8 @@ fn is_message(value: &Value) -> bool {
 
 /// `extra` is the argument after the expected value.
 fn tolerance(matcher: Matcher, call: &Value, extra: Option<&Value>) -> Option<f64> {
-    let of_digits = |digits: f64| 10_f64.powf(-digits) / 2.0;
+    // `powf` would make every start of the program load the C maths library.
+    let of_digits = |digits: f64| 10_f64.powi(-digits as i32) / 2.0;
     // AssertJ's `within(0.1)`.
     let number =
         extra.and_then(|extra| extra.number().or_else(|| extra.operands.first()?.number()));

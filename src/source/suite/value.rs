@@ -17,6 +17,12 @@ const MAX_PARTS: usize = 2000;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Id(u64);
 
+impl std::fmt::Display for Id {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{:016x}", self.0)
+    }
+}
+
 impl Id {
     pub fn of(content: impl Hash) -> Self {
         let mut hasher = DefaultHasher::new();
