@@ -54,6 +54,16 @@ pub struct Controls {
     pub may_fail_if: Option<Condition>,
 }
 
+impl Controls {
+    /// Whether this key of the matrix is all that says which legs may fail.
+    pub fn may_fail_by(&self, key: &str) -> bool {
+        self.may_fail_if.as_ref().is_some_and(|condition| {
+            let expression = condition.text.trim_matches(['$', '{', '}', ' ']);
+            expression.strip_prefix("matrix.") == Some(key)
+        })
+    }
+}
+
 #[derive(Clone, Default, PartialEq)]
 pub enum Permissions {
     /// The repository's settings decide.

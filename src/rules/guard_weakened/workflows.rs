@@ -92,6 +92,8 @@ fn lost_legs(
                 .get(key)
                 .filter(|it| it.is_subset(old_values))?;
             let mut lost: Vec<&String> = old_values.difference(kept).collect();
+            // Such a key marks the legs that may fail, and is no platform or version.
+            lost.retain(|_| !old.controls.may_fail_by(key));
             lost.retain(|value| !reader.is_deleted(value));
             let is_minor = has_new_job || is_end_of_support(reader, &lost, kept);
             let lead = format!("the job {} no longer runs for the {}", code(id), code(key));

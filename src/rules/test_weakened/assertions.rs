@@ -145,8 +145,9 @@ impl<'a> Edit<'a> {
                 return None;
             }
             Reach::Always | Reach::Conditional => {
-                // The other branch may check the other case.
-                let has_alternative = self.new.assertions.len() > self.old.assertions.len();
+                // The other branch, or a new table's other row, may check the other case.
+                let has_alternative = self.new.assertions.len() > self.old.assertions.len()
+                    || self.new.rows().count() > self.old.rows().count() + 1;
                 let certainty = if has_alternative {
                     Certainty::Doubtful
                 } else {

@@ -62,6 +62,7 @@ fn is_weaker(old: &Claim, new: &Claim) -> bool {
         }
         (Relation::IsTrue, Relation::IsNull) => was.is_some() && new.negated,
         (Relation::IsTrue, Relation::IsOneOf) => true,
+        _ if is_now_a_boolean(old, new) => false,
         // What a project's own check demands is not known.
         (_, Relation::Custom(_)) if old.relation != new.relation => {
             is.is_none() && was.is_some() && old.strength() == Strength::Exact
@@ -84,6 +85,13 @@ fn is_weaker(old: &Claim, new: &Claim) -> bool {
         }
         _ => new.strength() < old.strength(),
     }
+}
+
+/// `toBe(1)` became `toBe(true)`, which is as exact.
+fn is_now_a_boolean(old: &Claim, new: &Claim) -> bool {
+    (&old.relation, &new.relation) == (&Relation::Equals, &Relation::IsTrue)
+        && new.expected.is_some()
+        && old.subject.id == new.subject.id
 }
 
 fn allows_more(old: &Claim, new: &Claim) -> bool {
@@ -128,7 +136,7 @@ fn is_rewritten(old: &Claim, new: &Claim) -> bool {
         (Some(only), None) | (None, Some(only)) => {
             only.is_constant && !only.is_empty() && is_plain_equality(old) && is_plain_equality(new)
         }
-        _ => false,
+        _ => is_now_a_boolean(old, new),
     }
 }
 

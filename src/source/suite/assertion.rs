@@ -190,7 +190,11 @@ impl Claim {
     ///
     /// The code under test may have changed a variable since, so this alone is no fault.
     pub fn is_foregone(&self) -> bool {
-        let is_known = self.subject.is_constant && !self.subject.is_collection();
+        // An empty list is there for the code under test to fill.
+        let is_filled = |owner: &Value| owner.is_collection() && owner.operands.is_empty();
+        let is_known = self.subject.is_constant
+            && !self.subject.is_collection()
+            && !self.subject.owners().any(is_filled);
         let is_same = self
             .expected
             .as_ref()

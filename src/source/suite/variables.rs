@@ -266,6 +266,10 @@ impl Variables {
             // `Error::class` is the type itself.
             ("class", Some(receiver)) => receiver,
             (name, Some(receiver)) if SIZE_MEMBERS.contains(&name) => receiver.length(),
+            // A class declares its constants by their bare names.
+            (name, Some(owner)) if is_own_constant(name, &owner) && self.is_defined(name) => {
+                self.resolve(Value::leaf(Syntax::Identifier, name))
+            }
             (name, Some(receiver)) => self.resolve(receiver.member(name)),
             (name, None) => Value::leaf(Syntax::Identifier, name),
         }
@@ -366,4 +370,8 @@ pub fn literal_text(node: &Node) -> String {
             .join("\n");
     }
     fixed
+}
+
+fn is_own_constant(name: &str, owner: &Value) -> bool {
+    super::styles::is_self(&owner.label) && !name.contains(char::is_lowercase)
 }

@@ -111,7 +111,7 @@ impl<'a> Body<'_, 'a> {
             insert_name(&mut self.test.calls, name);
         }
         for child in &node.children {
-            let is_in_chain = matches!(child.part, Part::Callee | Part::Receiver)
+            let is_in_chain = matches!(child.part, Part::Callee | Part::Receiver | Part::Left)
                 && matches!(child.syntax, Syntax::Call | Syntax::Member);
             if is_in_chain {
                 self.link(child, false);
