@@ -150,10 +150,21 @@ fn is_worth_parsing(file: &Entry, before: &str, after: &str) -> bool {
 }
 
 fn without_imports(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter(|line| {
-        let is_import = line.starts_with("import ") || line.starts_with("} from ");
+    let mut is_in_list = false;
+    text.lines().filter(move |line| {
+        let is_listed = is_in_list && is_listed_name(line);
+        is_in_list = is_listed || matches!(*line, "import {" | "import type {");
+        let is_import = is_listed || line.starts_with("import ") || line.starts_with("} from ");
         !is_import || line.trim_end_matches(';').contains([';', '(', '`']) || line.contains("/*")
     })
+}
+
+fn is_listed_name(line: &str) -> bool {
+    let name = line
+        .trim()
+        .trim_start_matches("type ")
+        .trim_end_matches(',');
+    name.chars().all(|c| c.is_alphanumeric() || c == '_')
 }
 
 /// `cart.test.js` became `cart.js`, or `test_cart.py` became `cart_checks.py`.

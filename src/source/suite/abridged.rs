@@ -8,15 +8,17 @@ use std::ops::Range;
 
 use super::{Id, Suite, Test, frameworks, is_sign};
 use crate::base::text;
+use crate::source::{Role, indented};
 
 /// Starts the name of the function whose call stands for a body.
 const STAND_IN: &str = "unedited_";
-/// A shorter body costs less to read than to leave out.
-const MIN_BODY_BYTES: usize = 120;
-const OPENERS: &[&str] = &["{", ":", " do"];
 
 /// `None` if the whole file must be read: the change touches what the tests share, or loses one.
 pub fn versions(path: &str, before: &str, after: &str) -> Option<[Suite; 2]> {
+    // Offsets move, and in a source file they are needed to tell the tests from the product.
+    if !Role::of(path).is_for_testing() {
+        return None;
+    }
     let signs = frameworks(path)?.signs;
     let lines = [before, after].map(|text| Vec::from_iter(text.split_inclusive('\n')));
     let mut bodies: [Vec<Range<usize>>; 2] = Default::default();
@@ -32,7 +34,10 @@ pub fn versions(path: &str, before: &str, after: &str) -> Option<[Suite; 2]> {
     let read = |side: usize| {
         let suite = Suite::read(path, &without(&lines[side], &bodies[side])).ok()?;
         let abridged = suite.tests.iter().filter(|test| has_stand_in(test)).count();
-        (suite.syntax_errors.is_empty() && abridged == bodies[side].len()).then_some(suite)
+        (suite.syntax_errors.is_empty() && abridged == bodies[side].len()).then(|| Suite {
+            inline_tests: Vec::new(),
+            ..suite
+        })
     };
     let (old, new) = (read(0)?, read(1)?);
     let title = |test: &Test| Id::of((&test.scopes, &test.name));
@@ -60,44 +65,21 @@ fn test_bodies(lines: &[&str], signs: &[&str]) -> Vec<Range<usize>> {
     starts.push(lines.len());
     // A group does not end before its first test begins, so only tests are found.
     let bodies = starts.windows(2).filter_map(|pair| {
-        let body = body_of(&lines[pair[0]..lines.len().min(pair[1] + 1)])?;
+        let body = indented::body(&lines[pair[0]..lines.len().min(pair[1] + 1)])?;
         Some(pair[0] + body.start..pair[0] + body.end)
     });
-    let bytes = |body: &Range<usize>| lines[body.clone()].iter().map(|it| it.len()).sum::<usize>();
-    bodies.filter(|it| bytes(it) >= MIN_BODY_BYTES).collect()
+    bodies.collect()
 }
 
-/// The indented lines under the declaration with which these lines begin.
-fn body_of(lines: &[&str]) -> Option<Range<usize>> {
-    let margin = indentation(lines.first()?);
-    let is_inside = |line: &&str| line.trim().is_empty() || indentation(line) > margin;
-    let start = lines.iter().position(is_inside)?;
-    let end = start + lines[start..].iter().position(|line| !is_inside(line))?;
-    let (opener, closer) = (lines[start.checked_sub(1)?].trim_end(), lines[end]);
-    let is_closed = opener.ends_with(':')
-        || indentation(closer) == margin
-            && (closer.trim().starts_with('}') || closer.trim() == "end");
-    (OPENERS.iter().any(|it| opener.ends_with(it)) && is_closed).then_some(start..end)
-}
-
-fn indentation(line: &str) -> usize {
-    line.len() - line.trim_start_matches([' ', '\t']).len()
-}
-
-/// Puts a call in place of each body. Everything else keeps its line and its offset.
+/// Puts a call in place of each body. Everything else keeps its line.
 fn without(lines: &[&str], bodies: &[Range<usize>]) -> String {
     let (mut kept, mut next) = (String::new(), 0);
     for body in bodies {
         kept.extend(lines[next..body.start].iter().copied());
         let code = &lines[body.clone()];
-        let first = code.iter().find(|line| !line.trim().is_empty());
-        let margin = first.map_or("", |line| &line[..indentation(line)]);
         // The same body gets the same name, so that equal tests stay equal.
-        let statement = format!("{margin}{STAND_IN}{}();", Id::of(code));
-        let width = code.iter().map(|line| line.len() - 1).sum::<usize>();
-        kept.push_str(&statement);
-        kept.push_str(&" ".repeat(width.saturating_sub(statement.len())));
-        kept.push_str(&"\n".repeat(code.len()));
+        let call = format!("{STAND_IN}{}();", Id::of(code));
+        kept.push_str(&indented::stand_in(code, &call));
         next = body.end;
     }
     kept.extend(lines[next..].iter().copied());
@@ -130,8 +112,8 @@ mod tests {
             "func TestNAME(t *testing.T) {\nBODY}\n",
         ),
         (
-            "a.rs",
-            "#[cfg(test)]\nmod tests {\nTESTS}\n",
+            "tests/a.rs",
+            "mod sums {\nTESTS}\n",
             "  #[test]\n  fn NAME() {\nBODY  }\n",
         ),
         (
@@ -177,7 +159,7 @@ mod tests {
             let whole = Suite::read(path, &after).expect(path);
             let places = |suite: &Suite| {
                 let tests = suite.tests.iter().map(|it| (it.name.clone(), it.line()));
-                (Vec::from_iter(tests), suite.inline_tests.clone())
+                Vec::from_iter(tests)
             };
             assert_eq!(places(&abridged), places(&whole), "{path}");
             assert!(has_stand_in(&abridged.tests[0]), "{path}");
