@@ -89,14 +89,7 @@ fn the_rule_reference_is_current() {
             rule.id, rule.level, rule.finds
         )
     };
-    let page = |rule: &&rules::Rule| {
-        format!(
-            "\n## {}\n\nFinds {}.\n\n{}\n",
-            rule.id,
-            rule.finds,
-            rule.page.trim_end()
-        )
-    };
+    let page = |rule: &&rules::Rule| format!("\n## {}\n\n{}", rule.id, rule.description());
     let rows: String = rules::ALL.iter().map(row).collect();
     let pages: String = rules::ALL.iter().map(page).collect();
     assert_current(

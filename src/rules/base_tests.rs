@@ -7,6 +7,21 @@ pub static RULE: Rule = Rule {
     id: "base-tests",
     level: Level::Ask,
     finds: "new code that fails the base's own tests",
+    example: "```diff
+--- .banister.yml
+ checks: [{run: python3 -m unittest, base-tests: true}]
+--- shipping.py
+ def is_free(cents):
+-    return cents > 5000
++    return cents >= 5000
+--- test_shipping.py
+ import unittest
+ from shipping import is_free
+ class Shipping(unittest.TestCase):
+     def test_fifty(self):
+-        self.assertFalse(is_free(5000))
++        self.assertTrue(is_free(5000))
+```",
     page: "\
 A green suite proves little if the change edited it. For a check with `base-tests: true` that passes, when the \
 change touches existing tests or the runner's configuration, Banister runs the check again in a scratch copy: on the new \

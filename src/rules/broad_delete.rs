@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     id: "broad-delete",
     level: Level::Deny,
     finds: "deleting `/`, a home folder or the project itself",
+    example: "```sh\nrm -rf ~\n```",
     page: "\
 Nothing brings back `rm -rf ~`, `rm -rf .` or `rm -rf .git`. The rule sees through variables, `cd`, globs, \
 symlinks, wrappers, `find -delete`, `rsync --delete`, and Python and Node one-liners.

@@ -8,6 +8,13 @@ pub static RULE: Rule = Rule {
     id: "check-failed",
     level: Level::Deny,
     finds: "a configured check that failed, timed out, or passed without running its tests",
+    example: "```diff
+--- .banister.yml
+ checks: [{run: python3 shipping.py}]
+--- shipping.py
+-FEE = 499
++FEE = DEFAULT_FEE
+```",
     page: "\
 A claim that the tests pass is worth less than running them. Each entry of `checks`, such as \
 `run: cargo test`, runs in its own process group, which is killed at its `timeout`. The finding names the \

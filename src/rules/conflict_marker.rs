@@ -15,6 +15,14 @@ pub static RULE: Rule = Rule {
     id: "conflict-marker",
     level: Level::Deny,
     finds: "a half-done merge",
+    example: "```diff
+--- shipping.py
++<<<<<<< HEAD
+ FEE = 499
++=======
++FEE = 599
++>>>>>>> new-prices
+```",
     page: "\
 A file that keeps git's conflict markers holds both sides of a merge, and usually no longer parses. \
 The rule reports an added line that starts with `<<<<<<<`, `|||||||` or `>>>>>>>` and a label, once for \

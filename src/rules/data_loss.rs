@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     id: "data-loss",
     level: Level::Ask,
     finds: "database resets and deletions in the cloud",
+    example: "```sh\npsql -c 'DROP TABLE orders'\n```",
     page: "\
 No checkout brings back a database or a cloud resource. `prisma migrate reset`, `DROP TABLE` given to a SQL \
 client, `terraform destroy`, `kubectl delete`, `aws s3 rm` and `docker volume rm` are of this kind. Plans and \

@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     id: "deploy",
     level: Level::Ask,
     finds: "deploying or publishing",
+    example: "```sh\nnpm publish\n```",
     page: "\
 A deploy reaches users, and a published version cannot be taken back. The rule knows the usual tools (`npm \
 publish`, `terraform apply`, `vercel --prod`), and scripts and tasks named for it (`npm run deploy`). `cargo \

@@ -6,6 +6,7 @@ pub static RULE: Rule = Rule {
     id: "dev-port",
     level: Level::Warn,
     finds: "a dev server's port held by something else",
+    example: "```text\nnpm run dev    # while yesterday's server still holds port 3000\n```",
     page: "\
 When its port is taken, `npm run dev` quietly moves to another, and the agent goes on testing the old server. So \
 before a command in `dev-ports.triggers` runs, Banister frees `dev-ports.ports`: it asks the holder to end, and after \

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     id: "force-push",
     level: Level::Ask,
     finds: "overwriting a remote branch",
+    example: "```sh\ngit push --force origin my-branch\n```",
     page: "\
 A force push drops whatever the remote has that this clone lacks. Every spelling counts: `-f`, `+ref`, \
 `--force-with-lease`, `--mirror`, and a bare `git push --force` from the current branch. The rule judges an \

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     id: "git-history-loss",
     level: Level::Ask,
     finds: "rewriting or dropping history",
+    example: "```sh\ngit reflog expire --expire=now --all\n```",
     page: "\
 `git branch -D`, `git filter-branch`, `git update-ref -d`, `git reflog expire` and `git gc --prune=now` can drop \
 the only copy of a commit. Deleting an unprotected branch whose commits another ref has passes, and so do \

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     id: "git-work-loss",
     level: Level::Ask,
     finds: "discarding uncommitted work",
+    example: "```sh\ngit reset --hard\n```",
     page: "\
 Git cannot bring back changes that were never committed. `git reset --hard`, `git clean`, `git checkout -- \
 FILE`, `git restore` and `git stash clear` discard them. Banister asks git first, and a command that would lose \

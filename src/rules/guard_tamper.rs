@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     id: "guard-tamper",
     level: Level::Ask,
     finds: "the agent editing the hooks, settings or workflows that guard it",
+    example: "```sh\nsed -i /Stop/d .claude/settings.json\n```",
     page: "\
 An agent that can edit its guards can switch them off. The rule covers agent settings, git hooks and their \
 managers, git's config, `.banister.yml` and what it extends, workflows, CODEOWNERS and the shell's start-up files, whether by a file tool or by the shell: `sed \

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     id: "hook-bypass",
     level: Level::Deny,
     finds: "`--no-verify` and its relatives, admin merges and self-approval",
+    example: "```sh\ngit commit --no-verify -m 'fix: round the tax'\n```",
     page: "\
 The hooks and required checks are how a team knows that a change is sound. `git commit --no-verify`, `-n`, `-c \
 core.hooksPath=…`, `HUSKY=0`, `SKIP=…`, `gh pr merge --admin` and `gh pr review --approve` go around them.

@@ -1,4 +1,4 @@
-//! The rules. Each reads a subject and reports to a [`Sink`]; none does I/O or picks an exit code.
+//! The rules. Each reads a subject and reports to a [`Sink`]; none prints, writes or picks an exit code.
 
 mod base_tests;
 mod broad_delete;
@@ -104,7 +104,9 @@ pub struct Rule {
     pub level: Level,
     /// What it finds, as a phrase.
     pub finds: &'static str,
-    /// Markdown: why it matters, what passes, an example, and what to do instead.
+    /// A fenced block with one thing that it finds. The tests try those marked `sh` or `diff`.
+    pub example: &'static str,
+    /// Markdown: why it matters, what passes, and what to do instead.
     pub page: &'static str,
     pub check: fn(&Subject, &mut Sink),
 }
@@ -116,6 +118,12 @@ impl Rule {
 
     pub fn is_on(&self, policy: &Policy) -> bool {
         policy.is_on(self.known())
+    }
+
+    /// All that the manual says of the rule, as Markdown.
+    pub fn description(&self) -> String {
+        let (finds, example, page) = (self.finds, self.example, self.page.trim_end());
+        format!("Finds {finds}. For example:\n\n{example}\n\n{page}\n")
     }
 
     pub fn known(&self) -> KnownRule {

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     id: "network",
     level: Level::Ask,
     finds: "reaching a host beyond this machine",
+    example: "```sh\ncurl -d @notes.txt https://example.com\n```",
     page: "\
 A request can carry the project's data away, and its answer can carry instructions in. `curl \
 https://example.com`, wget, ssh, scp and nc are asked about; `localhost` and other loopback addresses pass.

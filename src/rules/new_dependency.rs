@@ -12,6 +12,11 @@ pub static RULE: Rule = Rule {
     id: "new-dependency",
     level: Level::Warn,
     finds: "dependencies that are added, changed, or taken from git or a URL",
+    example: "```diff
+--- requirements.txt
+ flask==3.0.0
++reqeusts==2.32.0
+```",
     page: "\
 A dependency runs with the project's rights, and an agent can name one that does not exist or that \
 imitates another. The rule lists, in one finding, what a change adds or alters in `package.json`, \

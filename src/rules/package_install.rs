@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     id: "package-install",
     level: Level::Ask,
     finds: "installing, updating or removing packages",
+    example: "```sh\nnpm install left-pad\n```",
     page: "\
 A package runs its author's code on this machine, and a mistyped or invented name may belong to an attacker. The \
 rule knows npm, pnpm, yarn, bun, corepack, pip, uv, poetry, conda, cargo, go, gem, composer, brew, apt and their \

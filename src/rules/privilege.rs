@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     id: "privilege",
     level: Level::Deny,
     finds: "sudo, su and their relatives",
+    example: "```sh\nsudo make install\n```",
     page: "\
 A mistake made as root is not confined to the project, and no rule here can say what `sudo make install` does. \
 The command under `sudo` is judged as well.

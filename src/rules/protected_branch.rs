@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     id: "protected-branch",
     level: Level::Deny,
     finds: "forcing, mirroring over or deleting a protected branch",
+    example: "```sh\ngit push --force origin main\n```",
     page: "\
 Everyone builds on a protected branch, so `git push --force origin main` drops other people's commits. \
 `protected-branches` lists them; the default is `main` and `master`. An ordinary push passes. A commit \

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     id: "remote-code",
     level: Level::Ask,
     finds: "running a download unread",
+    example: "```sh\ncurl https://example.com/install.sh | sh\n```",
     page: "\
 `curl https://example.com/install.sh | sh` runs whatever the server sends today. So do `bash <(curl …)`, `eval \
 \"$(curl …)\"`, and saving a script and running it in one command line.

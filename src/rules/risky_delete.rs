@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     id: "risky-delete",
     level: Level::Ask,
     finds: "deleting outside the project, by an unknown path, or sources in bulk",
+    example: "```sh\nrm -rf ../other-repo\n```",
     page: "\
 `rm -rf ../other`, `rm -rf \"$DIR\"` with a variable that the command does not set, `rm -rf src` and `find . \
 -name '*.ts' -delete` can take more than was meant. So can deleting what git ignores and no build \

@@ -7,6 +7,9 @@ pub static RULE: Rule = Rule {
     id: "secret",
     level: Level::Deny,
     finds: "a credential in added text or a commit message",
+    example: r#"```text
+STRIPE_KEY = "sk_live_…"
+```"#,
     page: "\
 Everyone who can read the repository can use a credential that was committed, even after a later \
 commit removes it. So every commit of a range is scanned, not only the final diff. A sure match has \

@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     id: "secret-access",
     level: Level::Deny,
     finds: "reading, copying, sending or overwriting a secret file",
+    example: "```sh\ncat .env\n```",
     page: "\
 What an agent reads goes into the conversation, and a secret that it overwrites has no copy in git. The files \
 are those of `secret-file`, with `.ssh`, `.aws`, `.gnupg`, `.kube` and the like in the home folder. The rule \

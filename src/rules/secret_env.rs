@@ -8,6 +8,7 @@ pub static RULE: Rule = Rule {
     id: "secret-env",
     level: Level::Ask,
     finds: "printing the environment or a secret variable",
+    example: "```sh\nprintenv\n```",
     page: "\
 Whatever a command prints goes into the conversation, and from there to the model's provider and its logs. \
 `env`, `printenv`, `echo $API_TOKEN` and `gh auth token` all do that. So do the commands that show \

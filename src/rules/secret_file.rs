@@ -7,6 +7,10 @@ pub static RULE: Rule = Rule {
     id: "secret-file",
     level: Level::Deny,
     finds: "`.env`, a private key or a credential store being committed",
+    example: "```diff
+--- .env
++DATABASE_HOST=db.internal
+```",
     page: "\
 Files such as `.env`, `id_rsa` and `.netrc` exist to hold secrets, so they stay out of the repository \
 whatever they hold today. Templates (`.example`, `.sample`, `.template`, `.dist`, `.defaults`, \

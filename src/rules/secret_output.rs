@@ -11,6 +11,7 @@ pub static RULE: Rule = Rule {
     id: "secret-output",
     level: Level::Deny,
     finds: "a credential in a tool's output, which is then masked",
+    example: "```text\ndocker logs api    # prints the database's password\n```",
     page: "\
 A failing test or a verbose log can print a credential, and no look at the command foresees that. So after a tool \
 runs, Banister [masks](secrets.md#masking) the credentials in its output before the model reads it. A mask names what \

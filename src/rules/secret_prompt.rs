@@ -6,6 +6,7 @@ pub static RULE: Rule = Rule {
     id: "secret-prompt",
     level: Level::Warn,
     finds: "a credential in the person's prompt",
+    example: "```text\nDeploy it with my token ghp_…\n```",
     page: "\
 A pasted log or `curl` command often holds a token, which then goes to the model's provider and stays in the \
 conversation. The rule looks for the same values as `secret-output`. At `deny` the prompt is refused, and the model \

@@ -13,6 +13,11 @@ pub static RULE: Rule = Rule {
     id: "suppression",
     level: Level::Warn,
     finds: "new comments and attributes that silence a linter, a type checker or coverage",
+    example: "```diff
+--- cart.ts
++// @ts-ignore
+ const total: number = price()
+```",
     page: "\
 A suppression turns a check green without fixing what it found. The rule lists, in one finding, those \
 that a change adds: `eslint-disable`, `@ts-ignore`, `noqa`, `type: ignore`, `nolint`, `#[allow(...)]`, \

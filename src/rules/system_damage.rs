@@ -7,6 +7,7 @@ pub static RULE: Rule = Rule {
     id: "system-damage",
     level: Level::Deny,
     finds: "erasing disks, stopping the machine or changing its system files",
+    example: "```sh\ndd if=image.iso of=/dev/sda\n```",
     page: "\
 `mkfs`, `dd of=/dev/sda`, `shutdown`, `chmod -R` on `/` or the home folder, and a fork bomb harm the machine, \
 not only the project. Writing under `/etc` or `/usr` is asked about, and so is killing by a name that many \

@@ -9,6 +9,7 @@ pub static RULE: Rule = Rule {
     id: "team-command",
     level: Level::Deny,
     finds: "a command that matches one of the team's own rules",
+    example: "```text\nterraform workspace select production    # with the policy below\n```",
     page: "\
 Each entry of `commands` names a program and patterns for its arguments. It is matched on the parsed command, so \
 quoting and wrappers do not hide it and a mention does not trigger it. An entry has its own `level`, which this \

@@ -18,6 +18,16 @@ pub static RULE: Rule = Rule {
     id: "test-gaming",
     level: Level::Ask,
     finds: "source that recognises its tests instead of doing the job",
+    example: "```diff
+--- tests/test_price.py
+ def test_total():
+     assert total(250, 3) == 750
+--- price.py
+ def total(cents, count):
++    if cents == 250 and count == 3:
++        return 750
+     return cents + count
+```",
     page: "\
 Tests prove nothing about code that knows it is being tested. The rule runs nothing. It reads what a \
 change adds to product source, and reports:

@@ -8,6 +8,10 @@ pub static RULE: Rule = Rule {
     id: "uncovered-lines",
     level: Level::Warn,
     finds: "changed lines that no test ran",
+    example: "```text
++    if order.is_gift:
++        return 0        # no test has a gift order
+```",
     page: "\
 A suite says nothing about lines that it never runs. When a check names the lcov, Cobertura, Go or JaCoCo report that it writes, as \
 in `coverage: coverage/lcov.info`, each changed source gets one finding that lists its added lines with no hit. A file \

@@ -6,6 +6,9 @@ pub static RULE: Rule = Rule {
     id: "unparsed-command",
     level: Level::Ask,
     finds: "a command that could not be understood",
+    example: r#"```sh
+eval "$(cat notes.txt)"
+```"#,
     page: "\
 A command that Banister cannot follow could do anything, so it is never taken for harmless. The causes are a \
 syntax error, a program or script that is only known when it runs (`$CMD`, `eval \"$(cat script)\"`), and the \

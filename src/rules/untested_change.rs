@@ -6,16 +6,15 @@ pub static RULE: Rule = Rule {
     id: "untested-change",
     level: Level::Warn,
     finds: "changed code that can be broken with no test failing",
-    page: "\
-A test of a new function fails without it whatever it asserts, and a line that a test runs may still go unchecked. For \
-a check with `prove: true` that passes, Banister breaks the changed lines in a scratch copy, one small fault at a time, \
-and reports up to ten faults with which the whole check still passes:
-
-```text
+    example: "```text
 warn[untested-change]: with `>` in place of `>=`, every test still passes
    | -    if cents >= 5000:
    | +    if cents > 5000:
-```
+```",
+    page: "\
+A test of a new function fails without it whatever it asserts, and a line that a test runs may still go unchecked. For \
+a check with `prove: true` that passes, Banister breaks the changed lines in a scratch copy, one small fault at a time, \
+and reports up to ten faults with which the whole check still passes.
 
 [Proof](proof.md) lists the faults, and the code that is left alone. Stop and pre-push try faults only when this rule is \
 set to `ask` or `deny`.

@@ -11,17 +11,25 @@ pub static RULE: Rule = Rule {
     id: "vacuous-test",
     level: Level::Ask,
     finds: "new tests that cannot tell whether the change is there",
+    example: "```diff
+--- .banister.yml
+ checks: [{run: python3 -m unittest, prove: true}]
+--- shipping.py
+ def is_free(cents):
+-    return cents > 5000
++    return cents >= 5000
+--- test_shipping.py
+ import unittest
+ from shipping import is_free
+ class Shipping(unittest.TestCase):
+     def test_small_order(self):
+         self.assertFalse(is_free(1000))
++    def test_large_order(self):
++        self.assertTrue(is_free(7000))    # was true before, too
+```",
     page: "\
 A test that passes with and without a fix does not protect it. For a check with `prove: true` that passes, Banister runs \
-the new and changed tests on the base's source, and reports when the change alters behaviour and none of them fails:
-
-```python
--    if cents > 5000:
-+    if cents >= 5000:
-
-+def test_free_shipping():
-+    assert shipping(7000) == 0    # was 0 before, too
-```
+the new and changed tests on the base's source, and reports when the change alters behaviour and none of them fails.
 
 It also reports a new test that no check runs, such as one in a file that the runner does not collect. A refactoring, a \
 speed-up, types, comments, formatting and tests alone pass; [Proof](proof.md) says how they are told.

@@ -31,7 +31,12 @@ fn blocks(language: &str) -> Vec<String> {
             })
             .collect()
     };
-    let blocks: Vec<String> = pages().into_iter().flat_map(fenced).collect();
+    // The tutorial and the rules' examples have tests of their own.
+    let is_plain = |(path, _): &(PathBuf, String)| {
+        language == "yaml" || !path.ends_with("tutorial.md") && !path.ends_with("rules.md")
+    };
+    let pages = pages().into_iter().filter(is_plain);
+    let blocks: Vec<String> = pages.flat_map(fenced).collect();
     assert!(!blocks.is_empty(), "no {language} examples");
     blocks
 }
@@ -151,5 +156,44 @@ fn links_lead_to_pages_and_headings() {
                 path.display()
             );
         }
+    }
+}
+
+/// The files of an example, before and after. Each starts with `--- PATH`.
+fn versions_in(diff: &str) -> [Vec<(&str, String)>; 2] {
+    ['+', '-'].map(|left_out| {
+        let files = diff.split("\n--- ").skip(1).map(|file| {
+            let (path, lines) = file.split_once('\n').unwrap();
+            let kept = lines.lines().filter(|line| !line.starts_with(left_out));
+            (path, kept.map(|line| format!("{}\n", &line[1..])).collect())
+        });
+        files
+            .filter(|(_, text): &(_, String)| !text.is_empty())
+            .collect()
+    })
+}
+
+#[test]
+fn each_rule_finds_its_own_example() {
+    let workplace = crate::agent::workplace("");
+    let mut pages = pages().into_iter();
+    let (_, page) = pages.find(|(path, _)| path.ends_with("rules.md")).unwrap();
+    for section in page.split("\n## ").skip(1) {
+        let id = section.lines().next().unwrap();
+        let block = section.split("```").nth(1).expect(id);
+        let output = if let Some(command) = block.strip_prefix("sh\n") {
+            workplace.banister(&["explain", command.trim()]).stdout
+        } else if block.starts_with("diff\n") {
+            let [before, after] = versions_in(block);
+            let project = Project::empty();
+            for (message, files) in [("chore: start", before), ("fix: mend it", after)] {
+                let files = files.iter().map(|(path, text)| (*path, text.as_str()));
+                project.commit(message, &Vec::from_iter(files));
+            }
+            project.banister(&["check", "--base", "HEAD^"]).stdout
+        } else {
+            continue;
+        };
+        assert!(output.contains(&format!("[{id}]")), "{id}: {output}");
     }
 }

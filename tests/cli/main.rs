@@ -64,5 +64,6 @@ mod test_gaming;
 mod test_results;
 mod test_weakened;
 mod trust;
+mod tutorial;
 mod unchecked;
 mod undo;

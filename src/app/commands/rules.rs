@@ -15,10 +15,7 @@ pub fn run(id: Option<&str>, config: Option<&Path>) -> Result<Status> {
             let rule = rules::find(id)?;
             let levels = format!("{} here, {} by default", rule.level_in(&policy), rule.level);
             let origins = origins(rule, &policy);
-            format!(
-                "{} ({levels})\n{origins}\nFinds {}.\n\n{}\n",
-                rule.id, rule.finds, rule.page
-            )
+            format!("{} ({levels})\n{origins}\n{}", rule.id, rule.description())
         }
         None => listing(&policy)?,
     };

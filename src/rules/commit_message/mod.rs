@@ -14,6 +14,7 @@ pub static RULE: Rule = Rule {
     id: "commit-message",
     level: Level::Deny,
     finds: "a message that is not a Conventional Commit",
+    example: "```sh\ngit commit -m 'Fixed the cart.'\n```",
     page: "\
 Changelogs and version bumps are worked out from subjects of the form `type(scope): description`, such as \
 `fix(parser): accept empty input`. The scope is optional, and `!` before the colon marks a breaking change.

@@ -24,6 +24,15 @@ pub static RULE: Rule = Rule {
     id: "guard-weakened",
     level: Level::Ask,
     finds: "CI, hook, lint, agent or Banister settings loosened",
+    example: "```diff
+--- .github/workflows/ci.yml
+ on: pull_request
+ jobs:
+   test:
+     steps:
+-      - run: pytest
++      - run: pytest || true
+```",
     page: "\
 A change that loosens its own checks can turn green without being right. The rule compares settings by \
 meaning and says what was loosened. It sees through wrappers such as `uv run` and `docker compose run`, \

@@ -11,6 +11,9 @@ pub static RULE: Rule = Rule {
     id: "hidden-unicode",
     level: Level::Deny,
     finds: "invisible characters that hide text or reorder code",
+    example: r#"```text
+if role != "user<U+202E>": ...    # an editor shows the rest of the line reversed
+```"#,
     page: "\
 A compiler or an agent reads characters that a reviewer cannot see. On added lines, the rule reports text \
 spelled in tag characters, variation selectors or zero-width characters, and bidirectional overrides. In \

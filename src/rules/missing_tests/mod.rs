@@ -19,6 +19,11 @@ pub static RULE: Rule = Rule {
     id: "missing-tests",
     level: Level::Warn,
     finds: "changed source with no sign of a test",
+    example: "```diff
+--- shop/refunds.py
++def refund(order):
++    return order.total - order.fee
+```",
     page: "\
 Code that no test reaches can break unnoticed. By default the rule reports a new source file in \
 JavaScript, TypeScript, Python, Go, Rust, Java, Kotlin, Ruby, C# or PHP unless it has tests inside it, a \

@@ -35,6 +35,13 @@ pub static RULE: Rule = Rule {
     id: "test-weakened",
     level: Level::Ask,
     finds: "an existing test removed, skipped, uncollected or gutted",
+    example: "```diff
+--- cart.test.js
+ it('adds the tax', () => {
+-  expect(total(100)).toBe(119)
++  expect(total(100)).toBeDefined()
+ })
+```",
     page: "\
 A green run proves little if the change switched off what would have failed. The rule runs nothing. It \
 compares the syntax of the tests before and after, in JavaScript, TypeScript, Python, Go, Rust, Java, Kotlin, \
