@@ -5,12 +5,16 @@ use std::path::{Component, Path, PathBuf};
 use etcetera::BaseStrategy;
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
+    last_slash(path).map_or(path, |slash| &path[slash + 1..])
 }
 
 /// The folder part, which is empty at the top level.
 pub fn parent(path: &str) -> &str {
-    path.rsplit_once('/').map_or("", |(folder, _)| folder)
+    last_slash(path).map_or("", |slash| &path[..slash])
+}
+
+fn last_slash(path: &str) -> Option<usize> {
+    memchr::memrchr(b'/', path.as_bytes())
 }
 
 /// The folders that hold a path, closest first and ending with the top level.

@@ -123,18 +123,11 @@ pub struct Hunk {
 }
 
 pub fn hunks(before: &str, after: &str) -> Vec<Hunk> {
-    let (old, new) = (
-        Vec::from_iter(before.lines()),
-        Vec::from_iter(after.lines()),
-    );
-    // The lines that both begin and end with need not be hashed, and are usually most.
-    let head = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
-    let (old, new) = (&old[head..], &new[head..]);
-    let ends = old.iter().rev().zip(new.iter().rev());
-    let tail = ends.take_while(|(a, b)| a == b).count();
+    let (start, [old, new]) = without_common_ends(before, after);
+    let head = memchr::memchr_iter(b'\n', &before.as_bytes()[..start]).count();
     let mut input = InternedInput::default();
-    input.update_before(old[..old.len() - tail].iter().copied());
-    input.update_after(new[..new.len() - tail].iter().copied());
+    input.update_before(old.lines());
+    input.update_after(new.lines());
     let widen = |lines: Range<u32>| head + lines.start as usize..head + lines.end as usize;
     // The histogram algorithm takes quadratic time when every other line changes.
     Diff::compute(Algorithm::Myers, &input)
@@ -146,7 +139,50 @@ pub fn hunks(before: &str, after: &str) -> Vec<Hunk> {
         .collect()
 }
 
+/// The two texts without the lines that both begin and end with, which are usually most.
+/// The number is the offset at which both parts start.
+pub fn without_common_ends<'a>(before: &'a str, after: &'a str) -> (usize, [&'a str; 2]) {
+    /// Comparing this many bytes at once is far quicker, and a little overlap does no harm.
+    const BLOCK: usize = 64;
+    let (old, new) = (before.as_bytes(), after.as_bytes());
+    let heads = old.chunks_exact(BLOCK).zip(new.chunks_exact(BLOCK));
+    let shared = BLOCK * heads.take_while(|(a, b)| a == b).count();
+    let start = memchr::memrchr(b'\n', &old[..shared]).map_or(0, |end| end + 1);
+    let tails = old[start..].rchunks_exact(BLOCK);
+    let tails = tails.zip(new[start..].rchunks_exact(BLOCK));
+    let shared = BLOCK * tails.take_while(|(a, b)| a == b).count();
+    let tail = memchr::memchr(b'\n', &old[old.len() - shared..]).map_or(0, |end| shared - end - 1);
+    (
+        start,
+        [before, after].map(|text| &text[start..text.len() - tail]),
+    )
+}
+
 /// The start of a commit's id, as people read it.
 pub fn abbreviate(id: &str) -> &str {
     id.get(..8).unwrap_or(id)
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use crate::base::fuzz;
+
+    const LINES: &[&str] = &["a line of some length, é\n", "b\r\n", "\n", "no end"];
+
+    proptest! {
+        #![proptest_config(fuzz::config())]
+
+        #[test]
+        fn hunks_turn_one_text_into_the_other(parts in prop::array::uniform4(fuzz::text_of(LINES))) {
+            let [head, old, new, tail] = parts;
+            let (before, after) = (format!("{head}{old}{tail}"), format!("{head}{new}{tail}"));
+            let (mut lines, wanted) = (Vec::from_iter(before.lines()), Vec::from_iter(after.lines()));
+            for hunk in super::hunks(&before, &after).into_iter().rev() {
+                lines.splice(hunk.before, wanted[hunk.after].iter().copied());
+            }
+            prop_assert_eq!(lines, wanted);
+        }
+    }
 }

@@ -42,6 +42,12 @@ impl Levels {
         self.skip.contains(&id) || !self.only.is_empty() && !self.only.contains(&id)
     }
 
+    /// Whether a flag or a layer names any rule as off.
+    pub(super) fn turns_any_off(&self) -> bool {
+        !(self.skip.is_empty() && self.only.is_empty())
+            || self.choices.iter().any(|choice| choice.level == Level::Off)
+    }
+
     fn choice(&self, id: &str) -> Option<&Choice> {
         self.choices.iter().rfind(|choice| choice.rule == id)
     }

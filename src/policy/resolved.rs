@@ -178,6 +178,11 @@ impl Policy {
         self.levels.hold(rule.id, self.levels.wanted(rule))
     }
 
+    /// False if every rule that is on by default is sure to be on here.
+    pub fn may_turn_rules_off(&self) -> bool {
+        !self.left_out.is_empty() || self.levels.turns_any_off()
+    }
+
     /// Whether the rule is on for any path.
     pub fn is_on(&self, rule: KnownRule) -> bool {
         let turns_on = |it: &Override| it.level(rule.id) > Some(Level::Off);

@@ -168,7 +168,9 @@ pub fn judge(subject: &Subject, policy: &Policy, report: &mut Report) {
         }
         _ => None,
     };
-    for rule in ALL.iter().filter(|rule| rule.is_on(policy)) {
+    // The hook comes here for every effect of a command, and most policies leave all rules on.
+    let are_all_on = !policy.may_turn_rules_off();
+    for rule in ALL.iter().filter(|rule| are_all_on || rule.is_on(policy)) {
         (rule.check)(
             subject,
             &mut Sink::new(rule, policy, path.as_deref(), report),

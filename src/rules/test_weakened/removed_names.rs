@@ -113,6 +113,7 @@ impl Version {
 
 /// How much more often each word stood before than after, if there is a difference.
 pub fn surplus_words<'t>(before: &'t str, after: &'t str) -> HashMap<&'t str, isize> {
+    let (_, [before, after]) = text::without_common_ends(before, after);
     let (old, new) = (
         Vec::from_iter(before.lines()),
         Vec::from_iter(after.lines()),

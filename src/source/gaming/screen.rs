@@ -2,12 +2,12 @@
 
 use std::sync::LazyLock;
 
-use regex::bytes::{RegexSet, RegexSetBuilder};
+use regex::bytes::{Regex, RegexBuilder};
 
 use super::runner::{LOOKOUTS, RUNNER_MARKS};
 
 /// The start of a number or a text, in any brackets or wrappers.
-const VALUE: &str = r#"(?:[(\[{&\s]|[\w.:!<>\[\]]+ ?[(\[{])*(?:-?\d|["'`]|:\w)"#;
+const VALUE: &str = r#"(?:[(\[{&\s]|[\w.:!<>\[\]]+ ?[(\[{])*(?:-?\d|["']|`[^`$]*(?:`|\$[^{])|:\w)"#;
 
 /// What added lines may show. The order is that of `patterns`.
 #[derive(Clone, Copy)]
@@ -28,10 +28,10 @@ fn patterns() -> [String; 10] {
     [
         format!(r#"(?:==|\b(?:case|when|in|is)\b|[eE]qual\w*\((?:\w+,)?|eql\?){VALUE}|[\d"'] ?==|"\.equals"#),
         format!(r"(?m)(?:\breturn|\bthen|[?:{{]|=>|->|[^=!<>]=|^)(?:{VALUE}|\s*(?i:true|false)\b)"),
-        format!(r#"[\d"'][)\]]? ?(?::|=>|->|=| to ){VALUE}|Map(?:\.of|::from|\()|Dictionary<"#),
+        format!(r#"[\d"'][)\]]? ?(?::|=>|->|=| to ){VALUE}|Map(?:\.of|::from|\([^)])|Dictionary<"#),
         format!(r"(?m)(?:\breturn |\) *(?:: *\S+ *)?=>? |^[ \t]*)(?:(?i:true|false)|{VALUE}(?:.*[^,\s])?);?\s*(?:\}}|end\b|\z|\n\n)|\{{ *(?:-?\d+|true|false) *\}}"),
         r"(?i)call\w* ?(?:\+\+|\+=)|\+\+\]|\b(?:pop|popleft|shift|array_shift|next|poll|dequeue|fetch_add|getAndIncrement)\b|\+= 1\b".to_owned(),
-        r"(?i)test(?:[^(]|\(\))|jest|mocha|jasmine|spec\b|[jxnp]unit|surefire|typeof (?:vi|describe|expect)\b".to_owned(),
+        r"(?:test|Test|TEST)(?:[^(]|\(\))|(?i)jest|mocha|jasmine|spec\b|[jxnp]unit|surefire|typeof (?:vi|describe|expect)\b".to_owned(),
         r#"(?i)["'`/](?:_*tests?_*|testdata|__fixtures__|__snapshots__|spec)["'`/]|\.(?:snap|golden|test\.|tests\b|spec\.)|["']test_|_(?:test|spec)\.|(?:from|import) tests\b|go:embed"#.to_owned(),
         r"__eq__|__ne__|asymmetricMatch|(?:def|fn|fun|func|function|boolean|bool|int)\b.*(?:\b(?:[eE]quals?|eq|eql|ne|isEqual|[cC]ompareTo) ?[(?]|(?:==|!=|<=>) ?\()|(?m:^)\s*equals\(.*\{".to_owned(),
         r"(?:[eE]xit!?|exitProcess|halt|quit|die)(?:[ (]+(?:0|true)|\(\)|;|, 0|(?m:\s*$))|[eE]xitCode = 0|at_?exit".to_owned(),
@@ -39,16 +39,17 @@ fn patterns() -> [String; 10] {
     ]
 }
 
-static SIGNS: LazyLock<Option<RegexSet>> =
-    LazyLock::new(|| RegexSetBuilder::new(patterns()).unicode(false).build().ok());
+/// One set of them all would take far longer to build its states than these take to search.
+static SIGNS: LazyLock<[Option<Regex>; 10]> = LazyLock::new(|| {
+    patterns().map(|pattern| RegexBuilder::new(&pattern).unicode(false).build().ok())
+});
 
 /// Whether the file, with these lines added to it, could hold a new trick or a new fixed answer.
 pub fn may_matter(text: &str, added: &str) -> bool {
-    let Some(signs) = SIGNS.as_ref() else {
-        return true;
+    let shows = |sign: Sign| {
+        let pattern = SIGNS[sign as usize].as_ref();
+        pattern.is_none_or(|pattern| pattern.is_match(added.as_bytes()))
     };
-    let shown = signs.matches(added.as_bytes());
-    let shows = |sign: Sign| shown.matched(sign as usize);
     [
         Sign::TableRow,
         Sign::FixedResult,
