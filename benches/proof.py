@@ -228,6 +228,7 @@ def measure(clone: Path, change: Change, options: argparse.Namespace) -> Outcome
     if options.idle and not commit_with_idle_test(clone, change):
         outcome.left_out = "no test file can take an idle test"
         return outcome
+    subprocess.run(options.setup, shell=True, cwd=clone, check=True)
     check = [str(options.banister.resolve()), "check", "--base", f"{change.commit}^", "--run", options.command]
     check += ["--format", "json", "--only"]
     # This rule does nothing without `--prove`, so the suite runs once and nothing else does.
@@ -284,7 +285,7 @@ def main() -> None:
     parser.add_argument("banister", type=Path)
     parser.add_argument("repository", type=Path)
     parser.add_argument("command", help="runs the tests")
-    parser.add_argument("--setup", default="true", help="a command that installs the dependencies in the clone")
+    parser.add_argument("--setup", default="true", help="installs each change's dependencies, and is not timed")
     parser.add_argument("--changes", type=int, default=30, help="how many to prove, besides those left out")
     parser.add_argument("--skip", type=int, default=0, help="how many of the newest to pass over")
     parser.add_argument("--idle", action="store_true", help="take the fixes, with their tests swapped for an idle one")
@@ -296,7 +297,6 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         clone = Path(folder) / "project"
         git(Path(), "clone", "--quiet", "--shared", str(options.repository), str(clone))
-        subprocess.run(options.setup, shell=True, cwd=clone, check=True)
         for change in islice(changes(clone), options.skip, None):
             if options.idle and not FIX.search(change.subject):
                 continue
