@@ -245,6 +245,34 @@ fn a_fault_that_only_undoes_the_change_needs_no_run_of_its_own() {
 }
 
 #[test]
+fn a_test_that_needs_an_earlier_one_is_run_with_it() {
+    for (body, failing) in [(AT_LIMIT, 1), (PAST_LIMIT, 0)] {
+        let project = project(POLICY);
+        let first = "\n    def test_first(self):\n        Shop.is_ready = True\n";
+        let before = format!("{TESTS}{first}");
+        project.commit("test: prepare", &[("tests/test_shop.py", &before)]);
+        let tests = with_test(&format!("self.assertTrue(self.is_ready); {body}")) + first;
+        let run = prove(&project, "fix: ship free at the limit", &fixed(), &tests);
+        let report = run.json();
+        assert_eq!(report["gaps"], json!([]));
+        assert_eq!(report["proof"]["failing_without_change"], failing);
+        assert_eq!(report["proof"]["caught"], failing, "{run:?}");
+        assert_eq!(run.stdout.contains("vacuous-test"), failing == 0, "{run:?}");
+    }
+}
+
+#[test]
+fn a_base_that_hangs_fails_and_leaves_time_for_the_faults() {
+    let project = project(&format!("{POLICY}proof: {{budget: 120}}\n"));
+    let waiting = "while shipping(5000): __import__('time').sleep(1)";
+    let test = with_test(&format!("{waiting}\n        {AT_LIMIT}"));
+    let run = prove(&project, "fix: ship free at the limit", &fixed(), &test);
+    let proof = &run.json()["proof"];
+    assert_eq!(proof["failing_without_change"], 1, "{run:?}");
+    assert_eq!(proof["not_tried"], 0, "{run:?}");
+}
+
+#[test]
 fn an_old_test_that_fails_through_a_new_fixture_proves_the_change() {
     let reading =
         with_test("self.assertEqual(shipping(int(open('tests/fixtures/free.txt').read())), 0)");

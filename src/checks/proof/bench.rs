@@ -1,6 +1,6 @@
 //! Runs tests on altered source in a scratch copy, and decides which failures can be believed.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -57,12 +57,25 @@ pub struct Bench<'a> {
     unreliable: HashSet<String>,
     believed: Vec<TestResult>,
     has_seen_effect: bool,
-    /// Tests that will need a control run later. They join the next one, which saves their own.
-    pub upcoming: Vec<TestResult>,
+    /// By `job_key`, for the checks whose tests have failed when run alone.
+    company: HashMap<String, Company>,
+}
+
+/// What must run with a test. Some tests depend on what earlier ones leave behind.
+#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
+enum Company {
+    #[default]
+    Alone,
+    File,
+    Check,
+}
+
+fn job_key(job: &Job) -> String {
+    format!("{} {}", job.dir, job.command)
 }
 
 fn key(job: &Job, test: &TestResult) -> String {
-    format!("{} {} {}", job.dir, job.command, test.id())
+    format!("{} {}", job_key(job), test.id())
 }
 
 /// The whole check, but for its linters.
@@ -75,13 +88,17 @@ pub fn all(fail_fast: bool) -> Choice {
 }
 
 /// Their whole files if there are too many to name, or else all tests, as for a check that cannot tell them apart.
-pub fn choose(tests: &[TestResult], fail_fast: bool) -> Choice {
+fn choose(tests: &[TestResult], company: Company, fail_fast: bool) -> Choice {
     let whole_file = |test: &TestResult| TestFilter {
         file: test.file.clone(),
         title: None,
     };
-    let filters = distinct(tests.iter().map(TestResult::filter))
-        .or_else(|| distinct(tests.iter().map(whole_file)));
+    let files = || distinct(tests.iter().map(whole_file));
+    let filters = match company {
+        Company::Alone => distinct(tests.iter().map(TestResult::filter)).or_else(files),
+        Company::File => files(),
+        Company::Check => None,
+    };
     Choice {
         tests: filters.unwrap_or_default(),
         ..all(fail_fast)
@@ -116,7 +133,7 @@ impl<'a> Bench<'a> {
             unreliable: HashSet::new(),
             believed: Vec::new(),
             has_seen_effect: false,
-            upcoming: Vec::new(),
+            company: HashMap::new(),
         }
     }
 
@@ -132,33 +149,53 @@ impl<'a> Bench<'a> {
         self.unreliable.contains(&key(job, test))
     }
 
+    pub fn choose(&self, job: &Job, tests: &[TestResult], fail_fast: bool) -> Choice {
+        choose(tests, self.company(job), fail_fast)
+    }
+
+    fn company(&self, job: &Job) -> Company {
+        self.company.get(&job_key(job)).copied().unwrap_or_default()
+    }
+
+    /// Whether a test of the check has passed in the copy, which also tells how long a run takes.
+    pub fn has_run(&self, job: &Job) -> bool {
+        let start = format!("{} ", job_key(job));
+        self.sound.iter().any(|key| key.starts_with(&start))
+    }
+
     /// Runs the tests on the head's own source, unless all have passed in the copy already.
-    /// This also tells how long they take.
+    ///
+    /// If some pass only in more company, later runs keep it.
     pub fn control(&mut self, head: &CheckRun, tests: &[TestResult]) -> Result<()> {
-        let is_known = |test: &TestResult| {
-            let key = key(&head.job, test);
-            self.sound.contains(&key) || self.unreliable.contains(&key)
+        let job = &head.job;
+        let unproven = |bench: &Self| -> Vec<String> {
+            let keys = tests.iter().map(|test| key(job, test));
+            keys.filter(|key| !bench.sound.contains(key) && !bench.unreliable.contains(key))
+                .collect()
         };
-        if tests.iter().all(is_known) {
-            return Ok(());
+        let (mut last, mut last_choice) = (None, None);
+        for company in [Company::Alone, Company::File, Company::Check] {
+            let (choice, before) = (choose(tests, company, false), unproven(self).len());
+            if before == 0
+                || company < self.company(job)
+                || last_choice == Some(choice.tests.clone())
+            {
+                continue;
+            }
+            last = Some(self.run(job, &Overlay::new(), &choice, self.deadline)?);
+            if last_choice.replace(choice.tests).is_some() && unproven(self).len() < before {
+                self.company.insert(job_key(job), company);
+            }
         }
-        let tests = [tests, &std::mem::take(&mut self.upcoming)[..]].concat();
-        let run = self.run(
-            &head.job,
-            &Overlay::new(),
-            &choose(&tests, false),
-            self.deadline,
-        )?;
-        let last_line = run.output.lines().last().unwrap_or_default();
-        ensure!(
-            run.ending == Ending::Passed || run.results.passed().next().is_some(),
-            "it does not pass in a scratch copy ({last_line})"
-        );
-        let unproven = tests
-            .iter()
-            .map(|test| key(&head.job, test))
-            .filter(|key| !self.sound.contains(key));
-        self.unreliable.extend(unproven.collect::<Vec<_>>());
+        if let Some(run) = last {
+            let last_line = run.output.lines().last().unwrap_or_default();
+            ensure!(
+                run.ending == Ending::Passed || run.results.passed().next().is_some(),
+                "it does not pass in a scratch copy ({})",
+                last_line.trim()
+            );
+        }
+        self.unreliable.extend(unproven(self));
         Ok(())
     }
 
@@ -217,17 +254,18 @@ impl<'a> Bench<'a> {
     ) -> Result<Vec<TestResult>> {
         let job = &head.job;
         failed.retain(|test| test.status != TestStatus::NotLoaded);
-        if !failed
-            .iter()
-            .any(|test| self.trusted.contains(&key(job, test)))
-        {
-            let again = match self.observe(head, overlay, &choose(&failed, false))? {
-                Observation::Failed(again) => again.iter().map(TestResult::id).collect(),
-                _ => HashSet::new(),
-            };
+        let is_trusted = |test: &TestResult| self.trusted.contains(&key(job, test));
+        if !failed.is_empty() && !failed.iter().any(is_trusted) {
+            let again = self.failing_among(head, overlay, &failed)?;
             let flaky = failed.iter().filter(|test| !again.contains(&test.id()));
             self.unreliable.extend(flaky.map(|test| key(job, test)));
+            let company = self.company(job);
             self.control(head, &failed)?;
+            if self.company(job) != company {
+                // They may have failed only for being run alone.
+                let again = self.failing_among(head, overlay, &failed)?;
+                failed.retain(|test| again.contains(&test.id()));
+            }
             failed.retain(|test| !self.is_unreliable(job, test));
             self.trusted
                 .extend(failed.iter().map(|test| key(job, test)));
@@ -235,6 +273,20 @@ impl<'a> Bench<'a> {
         self.has_seen_effect |= !failed.is_empty();
         self.believed.extend(failed.iter().cloned());
         Ok(failed)
+    }
+
+    /// The ids of the tests that fail when these are run.
+    fn failing_among(
+        &mut self,
+        head: &CheckRun,
+        overlay: &Overlay,
+        tests: &[TestResult],
+    ) -> Result<HashSet<String>> {
+        let choice = self.choose(&head.job, tests, false);
+        Ok(match self.observe(head, overlay, &choice)? {
+            Observation::Failed(failed) => failed.iter().map(TestResult::id).collect(),
+            _ => HashSet::new(),
+        })
     }
 
     /// Whether the check runs these files of the copy at all, rather than an installed or built version.

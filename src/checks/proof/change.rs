@@ -92,6 +92,7 @@ impl<'a> Change<'a> {
             .map(|file| read(file, files.after(file)))
             .collect();
 
+        let intent = Intent::of(files.commits);
         let (mut sources, mut tests) = (Vec::new(), Vec::new());
         for ((file, old), new) in code.iter().zip(&before).zip(&after) {
             let role = Role::of(&file.path);
@@ -109,7 +110,12 @@ impl<'a> Change<'a> {
                         moved.code == test.code && moved.rows().count() >= test.rows().count()
                     });
                     if !is_only_moved {
-                        tests.push(ChangedTest::new(&file.path, test, in_place.or(moved)));
+                        tests.push(ChangedTest::new(
+                            &file.path,
+                            test,
+                            in_place.or(moved),
+                            intent,
+                        ));
                     }
                 }
             }
@@ -141,7 +147,7 @@ impl<'a> Change<'a> {
         Self {
             edits_test_support,
             files,
-            intent: Intent::of(files.commits),
+            intent,
             product,
             sources,
             tests,
@@ -318,7 +324,7 @@ impl Source<'_> {
 }
 
 impl ChangedTest {
-    fn new(file: &str, test: &Test, old: Option<&Test>) -> Self {
+    fn new(file: &str, test: &Test, old: Option<&Test>, intent: Intent) -> Self {
         let has_more = |old: &Test| {
             let claims: HashSet<_> = old
                 .assertions
@@ -326,7 +332,10 @@ impl ChangedTest {
                 .map(|assertion| assertion.claim.id())
                 .collect();
             let is_new = |assertion: &suite::Assertion| !claims.contains(&assertion.claim.id());
-            test.assertions.iter().any(is_new) || test.rows().count() > old.rows().count()
+            // Unless a fix or a feature is stated, another assertion may be the old one respelled.
+            intent == Intent::AltersBehaviour && test.assertions.iter().any(is_new)
+                || test.assertions.len() > old.assertions.len()
+                || test.rows().count() > old.rows().count()
         };
         Self {
             file: file.to_owned(),

@@ -162,9 +162,7 @@ pub fn prove(request: &Request) -> Result<Proof> {
                 run.job.name()
             ));
         }
-        bench.upcoming = mutation::first_round(run, &change, &pending);
         let outcome = without_change::run(&mut bench, run, &change, &mut proof);
-        bench.upcoming.clear();
         settle(outcome, run, &mut proof)?;
     }
     for run in &proving {

@@ -100,19 +100,6 @@ pub fn plan<'a>(change: &'a Change<'a>, runs: &[&Head], proof: &mut Proof) -> Ve
     mutants
 }
 
-/// The tests that the faults will meet first.
-pub fn first_round(head: &Head, change: &Change, mutants: &[Mutant]) -> Vec<TestResult> {
-    let own = || {
-        mutants
-            .iter()
-            .filter(|mutant| mutant.state == State::Open && mutant.source.is_tested_by(head))
-    };
-    let likely = likely::Tests::new(change, head, own().map(|mutant| mutant.source));
-    own()
-        .flat_map(|mutant| likely.of(mutant.source, &mutant.fault))
-        .collect()
-}
-
 pub fn run(
     bench: &mut Bench,
     head: &Head,
@@ -135,20 +122,12 @@ pub fn run(
         return Ok(());
     }
     let mut likely = likely::Tests::new(change, head, open.iter().map(|mutant| mutant.source));
-    let first_round: Vec<TestResult> = open
-        .iter()
-        .flat_map(|mutant| likely.of(mutant.source, &mutant.fault))
-        .collect();
-    // A test without a name stands for the whole check.
-    let whole = [TestResult::default()];
-    bench.control(
-        head,
-        if first_round.is_empty() {
-            &whole
-        } else {
-            &first_round
-        },
-    )?;
+    if !bench.has_run(&head.job) {
+        let mut tests = likely.of(open[0].source, &open[0].fault);
+        // A test without a name stands for the whole check.
+        tests.extend(tests.is_empty().then(TestResult::default));
+        bench.control(head, &tests)?;
+    }
 
     let mut survivors: Vec<&mut Mutant> = Vec::new();
     while !open.is_empty() && survivors.len() < MAX_SURVIVORS {
@@ -190,7 +169,8 @@ fn screen<'m, 'a>(
             let tests = likely.of(mutant.source, &mutant.fault);
             if !tests.is_empty() {
                 let is_slow = tests.iter().map(|test| test.seconds).sum::<f64>() > QUICK_SECONDS;
-                attempt(bench, head, mutant, &bench::choose(&tests, is_slow), likely)?;
+                let choice = bench.choose(&head.job, &tests, is_slow);
+                attempt(bench, head, mutant, &choice, likely)?;
             }
             batch.extend((mutant.state == State::Open).then_some(mutant));
         }
@@ -212,7 +192,7 @@ fn confirm(
             Observation::Failed(failed) => failed,
             Observation::NotBuilt(_) | Observation::Hung => break,
         };
-        let (suspects, before) = (bench::choose(&failed, true), batch.len());
+        let (suspects, before) = (bench.choose(&head.job, &failed, true), batch.len());
         for mutant in batch.iter_mut() {
             attempt(bench, head, mutant, &suspects, likely)?;
         }

@@ -31,7 +31,10 @@ pub fn run(bench: &mut Bench, head: &Head, change: &Change, proof: &mut Proof) -
 
     let results = results_of(&tests, head);
     let base = base_source(bench, change)?;
-    let failing = match bench.observe(head, &base, &bench::choose(&results, false))? {
+    // This comes first, since only its time tells when the base hangs.
+    bench.control(head, &results)?;
+    let choice = bench.choose(&head.job, &results, false);
+    let failing = match bench.observe(head, &base, &choice)? {
         Observation::Passed(_) if head.results == Results::ExitCodeOnly => 0,
         // A test inside a new source, or over a list that the change extends, does not exist on the base.
         Observation::Passed(passed) => {
@@ -39,9 +42,9 @@ pub fn run(bench: &mut Bench, head: &Head, change: &Change, proof: &mut Proof) -
             let absent: Vec<TestResult> = results
                 .iter()
                 .filter(|result| !passed.contains(&result.id()))
+                .filter(|result| !bench.is_unreliable(&head.job, result))
                 .cloned()
                 .collect();
-            bench.control(head, &absent)?;
             count_among(&tests, &absent)
         }
         Observation::Failed(failed) => {
@@ -63,18 +66,9 @@ pub fn run(bench: &mut Bench, head: &Head, change: &Change, proof: &mut Proof) -
             }
         }
         // A test of what the base does not have fails there, whatever it asserts. The second step judges those.
-        Observation::NotBuilt(unloaded) => {
-            bench.control(head, &results)?;
-            if unloaded.is_empty() {
-                tests.len()
-            } else {
-                count_among(&tests, &unloaded).max(1)
-            }
-        }
-        Observation::Hung => {
-            bench.control(head, &results)?;
-            1
-        }
+        Observation::NotBuilt(unloaded) if unloaded.is_empty() => tests.len(),
+        Observation::NotBuilt(unloaded) => count_among(&tests, &unloaded).max(1),
+        Observation::Hung => 1,
     };
     proof.counts.failing_without_change += failing;
     proof.has_tried_base = true;

@@ -373,9 +373,8 @@ impl<'t> Walk<'t> {
                 && body.trim_matches(|c: char| c.is_whitespace() || "{};".contains(c))
                     == statement.text.trim_end_matches(';')
         });
-        // A change inside a callback is no reason to drop the call that takes it.
-        let has_callback = statement.descendants().any(|node| node.is(Syntax::Lambda));
-        if is_whole_branch || has_callback && !self.changed.contains(&statement.line) {
+        // A change to a callback or to one argument is no reason to drop the call that takes it.
+        if is_whole_branch || !self.changed.contains(&statement.line) {
             return;
         }
         let has_separate_semicolon =
