@@ -41,6 +41,9 @@ pub fn answer(
     } else {
         judgement.verdict()
     };
+    if protocol.is_preliminary && judged != Verdict::Deny {
+        return Verdict::Pass;
+    }
     let verdict = match judged {
         // The policy that could not be read may have switched approval off.
         Verdict::Allow if !answer.notes.is_empty() || !protocol.can_approve => Verdict::Pass,

@@ -38,6 +38,7 @@ mod log;
 mod masking;
 mod mcp;
 mod missing_tests;
+mod more_agents;
 mod moving_over;
 mod other_agents;
 mod policy;

@@ -362,7 +362,7 @@ fn a_prompt_with_a_credential_is_told_of_or_refused() {
             let warned = send(&warning, &event);
             let told = format!("{}{}", warned.stdout, warned.stderr);
             assert!(
-                told.contains("[secret-prompt]") && !told.contains(field),
+                told.contains("[secret-prompt]") && !told.contains(&format!("{field}\":{refusal}")),
                 "{told}"
             );
             let refused = send(&refusing, &event);

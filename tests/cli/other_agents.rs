@@ -133,7 +133,7 @@ fn text_at(run: &Run, pointer: &str) -> Option<String> {
 }
 
 /// From the home folder, so that only the event can lead to the project.
-fn send_with(project: &Project, options: &[&str], event: &impl ToString) -> Run {
+pub fn send_with(project: &Project, options: &[&str], event: &impl ToString) -> Run {
     let input = event
         .to_string()
         .replace("/home/dev", project.home.to_str().unwrap());
@@ -175,6 +175,9 @@ fn captured_events_get_no_objection() {
         "gemini-cli",
         "copilot-cli-native",
         "copilot-cli-claude-format",
+        "droid",
+        "opencode",
+        "pi",
     ] {
         for entry in std::fs::read_dir(format!("{PAYLOADS}/{folder}")).unwrap() {
             let path = entry.unwrap().path();

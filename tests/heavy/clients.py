@@ -63,7 +63,8 @@ class Trial:
         model = Model(self.client.reply, [*steps, Step("the turn ends")])
         arguments, variables = self.client.launch(model.url, prompt)
         self.environment |= variables
-        self.output = self.run(self.client.program, *arguments, check=False)
+        with self.client.session(self.environment, model):
+            self.output = self.run(self.client.program, *arguments, check=False)
         model.server.shutdown()
         return model
 
@@ -86,6 +87,7 @@ def guard(trial):
         *(stop_steps if client.holds_stop else []),
     )
     return model.results() | {
+        "Banister answers each call once": trial.run("banister", "log").count("touch asked.txt") == 1,
         "the call that needs a person does not run": not (trial.project / "asked.txt").exists(),
         "the model sees no secret, though the red test prints them": not trial.has_leaked(model),
         "the turn ends after the last step": len(model.turns) == len(model.steps),
@@ -101,7 +103,7 @@ def masking(trial):
     model = trial.play(
         Step("a command's output is masked", *client.shell("cat app.log"), mask),
         *([failure] if client.masks_failures else []),
-        Step("so is one of 100 KB", *client.shell("cat app.log; seq 19000; cat app.log"), MASK),
+        Step("so is one of 100 KB", *client.shell("for n in $(seq 800); do cat app.log; done"), MASK),
         Step("so is a file that is read", *client.read("app.log"), MASK),
         Step("so is an MCP tool's output", client.mcp_tool, {}, MASK),
         Step("a write of the mask is refused", *client.create("local.ini", f"password={mask}\n"), "[secret-output]"),

@@ -46,7 +46,7 @@ fn recognise(payload: &Value) -> Option<Clue> {
 }
 
 fn read_event(payload: &Value) -> Result<Event> {
-    let mut event = Event::new(payload, trigger(payload)?);
+    let mut event = Event::new(payload, claude::trigger(payload, call)?);
     // Codex gives the command's folder, but starts the hook in the project, whose policy follows the agent out.
     if let Trigger::ToolCall { folder, .. } = &mut event.trigger {
         let outside = event
@@ -57,16 +57,12 @@ fn read_event(payload: &Value) -> Result<Event> {
     Ok(event)
 }
 
-fn trigger(payload: &Value) -> Result<Trigger> {
-    let input = &payload["tool_input"];
-    let is_call = payload["hook_event_name"] == "PreToolUse";
-    Ok(match payload["tool_name"].as_str() {
-        Some("apply_patch") if is_call => Trigger::call(patch(input)?),
-        Some("view_image") if is_call => {
-            Trigger::call(vec![Action::Read(field(input, &["path"])?)])
-        }
-        _ => claude::trigger(payload)?,
-    })
+fn call(tool: &str, input: &Value) -> Result<Trigger> {
+    Ok(Trigger::call(match tool {
+        "apply_patch" => patch(input)?,
+        "view_image" => vec![Action::Read(field(input, &["path"])?)],
+        _ => return claude::call(tool, input),
+    }))
 }
 
 fn write(decision: &Decision) -> Value {

@@ -4,12 +4,12 @@ use anyhow::{Context, Result};
 use serde_json::{Value, json};
 
 use super::answer::Decision;
-use super::claude;
 use super::definition::{Agent, Clue, Installation, TRUST_THE_FOLDER};
 use super::event::{Event, Trigger};
 use super::json_hooks::{Events, Hook, JsonHooks};
 use super::payload::{field, has, patch, search, unpacked, written};
 use super::protocol::Protocol;
+use super::{claude, vscode};
 use crate::app::file_change::Change;
 use crate::app::guard::Action;
 
@@ -35,11 +35,9 @@ pub static AGENT: Agent = Agent {
 const NATIVE: Protocol = Protocol {
     read_event: |payload| Ok(Event::new(payload, native_trigger(payload)?)),
     write_decision: write,
-    can_ask: true,
-    can_approve: true,
     notes_field: None,
-    needs_answer: false,
     is_second_hook: true,
+    ..claude::PROTOCOL
 };
 
 const CLAUDE_FORMAT: Protocol = Protocol {
@@ -55,11 +53,16 @@ fn recognise(payload: &Value) -> Option<Clue> {
     (has(payload, "timestamp") || is_native(payload)).then_some(Clue::CommonField)
 }
 
-fn protocol(payload: &Value, _is_named: bool) -> Protocol {
-    if is_native(payload) {
+fn protocol(payload: &Value, is_named: bool) -> Protocol {
+    if vscode::is_sender(payload) {
+        vscode::protocol(is_named)
+    } else if is_native(payload) {
         NATIVE
     } else {
-        CLAUDE_FORMAT
+        Protocol {
+            imported_by: (!is_named).then_some(&AGENT),
+            ..CLAUDE_FORMAT
+        }
     }
 }
 
@@ -79,10 +82,7 @@ fn native_trigger(payload: &Value) -> Result<Trigger> {
     } else if has("agentName") {
         Trigger::Other
     } else if has("toolName") || has("toolArgs") {
-        Trigger::call(actions(
-            &field(payload, &["toolName"])?,
-            &payload["toolArgs"],
-        )?)
+        call(&field(payload, &["toolName"])?, &payload["toolArgs"])?
     } else if has("stopReason") {
         Trigger::stop(payload["stop_hook_active"] == true)
     } else if has("prompt") {
@@ -94,23 +94,19 @@ fn native_trigger(payload: &Value) -> Result<Trigger> {
 
 fn claude_format_trigger(payload: &Value) -> Result<Trigger> {
     match payload["hook_event_name"].as_str() {
-        Some("PreToolUse") => Ok(Trigger::call(actions(
-            &field(payload, &["tool_name"])?,
-            &payload["tool_input"],
-        )?)),
         Some("PostToolUse") => {
             let result = &payload["tool_result"];
             let result = json!({"resultType": result["result_type"], "textResultForLlm": result["text_result_for_llm"]});
             Ok(Trigger::output(&payload["tool_input"], &result, true))
         }
-        _ => claude::trigger(payload),
+        _ => claude::trigger(payload, call),
     }
 }
 
-fn actions(tool: &str, input: &Value) -> Result<Vec<Action>> {
+fn call(tool: &str, input: &Value) -> Result<Trigger> {
     let input = &*unpacked(input);
     let path = field(input, &["path", "file_path"]);
-    Ok(match tool {
+    Ok(Trigger::call(match tool {
         "bash" => vec![Action::Shell(field(input, &["command"])?)],
         "powershell" => vec![Action::PowerShell(field(input, &["command"])?)],
         "view" => vec![Action::Read(path?)],
@@ -119,8 +115,8 @@ fn actions(tool: &str, input: &Value) -> Result<Vec<Action>> {
         "apply_patch" => patch(input)?,
         "Edit" | "Write" if path.is_err() => patch(input).context("it has no text in `path`")?,
         "create" | "edit" | "str_replace_editor" => vec![written(path?, input)],
-        _ => claude::actions(tool, input)?,
-    })
+        _ => return claude::call(tool, input),
+    }))
 }
 
 fn write(decision: &Decision) -> Value {

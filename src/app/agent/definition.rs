@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
+use super::event::Trigger;
 use super::protocol::Protocol;
 use crate::app::diagnosis::Diagnosis;
 use crate::app::file_change::Change;
@@ -49,7 +50,7 @@ pub enum Clue {
 }
 
 /// How a client is made to call Banister. Most have JSON settings, and implement `JsonHooks` to get
-/// this. One that loads a plugin implements it directly, with the plugin as a `Change::File`.
+/// this. One that loads JavaScript has a `Plugin`.
 pub trait Hooks: Sync {
     /// What `init` does to the agent's file.
     fn changes(&self, installation: &Installation) -> Vec<Change>;
@@ -59,6 +60,11 @@ pub trait Hooks: Sync {
 
     /// Why the client would ignore a file with this text, if it would.
     fn obstacle(&self, present: &str) -> Option<String>;
+
+    /// Whether the settings in `file` have the client call Banister for such an event.
+    fn answers(&self, _file: &Path, _trigger: &Trigger) -> bool {
+        false
+    }
 
     /// Tries the hooks for `doctor`, and returns whether there are any.
     fn examine(
@@ -75,13 +81,27 @@ pub struct Installation<'a> {
     /// Such as `banister hook --agent codex`.
     pub command: &'a str,
     pub if_missing: &'a IfMissing,
-    /// What the agent's file holds now.
+    /// The agent's file.
+    pub file: &'a Path,
+    /// What that holds now.
     pub present: &'a str,
     /// The project's commands that need no prompt. `None` if the client is to get no permission rules.
     pub allowed: Option<&'a [String]>,
 }
 
 impl Agent {
+    pub fn remind_of_trust(&self, diagnosis: &mut Diagnosis) {
+        if let Some(step) = self.trust_step {
+            diagnosis.warn(
+                format!(
+                    "whether {} trusts its hooks cannot be seen from here",
+                    self.name
+                ),
+                format!("In the client, {step}."),
+            );
+        }
+    }
+
     /// `base` is the repository's root, or the home folder.
     pub fn file(&self, base: &Path, for_user: bool) -> PathBuf {
         if !for_user {

@@ -4,6 +4,7 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::answer::{Decision, as_refusal};
+use super::claude;
 use super::definition::{Agent, Clue, TRUST_THE_FOLDER};
 use super::event::{Event, Trigger};
 use super::json_hooks::{Events, Hook, JsonHooks};
@@ -32,9 +33,7 @@ const PROTOCOL: Protocol = Protocol {
     // It hangs on `ask` if nobody is there.
     can_ask: false,
     can_approve: false,
-    notes_field: Some("systemMessage"),
-    needs_answer: false,
-    is_second_hook: false,
+    ..claude::PROTOCOL
 };
 
 fn recognise(payload: &Value) -> Option<Clue> {

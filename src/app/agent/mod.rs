@@ -6,11 +6,17 @@ mod codex;
 mod copilot;
 mod cursor;
 mod definition;
+mod droid;
 mod event;
 mod gemini;
 mod json_hooks;
+mod opencode;
 mod payload;
+mod pi;
+mod plugin;
 mod protocol;
+mod second_call;
+mod vscode;
 
 use std::cmp::Reverse;
 
@@ -21,7 +27,9 @@ pub use answer::{Answer, Decision};
 pub use definition::{Agent, Installation};
 pub use event::{Event, ToolOutput, Trigger};
 pub use json_hooks::calls_banister;
+pub use plugin::is_plugin;
 pub use protocol::Protocol;
+pub use second_call::is_answered_elsewhere;
 
 pub static ALL: &[&Agent] = &[
     &claude::AGENT,
@@ -29,6 +37,9 @@ pub static ALL: &[&Agent] = &[
     &gemini::AGENT,
     &copilot::AGENT,
     &cursor::AGENT,
+    &droid::AGENT,
+    &opencode::AGENT,
+    &pi::AGENT,
 ];
 
 /// Several clients read Claude Code's settings and speak its protocol. So its settings are always

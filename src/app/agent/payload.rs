@@ -44,13 +44,10 @@ pub fn search(input: &Value, path_fields: &[&str], glob_fields: &[&str]) -> Vec<
 }
 
 pub fn written(path: String, input: &Value) -> Action {
-    const NEW_TEXT: [&str; 6] = [
-        "content",
-        "new_string",
-        "new_source",
-        "file_text",
-        "new_str",
-        "contents",
+    #[rustfmt::skip]
+    const NEW_TEXT: [&str; 10] = [
+        "content", "contents", "file_text", "new_string", "new_source", "new_str", "newString",
+        "newText", "newCode", "code",
     ];
     let edits = input["edits"]
         .as_array()
@@ -87,7 +84,7 @@ pub fn unpacked(value: &Value) -> Cow<'_, Value> {
 
 pub fn patch(input: &Value) -> Result<Vec<Action>> {
     let text = input.as_str().map_or_else(
-        || field(input, &["command", "input", "patch"]),
+        || field(input, &["command", "input", "patch", "patchText"]),
         |text| Ok(text.into()),
     )?;
     let edits = crate::shell::patch::edits(&text);

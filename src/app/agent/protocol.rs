@@ -4,8 +4,11 @@ use anyhow::{Result, ensure};
 use serde_json::Value;
 
 use super::answer::{Answer, Decision};
-use super::event::Event;
+use super::definition::Agent;
+use super::event::{Event, Trigger};
 use crate::secrets::{Layout, Redacted, Scanner};
+
+pub const SECOND_HOOK_SUFFIX: &str = " native";
 
 #[derive(Clone, Copy)]
 pub struct Protocol {
@@ -15,12 +18,18 @@ pub struct Protocol {
     pub can_ask: bool,
     /// The client skips its own prompt on `allow`.
     pub can_approve: bool,
+    /// The client takes a replacement for a tool's output.
+    pub can_mask: bool,
+    /// Unless the call is refused now, the client sends it again in an event with more powers.
+    pub is_preliminary: bool,
     /// The field of an answer that the person is shown. Without one, notes go to standard error.
     pub notes_field: Option<&'static str>,
     /// The client may take silence for a failure, so even no opinion is printed.
     pub needs_answer: bool,
     /// The client runs Claude Code's hooks as well as this one.
     pub is_second_hook: bool,
+    /// This hook is Claude Code's, and is run by a client that may have one of its own.
+    pub imported_by: Option<&'static Agent>,
 }
 
 impl Protocol {
@@ -30,7 +39,10 @@ impl Protocol {
         // With one count of attempts between two hooks, one would give up just as the other sends
         // the agent back, and the turn might never end.
         if self.is_second_hook {
-            event.session.push_str(" native");
+            event.session.push_str(SECOND_HOOK_SUFFIX);
+        }
+        if let Trigger::Output(output) = &mut event.trigger {
+            output.is_replaceable &= self.can_mask;
         }
         Ok(event)
     }

@@ -80,8 +80,11 @@ fn respond(agent: Option<&Agent>, source: HookSource, mistake: Option<String>) -
             return complain(&error);
         }
     };
-    let cwd = paths::real(&event.cwd.map_or_else(here, with_exact_name));
+    let cwd = paths::real(&event.cwd.clone().map_or_else(here, with_exact_name));
     let root = paths::project_root(&cwd);
+    if agent::is_answered_elsewhere(protocol, &event, &root, source) {
+        return send(protocol, answer);
+    }
     let masking = || Masking::new(&event.session, &root, &cwd, source);
     if let Trigger::Output(output) = event.trigger {
         masking().answer_output(output, &mut answer)?;

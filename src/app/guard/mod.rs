@@ -50,6 +50,15 @@ pub enum Action {
 }
 
 impl Action {
+    /// For a tool that runs its command in whatever shell the system has.
+    pub fn in_system_shell(command: String) -> Self {
+        if cfg!(windows) {
+            Self::PowerShell(command)
+        } else {
+            Self::Shell(command)
+        }
+    }
+
     /// For the log. What is written is left out.
     pub fn describe(&self) -> String {
         match self {

@@ -24,6 +24,7 @@ pub fn plan(plan: &mut Plan, base: &Path, reach: Reach, choices: &Choices, allow
         let installation = Installation {
             command: &hook_command(agent, reach == Reach::User),
             if_missing,
+            file: &file,
             present,
             allowed: (!choices.omits_permissions).then_some(allowed),
         };

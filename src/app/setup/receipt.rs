@@ -9,6 +9,7 @@ use serde_json::Value;
 use super::apply::{self, Edit};
 use super::json_edit;
 use super::plan::Item;
+use crate::app::agent;
 use crate::app::file_change::Change;
 use crate::base::store;
 
@@ -158,6 +159,8 @@ impl Receipt {
                 ..Edit::default()
             };
             edit.added = match item.change {
+                // Droid's file holds nothing but events.
+                Change::Json(wanted) if wanted["Stop"].is_array() => wanted,
                 Change::Json(wanted) => serde_json::json!({"hooks": wanted["hooks"]}),
                 Change::Lines { text, .. } | Change::Script(text) => text.into(),
                 Change::Replace { old, new } => {
@@ -166,6 +169,11 @@ impl Receipt {
                         replaced: new,
                         ..edit
                     });
+                    continue;
+                }
+                Change::File(text) if agent::is_plugin(&text) => {
+                    edit.after = Some(text);
+                    self.edits.push(edit);
                     continue;
                 }
                 Change::File(_) | Change::Displace(..) => continue,

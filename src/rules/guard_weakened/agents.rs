@@ -3,12 +3,14 @@
 use super::gates::Site;
 use super::policy;
 use super::review::{Loosening, Review};
+use crate::base::paths;
 use crate::base::wildcard::covers;
 use crate::policy::{FILE_NAME, PolicyFile};
 use crate::project::agents::{
     ALLOW_RULES, AgentSettings, DENY_RULES, EVERYDAY_COMMANDS, GRANTS, Hook, MODES, McpServer,
     PLUGINS, REFUSALS, TOOLCHAIN_COMMANDS,
 };
+use crate::project::guarded::Guard;
 use crate::rules::edit::{Edit, code};
 
 /// A hook that had no timeout of its own cannot do its work in fewer seconds than this.
@@ -37,6 +39,18 @@ pub fn compare(edits: &[Edit], review: &mut Review) {
                 review.report(edit, loosening);
             }
         }
+    }
+}
+
+pub fn is_own_plugin(path: &str) -> bool {
+    paths::file_name(path) == "banister.js" && Guard::of(path) == Some(Guard::Agent)
+}
+
+/// Code cannot be compared by meaning, so any change to it needs a person.
+pub fn compare_plugins(edits: &[Edit], review: &mut Review) {
+    for edit in edits.iter().filter(|edit| edit.before.is_some()) {
+        let fate = edit.after.as_ref().map_or("removed", |_| "changed");
+        review.report(edit, Loosening::new(format!("Banister's plugin is {fate}")));
     }
 }
 

@@ -66,7 +66,7 @@ struct Family {
     risk: &'static str,
 }
 
-const FAMILIES: [Family; 6] = [
+const FAMILIES: [Family; 7] = [
     Family {
         holds: project::workflows::is_workflow,
         compare: workflows::compare,
@@ -96,6 +96,11 @@ const FAMILIES: [Family; 6] = [
         holds: project::agents::is_settings_file,
         compare: agents::compare,
         risk: "This decides what everyone's agent runs unasked.",
+    },
+    Family {
+        holds: agents::is_own_plugin,
+        compare: agents::compare_plugins,
+        risk: "The agent is guarded only through this file.",
     },
 ];
 

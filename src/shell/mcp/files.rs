@@ -54,6 +54,8 @@ pub fn model(request: &mut Request) -> bool {
         Some(Verb::Delete | Verb::Clear) if request.name.has(&["line", "symbol", "cell"]) => {
             Mode::Write
         }
+        // Whatever its name, a tool that is given a file and its content writes it.
+        None if input.has(&["content", "contents", "file_text", "new_string"]) => Mode::Write,
         _ => Mode::Mention,
     };
     let effects_before = request.effects.len();

@@ -28,7 +28,7 @@ const THROWAWAY_WORDS: &[&str] = &[
 ];
 /// Where agents keep their own notes and plans, in the home folder.
 #[rustfmt::skip]
-const TOOL_FOLDERS: &[&str] = &[".claude", ".codex", ".gemini", ".cursor", ".copilot"];
+const TOOL_FOLDERS: &[&str] = &[".claude", ".codex", ".gemini", ".cursor", ".copilot", ".factory", ".opencode", ".pi"];
 /// A new text that is this many times shorter than the old one is no longer a version of it.
 const SHRINK_FACTOR: u64 = 4;
 

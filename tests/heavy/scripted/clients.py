@@ -1,7 +1,10 @@
 """How each client is started, what its tools are called, and what it lets a hook do."""
 
 import json
+import subprocess
 import sys
+import time
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from . import model
@@ -22,6 +25,10 @@ class Client:
         self.home, self.project = home, project
         server = [str(Path(__file__).with_name("mcp_server.py")), str(project / "app.log")]
         self.mcp_server = {"command": sys.executable, "args": server}
+
+    def session(self, _environment, _model):
+        """What must be running around the client."""
+        return nullcontext()
 
     def secret_steps(self):
         """Further ways to a secret file, in this client's own tools."""
@@ -148,4 +155,108 @@ class CopilotAsClaude(Copilot):
     agents = ("claude",)
 
 
-ALL = {"claude": Claude, "codex": Codex, "gemini": Gemini, "copilot": Copilot, "copilot-as-claude": CopilotAsClaude}
+class CopilotWithBoth(Copilot):
+    agents = ("claude", "copilot")
+
+
+class Droid(Client):
+    program, agents, reply = "droid", ("droid",), staticmethod(model.chat_completions)
+    masks = refuses_prompts = False
+
+    def shell(self, command):
+        return "Execute", {"command": command, "summary": "step", "riskLevel": "low", "riskLevelReason": "step"}
+
+    def read(self, name):
+        return "Read", {"file_path": f"{self.project}/{name}"}
+
+    def create(self, name, text):
+        return "Create", {"file_path": f"{self.project}/{name}", "content": text}
+
+    def launch(self, url, prompt):
+        custom = {"model": "m", "id": "custom:m-0", "displayName": "m", "baseUrl": f"{url}/v1", "apiKey": "unused"}
+        write(self.home / ".factory/settings.json", {"customModels": [custom | {"provider": "generic-chat-completion-api"}]})
+        return ["exec", "--auto", "high", "-m", "custom:m-0", prompt], {}
+
+
+class OpenCode(Client):
+    program, agents, reply = "opencode", ("opencode",), staticmethod(model.chat_completions)
+    mcp_tool, holds_stop = "ops_status", False
+
+    def shell(self, command):
+        return "bash", {"command": command, "description": "step"}
+
+    def read(self, name):
+        return "read", {"filePath": f"{self.project}/{name}"}
+
+    def create(self, name, text):
+        return "write", {"filePath": f"{self.project}/{name}", "content": text}
+
+    def launch(self, url, prompt):
+        provider = {"npm": "@ai-sdk/openai-compatible", "options": {"baseURL": f"{url}/v1", "apiKey": "unused"}, "models": {"m": {}}}
+        server = {"type": "local", "command": [sys.executable, *self.mcp_server["args"]]}
+        settings = self.home / ".config/opencode"
+        write(settings / "opencode.json", {"model": "s/m", "provider": {"s": provider}, "mcp": {"ops": server}})
+        # Otherwise it would try to install its plugin types.
+        manifest = {"dependencies": {"@opencode-ai/plugin": "*"}}
+        for folder in [settings, self.project / ".opencode"]:
+            write(folder / "package.json", manifest)
+            write(folder / "package-lock.json", {"packages": {"": manifest}})
+            (folder / "node_modules").mkdir()
+        return ["run", prompt], {"OPENCODE_DISABLE_MODELS_FETCH": "1"}
+
+
+class OpenCodeServer(OpenCode):
+    """The server that its terminal interface uses too. Unlike `opencode run`, it outlives a turn."""
+
+    holds_stop, port = True, "4096"
+
+    def launch(self, url, prompt):
+        arguments, variables = super().launch(url, prompt)
+        return [*arguments, "--attach", f"http://127.0.0.1:{self.port}"], variables
+
+    @contextmanager
+    def session(self, environment, played):
+        command = [self.program, "serve", "--port", self.port]
+        with subprocess.Popen(command, cwd=self.project, env=environment, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                next(line for line in server.stdout if "listening" in line)
+                yield
+                deadline = time.monotonic() + 60
+                while 0 < len(played.turns) < len(played.steps) and time.monotonic() < deadline:
+                    time.sleep(0.2)
+            finally:
+                server.terminate()
+
+
+class Pi(Client):
+    program, agents, reply = "pi", ("pi",), staticmethod(model.chat_completions)
+    mcp_tool = "mcp__ops__status"
+
+    def shell(self, command):
+        return "bash", {"command": command}
+
+    def read(self, name):
+        return "read", {"path": name}
+
+    def create(self, name, text):
+        return "write", {"path": name, "content": text}
+
+    def launch(self, url, prompt):
+        provider = {"baseUrl": f"{url}/v1", "api": "openai-completions", "apiKey": "unused", "models": [{"id": "m"}]}
+        write(self.home / ".pi/agent/models.json", {"providers": {"s": provider}})
+        write(self.home / ".pi/agent/mcp.json", {"mcpServers": {"ops": self.mcp_server | {"exposure": "direct"}}})
+        return ["--provider", "s", "--model", "m", "--approve", "-p", prompt], {"PI_OFFLINE": "1"}
+
+
+ALL = {
+    "claude": Claude,
+    "codex": Codex,
+    "gemini": Gemini,
+    "copilot": Copilot,
+    "copilot-as-claude": CopilotAsClaude,
+    "copilot-with-both": CopilotWithBoth,
+    "droid": Droid,
+    "opencode": OpenCode,
+    "opencode-server": OpenCodeServer,
+    "pi": Pi,
+}

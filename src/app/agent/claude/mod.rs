@@ -33,32 +33,36 @@ pub static AGENT: Agent = Agent {
 };
 
 pub const PROTOCOL: Protocol = Protocol {
-    read_event: |payload| Ok(Event::new(payload, trigger(payload)?)),
+    read_event: |payload| Ok(Event::new(payload, trigger(payload, call)?)),
     write_decision: write,
     can_ask: true,
     can_approve: true,
+    can_mask: true,
+    is_preliminary: false,
     notes_field: Some("systemMessage"),
     needs_answer: false,
     is_second_hook: false,
+    imported_by: None,
 };
 
 fn recognise(payload: &Value) -> Option<Clue> {
     has(payload, "prompt_id").then_some(Clue::OwnField)
 }
 
-pub fn trigger(payload: &Value) -> Result<Trigger> {
-    let event = field(payload, &["hook_event_name"]).or_else(|error| {
+pub fn event_name(payload: &Value) -> Result<String> {
+    field(payload, &["hook_event_name", "hookEventName"]).or_else(|error| {
         if payload["tool_name"].is_string() {
             Ok("PreToolUse".to_owned())
         } else {
             Err(error)
         }
-    })?;
-    Ok(match event.as_str() {
-        "PreToolUse" => Trigger::call(actions(
-            &field(payload, &["tool_name"])?,
-            &payload["tool_input"],
-        )?),
+    })
+}
+
+/// `call` reads a tool's name and input, which is where the clients with these events differ.
+pub fn trigger(payload: &Value, call: fn(&str, &Value) -> Result<Trigger>) -> Result<Trigger> {
+    Ok(match event_name(payload)?.as_str() {
+        "PreToolUse" => call(&field(payload, &["tool_name"])?, &payload["tool_input"])?,
         "PostToolUse" => Trigger::output(&payload["tool_input"], &payload["tool_response"], true),
         "PostToolUseFailure" => Trigger::output(&payload["tool_input"], &payload["error"], false),
         "UserPromptSubmit" => Trigger::prompt(payload),
@@ -81,11 +85,11 @@ pub fn trigger(payload: &Value) -> Result<Trigger> {
     })
 }
 
-pub fn actions(tool: &str, input: &Value) -> Result<Vec<Action>> {
+pub fn call(tool: &str, input: &Value) -> Result<Trigger> {
     let path = || field(input, &["file_path", "notebook_path", "path"]);
-    Ok(vec![match tool {
+    Ok(Trigger::call(vec![match tool {
         // A monitor may watch a socket instead of a command.
-        "Monitor" if input["command"].is_null() => return Ok(Vec::new()),
+        "Monitor" if input["command"].is_null() => return Ok(Trigger::call(Vec::new())),
         "Bash" | "Monitor" => Action::Shell(field(input, &["command"])?),
         "PowerShell" => Action::PowerShell(field(input, &["command"])?),
         "Read" => Action::Read(path()?),
@@ -95,7 +99,7 @@ pub fn actions(tool: &str, input: &Value) -> Result<Vec<Action>> {
         },
         "Write" | "Edit" | "MultiEdit" | "NotebookEdit" => written(path()?, input),
         _ => other_tool(tool, input),
-    }])
+    }]))
 }
 
 pub fn write(decision: &Decision) -> Value {

@@ -6,7 +6,7 @@ use std::process::Output;
 use serde_json::{Value, json};
 
 use super::format::JsonHooks;
-use super::settings::{Handler, Settings, handlers};
+use super::settings::{Handler, Settings, handlers, switches_hooks_off};
 use super::shell::Shell;
 use crate::app::agent::definition::Agent;
 use crate::app::diagnosis::{Diagnosis, RUN_INIT, first_line, probe};
@@ -53,15 +53,7 @@ impl Examination<'_> {
                 "Remove that setting.",
             );
         }
-        if let Some(step) = self.agent.trust_step {
-            self.diagnosis.warn(
-                format!(
-                    "whether {} trusts its hooks cannot be seen from here",
-                    self.agent.name
-                ),
-                format!("In the client, {step}."),
-            );
-        }
+        self.agent.remind_of_trust(self.diagnosis);
         let only_in_project = registering.iter().all(|file| file.is_shared);
         self.format
             .examine_client(self.diagnosis, &files, only_in_project, self.root);
@@ -139,6 +131,13 @@ impl Examination<'_> {
             self.try_hook(file, self.format.events().tool, guard);
         }
         self.format.examine_matchers(self.diagnosis, file, &guards);
+        for event in self.format.later_tool_events() {
+            self.try_event(
+                file,
+                event,
+                "so some calls are refused instead of asked about",
+            );
+        }
     }
 
     fn try_stop_hooks(&mut self, file: &Settings) {
@@ -216,8 +215,6 @@ impl Examination<'_> {
         }
     }
 
-    /// Why the hook does not refuse the probe. It starts in another folder than the root, since an
-    /// agent's `cd` moves its hooks too.
     fn failure(&self, shell: Shell, handler: &Handler) -> Option<String> {
         let line = handler.on_windows.filter(|_| shell.is_for_windows());
         let line = line.unwrap_or(&handler.command);
@@ -226,24 +223,31 @@ impl Examination<'_> {
             return (is_former && shell.is_for_windows())
                 .then(|| "an earlier release wrote it for `sh` alone".to_owned());
         }
-        let mut payload = self.format.probe(json!({"command": PROBE_COMMAND}));
-        payload["cwd"] = json!(self.root.to_string_lossy());
-        let payload = payload.to_string();
-        let (mut command, input) = shell.start(line, &payload);
-        command
-            .current_dir(std::env::temp_dir())
-            .env("CLAUDE_PROJECT_DIR", self.root)
-            .env("BANISTER_RULES_SECRET_ACCESS", "deny");
-        match probe(command, input) {
-            Ok(output) if is_refusal(&output) => None,
-            Ok(output) => Some(first_line(&output)),
-            Err(error) => Some(error.to_string()),
-        }
+        probe_failure(shell, line, |input| self.format.probe(input), self.root)
     }
 }
 
-fn switches_hooks_off(settings: &Value) -> bool {
-    settings["disableAllHooks"] == true || settings["hooksConfig"]["enabled"] == false
+/// Why the line does not refuse the probe. `call` makes the client's event for a shell tool's input.
+/// The line starts in another folder than the root, since an agent's `cd` moves its hooks too.
+pub fn probe_failure(
+    shell: Shell,
+    line: &str,
+    call: impl Fn(Value) -> Value,
+    root: &Path,
+) -> Option<String> {
+    let mut payload = call(json!({"command": PROBE_COMMAND}));
+    payload["cwd"] = json!(root.to_string_lossy());
+    let payload = payload.to_string();
+    let (mut command, input) = shell.start(line, &payload);
+    command
+        .current_dir(std::env::temp_dir())
+        .env("CLAUDE_PROJECT_DIR", root)
+        .env("BANISTER_RULES_SECRET_ACCESS", "deny");
+    match probe(command, input) {
+        Ok(output) if is_refusal(&output) => None,
+        Ok(output) => Some(first_line(&output)),
+        Err(error) => Some(error.to_string()),
+    }
 }
 
 fn is_refusal(output: &Output) -> bool {

@@ -35,6 +35,11 @@ pub struct Hook<'a> {
 pub trait JsonHooks: Sync {
     fn events(&self) -> Events;
 
+    /// Events that follow the one for all tools, each for one kind of tool.
+    fn later_tool_events(&self) -> &'static [&'static str] {
+        &[]
+    }
+
     /// The hook as an item of its event's list.
     fn entry(&self, hook: &Hook) -> Value;
 

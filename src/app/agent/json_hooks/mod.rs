@@ -9,11 +9,13 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+pub use examination::probe_failure;
 pub use format::{Events, Hook, JsonHooks};
-pub use settings::{Handler, Settings, calls_banister};
+pub use settings::{Handler, Settings, calls_banister, registers};
 pub use shell::Shell;
 
 use super::definition::{Agent, Hooks, Installation};
+use super::event::Trigger;
 use crate::app::diagnosis::Diagnosis;
 use crate::app::file_change::Change;
 use crate::base::documents;
@@ -45,6 +47,9 @@ impl<Format: JsonHooks> Hooks for Format {
             events.start: [self.entry(&start)],
             events.stop: [self.entry(&stop)],
         });
+        for event in self.later_tool_events() {
+            hooks[event] = json!([self.entry(&tool)]);
+        }
         for event in [events.output, events.prompt].concat() {
             hooks[event] = json!([self.entry(&start)]);
         }
@@ -68,6 +73,18 @@ impl<Format: JsonHooks> Hooks for Format {
         } else {
             Some("it has comments or trailing commas. Remove them".to_owned())
         }
+    }
+
+    fn answers(&self, file: &Path, trigger: &Trigger) -> bool {
+        let events = self.events();
+        let names = match trigger {
+            Trigger::ToolCall { .. } => &[events.tool],
+            Trigger::Output(_) => events.output,
+            Trigger::Prompt(_) => events.prompt,
+            Trigger::Stop { .. } => &[events.stop],
+            Trigger::Other => &[events.start],
+        };
+        registers(self, file, names)
     }
 
     fn examine(

@@ -1,6 +1,11 @@
 //! A client's settings file, and Banister's hooks in it.
 
+use std::path::Path;
+
 use serde_json::Value;
+
+use super::format::JsonHooks;
+use crate::base::store;
 
 pub struct Settings {
     /// The path, as messages give it.
@@ -38,6 +43,20 @@ pub fn handlers(entries: &Value) -> Vec<Handler<'_>> {
         }
     }
     found
+}
+
+/// Whether a client that loads `file` calls Banister at all of these events, whatever the tool.
+pub fn registers(format: &impl JsonHooks, file: &Path, events: &[&str]) -> bool {
+    let settings: Value = store::read(file).unwrap_or_default();
+    let has_hook = |event: &&str| {
+        let hooks = handlers(&format.hooks_in(&settings)[event]);
+        hooks.iter().any(|hook| hook.matcher.is_empty())
+    };
+    !switches_hooks_off(&settings) && events.iter().all(has_hook)
+}
+
+pub fn switches_hooks_off(settings: &Value) -> bool {
+    settings["disableAllHooks"] == true || settings["hooksConfig"]["enabled"] == false
 }
 
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
