@@ -54,7 +54,7 @@ mod facts {
     /// The working folder of a process of this user.
     pub fn own_folder(id: u32) -> Option<PathBuf> {
         let ids = [id, std::process::id()].map(Pid::from_u32);
-        let system = look_at(&ids);
+        let system = look_at(&ids)?;
         let (process, ours) = (system.process(ids[0])?, system.process(ids[1])?);
         let is_own = process.user_id()? == ours.user_id()?;
         let folder = process.cwd().filter(|_| is_own)?;
@@ -63,15 +63,15 @@ mod facts {
 
     pub fn parent_of(id: u32) -> Option<u32> {
         let id = Pid::from_u32(id);
-        Some(look_at(&[id]).process(id)?.parent()?.as_u32())
+        Some(look_at(&[id])?.process(id)?.parent()?.as_u32())
     }
 
-    fn look_at(ids: &[Pid]) -> System {
+    fn look_at(ids: &[Pid]) -> Option<System> {
         let details = ProcessRefreshKind::nothing()
             .with_cwd(UpdateKind::Always)
             .with_user(UpdateKind::Always);
-        let mut system = System::new();
+        let mut system = System::new().ok()?;
         system.refresh_processes_specifics(ProcessesToUpdate::Some(ids), false, details);
-        system
+        Some(system)
     }
 }
