@@ -39,7 +39,7 @@ new_machine() {
 
 # uv would download a Python of its own, so it is pointed at this machine's.
 on() {
-  env -i HOME="$machine/home" PATH="$machine/bin" YARN_REGISTRY="$registry" \
+  env -i HOME="$machine/home" PATH="$machine/bin" YARN_REGISTRY="$registry" YARN_CACHE_FOLDER="$machine/home/.cache/yarn" \
     UV_DEFAULT_INDEX="$registry/simple" UV_PYTHON="$python" "$@"
 }
 
@@ -85,6 +85,7 @@ adopt() {
   started=$(date +%s%3N)
   expect 'init' 0 on "$@" init --yes
   milliseconds=$(($(date +%s%3N) - started))
+  lacks 'is not a dev dependency'
   expect 'doctor' 0 on "$@" doctor
   remove_installers
   started=$(date +%s%3N)
