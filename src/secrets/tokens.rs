@@ -269,7 +269,9 @@ fn in_piece(findings: &mut Findings, piece: Range<usize>) {
 fn contextual(findings: &mut Findings, span: Range<usize>) {
     let text = findings.text;
     let value = &text[span.clone()];
-    if !randomness::is_random(value) && !randomness::is_jumble(value) {
+    // The output of `git log` has hundreds of these, and `labels_an_id` would pass each.
+    let is_logged_commit = text[..span.start].ends_with("commit ") && randomness::is_hex(value);
+    if is_logged_commit || !randomness::is_random(value) && !randomness::is_jumble(value) {
         return;
     }
     let near = super::window(text, &span, CONTEXT_REACH);

@@ -43,7 +43,8 @@ impl Project {
 fn only_the_credentials_of_an_output_change() {
     let project = project("");
     let doubtful = "password: Tr0ub4dor&3x";
-    let lines = |a: &str, b: &str| format!("on 3000 é\r\nlogin {a}, {a}\n{doubtful}\n\"{b}\"");
+    let lines =
+        |a: &str, b: &str| format!("on 3000 é\x7f\x1b[0m\r\nlogin {a}, {a}\n{doubtful}\n\"{b}\"");
     let run = project.hook(output_event(&lines(&password(), &token(1))));
     let expected = lines(&mask("DB_PASSWORD"), &mask("Stripe key"));
     assert_eq!(

@@ -143,7 +143,7 @@ fn send(protocol: Protocol, answer: Answer) -> Result<()> {
     }
     protocol
         .write(&answer)
-        .map_or(Ok(()), |line| report::print(&line))
+        .map_or(Ok(()), |line| report::print_exactly(&line))
 }
 
 fn here() -> PathBuf {

@@ -44,6 +44,11 @@ pub fn print(text: &Redacted) -> Result<()> {
     tolerate_closed_pipe(anstream::stdout().write_all(text.as_bytes()))
 }
 
+/// For a program that reads it. Taking out colours costs time on a long text, and drops characters from it.
+pub fn print_exactly(text: &Redacted) -> Result<()> {
+    tolerate_closed_pipe(io::stdout().write_all(text.as_bytes()))
+}
+
 pub fn print_to_stderr(text: &Redacted) -> Result<()> {
     tolerate_closed_pipe(anstream::stderr().write_all(text.as_bytes()))
 }

@@ -31,12 +31,16 @@ impl Workspace<'_> {
 
     fn env_files_under(&self, folder: &Path, depth: usize) -> Vec<PathBuf> {
         let candidates = FileSet {
-            names: vec!["*env*".to_owned(), ".dev.vars".to_owned()],
             follows_links: true,
             max_depth: Some(depth),
             ..FileSet::under(vec![folder.to_owned()])
         };
         let mut found = candidates.list().unwrap_or_default();
+        // This spares nearly all files the full look at their names.
+        found.retain(|path| {
+            let name = path.file_name().unwrap_or_default().to_string_lossy();
+            name.contains("env") || name.ends_with(".vars")
+        });
         found.retain(|path| {
             let name = self.name_of(path);
             let is_env_file = match files::classify(&name, self.settings.secrets) {
