@@ -30,7 +30,7 @@ pub struct Cli {
 pub enum Command {
     /// Check what this branch would bring to a pull request
     Check(CheckArgs),
-    /// Check the change that started this GitHub Actions job, and report to GitHub
+    /// Check the change that started this GitHub Actions or GitLab CI job, and report on it
     Ci(CiArgs),
     /// Answer one agent event, given as JSON on standard input
     Hook {

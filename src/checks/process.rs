@@ -21,9 +21,7 @@ const KEPT_BYTES: usize = 16 << 20;
 const GRACE: Duration = Duration::from_millis(500);
 
 /// The runner's command files and tokens, with which a check could forge this job's results.
-const RUNNER_VARIABLES: [&str; 13] = [
-    "GITHUB_TOKEN",
-    "GH_TOKEN",
+const RUNNER_VARIABLES: &[&str] = &[
     "GH_ENTERPRISE_TOKEN",
     "GITHUB_ENTERPRISE_TOKEN",
     "GITHUB_ENV",
@@ -35,7 +33,25 @@ const RUNNER_VARIABLES: [&str; 13] = [
     "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
     "ACTIONS_ID_TOKEN_REQUEST_URL",
     "ACTIONS_RESULTS_URL",
+    "CI_REPOSITORY_URL",
+    "CI_REGISTRY_PASSWORD",
+    "CI_DEPENDENCY_PROXY_PASSWORD",
+    "CI_DEPLOY_PASSWORD",
+    "CI_JOB_JWT",
+    "CI_JOB_JWT_V1",
+    "CI_JOB_JWT_V2",
 ];
+/// Jobs copy these into other variables, such as a registry's address, which then go too.
+const TOKEN_VARIABLES: &[&str] = &[
+    "GITHUB_TOKEN",
+    "GH_TOKEN",
+    "CI_JOB_TOKEN",
+    "GITLAB_TOKEN",
+    "GITLAB_ACCESS_TOKEN",
+    "GLAB_TOKEN",
+];
+/// A shorter text could be part of another value by chance.
+const MIN_TOKEN_LENGTH: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Ending {
@@ -173,16 +189,18 @@ impl Drop for Reaper {
 fn shell(script: &str) -> Command {
     let mut command = Command::new(git::posix_shell());
     command.args(["-c", script]);
-    let tokens: Vec<_> = ["GITHUB_TOKEN", "GH_TOKEN"]
-        .iter()
-        .filter_map(std::env::var_os)
+    let tokens: Vec<_> = (TOKEN_VARIABLES.iter())
+        .filter_map(|name| std::env::var(name).ok())
         .filter(|token| !token.is_empty())
         .collect();
+    let holds_token = |value: &str| {
+        (tokens.iter()).any(|it| value == it || it.len() >= MIN_TOKEN_LENGTH && value.contains(it))
+    };
     for (name, value) in std::env::vars_os() {
         let text = name.to_string_lossy();
         let is_listed =
             RUNNER_VARIABLES.contains(&&*text) || git::REPOSITORY_VARIABLES.contains(&&*text);
-        if is_listed || text.starts_with("INPUT_") || tokens.contains(&value) {
+        if is_listed || text.starts_with("INPUT_") || holds_token(&value.to_string_lossy()) {
             command.env_remove(name);
         }
     }

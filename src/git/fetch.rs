@@ -26,14 +26,14 @@ const FETCH: [&str; 9] = [
 impl Repo {
     /// Lets git use `token` with `server`, unless the checkout kept a credential of its own.
     /// Only git's processes see it: it is in no file, no argument and not in our environment.
-    pub fn authenticate(&mut self, server: &str, token: &str) -> Result<()> {
+    pub fn authenticate(&mut self, server: &str, user: &str, token: &str) -> Result<()> {
         let key = format!("http.{}/.extraheader", server.trim_end_matches('/'));
         if !self
             .config(&key)?
             .is_some_and(|header| header.to_lowercase().starts_with("authorization:"))
         {
             let credential =
-                base64::engine::general_purpose::STANDARD.encode(format!("x-access-token:{token}"));
+                base64::engine::general_purpose::STANDARD.encode(format!("{user}:{token}"));
             self.settings
                 .push((key, format!("AUTHORIZATION: basic {credential}")));
         }
@@ -144,7 +144,7 @@ impl Repo {
                     if self.has_parents(&end.id)? {
                         return Err(error.context(
                             "this shallow clone lacks part of the range, and it cannot be fetched; give the job \
-                             `contents: read`, or check out with `fetch-depth: 0`",
+                             `contents: read`, or check out with `fetch-depth: 0` (on GitLab, `GIT_DEPTH: 0`)",
                         ));
                     }
                 }

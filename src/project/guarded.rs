@@ -90,7 +90,13 @@ const GUARDED: [GuardedPaths; 6] = [
     },
     GuardedPaths {
         guard: Guard::Workflows,
-        paths: &[".github/workflows", ".github/actions", ".gitlab-ci.yml"],
+        paths: &[
+            ".github/workflows",
+            ".github/actions",
+            ".gitlab-ci.yml",
+            ".gitlab-ci",
+            ".gitlab/ci",
+        ],
     },
     GuardedPaths {
         guard: Guard::Owners,

@@ -27,6 +27,22 @@ pub struct Versions<T> {
     pub after: Option<T>,
 }
 
+impl<T> Versions<T> {
+    pub fn of(before: Option<Result<T>>, after: Option<Result<T>>) -> Result<Self, Unreadable> {
+        match (before.transpose(), after.transpose()) {
+            (Err(error), _) | (_, Err(error)) if error.is::<PastLimit>() => {
+                Err(Unreadable::NotCompared(error))
+            }
+            (before, Ok(after)) => Ok(Self {
+                before: before.ok().flatten(),
+                after,
+            }),
+            (Ok(Some(_)), Err(error)) => Err(Unreadable::Broken(error)),
+            (_, Err(error)) => Err(Unreadable::NotCompared(error.context("it does not parse"))),
+        }
+    }
+}
+
 pub enum Unreadable {
     /// It parsed before the change.
     Broken(Error),
@@ -75,17 +91,7 @@ impl Edit<'_> {
             .after
             .as_deref()
             .map(|text| parse(self.path, text, &|it| change.head_text(it)));
-        match (before.transpose(), after.transpose()) {
-            (Err(error), _) | (_, Err(error)) if error.is::<PastLimit>() => {
-                Err(Unreadable::NotCompared(error))
-            }
-            (before, Ok(after)) => Ok(Versions {
-                before: before.ok().flatten(),
-                after,
-            }),
-            (Ok(Some(_)), Err(error)) => Err(Unreadable::Broken(error)),
-            (_, Err(error)) => Err(Unreadable::NotCompared(error.context("it does not parse"))),
-        }
+        Versions::of(before, after)
     }
 
     /// Points at a line that holds `needle`, a new one if there is one.

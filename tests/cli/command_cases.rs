@@ -67,6 +67,7 @@ case_files!(
     approval,
     deletes,
     git,
+    glab,
     secrets,
     shell,
     state_changes,

@@ -48,7 +48,7 @@ fn every_policy_example_is_valid_and_keeps_its_own_examples() {
     for block in blocks("yaml") {
         let document: serde_json::Value = serde_yaml::from_str(&block).unwrap();
         let is_workflow = document.is_array()
-            || ["on", "jobs", "repos"]
+            || ["on", "jobs", "repos", "banister"]
                 .iter()
                 .any(|key| document.get(key).is_some());
         // The worked example of `extends` has a test of its own.

@@ -10,6 +10,7 @@ mod ci_approval;
 mod ci_checkouts;
 mod ci_comments;
 mod ci_events;
+mod ci_gitlab;
 mod ci_job;
 mod ci_outputs;
 mod ci_ranges;

@@ -9,6 +9,11 @@ fn workflows() {
 }
 
 #[test]
+fn gitlab_pipelines() {
+    assert_cases(include_str!("../cases/settings/gitlab.txt"));
+}
+
+#[test]
 fn tasks() {
     assert_cases(include_str!("../cases/settings/tasks.txt"));
 }

@@ -1,10 +1,11 @@
 //! What `banister ci` needs from a forge.
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use crate::app::cli::CiArgs;
 use crate::app::report::markdown::Summary;
 use crate::base::finding::Level;
+use crate::base::paths;
 use crate::git::{Hunks, Repo};
 
 pub struct Forge {
@@ -74,4 +75,20 @@ pub struct Publication<'a> {
     pub blocking: Level,
     /// Where inline comments can go. `None` unless the pull request's head was checked.
     pub hunks: Option<&'a Hunks>,
+}
+
+/// An empty variable counts as unset, since that is how a job passes a missing value.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The repository around the current folder. In a container, the workspace that the variable names
+/// belongs to the runner's user, whom git would not trust.
+pub fn workspace_repo(workspace_variable: &str, advice: &str) -> Result<Repo> {
+    let here = std::env::current_dir().context("cannot read the current folder")?;
+    let workspace = variable(workspace_variable).and_then(|path| std::fs::canonicalize(path).ok());
+    let trusted = paths::work_tree_root(&here)
+        .filter(|root| workspace.is_some_and(|path| root.starts_with(path)));
+    let repo = trusted.map_or_else(|| Repo::discover("."), Repo::discover_trusted);
+    repo.with_context(|| format!("there is no checkout to read; {advice}"))
 }

@@ -2,17 +2,19 @@
 
 pub mod annotations;
 pub mod brief;
+mod code_quality;
 pub mod explanation;
 pub mod markdown;
 mod sarif;
 mod text;
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 use anyhow::{Context, Result};
 
 use crate::base::finding::Level;
-use crate::rules::{Report, Status};
+use crate::rules::{Finding, Report, Status};
 use crate::secrets::{Layout, Redacted, Scanner};
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -21,6 +23,7 @@ pub enum Format {
     Json,
     Sarif,
     Github,
+    Codequality,
 }
 
 pub fn render(report: &Report, format: Format, status: Status) -> Redacted {
@@ -35,8 +38,31 @@ pub fn render(report: &Report, format: Format, status: Status) -> Redacted {
             as_json(object)
         }
         Format::Sarif => as_json(sarif::render(report)),
+        Format::Codequality => as_json(code_quality::render(report)),
         Format::Github => report.redact(&annotations::render(report, Level::Ask)),
     }
+}
+
+/// The findings, gravest first, each with a name of its own that lasts from run to run.
+fn identified(report: &Report) -> impl Iterator<Item = (&Finding, String)> {
+    let mut occurrences: HashMap<String, usize> = HashMap::new();
+    report.by_gravity().into_iter().map(move |finding| {
+        let key = finding.key();
+        let occurrence = occurrences.entry(key.clone()).or_default();
+        *occurrence += 1;
+        (finding, format!("{key}:{occurrence}"))
+    })
+}
+
+/// A finding with its commit and its help, for formats that have one text for all.
+fn sentence(finding: &Finding) -> String {
+    let commit = finding.short_commit().map(|id| format!(" (commit {id})"));
+    format!(
+        "{}{}. {}",
+        finding.message,
+        commit.unwrap_or_default(),
+        finding.help
+    )
 }
 
 /// Writes to standard output, with colour only on a terminal that wants it.

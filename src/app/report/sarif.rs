@@ -1,7 +1,5 @@
 //! SARIF 2.1.0, as GitHub's code scanning reads it.
 
-use std::collections::HashMap;
-
 use serde_json::{Value, json};
 
 use crate::base::finding::Level;
@@ -64,24 +62,14 @@ fn literal(text: &str) -> String {
 }
 
 fn results(report: &Report) -> Vec<Value> {
-    let mut occurrences: HashMap<String, usize> = HashMap::new();
-    let mut results = Vec::new();
-    for finding in report.by_gravity() {
-        let key = finding.key();
-        let occurrence = occurrences.entry(key.clone()).or_default();
-        *occurrence += 1;
-        results.push(result(finding, &format!("{key}:{occurrence}")));
-    }
-    results
+    super::identified(report)
+        .map(|(finding, identity)| result(finding, &identity))
+        .collect()
 }
 
 /// `identity` is how code scanning knows an alert again. It reads no other fingerprint.
 fn result(finding: &Finding, identity: &str) -> Value {
-    let commit = finding
-        .short_commit()
-        .map(|id| format!(" (commit {id})"))
-        .unwrap_or_default();
-    let text = literal(&format!("{}{commit}. {}", finding.message, finding.help));
+    let text = literal(&super::sentence(finding));
     let line = finding.head_line.or(finding.line).unwrap_or(1);
     // Code scanning rejects a result without a file, so those point at the policy.
     let path = finding.path.as_deref().unwrap_or(policy::FILE_NAME);

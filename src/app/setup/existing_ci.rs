@@ -53,8 +53,7 @@ pub fn preparation(project: &Project, files: &Files) -> Option<Preparation> {
         .filter(|path| is_workflow(path))
     {
         let text = files.text("", path);
-        let (Ok(workflow), Ok(document)) = (Workflow::parse(path, &text), documents::yaml(&text))
-        else {
+        let (Ok(workflow), Ok(document)) = (Workflow::parse(&text), documents::yaml(&text)) else {
             continue;
         };
         for (id, job) in workflow

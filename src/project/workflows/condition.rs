@@ -13,16 +13,34 @@ const ARBITRARY_EVENT_FIELDS: &[&str] =
     &[".labels", ".message", ".title", ".body", ".login", ".draft"];
 
 pub struct Condition {
+    /// The setting that holds it, such as `if`.
+    pub key: &'static str,
     pub text: String,
+    /// Its value, if its reader has worked that out.
+    settled: Option<bool>,
 }
 
 impl Condition {
-    pub(super) fn new(text: String) -> Self {
-        Self { text }
+    pub(super) fn new(key: &'static str, text: String) -> Self {
+        Self {
+            key,
+            text,
+            settled: None,
+        }
+    }
+
+    pub(super) fn settled(key: &'static str, text: String, holds: bool) -> Self {
+        Self {
+            settled: Some(holds),
+            ..Self::new(key, text)
+        }
     }
 
     /// `None` if it depends on more, such as the matrix or an earlier job's output.
     pub fn holds(&self) -> Option<bool> {
+        if self.settled.is_some() {
+            return self.settled;
+        }
         let text = self
             .text
             .to_lowercase()
@@ -52,7 +70,7 @@ fn evaluate(text: &str) -> Option<bool> {
 }
 
 /// One side with the `decisive` value settles it, even if the other is not known.
-fn combine(sides: [Option<bool>; 2], decisive: bool) -> Option<bool> {
+pub(super) fn combine(sides: [Option<bool>; 2], decisive: bool) -> Option<bool> {
     if sides.contains(&Some(decisive)) {
         Some(decisive)
     } else {

@@ -67,11 +67,16 @@ fn job(workflow: &Value, job: &Value) -> Job {
         permissions: permissions(job.get("permissions").unwrap_or(&workflow["permissions"])),
         matrix: matrix(&job["strategy"]["matrix"]),
         steps: steps.iter().map(|it| step(workflow, job, it)).collect(),
+        ..Job::default()
     }
 }
 
 fn controls(holder: &Value) -> Controls {
-    let condition = |key: &str| holder.get(key).map(|value| Condition::new(plain(value)));
+    let condition = |key: &'static str| {
+        holder
+            .get(key)
+            .map(|value| Condition::new(key, plain(value)))
+    };
     Controls {
         runs_if: condition("if"),
         may_fail_if: condition("continue-on-error"),
@@ -132,6 +137,7 @@ fn step(workflow: &Value, job: &Value, step: &Value) -> Step {
         shell: shell.to_owned(),
         script: without_expressions(&plain(&step["run"])),
         uses: uses.map(String::from),
+        is_unread: false,
         inputs: texts(&step["with"]).collect(),
     }
 }

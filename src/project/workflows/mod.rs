@@ -2,7 +2,7 @@
 
 mod condition;
 mod github;
-mod gitlab;
+pub mod gitlab;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -30,7 +30,7 @@ pub struct Trigger {
     pub types: Vec<String>,
 }
 
-#[derive(Default, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Filter {
     /// Empty means all.
     pub only: Vec<String>,
@@ -41,6 +41,10 @@ pub struct Filter {
 pub struct Job {
     pub needs: Vec<String>,
     pub controls: Controls,
+    /// Though its workflow runs before a merge, this job does not.
+    pub skips_pull_requests: bool,
+    /// The changes for which it runs, where each job has a say in that.
+    pub paths: Option<Filter>,
     pub permissions: Permissions,
     pub matrix: Matrix,
     /// A call of another workflow is its only step.
@@ -93,24 +97,25 @@ pub struct Step {
     pub script: String,
     /// The action or workflow that it calls, without a version.
     pub uses: Option<String>,
+    /// What it calls is a pipeline in another repository.
+    pub is_unread: bool,
     pub inputs: BTreeMap<String, String>,
 }
 
+/// Whether it is one of GitHub's. Which files make up GitLab's pipeline depends on what they include.
 pub fn is_workflow(path: &str) -> bool {
     let is_action = path.starts_with(".github/") && paths::file_name(path).starts_with("action.");
-    let is_read = paths::parent(path) == ".github/workflows" || path == gitlab::FILE_NAME;
+    let is_read = paths::parent(path) == ".github/workflows";
+    is_yaml(path) && (is_action || is_read && Guard::of(path) == Some(Guard::Workflows))
+}
+
+pub fn is_yaml(path: &str) -> bool {
     matches!(paths::extension(path), "yml" | "yaml")
-        && (is_action || is_read && Guard::of(path) == Some(Guard::Workflows))
 }
 
 impl Workflow {
-    pub fn parse(path: &str, text: &str) -> Result<Self> {
-        let document = documents::yaml(text)?;
-        Ok(if path == gitlab::FILE_NAME {
-            gitlab::read(&document)
-        } else {
-            github::read(&document)
-        })
+    pub fn parse(text: &str) -> Result<Self> {
+        Ok(github::read(&documents::yaml(text)?))
     }
 
     pub fn runs_on(&self, events: &[&str]) -> bool {

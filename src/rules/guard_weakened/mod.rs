@@ -40,7 +40,8 @@ and follows a command into the tasks and shell scripts that it starts.
 
 | Settings | Reported |
 |---|---|
-| GitHub workflows, composite actions and `.gitlab-ci.yml` | A test, lint, type or Banister step that is removed, narrowed to some paths, packages or tests, skipped by `if` or unable to fail (`continue-on-error`, `true` as a fallback); a dropped matrix entry; dropped or filtered triggers; wider permissions |
+| GitHub workflows and composite actions | A test, lint, type or Banister step that is removed, narrowed to some paths, packages or tests, skipped by `if` or unable to fail (`continue-on-error`, `true` as a fallback); a dropped matrix entry; dropped or filtered triggers; wider permissions |
+| `.gitlab-ci.yml`, with its local includes and child pipelines | The same, through `extends`, `!reference`, inputs and variables: a check that `rules`, `only`, `when` or `workflow` keep from an ordinary merge request, `allow_failure`, narrower `changes`, and a deploy that no longer waits for the tests. An include from another repository is known by its name alone |
 | npm and Composer scripts, Make, just, Task, tox, shell scripts named for tests | A test or lint task that stops checking, is narrowed or cannot fail |
 | husky, lefthook, pre-commit, simple-git-hooks, lint-staged, `.githooks` | A hook that is removed, skipped, unable to fail or no longer executable |
 | TypeScript, ESLint, Biome, mypy, Pyright, Ruff, Flake8, Pylint, golangci-lint, Cargo, RuboCop, PHPStan, Gradle, C# projects | A strict option, a rule or a preset switched off; existing source that is no longer checked |
@@ -66,12 +67,7 @@ struct Family {
     risk: &'static str,
 }
 
-const FAMILIES: [Family; 7] = [
-    Family {
-        holds: project::workflows::is_workflow,
-        compare: workflows::compare,
-        risk: "CI now guards less than it did.",
-    },
+const FAMILIES: [Family; 6] = [
     Family {
         holds: tasks::holds,
         compare: tasks::compare,
@@ -111,6 +107,8 @@ fn check(subject: &Subject, sink: &mut Sink) {
     hooks::check_run_bits(change, sink);
     let has_extends = !sink.policy.extends.is_empty();
     let mut review = Review::new(change, sink);
+    review.risk = "CI now guards less than it did.";
+    workflows::compare(&mut review);
     for family in &FAMILIES {
         let edits = edit::edits(change, family.holds);
         if !edits.is_empty() {

@@ -26,7 +26,7 @@ pub struct Loosening {
     /// They end the message. With none, there is nothing to report.
     names: Option<Vec<String>>,
     /// Text on the line that is to blame.
-    needle: String,
+    pub needle: String,
     ceiling: Level,
 }
 

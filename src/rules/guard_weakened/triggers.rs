@@ -39,7 +39,8 @@ pub fn compare(change: &ChangeSet, before: &Workflow, after: &Workflow) -> Vec<L
     };
     if let (Some(old), Some(new)) = (before.triggers.get(event), after.triggers.get(event)) {
         found.extend(branches(event, &old.branches, &new.branches));
-        found.extend(paths(change, event, &old.paths, &new.paths));
+        let lead = format!("`{event}` no longer starts the checks for");
+        found.extend(paths(change, lead, &old.paths, &new.paths));
         let lost = ["opened", "synchronize"]
             .into_iter()
             .filter(|it| has_type(old, it) && !has_type(new, it));
@@ -88,14 +89,13 @@ fn names_main(branches: &Filter) -> bool {
 }
 
 /// Judged by the code that the repository has, or by the patterns' names if it has none.
-fn paths(change: &ChangeSet, event: &str, old: &Filter, new: &Filter) -> Option<Loosening> {
+pub fn paths(change: &ChangeSet, lead: String, old: &Filter, new: &Filter) -> Option<Loosening> {
     if old == new {
         return None;
     }
     let is_code = |path: &&str| matches!(Role::of(path), Role::Source | Role::Test);
     let files = change.head_files().iter().map(|file| file.path.as_str());
     let mut code = files.filter(is_code).peekable();
-    let lead = format!("`{event}` no longer starts the checks for");
     if code.peek().is_some() {
         let (old, new) = (PathFilter::new(old), PathFilter::new(new));
         let lost = code.filter(|path| old.starts_for(path) && !new.starts_for(path));

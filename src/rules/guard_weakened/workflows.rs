@@ -5,37 +5,124 @@ use std::collections::BTreeSet;
 use super::gates::{Gate, Purpose, Reader, job_place};
 use super::review::{Loosening, Review};
 use super::triggers;
-use crate::project::workflows::{Job, Permissions, Workflow};
-use crate::rules::edit::{Edit, code};
+use crate::project::workflows::gitlab::{self, Pipeline};
+use crate::project::workflows::{self, Job, Permissions, Workflow};
+use crate::rules::edit::{self, Edit, Versions, code};
 
-pub fn compare(edits: &[Edit], review: &mut Review) {
+pub fn compare(review: &mut Review) {
     let reader = review.gate_reader();
-    let (mut all_before, mut all_after) = (Vec::new(), Vec::new());
-    for edit in edits {
-        let Some(versions) = review.parse(edit, Workflow::parse) else {
-            continue;
-        };
-        let gates = |workflow: &Workflow| reader.workflow_gates(edit.path, workflow);
-        all_before.extend(versions.before.iter().flat_map(gates));
-        all_after.extend(versions.after.iter().flat_map(gates));
+    let mut edits = edit::edits(review.change, workflows::is_workflow);
+    let mut gates = Gates::default();
+    for edit in &edits {
+        if let Some(versions) = review.parse(edit, |_, text| Workflow::parse(text)) {
+            for loosening in gates.add(edit.path, &versions, &reader, review) {
+                review.report(edit, loosening);
+            }
+        }
+    }
+    let of_pipeline = (reader.pipelines())
+        .map(|pipelines| compare_pipelines(pipelines, &mut gates, &reader, review))
+        .unwrap_or_default();
+    let mut losses = reader.losses(&gates.before, &gates.after, &|| {
+        reader.in_unchanged_workflows()
+    });
+    for loss in losses.iter_mut().filter(|it| it.path == gitlab::FILE_NAME) {
+        let needle = loss.limit.as_ref().map_or(&loss.text, |it| &it.needle);
+        if let Some(edit) = to_blame(&of_pipeline, needle) {
+            edit.path.clone_into(&mut loss.path);
+        }
+    }
+    edits.extend(of_pipeline);
+    review.report_losses(&edits, &losses);
+}
+
+/// Compares GitLab's pipeline as one workflow, and gives the edits of its files.
+fn compare_pipelines<'a>(
+    [before, after]: [Pipeline; 2],
+    gates: &mut Gates,
+    reader: &Reader,
+    review: &mut Review<'a, '_>,
+) -> Vec<Edit<'a>> {
+    let is_source = |path: &str| before.sources.contains(path) || after.sources.contains(path);
+    let edits = edit::edits(review.change, is_source);
+    let Some(first) = edits.first() else {
+        return edits;
+    };
+    match Versions::of(before.workflow, after.workflow) {
+        Ok(versions) => {
+            for loosening in gates.add(gitlab::FILE_NAME, &versions, reader, review) {
+                review.report(
+                    to_blame(&edits, &loosening.needle).unwrap_or(first),
+                    loosening,
+                );
+            }
+        }
+        Err(reason) => review.report_unreadable(first, reason),
+    }
+    edits
+}
+
+/// A job can be weakened from any file of a pipeline. This finds the one in which the text came or went.
+fn to_blame<'e, 'a>(edits: &'e [Edit<'a>], needle: &str) -> Option<&'e Edit<'a>> {
+    let count = |text: Option<&str>| text.unwrap_or_default().matches(needle).count();
+    let has_changed = |edit: &&Edit| count(edit.before.as_deref()) != count(edit.after.as_deref());
+    edits.iter().find(has_changed).or(edits.first())
+}
+
+/// Those of all changed workflows, since a step may move from one to another.
+#[derive(Default)]
+struct Gates {
+    before: Vec<Gate>,
+    after: Vec<Gate>,
+}
+
+impl Gates {
+    /// Takes in a workflow's gates, and gives what else was loosened in it.
+    fn add(
+        &mut self,
+        path: &str,
+        versions: &Versions<Workflow>,
+        reader: &Reader,
+        review: &Review,
+    ) -> Vec<Loosening> {
+        let gates = |workflow: &Workflow| reader.workflow_gates(path, workflow);
+        let old: Vec<Gate> = versions.before.iter().flat_map(gates).collect();
+        self.before.extend_from_slice(&old);
+        self.after.extend(versions.after.iter().flat_map(gates));
         let Some(after) = &versions.after else {
-            continue;
+            return Vec::new();
         };
         let mut found = wider_permissions(versions.before.as_ref(), after);
         if let Some(before) = &versions.before {
-            let checks = reader.checks_before(&gates(before));
+            let checks = reader.checks_before(&old);
             if !checks.is_empty() {
                 found.extend(triggers::compare(review.change, before, after));
+                found.extend(lost_paths(review, &checks, before, after));
                 found.extend(lost_needs(&checks, before, after));
-                found.extend(lost_legs(&reader, &checks, before, after));
+                found.extend(lost_legs(reader, &checks, before, after));
             }
         }
         found
-            .into_iter()
-            .for_each(|loosening| review.report(edit, loosening));
     }
-    let losses = reader.losses(&all_before, &all_after, &|| reader.in_unchanged_workflows());
-    review.report_losses(edits, &losses);
+}
+
+fn lost_paths(
+    review: &Review,
+    checks: &[Gate],
+    before: &Workflow,
+    after: &Workflow,
+) -> Vec<Loosening> {
+    let checking = before
+        .jobs
+        .iter()
+        .filter(|(id, _)| runs_check(checks, id, |it| it != Purpose::Format));
+    checking
+        .filter_map(|(id, old)| {
+            let (old, new) = (old.paths.as_ref()?, after.jobs.get(id)?.paths.as_ref()?);
+            let lead = format!("{} no longer starts for", job_place(id));
+            Some(triggers::paths(review.change, lead, old, new)?.at("changes"))
+        })
+        .collect()
 }
 
 fn runs_check(checks: &[Gate], id: &str, is_wanted: fn(Purpose) -> bool) -> bool {

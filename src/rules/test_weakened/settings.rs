@@ -153,8 +153,11 @@ fn lowered_floors(
 
 /// The thresholds that options in the changed workflows and tasks set.
 fn floors_on_command_lines(change: &ChangeSet, measure: &str) -> Vec<f64> {
-    let has_commands =
-        |path: &str| workflows::is_workflow(path) || TaskRunner::of_file(path).is_some();
+    let has_commands = |path: &str| {
+        workflows::is_workflow(path)
+            || path == workflows::gitlab::FILE_NAME
+            || TaskRunner::of_file(path).is_some()
+    };
     let mut floors = Vec::new();
     for text in edit::edits(change, has_commands)
         .into_iter()

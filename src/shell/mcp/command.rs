@@ -32,7 +32,7 @@ const SHELLS: &[&str] = &[
 /// A tool that is named for one of these takes its arguments without the program's name.
 #[rustfmt::skip]
 const WRAPPED_PROGRAMS: &[&str] = &[
-    "git", "gh", "kubectl", "helm", "docker", "terraform", "aws", "gcloud", "az", "npm",
+    "git", "gh", "glab", "kubectl", "helm", "docker", "terraform", "aws", "gcloud", "az", "npm",
 ];
 
 pub fn analyse(request: &Request) -> Analysis {

@@ -114,7 +114,7 @@ const PRINTING_USAGES: &[Usage] = &[
     Usage { programs: &["kamal"], nouns: &["secrets"], verbs: &["print", "fetch"], ..ANY },
     Usage { programs: &["sst"], nouns: &["secret"], verbs: &["list"], ..ANY },
     Usage { programs: &["glab"], nouns: &["auth"], options: &["-t", "--show-token"], ..ANY },
-    Usage { programs: &["glab"], nouns: &["variable"], verbs: &["get", "export"], ..ANY },
+    Usage { programs: &["glab"], nouns: &["variable"], verbs: &["get", "export", "list", "ls"], ..ANY },
     // Clouds and clusters
     Usage { programs: &["pulumi", "esc"], options: &["--show-secrets"], ..ANY },
     Usage {

@@ -37,14 +37,13 @@ const BUILT_IN_NOUNS: &[&str] = &[
 ];
 /// Parts of an API path whose deletion is routine and loses no work.
 #[rustfmt::skip]
-const MINOR_RESOURCES: &[&str] = &[
-    "comments", "labels", "reactions", "assignees", "requested_reviewers", "caches",
+pub(super) const MINOR_RESOURCES: &[&str] = &[
+    "comments", "labels", "reactions", "assignees", "requested_reviewers", "caches", "notes",
+    "award_emoji",
 ];
 
 pub fn model(model: &mut Model) -> bool {
-    if model.program() == "glab" {
-        return gitlab(model);
-    } else if model.program() != "gh" {
+    if model.program() != "gh" {
         return false;
     }
     let options = Options::parse(model.args(), VALUED_OPTIONS);
@@ -124,34 +123,6 @@ pub fn model(model: &mut Model) -> bool {
     true
 }
 
-/// GitLab's command line, as far as it can get past a review or publish.
-fn gitlab(model: &mut Model) -> bool {
-    let options = Options::parse(model.args(), VALUED_OPTIONS);
-    match (options.word(0), options.word(1)) {
-        _ if options.is_rehearsal() => {}
-        (noun, verb)
-            if (noun, verb) == ("mr", "approve")
-                || noun == "api" && verb.ends_with("/approve")
-                || noun == "mr" && says_approve(model) =>
-        {
-            model.does(
-                Deed::HookBypass,
-                "approves a merge request in a person's name",
-            )
-        }
-        ("api", _)
-            if options
-                .value(&["-X", "--method"])
-                .is_some_and(|method| method.eq_ignore_ascii_case("DELETE")) =>
-        {
-            model.does(Deed::DataLoss, "deletes data on GitLab")
-        }
-        ("release", "create" | "upload") => model.does(Deed::Deploy, "publishes a release"),
-        _ => return false,
-    }
-    true
-}
-
 fn reads_environment(filter: &str) -> bool {
     let mut words = filter.split(|c: char| !c.is_alphanumeric() && c != '.');
     filter.contains("$ENV") || words.any(|word| word.starts_with("env"))
@@ -170,45 +141,74 @@ fn says_approve(model: &Model) -> bool {
         .any(|text| text.to_lowercase().contains("/banister approve"))
 }
 
-fn api(model: &mut Model, options: &Options) {
-    let endpoint = options.word(1);
-    let fields: Vec<&Value> = options
-        .values(&["-f", "-F", "--field", "--raw-field"])
-        .collect();
-    for field in options.values(&["-F", "--field"]) {
-        model.access_all(
-            field
-                .split_once("=@")
-                .map(|(_, file)| field.with_text(file))
-                .as_ref(),
-            Mode::Read,
-        );
+/// A call of `gh api`, or of `glab api`, which has the same options.
+pub(super) struct ApiRequest<'a> {
+    pub endpoint: &'a str,
+    pub method: String,
+    /// The fields, and what is piped in.
+    pub body: String,
+    /// It is a GET, or a GraphQL query.
+    pub only_asks: bool,
+    /// It names no other server, and hides no other method in a header.
+    pub is_plain: bool,
+}
+
+impl<'a> ApiRequest<'a> {
+    /// Also reports the files that it sends.
+    pub fn read(model: &mut Model, options: &'a Options) -> Self {
+        let endpoint = options.word(1);
+        let fields: Vec<&Value> = options
+            .values(&["-f", "-F", "--field", "--raw-field", "--form"])
+            .collect();
+        for field in options.values(&["-F", "--field", "--form"]) {
+            model.access_all(
+                field
+                    .split_once("=@")
+                    .map(|(_, file)| field.with_text(file))
+                    .as_ref(),
+                Mode::Read,
+            );
+        }
+        let has_body = !fields.is_empty() || options.has(&["--input"]);
+        let method = options
+            .value(&["-X", "--method"])
+            .map_or(if has_body { "POST" } else { "GET" }.to_owned(), |method| {
+                method.to_uppercase()
+            });
+        let body = fields
+            .iter()
+            .map(|field| &***field)
+            .chain(model.call.stdin.as_deref())
+            .collect::<Vec<_>>()
+            .join("\n");
+        let is_query = endpoint == "graphql"
+            && !body.contains("mutation")
+            && !body.contains("=@")
+            && !options.has(&["--input"]);
+        let mut headers = options.values(&["-H", "--header"]);
+        Self {
+            only_asks: method == "GET" || is_query && method == "POST",
+            is_plain: !endpoint.contains("://")
+                && !headers.any(|header| header.to_lowercase().contains("method")),
+            endpoint,
+            method,
+            body,
+        }
     }
-    let has_body = !fields.is_empty() || options.has(&["--input"]);
-    let method = options
-        .value(&["-X", "--method"])
-        .map_or(if has_body { "POST" } else { "GET" }.to_owned(), |method| {
-            method.to_uppercase()
-        });
-    let body = fields
-        .iter()
-        .map(|field| &***field)
-        .chain(model.call.stdin.as_deref())
-        .collect::<Vec<_>>()
-        .join("\n");
-    let is_query = endpoint == "graphql"
-        && !body.contains("mutation")
-        && !body.contains("=@")
-        && !options.has(&["--input"]);
+}
+
+fn api(model: &mut Model, options: &Options) {
+    let ApiRequest {
+        endpoint,
+        method,
+        body,
+        only_asks,
+        is_plain,
+    } = ApiRequest::read(model, options);
     let reviews = endpoint.contains("/reviews") || body.contains("PullRequestReview");
-    if method == "GET" || is_query && method == "POST" {
-        model.only_reads_if(
-            !endpoint.contains("://")
-                && !crate::base::text::has_part(endpoint, &["variables", "scanning"])
-                && !options
-                    .values(&["-H", "--header"])
-                    .any(|header| header.to_lowercase().contains("method")),
-        );
+    if only_asks {
+        let shows_secrets = crate::base::text::has_part(endpoint, &["variables", "scanning"]);
+        model.only_reads_if(is_plain && !shows_secrets);
     } else if reviews && (body.contains("APPROVE") || says_approve(model)) {
         model.does(
             Deed::HookBypass,

@@ -156,7 +156,7 @@ const CLOUD_LOSSES: &[Usage] = &[
         ..ANY
     },
     Usage {
-        programs: &["glab", "tea"],
+        programs: &["tea"],
         nouns: &["repo", "project", "release", "variable", "issue"],
         verbs: &["delete", "archive"],
         ..ANY

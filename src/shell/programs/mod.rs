@@ -12,6 +12,7 @@ mod files;
 mod find;
 mod gh;
 mod git;
+mod glab;
 pub mod indirect;
 mod interpreters;
 mod losses;
@@ -46,7 +47,7 @@ use crate::shell::value::{Taint, Value};
 use crate::shell::workspace::{Mode, Workspace};
 
 /// Each returns whether it knew the program. The first that does decides.
-const FAMILIES: [fn(&mut Model) -> bool; 16] = [
+const FAMILIES: [fn(&mut Model) -> bool; 17] = [
     git::model,
     readers::model,
     printers::model,
@@ -57,6 +58,7 @@ const FAMILIES: [fn(&mut Model) -> bool; 16] = [
     shells::model,
     wrappers::model,
     gh::model,
+    glab::model,
     packages::model,
     interpreters::model,
     network::model,

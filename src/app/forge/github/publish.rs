@@ -21,7 +21,7 @@ pub fn publish(event: &Event, publication: &Publication) -> Result<()> {
     let Summary { report, status, .. } = *summary;
     // The runner reads commands from both streams, so a document can have standard output to itself.
     let print = match args.format {
-        Format::Json | Format::Sarif => report::print_to_stderr,
+        Format::Json | Format::Sarif | Format::Codequality => report::print_to_stderr,
         Format::Text | Format::Github => report::print,
     };
     let log = |text: &str| print(&report.redact(text));
@@ -29,7 +29,9 @@ pub fn publish(event: &Event, publication: &Publication) -> Result<()> {
     match args.format {
         Format::Text => log(&runner::without_commands(&rendered()))?,
         // A JSON escape keeps the runner from obeying `##[command]` inside a string.
-        Format::Json | Format::Sarif => report::print(&rendered().replacing("##[", "#\\u0023["))?,
+        Format::Json | Format::Sarif | Format::Codequality => {
+            report::print(&rendered().replacing("##[", "#\\u0023["))?
+        }
         Format::Github => {}
     }
     log(&annotations::render(report, *blocking))?;

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail};
 
 use super::event::{Event, ObjectId, PullRequest};
 use super::runner::variable;
+use crate::app::forge::branch_range::{base_of_push, base_without_push};
 use crate::app::forge::job::Range;
 use crate::git::Repo;
 
@@ -148,39 +149,16 @@ fn push_base(event: &Event, repo: &Repo, head: &str) -> Result<Option<String>> {
     if event.pushes_default_branch() {
         return Ok(before);
     }
-    let Some(before) = before else {
-        return default_tip(event, repo).map(Some);
-    };
-    // After a rebase on the default branch, or a merge of it, `before..head` holds other people's commits.
-    if let Ok(default) = default_tip(event, repo) {
-        repo.obtain_range(Some(&before), head)?;
-        if repo.obtain_range(Some(&default), head).is_ok()
-            && let Some(fork) = repo.merge_base(&default, head)?
-            && fork != head
-            && !repo.is_ancestor(&fork, &before)?
-        {
-            return Ok(Some(default));
-        }
-    }
-    Ok(Some(before))
+    base_of_push(repo, before, head, &|| default_tip(event, repo)).map(Some)
 }
 
-/// What the branch would bring to the default branch. On the default branch itself, its last commit.
 fn manual_base(event: &Event, repo: &Repo, head: &str) -> Result<Option<String>> {
     if event.name.is_empty() {
         bail!(
-            "GITHUB_EVENT_NAME is not set; outside GitHub Actions, name the range with `--base` or use `banister check`"
+            "GITHUB_EVENT_NAME is not set; outside GitHub Actions and GitLab CI, name the range with `--base` or use `banister check`"
         );
     }
-    let default = default_tip(event, repo)?;
-    repo.obtain_range(Some(&default), head)?;
-    if !repo.is_ancestor(head, &default)? {
-        return Ok(Some(default));
-    }
-    repo.parents(head)?
-        .first()
-        .map(|parent| repo.obtain_commit(parent))
-        .transpose()
+    base_without_push(repo, head, default_tip(event, repo)?)
 }
 
 fn default_tip(event: &Event, repo: &Repo) -> Result<String> {

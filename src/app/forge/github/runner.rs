@@ -7,31 +7,20 @@ use std::io::Write;
 use anyhow::{Context, Result};
 
 use super::event::Event;
-use crate::base::paths;
+pub use crate::app::forge::job::variable;
+use crate::app::forge::job::workspace_repo;
 use crate::git::Repo;
 
 /// The runner drops a step summary of more than 1 MiB.
 pub const MAX_SUMMARY_BYTES: usize = 1_000_000;
 
-/// An empty variable counts as unset, since that is how a workflow passes a missing value.
-pub fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
 /// The repository around the current folder, able to fetch with the job's token.
 pub fn checkout(event: &Event) -> Result<Repo> {
-    let here = std::env::current_dir().context("cannot read the current folder")?;
-    let workspace = variable("GITHUB_WORKSPACE").and_then(|path| std::fs::canonicalize(path).ok());
-    // In a container the workspace belongs to the runner's user, whom git would not trust.
-    let trusted = paths::work_tree_root(&here)
-        .filter(|root| workspace.is_some_and(|path| root.starts_with(path)));
-    let repo = trusted.map_or_else(|| Repo::discover("."), Repo::discover_trusted);
-    let mut repo = repo.context(
-        "there is no checkout to read; run `actions/checkout` first, with git installed",
-    )?;
+    let advice = "run `actions/checkout` first, with git installed";
+    let mut repo = workspace_repo("GITHUB_WORKSPACE", advice)?;
     let server = variable("GITHUB_SERVER_URL").unwrap_or_else(|| "https://github.com".to_owned());
     if let Some(token) = variable("GITHUB_TOKEN") {
-        repo.authenticate(&server, &token)?;
+        repo.authenticate(&server, "x-access-token", &token)?;
     }
     // A common recipe checks out the fork, whose branches are its owner's to write. No push comes from one.
     if let Some(name) = variable("GITHUB_REPOSITORY").filter(|_| event.name != "push") {

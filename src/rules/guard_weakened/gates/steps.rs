@@ -7,7 +7,8 @@ use super::reader::{Reader, Version};
 use super::site::{Cause, Site};
 use crate::base::paths;
 use crate::base::text::has_part;
-use crate::project::workflows::{self, Controls, Job, Step, Workflow};
+use crate::project::workflows::gitlab::{self, Files, Pipeline};
+use crate::project::workflows::{self, Condition, Controls, Job, Step, Workflow};
 use crate::rules::edit::code;
 
 /// An action that runs the command line in its inputs.
@@ -26,6 +27,8 @@ const COMMAND_ACTIONS: &[CommandAction] = &[
 ];
 /// With these inputs, Banister's action judges by other settings or another change.
 const BANISTER_INPUTS: &[&str] = &["config", "base", "head"];
+/// Words in the names of the security scans that GitLab offers as templates.
+const GITLAB_SCANNERS: &[&str] = &["sast", "dast", "scanning", "detection"];
 
 pub fn job_place(id: &str) -> String {
     match id {
@@ -49,6 +52,13 @@ impl Reader<'_> {
                     site.limit(Cause::NoPushes, "no longer runs on pushes", "on:");
                 }
             }
+            if job.skips_pull_requests {
+                site.limit(
+                    Cause::NoPullRequests,
+                    "no longer runs on merge requests",
+                    "CI_",
+                );
+            }
             // A job with a condition of its own may run though one that it needs was skipped.
             let is_skipped = |id: &&str| {
                 workflow
@@ -71,7 +81,11 @@ impl Reader<'_> {
         let read = || {
             let paths = self.change.files.iter().map(|file| file.path.as_str());
             let mut gates = Vec::new();
-            for path in paths.filter(|path| workflows::is_workflow(path)) {
+            let pipeline = self.may_change_pipeline().then_some(gitlab::FILE_NAME);
+            for path in paths
+                .filter(|path| workflows::is_workflow(path))
+                .chain(pipeline)
+            {
                 let earlier = self.file_gates(path, Version::Base);
                 let all = self.file_gates(path, Version::Head).into_iter();
                 gates.extend(all.filter(|new| earlier.iter().all(|old| old.text != new.text)));
@@ -90,6 +104,7 @@ impl Reader<'_> {
         let unchanged =
             paths.filter(|path| workflows::is_workflow(path) && self.change.file(path).is_none());
         unchanged
+            .chain([gitlab::FILE_NAME])
             .flat_map(|path| self.file_gates(path, Version::Head))
             .collect()
     }
@@ -105,7 +120,34 @@ impl Reader<'_> {
     }
 
     fn workflow(&self, path: &str, version: Version) -> Option<Workflow> {
-        Workflow::parse(path, &self.text(path, version)?).ok()
+        if path == gitlab::FILE_NAME {
+            return self.pipeline(version).workflow?.ok();
+        }
+        Workflow::parse(&self.text(path, version)?).ok()
+    }
+
+    /// GitLab's pipeline before and after the change, unless that cannot have touched it.
+    pub fn pipelines(&self) -> Option<[Pipeline; 2]> {
+        self.may_change_pipeline()
+            .then(|| [Version::Base, Version::Head].map(|version| self.pipeline(version)))
+    }
+
+    fn may_change_pipeline(&self) -> bool {
+        self.change.touched_paths().any(workflows::is_yaml)
+    }
+
+    fn pipeline(&self, version: Version) -> Pipeline {
+        let files = self.change.head_files().iter();
+        let mut paths: Vec<&str> = files.map(|file| file.path.as_str()).collect();
+        if version == Version::Base {
+            let changed = self.change.files.iter();
+            let old = changed.filter(|file| !file.before.is_empty());
+            paths.retain(|path| self.change.file(path).is_none());
+            paths.extend(old.map(|file| file.renamed_from.as_deref().unwrap_or(&file.path)));
+            paths.sort_unstable();
+        }
+        let read = |path: &str| self.text(path, version);
+        Pipeline::read(&Files { read: &read, paths })
     }
 
     pub(super) fn called_workflow_gates(
@@ -153,14 +195,16 @@ impl Reader<'_> {
 
 fn apply_controls(site: &mut Site, controls: &Controls) {
     if let Some(condition) = controls.skipped_by() {
-        let effect = format!("is skipped by {}", code(&format!("if: {}", condition.text)));
-        site.limit(Cause::Condition, effect, "if:");
+        let Condition { key, text, .. } = condition;
+        let effect = format!("is skipped by {}", code(&format!("{key}: {text}")));
+        site.limit(Cause::Condition, effect, &format!("{key}:"));
     }
-    if controls.may_fail() {
-        site.ignore_failure(
-            "it has `continue-on-error` or its like",
-            "continue-on-error",
-        );
+    if let Some(Condition { key, .. }) = controls
+        .may_fail_if
+        .as_ref()
+        .filter(|_| controls.may_fail())
+    {
+        site.ignore_failure(&format!("it has `{key}` or its like"), key);
     }
 }
 
@@ -178,17 +222,20 @@ fn command_in_inputs(action: &str, step: &Step) -> String {
 fn action_gate(mut site: Site, action: &str, step: &Step) -> Option<Gate> {
     let name = paths::file_name(action);
     // Those of another repository cannot be read, and are then known by their names alone.
-    let has_steps = action.starts_with("./.github/") || action.contains("/.github/workflows/");
+    let has_steps = step.is_unread
+        || action.starts_with("./.github/")
+        || action.contains("/.github/workflows/");
     let purpose = match action {
         "github/codeql-action/analyze" | "actions/dependency-review-action" => {
             Some(Purpose::Security)
         }
+        _ if step.is_unread && has_part(name, GITLAB_SCANNERS) => Some(Purpose::Security),
         "pre-commit/action" | "j178/prek-action" => Some(Purpose::Hooks),
         "cypress-io/github-action" => Some(Purpose::Test),
         "./" if has_part(&site.place, &["banister"]) => Some(Purpose::Banister),
         // Many an action has `check` or `ci` in its name, but a workflow of that name runs checks.
         _ => Purpose::of_task(name)
-            .filter(|it| *it != Purpose::General || action.contains(".github/")),
+            .filter(|it| *it != Purpose::General || action.contains(".github/") || step.is_unread),
     };
     if purpose == Some(Purpose::Banister) {
         for (input, value) in step
