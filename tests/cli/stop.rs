@@ -312,6 +312,26 @@ fn damaged_or_unwritable_state_neither_passes_red_work_nor_loops() {
 }
 
 #[test]
+fn state_that_is_deleted_mid_conversation_is_a_gap() {
+    for deleted in ["", "/sessions", "/snapshots"] {
+        for has_further_call in [false, true] {
+            let project = unstarted("", "");
+            project.write("mine.txt", "a");
+            project.start_session();
+            project.write("state.txt", RED);
+            project.git(&["commit", "-qam", "chore: work"]);
+            project.shell(&format!("rm -r ~/.local/state/banister{deleted}"));
+            if has_further_call {
+                project.bash("ls");
+            }
+            let run = project.stop();
+            assert_red(&run);
+            assert!(run.note().contains("conversation's start"), "{run:?}");
+        }
+    }
+}
+
+#[test]
 fn parallel_hooks_agree_on_one_start_and_old_sessions_are_pruned() {
     let project = unstarted("", "");
     project.write("../.local/state/banister/sessions/old/file", "");

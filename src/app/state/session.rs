@@ -107,6 +107,17 @@ impl Session {
         self.file("start").exists()
     }
 
+    /// Whether a start was ever recorded, even if the state has been deleted since.
+    pub fn had_begun(&self, root: &Path) -> bool {
+        self.has_begun() || self.witness(root).exists()
+    }
+
+    /// An empty file that outlives the state. A new repository in the same place gets another.
+    fn witness(&self, root: &Path) -> PathBuf {
+        let made = root.join(".git").metadata().and_then(|it| it.created());
+        outside_state(&self.file(&format!("{:?}", made.ok())))
+    }
+
     pub fn start(&self) -> Option<Start> {
         store::read(&self.file("start"))
     }
@@ -127,6 +138,7 @@ impl Session {
     /// Of parallel hooks, the first to finish wins.
     pub fn begin(&self, start: &Start) -> Result<()> {
         let _ = store::staged(&self.file("start"), start)?.persist_noclobber(self.file("start"));
+        create_mark(&self.witness(&start.root));
         store::prune(&store::folder("sessions")?);
         Store::prune_idle();
         Ok(())

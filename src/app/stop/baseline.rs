@@ -14,12 +14,16 @@ use crate::base::paths;
 use crate::git::{Repo, Snapshot};
 use crate::policy::{HookSource, Policy, PolicyFile};
 
-const LOST_START: &str = "its record of the conversation's start cannot be read or written, so it judged \
+const LOST_START: &str = "its record of the conversation's start was deleted, or cannot be read or written, so it judged \
     only uncommitted work and commits that the default branch lacks. Check that its state folder is writable";
 
+const LOST_FILES: &str = "its copy of the work that was uncommitted at the conversation's start is gone, \
+    so that work was judged as the agent's";
+
 /// Records the start, unless that was done. On all calls but the first it costs one `stat`.
+/// A record that was deleted is not made again, since the agent's work so far would pass for the person's.
 pub fn begin(session: &Session, root: &Path, cwd: &Path, source: HookSource) -> Result<()> {
-    if session.has_begun() || !root.join(".git").exists() {
+    if session.had_begun(root) || !root.join(".git").exists() {
         return Ok(());
     }
     let store = Store::of(root)?;
@@ -103,8 +107,8 @@ fn late_start(
         policy: policy.unwrap_or_default(),
         is_guessed: false,
     };
-    // If a record is damaged or cannot be kept, the agent may also have been committing for long.
-    if session.has_begun() || session.begin_again(&start).is_err() {
+    // If a record is deleted, damaged or cannot be kept, the agent may also have been committing for long.
+    if session.had_begun(&repo.root) || session.begin_again(&start).is_err() {
         start.is_guessed = true;
         if let Some(default) = repo.default_branch()? {
             (start.head, start.tips) = (None, vec![repo.require(&default)?]);
@@ -120,6 +124,7 @@ pub struct Baseline {
     start: Start,
     head: Option<String>,
     now: Snapshot,
+    has_lost_files: bool,
     store: Option<Store>,
     /// Holds the snapshot when the state folder cannot.
     _scratch: Option<TempDir>,
@@ -150,14 +155,14 @@ impl Baseline {
             Some(start) => start,
             None => late_start(session, &repo, head.as_deref(), cwd, config)?,
         };
-        start.tree = start
-            .tree
-            .filter(|tree| *tree == now.tree || repo.has_tree(tree));
+        let is_lost = |tree: &mut String| *tree != now.tree && !repo.has_tree(tree);
+        let has_lost_files = start.tree.take_if(is_lost).is_some();
         if let Some(store) = &store {
             let _ = session.keep_baseline(store, &start);
         }
         Ok(Self {
             store,
+            has_lost_files,
             repo: repo.with_objects_of(&now)?,
             start,
             head,
@@ -205,6 +210,7 @@ impl Baseline {
 
     fn gaps(&self) -> Vec<String> {
         let lost = self.start.is_guessed.then(|| LOST_START.to_owned());
+        let lost = lost.or(self.has_lost_files.then(|| LOST_FILES.to_owned()));
         self.now.gaps().into_iter().chain(lost).collect()
     }
 
