@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::app::agent::{Answer, Decision, Protocol};
+use crate::app::agent::{Answer, Decision, Protocol, client_allows};
 use crate::app::dev_ports;
 use crate::app::guard::{self, Action, Verdict};
 use crate::app::report::brief;
@@ -13,6 +13,7 @@ use crate::policy::{OnError, Policy};
 use crate::rules;
 use crate::rules::subject::Subject;
 use crate::secrets::Redacted;
+use crate::shell::Call;
 
 const CANNOT_ASK: &str = "This needs a person's confirmation, which this client cannot ask for, so it is refused. \
     Do not work around it. The person can do it themselves, or set the rule to `warn` under `rules:` in .banister.yml.";
@@ -20,9 +21,19 @@ const CANNOT_ASK: &str = "This needs a person's confirmation, which this client 
 const INCOMPLETE: &str = "Banister cannot tell whether the policy permits this, because a policy that it extends \
     cannot be read. The person can mend `extends`, or run `banister update`.";
 
+pub struct Caller<'a> {
+    pub protocol: Protocol,
+    pub session: Option<&'a Session>,
+    /// It asks the person about a command that neither the hook nor its settings allow.
+    pub is_cautious: bool,
+}
+
 pub fn answer(
-    protocol: Protocol,
-    session: Option<&Session>,
+    Caller {
+        protocol,
+        session,
+        is_cautious,
+    }: Caller,
     actions: &[Action],
     cwd: &Path,
     root: PathBuf,
@@ -52,12 +63,19 @@ pub fn answer(
     };
 
     let typed = judgement.steps.iter().filter(|step| step.origin.is_none());
-    let calls = typed.filter_map(|step| step.call.as_ref());
+    let calls = typed.clone().filter_map(|step| step.call.as_ref());
     let servers = dev_ports::servers(calls, &workspace, policy);
     if verdict != Verdict::Deny && !servers.is_empty() && policy.enables("dev-port") {
         let mut holders = dev_ports::holders(&servers);
+        let writing = typed.filter(|step| !step.only_reads);
+        let lines: Vec<String> = writing
+            .flat_map(|step| &step.call)
+            .map(Call::line)
+            .collect();
+        let is_unconfirmed = verdict == Verdict::Ask
+            || verdict == Verdict::Pass && is_cautious && !client_allows(&lines, &workspace.root);
         // The person may yet say no, and would then be left with no server at all.
-        if verdict != Verdict::Ask {
+        if !is_unconfirmed {
             dev_ports::free(&mut holders, &servers, &workspace.root, policy);
         }
         for holder in &holders {

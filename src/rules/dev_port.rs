@@ -14,8 +14,9 @@ two seconds kills it. With `stop: project` it stops only your own processes whos
 and names any other holder. `any` stops every holder and `none` only names them. The rule never blocks the command.
 
 A command that names a port, itself or in its `package.json` script, frees only that one. A command for another \
-project stops nothing, and with `stop: project` one for a package leaves the other packages' servers alone. If Banister \
-asks the person to confirm the command, the holders are only named. It cannot see the client's own prompt.
+project stops nothing, and with `stop: project` one for a package leaves the other packages' servers alone. While the \
+person has yet to confirm the command, the holders are only named: when Banister asks, and when Claude Code will, because \
+neither its mode nor a rule such as `Bash(npm run dev *)` allows the command. Banister cannot foresee other clients' prompts.
 
 Stop the named process yourself, or give the server another port.",
     check,

@@ -178,3 +178,52 @@ fn a_command_for_another_port_or_project_stops_nothing() {
     project.bash("pnpm --filter @shop/web dev");
     assert!(!second.is_listening());
 }
+
+#[test]
+fn a_server_is_left_running_while_claude_code_has_yet_to_ask() {
+    for (mode, rules, command, is_stopped) in [
+        ("default", "", "npm run dev", false),
+        (
+            "acceptEdits",
+            r#""allow": ["Bash(npm run de *)"]"#,
+            "npm run dev",
+            false,
+        ),
+        (
+            "default",
+            r#""allow": ["Bash(npm run dev)"]"#,
+            "./seed && npm run dev",
+            false,
+        ),
+        (
+            "default",
+            r#""allow": ["Bash"], "ask": ["Bash(npm *)"]"#,
+            "npm run dev",
+            false,
+        ),
+        (
+            "default",
+            r#""allow": ["Bash(npm run dev:*)"]"#,
+            "cd . && npm run dev | head",
+            true,
+        ),
+        ("bypassPermissions", "", "npm run dev", true),
+    ] {
+        let project = Project::with(&[]);
+        let listener = Listener::start(&project, ".", false);
+        configure(&project, &[&listener], "");
+        project.write(
+            ".claude/settings.local.json",
+            format!(r#"{{"permissions": {{{rules}}}}}"#),
+        );
+        let run = project.hook(serde_json::json!({
+            "prompt_id": "p", "permission_mode": mode, "tool_name": "Bash", "tool_input": {"command": command},
+        }));
+        assert_eq!(
+            listener.is_listening(),
+            !is_stopped,
+            "{mode} {rules} {command}"
+        );
+        assert!(run.note().contains(&listener.port), "{run:?}");
+    }
+}

@@ -14,6 +14,8 @@ pub struct Event {
     pub trigger: Trigger,
     /// What the agent last told the person. Only some clients pass it on, at Stop.
     pub last_message: String,
+    /// The client is known to ask the person about a command that its settings do not allow.
+    pub is_client_cautious: bool,
 }
 
 #[derive(Debug)]
@@ -60,6 +62,7 @@ impl Event {
             cwd: cwd.map(PathBuf::from),
             trigger,
             last_message: said.unwrap_or_default().to_owned(),
+            is_client_cautious: super::claude::prompt::is_cautious(payload),
         }
     }
 }

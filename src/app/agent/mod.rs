@@ -24,6 +24,7 @@ use clap::builder::PossibleValue;
 use serde_json::Value;
 
 pub use answer::{Answer, Decision};
+pub use claude::prompt::are_allowed as client_allows;
 pub use definition::{Agent, Installation};
 pub use event::{Event, ToolOutput, Trigger};
 pub use json_hooks::calls_banister;

@@ -126,8 +126,12 @@ fn respond(agent: Option<&Agent>, source: HookSource, mistake: Option<String>) -
                 .map(|folder| paths::real(&cwd.join(folder)))
                 .unwrap_or(cwd);
             let verdict = guard::with_room_for(actions, || {
-                let session = session.as_ref();
-                tool_call::answer(protocol, session, actions, &cwd, root, &policy, &mut answer)
+                let caller = tool_call::Caller {
+                    protocol,
+                    session: session.as_ref(),
+                    is_cautious: event.is_client_cautious,
+                };
+                tool_call::answer(caller, actions, &cwd, root, &policy, &mut answer)
             });
             session
                 .filter(|_| matches!(verdict, Verdict::Pass | Verdict::Ask))

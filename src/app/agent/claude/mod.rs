@@ -1,6 +1,7 @@
 //! Claude Code, whose protocol several other clients copy.
 
 mod permissions;
+pub mod prompt;
 mod settings;
 mod shape;
 
