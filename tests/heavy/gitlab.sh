@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs the manual's GitLab job under gitlab-ci-local, on this machine in place of the image.
-# Needs gitlab-ci-local (npm) and rsync on the PATH.
+# Needs gitlab-ci-local (npm), Node 22 or later and rsync on the PATH.
 #
 #     tests/heavy/gitlab.sh BANISTER
 set -euo pipefail
