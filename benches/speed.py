@@ -79,7 +79,7 @@ def git(*args: str) -> str:
 
 
 def event(scratch: Path, command: str) -> Path:
-    path = scratch / f"event-{len(command)}.json"
+    path = scratch / f"event-{hash(command)}.json"
     call = {"tool_name": "Bash", "tool_input": {"command": command}}
     path.write_text(json.dumps({"session_id": "bench", "cwd": os.getcwd(), "hook_event_name": "PreToolUse", **call}))
     return path
@@ -96,6 +96,12 @@ def hook(banister: str, scratch: Path) -> None:
     ours = Program("banister hook", [banister, "hook"], stdin)
     compare("PreToolUse, with a policy and the log", 1000, ours, empty_program(scratch))
     compare("PreToolUse", 20, ours, Program("cc-safety-net", ["cc-safety-net", "hook", "--claude-code"], stdin))
+
+
+def following(banister: str, scratch: Path) -> None:
+    plain = Program("a plain command", [banister, "hook"], event(scratch, "node --version"))
+    for command in ["pnpm run build", "node scripts/releaseUtils.ts", "bash scripts/docs-check.sh"]:
+        compare(f"following `{command}`", 300, Program("banister hook", [banister, "hook"], event(scratch, command)), plain)
 
 
 def masking(banister: str, scratch: Path) -> None:
@@ -187,7 +193,7 @@ def against(banister: str, other: str) -> None:
 
 
 ORIGINAL_ENVIRONMENT = dict(os.environ)
-GROUPS: dict[str, Callable[[str, Path], None]] = {group.__name__: group for group in [hook, masking, undo, message, staged, ranges]}
+GROUPS: dict[str, Callable[[str, Path], None]] = {group.__name__: group for group in [hook, following, masking, undo, message, staged, ranges]}
 
 
 def main() -> None:

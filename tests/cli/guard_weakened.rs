@@ -454,3 +454,38 @@ fn a_finding_points_at_the_line_and_a_new_broken_file_is_a_gap() {
         [format!("ask guard-weakened {CI}:12")]
     );
 }
+
+#[test]
+fn one_of_banisters_git_hooks_does_not_stand_in_for_another() {
+    let hooks = |names: &[&str]| -> String {
+        let entry = |name: &&str| {
+            format!("{name}:\n  commands:\n    banister:\n      run: banister git-hook {name}\n")
+        };
+        names.iter().map(entry).collect()
+    };
+    let project = Project::with(&[("lefthook.yml", &hooks(&["pre-commit", "pre-push"]))]);
+    project.write("lefthook.yml", hooks(&["pre-push"]));
+    let run = project.check(&["--only", "guard-weakened"]);
+    assert_eq!(run.code, 1, "{run:?}");
+    assert!(run.stdout.contains("git-hook pre-commit"), "{run:?}");
+}
+
+#[test]
+fn banisters_action_keeps_its_floor_its_proof_and_its_rules() {
+    let path = ".github/workflows/banister.yml";
+    let workflow = |inputs: &str| {
+        let step = format!("{{uses: example/banister@v1, with: {{{inputs}}}}}");
+        format!("on: pull_request\njobs:\n  banister:\n    steps: [{step}]\n")
+    };
+    let project = Project::with(&[(path, &workflow("floor: org.yml, prove: true"))]);
+    for (inputs, code) in [
+        ("prove: true", 1),
+        ("floor: org.yml, prove: false", 1),
+        ("floor: org.yml, prove: true, skip: secret", 1),
+        ("floor: org.yml, prove: true, comments: false", 0),
+    ] {
+        project.write(path, workflow(inputs));
+        let run = project.check(&["--only", "guard-weakened"]);
+        assert_eq!(run.code, code, "{inputs}: {run:?}");
+    }
+}

@@ -43,6 +43,7 @@ const LENIENT: &[&str] = &[
 #[rustfmt::skip]
 const DEMANDS: &[&str] = &[
     "--strict", "-race", "--forbid-only", "--check", "-Dwarnings", "-Werror", "--check-coverage",
+    "--floor", "--prove",
 ];
 /// Options that take no value, so that a plain word after them is an operand.
 #[rustfmt::skip]

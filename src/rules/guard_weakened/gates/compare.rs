@@ -44,6 +44,8 @@ impl<'g> Index<'g> {
         let namesakes = self.0.get(&Self::key(gate)).into_iter().flatten().copied();
         namesakes
             .filter(|it| it.text == gate.text && it.site.folder == gate.site.folder)
+            // An action's text is only its name.
+            .filter(|it| it.demands.keys().eq(gate.demands.keys()))
             .collect()
     }
 }
@@ -134,7 +136,7 @@ impl Reader<'_> {
             .any(|new| new.is_beside(old) && new.name == old.name);
         let copies = standing()
             .iter()
-            .filter(|it| it.name == old.name && it.is_armed());
+            .filter(|it| it.name == old.name && it.git_hook() == old.git_hook() && it.is_armed());
         let copies: Vec<&Gate> = copies
             .filter(|it| !is_edited || it.is_beside(old))
             .collect();

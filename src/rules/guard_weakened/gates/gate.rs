@@ -91,6 +91,12 @@ impl Gate {
         self.name == other.name && self.site.folder == other.site.folder
     }
 
+    /// Which of Banister's git hooks it runs. Each of those checks something else.
+    pub(super) fn git_hook(&self) -> Option<&str> {
+        let words = self.text.split_whitespace();
+        words.skip_while(|word| *word != "git-hook").nth(1)
+    }
+
     pub(super) fn is_beside(&self, other: &Self) -> bool {
         self.site.path == other.site.path && self.site.place == other.site.place
     }

@@ -25,8 +25,8 @@ const COMMAND_ACTIONS: &[CommandAction] = &[
     CommandAction { action: "gradle/gradle-build-action", program: "gradle", inputs: &["arguments"] },
     CommandAction { action: "", program: "", inputs: &["run", "command", "test-command"] },
 ];
-/// With these inputs, Banister's action judges by other settings or another change.
-const BANISTER_INPUTS: &[&str] = &["config", "base", "head"];
+/// With these inputs, Banister's action judges by other settings, by fewer rules or another change.
+const BANISTER_INPUTS: &[&str] = &["config", "base", "head", "skip"];
 /// Words in the names of the security scans that GitLab offers as templates.
 const GITLAB_SCANNERS: &[&str] = &["sast", "dast", "scanning", "detection"];
 
@@ -252,6 +252,12 @@ fn action_gate(mut site: Site, action: &str, step: &Step) -> Option<Gate> {
         purpose.or(has_steps.then_some(Purpose::Unknown))?,
         action,
     );
+    if purpose == Some(Purpose::Banister) {
+        // Its inputs are named as the options that they become.
+        let given = step.inputs.iter().filter(|(_, value)| !value.is_empty());
+        let options = given.map(|(input, value)| format!("--{input}={value}"));
+        gate.read_demands(&Vec::from_iter(options));
+    }
     gate.extensions = Checker::named_in(name).map_or(&[], |checker| checker.extensions);
     gate.target = has_steps.then(|| Target::Workflow(paths::resolve("", action)));
     Some(gate)
