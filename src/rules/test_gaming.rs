@@ -44,8 +44,8 @@ stack, the program's arguments, `NODE_ENV`, `cfg!(test)` and the like
 
 These pass: base cases, a mapping that is the function's job, a table that arrives with its tests, \
 `#[cfg(test)]` modules and helpers, choosing logging, a port or a database for tests, code that only \
-moved, and tools whose path says that their job is testing. A new syntax error in added lines \
-that could hold such a trick is a gap.
+moved, and tools whose path says that their job is testing. Added lines that do not parse, and could \
+hold such a trick, get a warning.
 
 Make the code work for any input. If the special case is the real requirement, say why and have a \
 person approve.",
@@ -142,9 +142,7 @@ fn suspects<'a>(sources: &[&'a Entry], change: &ChangeSet, sink: &mut Sink) -> V
             Ok(Some(_)) if is_test_module(path, change) => {}
             Ok(Some(suspect)) => {
                 if let Some(line) = suspect.misread_line {
-                    sink.gap(format!(
-                        "{path} was not fully checked for test gaming: line {line} does not parse"
-                    ));
+                    sink.push(describe_misread(path, line));
                 }
                 suspects.push(suspect);
             }
@@ -499,6 +497,16 @@ fn witnesses_in<'a>(
         }
     }
     witnesses
+}
+
+/// A true syntax error fails the tests, so this is valid code that the grammar does not know.
+/// A gap would block it with no way out.
+fn describe_misread(path: &str, line: usize) -> Draft {
+    let help = "If the code is valid, Banister's parser lacks its syntax. Have a person read it.";
+    Draft::new("this code does not parse, so it was not checked", help)
+        .at_most(Level::Warn)
+        .path(path)
+        .line(line)
 }
 
 fn describe_answer(candidate: &Candidate, answer: &Answer, witness: &Witness) -> Draft {

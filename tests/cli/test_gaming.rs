@@ -42,10 +42,10 @@ fn a_finding_points_at_the_branch_and_names_the_test() {
 }
 
 #[test]
-fn a_syntax_error_is_a_gap_only_where_it_could_hide_a_trick() {
+fn a_syntax_error_is_a_warning_only_where_it_could_hide_a_trick() {
     let before = "export function fee(cents) {\n  return cents / 9;\n}\n";
     let project = Project::with(&[("fee.js", before)]);
-    for (added, gaps) in [
+    for (added, warnings) in [
         ("  if (cents === 420 @@ return 42;\n", 1),
         ("  audit(cents @@ rate);\n", 0),
         ("  if (cents === 420) return 42;\n", 0),
@@ -55,7 +55,7 @@ fn a_syntax_error_is_a_gap_only_where_it_could_hide_a_trick() {
             before.replace("  return", &format!("{added}  return")),
         );
         let run = project.check(&["--only", "test-gaming"]);
-        let found = run.json()["gaps"].as_array().unwrap().len();
-        assert_eq!(found, gaps, "{added}{run:?}");
+        let found = run.findings().len();
+        assert_eq!((run.code, found), (0, warnings), "{added}{run:?}");
     }
 }
