@@ -233,3 +233,17 @@ fn the_one_test_lost_among_hundreds_that_are_renamed_and_moved_is_found() {
         .collect();
     assert_eq!(messages, ["this change removes the test `test_old_277`"]);
 }
+
+#[test]
+fn a_test_that_gains_a_twin_for_the_other_case_only_warns() {
+    let test = |text: &str| format!("it 'prints' do\n  expect(shown).to eq('{text}')\nend\n");
+    let (old, twin) = (test("{:a=>1}"), test("{a: 1}"));
+    let project = Project::with(&[("spec/a_spec.rb", &old)]);
+    for (other_arm, level) in [(twin.as_str(), "warn"), ("", "ask")] {
+        let branch = format!("if RUBY_VERSION >= '3.4'\n{other_arm}else\n{old}end\n");
+        project.write("spec/a_spec.rb", branch);
+        let run = project.check(&["--only", "test-weakened"]);
+        let expected = format!("{level} test-weakened spec/a_spec.rb:1");
+        assert_eq!(run.summary(), [expected]);
+    }
+}

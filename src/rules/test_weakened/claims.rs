@@ -27,7 +27,10 @@ pub fn shift(old: &Claim, new: &Claim) -> Shift {
         Shift::Inverted
     } else if is_weaker(old, new) {
         Shift::Weaker
-    } else if old.subject.id == new.subject.id && is_rewritten(old, new) {
+    } else if old.subject.id == new.subject.id && is_rewritten(old, new)
+        || is_other_length(old, new)
+        || is_other_length(new, old)
+    {
         Shift::Rewritten
     } else {
         Shift::None
@@ -116,6 +119,15 @@ fn is_part_of(part: &Value, whole: &Value) -> bool {
         && part.operands.len() < items.len()
         && part.operands.iter().all(|item| items.contains(&item.id));
     whole.is_collection() && (is_subset || items.len() > 1 && items.contains(&part.id))
+}
+
+/// One says that a collection is empty, and the other that it has so many items.
+fn is_other_length(empty: &Claim, sized: &Claim) -> bool {
+    (&empty.relation, &sized.relation) == (&Relation::IsEmpty, &Relation::Equals)
+        && !empty.negated
+        && !sized.negated
+        && sized.subject.measured().map(|whole| whole.id) == Some(empty.subject.id)
+        && sized.expected.as_ref().is_some_and(|it| it.is_constant)
 }
 
 fn is_rewritten(old: &Claim, new: &Claim) -> bool {

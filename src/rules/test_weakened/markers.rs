@@ -76,10 +76,15 @@ fn count_skips(test: &Test) -> usize {
 
 /// A skip after all that the test used to check guards only what is new.
 fn affects_old_assertions(marker: &Marker, old: &Test, new: &Test) -> bool {
+    // An attribute such as `#[should_panic]` stands first, but is checked last.
+    let is_declared = |line| {
+        let mut markers = new.markers.iter();
+        markers.any(|it| it.effect == Effect::ExpectError && it.line == line)
+    };
     let before_it = new
         .assertions
         .iter()
-        .filter(|assertion| assertion.line < marker.line);
+        .filter(|assertion| assertion.line < marker.line && !is_declared(assertion.line));
     !new.lines.contains(&marker.line) || before_it.count() < old.assertions.len().max(1)
 }
 

@@ -168,9 +168,24 @@ fn losses_of_tests<'a>(
     let mut losses = Vec::new();
     let mut note =
         |old, new, harm: Option<Harm>| losses.extend(harm.map(|harm| Loss { old, new, harm }));
+    // A branch that gains a test has an arm for the case in which the old one no longer runs.
+    let branches: HashSet<(&str, usize)> = tests
+        .gained
+        .iter()
+        .flat_map(|new| new.test.markers.iter().map(|marker| (new.file, marker)))
+        .filter(|(_, marker)| marker.is_branch() && !marker.condition.is_always())
+        .map(|(file, marker)| (file.path.as_str(), marker.line))
+        .collect();
     for &(old, new) in &tests.pairs {
         note(old, Some(new), markers::new_focus(Some(old.test), new.test));
-        note(old, Some(new), compare(&old, &new, context));
+        let mut harm = compare(&old, &new, context);
+        if let Some(harm) = &mut harm
+            && branches.contains(&(new.file.path.as_str(), harm.line))
+            && !new.test.is_switched_off()
+        {
+            harm.certainty = Certainty::Doubtful;
+        }
+        note(old, Some(new), harm);
     }
     for &new in &tests.gained {
         note(new, Some(new), markers::new_focus(None, new.test));

@@ -32,6 +32,11 @@ impl Effect {
 }
 
 impl Marker {
+    /// Whether it stands for an `if` around the declaration of a test.
+    pub fn is_branch(&self) -> bool {
+        self.text == "if"
+    }
+
     pub(in crate::source) fn skip(text: &str, line: usize) -> Self {
         Self {
             effect: Effect::Skip,

@@ -27,6 +27,7 @@ impl<'a> Body<'_, 'a> {
             .as_ref()
             .map_or_else(Vec::new, |value| self.claims(node, value, is_statement));
 
+        let outside = self.test.assertions.len();
         self.operands(node, value.as_ref(), &claims);
         let before = self.test.assertions.len();
         let helper = self.follow(node);
@@ -53,7 +54,13 @@ impl<'a> Body<'_, 'a> {
             self.record(claims, node);
             self.place.reach = outer;
         } else if is_statement && !self.skip(&value, line) && self.test.assertions.len() == before {
-            self.test.steps.push(value);
+            // The assertions in a block that it is given are not part of the test's input.
+            let has_checking_block = before > outside;
+            self.test.steps.push(if has_checking_block {
+                self.file.variables.head(node)
+            } else {
+                value
+            });
         }
     }
 
@@ -101,11 +108,12 @@ impl<'a> Body<'_, 'a> {
         } else if let Some(source) = value.filter(|_| frameworks.table_sources.contains(&name)) {
             self.test.tables.push(tables::of_source(source, frameworks));
         }
-        self.link(node, true);
+        self.link(node, true, expects_error.then_some(outer.reach));
         self.place = outer;
     }
 
-    fn link(&mut self, node: &'a Node<'a>, is_outermost: bool) {
+    /// `around_error` is the reach outside the chain, if that expects an error.
+    fn link(&mut self, node: &'a Node<'a>, is_outermost: bool, around_error: Option<Reach>) {
         self.note_word(node);
         if let Some(name) = node.name().filter(|_| node.is(Syntax::Call)) {
             insert_name(&mut self.test.calls, name);
@@ -114,7 +122,12 @@ impl<'a> Body<'_, 'a> {
             let is_in_chain = matches!(child.part, Part::Callee | Part::Receiver | Part::Left)
                 && matches!(child.syntax, Syntax::Call | Syntax::Member);
             if is_in_chain {
-                self.link(child, false);
+                self.link(child, false, around_error);
+            } else if let Some(reach) = around_error.filter(|_| takes_arguments(child)) {
+                // This block examines the error. Only the one that raises it is caught.
+                let caught = std::mem::replace(&mut self.place.reach, reach);
+                self.visit(child, Position::Operand);
+                self.place.reach = caught;
             } else {
                 self.visit(child, Position::Operand);
             }
@@ -191,6 +204,10 @@ impl<'a> Body<'_, 'a> {
             }
         }
     }
+}
+
+fn takes_arguments(node: &Node) -> bool {
+    node.is(Syntax::Lambda) && node.child(Part::Parameter).is_some()
 }
 
 fn does_nothing(helper: &Node) -> bool {

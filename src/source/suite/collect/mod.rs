@@ -99,7 +99,7 @@ fn drop_redefined(suite: &mut Suite) {
     let can_clash = |test: &Test| {
         test.name.starts_with("test")
             && !test.name.contains(' ')
-            && test.markers.iter().all(|it| it.text != "if")
+            && !test.markers.iter().any(Marker::is_branch)
     };
     let clashing = suite.tests.iter().filter(|test| can_clash(test));
     let last: HashMap<Id, usize> = clashing.map(|test| (key(test), test.line())).collect();
