@@ -40,9 +40,13 @@ pub fn password_in_url(findings: &mut Findings, start: usize) {
     let password = &tail[..end];
     let is_port = password.split('/').next().is_some_and(|port| {
         password.contains('/')
-            && (port.bytes().all(|byte| byte.is_ascii_digit()) || is_reference(port))
+            && (port.bytes().all(|byte| byte.is_ascii_digit())
+                || port == "port"
+                || is_reference(port))
     });
-    let is_stand_in = password == &rest[..colon] || !is_plausible(password);
+    let is_stand_in = password == &rest[..colon]
+        || matches!(&tail[..first], "pass" | "password")
+        || !is_plausible(password);
     let password = &*percent_encoding::percent_decode_str(password).decode_utf8_lossy();
     let is_generated = password.len() >= 10
         && (is_random(password) || is_jumble(password))
@@ -91,7 +95,6 @@ pub fn token_in_url(findings: &mut Findings, start: usize) -> usize {
     for parameter in query.split(['&', ';', '\\', '#']) {
         let parameter = parameter.trim_start_matches("u0026");
         match parameter.split_once('=') {
-            Some(("sig", value)) => report(value, "signed URL", query.contains("sv=")),
             Some(("code", value)) if authority.ends_with(".azurewebsites.net") => {
                 report(value, "Azure Functions key", true);
             }
@@ -107,16 +110,54 @@ pub fn token_in_url(findings: &mut Findings, start: usize) -> usize {
             .trim_end_matches(['/', ',', '.', '\\'])
             .rsplit('/')
             .next()
+        && !last.contains(['.', '#'])
     {
         report(last, "key in a URL", false);
     }
+    // Its code is too short to look random.
+    let code = path
+        .strip_prefix("hooks/catch/")
+        .filter(|_| authority == "hooks.zapier.com");
+    if let Some(code) = code.filter(|it| {
+        it.len() > 10 && it.starts_with(|c: char| c.is_ascii_digit()) && is_plausible(it)
+    }) {
+        let end = start + location.len();
+        findings.matches.push(Match::generated(
+            end - code.len()..end,
+            "key in a URL",
+            false,
+        ));
+    }
     start + url.len()
+}
+
+/// The `sig=` of a query, which in Azure also stands without its URL.
+pub fn signature(findings: &mut Findings, at: usize) {
+    let (text, start) = (findings.text, at + "sig=".len());
+    let length = text[start..]
+        .bytes()
+        .take(MAX_VALUE)
+        .take_while(|it| it.is_ascii_alphanumeric() || b"%+/=_-".contains(it))
+        .count();
+    if length >= 20
+        && ["?", "&", "&amp;", "u0026"]
+            .iter()
+            .any(|it| text[..at].ends_with(it))
+    {
+        let is_azure = findings.around(&(at..at), 300).contains("sv=");
+        report_token(findings, start..start + length, "signed URL", is_azure);
+    }
 }
 
 fn takes_key_in_path(host: &str, path: &str) -> bool {
     #[rustfmt::skip]
     const HOSTS: &[&str] = &["infura.io", "alchemy.com", "quiknode.pro", "hc-ping.com", "maker.ifttt.com"];
-    let is_hook = |part: &str| part.ends_with("hook") || part.ends_with("hooks");
+    let is_hook = |part: &str| {
+        matches!(
+            part.trim_end_matches('s'),
+            "hook" | "webhook" | "build_hook"
+        )
+    };
     HOSTS.iter().any(|known| host.ends_with(known))
         || host.starts_with("hook")
         || !host.ends_with("github.com") && path.rsplit('/').skip(1).take(3).any(is_hook)

@@ -11,8 +11,9 @@ use super::randomness::{
     reads_as_name, words,
 };
 use super::{Findings, Match, structure, wrapped};
-use crate::base::text;
+use crate::base::{paths, text};
 
+const PAGE_EXTENSIONS: &[&str] = &["html", "htm", "twig", "hbs", "ejs", "njk", "jsp", "cshtml"];
 const MAX_NAME: usize = 80;
 pub const MIN_VALUE: usize = 8;
 
@@ -51,6 +52,12 @@ fn in_assignment(findings: &mut Findings, name: Range<usize>, mut assigned: Assi
             assigned.span.end = assigned.span.start + line.len();
         }
     }
+    if !assigned.is_literal
+        && let Some(span) = token_in_call(text, &assigned.span)
+        && !crate::source::is_code(findings.path)
+    {
+        assigned = Assigned::literal(span);
+    }
     let value = &text[assigned.span.clone()];
     let is_code = || !assigned.is_literal && (findings.is_source() || is_expression(value));
     if value.len() >= MIN_VALUE
@@ -61,6 +68,23 @@ fn in_assignment(findings: &mut Findings, name: Range<usize>, mut assigned: Assi
     {
         judge(findings, meaning, &assigned);
     }
+}
+
+/// The token in `Data("…")` and its like, for the languages that have no parser.
+fn token_in_call(text: &str, value: &Range<usize>) -> Option<Range<usize>> {
+    text[value.clone()]
+        .strip_suffix('(')
+        .filter(|callee| is_name_like(callee))?;
+    let line = text[value.end..text.floor_char_boundary(value.end + 200)]
+        .lines()
+        .next()?;
+    let token = line
+        .split(['"', '\''])
+        .skip(1)
+        .step_by(2)
+        .find(|it| is_bare_token(it) && !is_uuid(it))?;
+    let start = value.end + line.find(token)?;
+    Some(start..start + token.len())
 }
 
 /// Only a generated value counts here, unless name and value have a line of settings to themselves.
@@ -76,6 +100,10 @@ fn in_sentence(findings: &mut Findings, name: Range<usize>) {
         )
         && !is_pin(findings, &name, &span)
     {
+        // In a list, the next item is a value only after a clear name.
+        if meaning.clarity == Clarity::Vague && text[name.end..span.start].contains(',') {
+            return;
+        }
         let near = findings.around(&(name.start..span.end), 40);
         let is_setting = near
             .lines()
@@ -135,14 +163,17 @@ fn is_pin(findings: &Findings, name: &Range<usize>, span: &Range<usize>) -> bool
     // On its own, `key` mostly selects an entry.
     let is_selector = word.eq_ignore_ascii_case("key")
         && !lead.trim_end().ends_with(char::is_alphabetic)
-        && (value.len() < 24 || is_uuid(value));
-    let is_topic = word.to_ascii_lowercase().ends_with("auth") && !names::is_variable(word);
+        && (value.len() < 24 || is_uuid(value) || value.split('-').any(is_digest));
+    let lowered = word.to_ascii_lowercase();
+    let is_topic = lowered.ends_with("auth") && !names::is_variable(word);
     let is_hashed = ["checksum", "sha256", "hash"]
         .iter()
-        .any(|it| word.to_ascii_lowercase().contains(it));
+        .any(|it| lowered.contains(it));
+    let is_key_id = lowered.contains("kms") && is_uuid(value);
     is_tag
         || is_in_address
         || is_selector
+        || is_key_id
         || is_digest(value)
             && (is_in_path || is_topic || is_hashed || public::is_lockfile(findings.path))
 }
@@ -172,24 +203,22 @@ pub fn judge(findings: &mut Findings, meaning: Meaning, assigned: &Assigned) {
         || !(is_strong || is_weak())
         || is_encoded_stand_in(value)
         || public::is_for_clients(findings, &span)
+        || public::is_under_public_heading(findings.text, span.start)
     {
         return;
     }
     // An id is a UUID too, so that takes a clearer name.
-    let is_clear = clarity
-        > if is_uuid(value) {
-            Clarity::Plain
-        } else {
-            Clarity::Vague
-        };
+    let is_clear = clarity == Clarity::Certain || clarity == Clarity::Plain && !is_uuid(value);
     let is_illustration = findings.is_illustration();
     if is_illustration && (!is_clear || !is_strong && credential == Credential::Key) {
         return;
     }
-    // Source code holds many keys that are public by design; settings files hold few.
+    // Source code and pages hold many keys that are public by design; settings files hold few.
+    let is_page = PAGE_EXTENSIONS.contains(&paths::extension(findings.path));
     let sure = is_strong
         && is_clear
         && !findings.is_source()
+        && !is_page
         && !is_illustration
         && !is_search_key(findings, &span);
     findings.matches.push(Match {
@@ -204,7 +233,7 @@ pub fn judge(findings: &mut Findings, meaning: Meaning, assigned: &Assigned) {
 }
 
 /// Nothing but the characters of base64, and too jumbled for a path or a name.
-fn is_bare_token(value: &str) -> bool {
+pub fn is_bare_token(value: &str) -> bool {
     let is_in_token = |byte: u8| byte.is_ascii_alphanumeric() || b"_-+/=".contains(&byte);
     let is_noise = |part: &str| part.len() >= 14 && (is_jumble(part) || is_hex(part));
     value.bytes().all(is_in_token)
@@ -213,27 +242,19 @@ fn is_bare_token(value: &str) -> bool {
 
 /// There, `password` is the name of a label.
 fn is_translation(path: &str) -> bool {
-    text::has_part(
-        path,
-        &[
-            "lang",
-            "locale",
-            "locales",
-            "i18n",
-            "l10n",
-            "translations",
-            "messages",
-        ],
-    )
+    const FOLDERS: &[&str] = &["lang", "locale", "locales", "i18n", "l10n", "translations"];
+    text::has_part(path, FOLDERS) || paths::file_name(path).starts_with("messages")
 }
 
 fn could_be_chosen(meaning: Meaning, value: &str) -> bool {
-    let fits_its_name = meaning.credential == Credential::Password
+    let is_password = meaning.credential == Credential::Password;
+    let fits_its_name = is_password
         || value.len() >= 10 && value.contains(|c: char| "!#$%&*@^?".contains(c))
         || value.len() >= 12 && is_random(value) && !reads_as_name(value);
+    // The name of a stored secret may have four words too.
+    let has_enough_words = is_password || words(value).count() > 4;
     fits_its_name && could_be_password(value) && is_plausible(value)
-        // The name of a stored secret may have four words too.
-|| meaning.clarity == Clarity::Certain && could_be_passphrase(value) && (meaning.credential == Credential::Password || words(value).count() > 4)
+        || meaning.clarity == Clarity::Certain && has_enough_words && could_be_passphrase(value)
 }
 
 /// The key with which a site's visitors search looks like the administrator's.

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::randomness::is_name_like;
+use super::randomness::{is_jumble, is_name_like};
 use super::tokens::MAX_TOKEN;
 
 pub const MAX_VALUE: usize = 600;
@@ -131,8 +131,9 @@ fn token_length(text: &str) -> usize {
         .count()
 }
 
-/// What follows YAML's `&name `.
+/// What follows YAML's `&name ` or `!!str `.
 fn after_anchor(value: &str) -> &str {
+    let value = value.trim_start_matches("!!str ");
     let anchored = value
         .strip_prefix('&')
         .and_then(|rest| rest.split_once(' '));
@@ -150,22 +151,29 @@ impl<'a> Site<'a> {
     /// This reads no tree, because property lists have only order and snippets have no root.
     fn in_markup(&self) -> Option<&'a str> {
         let opening = self.before.trim_end_matches(['"', '\'']);
-        let is_tag = self.before.ends_with('<');
-        let is_attribute =
-            self.is_quoted && [" name=", " key="].iter().any(|it| opening.ends_with(it));
+        let namespace = self
+            .before
+            .strip_suffix(':')
+            .map(|it| it.trim_end_matches(char::is_alphanumeric));
+        let is_tag = namespace.unwrap_or(self.before).ends_with('<');
+        let is_attribute = self.is_quoted
+            && [" name=", ":name=", " key="]
+                .iter()
+                .any(|it| opening.ends_with(it));
         let is_label = self.rest.starts_with("</") && self.before.ends_with('>');
         if !(is_tag || is_attribute || is_label) {
             return None;
         }
         let (tag, mut content) = self.rest.split_once('>')?;
-        let is_beside_tag = is_tag && tag.is_empty() && !content.starts_with(['<', '\r', '\n']);
+        let is_beside_tag =
+            self.before.ends_with('<') && tag.is_empty() && !content.starts_with(['<', '\r', '\n']);
         if is_beside_tag || tag.ends_with('/') || tag.contains("value=") {
             return None;
         }
         content = content.trim_start();
         let holder = content.strip_prefix('<').and_then(|it| it.split_once('>'));
         match holder.map(|(tag, inside)| (tag.to_ascii_lowercase(), inside)) {
-            Some((tag, inside)) if tag == "value" || tag == "string" => {
+            Some((tag, inside)) if tag.ends_with("value") || tag == "string" => {
                 content = inside.trim_start()
             }
             _ if is_label => return None,
@@ -299,6 +307,12 @@ fn on_next_line(text: &str) -> Option<Start<'_>> {
         let is_alone = lines.next()?.trim_end() == first_word
             && !lines.next().is_some_and(|line| line.starts_with(indent));
         is_alone.then_some(Start::Any(value))
+    } else if below[..below.len() - value.len()].ends_with(' ')
+        && value.lines().next()?.trim_end() == first_word
+        && first_word.bytes().all(|it| it.is_ascii_alphanumeric())
+        && is_jumble(first_word)
+    {
+        Some(Start::Any(value))
     } else {
         (!is_next_entry).then_some(Start::Quoted(value))
     }
@@ -307,7 +321,7 @@ fn on_next_line(text: &str) -> Option<Start<'_>> {
 /// What follows `string =` or `&str =`.
 fn after_type(text: &str) -> Option<&str> {
     let rest = text.trim_start_matches(' ').trim_start_matches("&'static ");
-    let rest = rest.trim_start_matches(|c: char| c.is_ascii_alphabetic() || "&[]?".contains(c));
+    let rest = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric() || "&[]?".contains(c));
     rest.strip_prefix(" =")
         .filter(|value| !value.starts_with('='))
 }
@@ -325,7 +339,7 @@ fn paired_value(rest: &str) -> Option<&str> {
     while field.starts_with("type ") || field.starts_with("description ") {
         field = field.split_once('\n')?.1.trim_start_matches(LAYOUT);
     }
-    let field = field.strip_prefix("value")?;
+    let field = field.trim_start_matches("android:").strip_prefix("value")?;
     field
         .trim_start_matches(['\\', '"', ' '])
         .strip_prefix([':', '='])

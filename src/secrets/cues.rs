@@ -10,6 +10,7 @@ pub enum Cue {
     /// A field that calls the value of its record secret.
     Flag,
     Url,
+    Signature,
     /// Where a login ends in a connection string that is no URL.
     Host,
     Command,
@@ -18,6 +19,7 @@ pub enum Cue {
     /// A private key without armour.
     KeyField,
     Escape,
+    Colour,
 }
 
 /// Whatever their case. The first three bytes decide how often the pass stops, so some start mid-word.
@@ -51,11 +53,20 @@ const CUES: &[(&str, Cue)] = &[
     ("noecho", Cue::Flag),
     ("securestring", Cue::Flag),
     ("://", Cue::Url),
+    ("sig=", Cue::Signature),
     ("@tcp(", Cue::Host),
     ("@unix(", Cue::Host),
+    ("@/", Cue::Host),
     ("jdbc:oracle:", Cue::Host),
     ("sqlplus ", Cue::Host),
     (" -", Cue::Command),
+    ("\"-p", Cue::Command),
+    ("\"-u", Cue::Command),
+    ("\"-a", Cue::Command),
+    ("'-p", Cue::Command),
+    ("'-u", Cue::Command),
+    ("'-a", Cue::Command),
+    ("signtool", Cue::Command),
     ("hpasswd", Cue::Command),
     ("mqctl ", Cue::Command),
     ("vault ", Cue::Command),
@@ -69,6 +80,8 @@ const CUES: &[(&str, Cue)] = &[
     ("%2b", Cue::Escape),
     ("%2f", Cue::Escape),
     ("%3a", Cue::Escape),
+    ("\x1b[", Cue::Colour),
+    ("\\u001b[", Cue::Colour),
 ];
 
 /// Letters fold to one case. Digits and signs fold to one another, so that they are never taken for letters.

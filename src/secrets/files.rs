@@ -1,6 +1,6 @@
 //! The one definition of a secret file, for commits and for an agent's file access alike.
 
-use super::{Scanner, armour, placeholder, public, randomness};
+use super::{Scanner, armour, assigned, placeholder, public, randomness};
 use crate::base::finding::Level;
 use crate::base::{paths, text};
 use crate::secrets::SecretSettings;
@@ -253,11 +253,18 @@ pub fn holds_secret(kind: SecretFileKind, path: &str, content: Option<&str>) -> 
     };
     let found = Scanner::default().scan(text, path);
     let has_sure_match = found.iter().any(|it| it.sure || it.kind == armour::KIND);
+    let has_token = || {
+        let mut words = text.split(|c: char| c.is_whitespace() || "\"':,".contains(c));
+        !is_encrypted(text)
+            && !public::is_lockfile(path)
+            && !is_public_material(text)
+            && words.any(is_token)
+    };
     let has_setting = || !is_encrypted(text) && names_a_credential(text);
     match kind {
         SecretFileKind::PrivateKey | SecretFileKind::KeyOrCertificate => {
             !is_public_material(text)
-                && (!found.is_empty() || is_lone_value(text) && !path.ends_with(".pem"))
+                && (!found.is_empty() || is_lone_value(path, text) && !path.ends_with(".pem"))
         }
         SecretFileKind::Environment | SecretFileKind::ToolSettings => {
             !found.is_empty() || has_setting()
@@ -271,7 +278,7 @@ pub fn holds_secret(kind: SecretFileKind, path: &str, content: Option<&str>) -> 
         }
         // In a manifest or a script, a `secret` is mostly the name of one.
         _ if text.starts_with("#!") || text.contains("apiVersion") => has_sure_match,
-        _ => has_sure_match || has_setting() || is_lone_value(text),
+        _ => has_sure_match || has_setting() || is_lone_value(path, text) || has_token(),
     }
 }
 
@@ -289,9 +296,22 @@ fn is_encrypted(text: &str) -> bool {
 }
 
 /// A file of one word, as Docker mounts a secret.
-fn is_lone_value(text: &str) -> bool {
-    let value = text.trim();
-    value.len() >= 4 && !value.contains(char::is_whitespace) && is_filled_in(value)
+fn is_lone_value(path: &str, text: &str) -> bool {
+    let (name, value) = (paths::file_name(path), text.trim());
+    // Such as `.nvmrc` and `OWNERS`.
+    let is_for_tools = name.starts_with('.') || name.bytes().all(|byte| byte.is_ascii_uppercase());
+    (!is_for_tools || super::is_secret_variable(name))
+        && value.len() >= 4
+        && !value.contains(|c: char| c.is_whitespace() || c == '"')
+        && is_filled_in(value)
+}
+
+/// Random, and neither a hash nor an id.
+fn is_token(word: &str) -> bool {
+    word.len() >= 20
+        && assigned::is_bare_token(word)
+        && assigned::is_plausible(word)
+        && !randomness::is_hex(&word.replace('-', ""))
 }
 
 /// Whether a value is neither a switch, a number, a reference nor a stand-in.

@@ -64,16 +64,23 @@ impl<'a> Findings<'a> {
                 offsets(Cue::Url).map(|at| at + "://".len()),
                 addresses::token_in_url,
             );
+            offsets(Cue::Signature).for_each(|at| addresses::signature(findings, at));
             offsets(Cue::Host).for_each(|at| addresses::password_in_connection(findings, at));
             offsets(Cue::Sql).for_each(|at| addresses::password_in_sql(findings, at));
-            let is_bullet = |at: &usize| text[*at..].starts_with(" - ");
+            // A dash that starts no option is a bullet, a minus or an arrow.
+            let is_dash = |at: &usize| {
+                text[*at..].strip_prefix(" -").is_some_and(|rest| {
+                    !rest.starts_with(|c: char| c.is_ascii_alphabetic() || c == '-')
+                })
+            };
             findings.follow(
-                offsets(Cue::Command).filter(|at| !is_bullet(at)),
+                offsets(Cue::Command).filter(|at| !is_dash(at)),
                 logins::report,
             );
             findings.follow(offsets(Cue::KeyField), keys::in_field);
             headers().for_each(|header| keys::in_statements(findings, header.end));
             findings.follow(offsets(Cue::Escape), wrapped::find_escaped);
+            findings.follow(offsets(Cue::Colour), wrapped::find_coloured);
             let mut block_end = 0;
             for run in &runs {
                 keys::without_armour(findings, run.clone());

@@ -98,6 +98,9 @@ const LOGINS: &[Login] = &[
     Login { programs: &["ssh-keygen"], options: &["-N", "-P"], ..NO_LOGIN },
     Login { programs: &["security"], subcommand: Some("import"), options: &["-P"], ..NO_LOGIN },
     Login { programs: &["security"], subcommand: Some("unlock-keychain"), options: &["-p"], ..NO_LOGIN },
+    Login { programs: &["dotnet", "nuget"], subcommand: Some("push"), options: &["-k", "-ApiKey"], ..NO_LOGIN },
+    Login { programs: &["gh"], subcommand: Some("secret"), options: &["-b", "--body"], ..NO_LOGIN },
+    Login { programs: &["signtool", "signtool.exe"], options: &["/p"], ..NO_LOGIN },
     Login { programs: &["plink", "pscp"], options: &["-pw"], ..NO_LOGIN },
     Login { programs: &["ConvertTo-SecureString"], operand: Some(0), ..NO_LOGIN },
     Login { programs: &["htpasswd"], operand: Some(2), ..NO_LOGIN },
@@ -142,37 +145,39 @@ pub fn report(findings: &mut Findings, at: usize) -> usize {
     let line = earlier.find(is_end).map_or(near.start, |end| end + 1)
         ..later.find(is_end).unwrap_or(near.end);
 
+    // A list of arguments reads as a command once spaces of the same length stand for its commas.
+    let joints = ["\", \"", "\",\"", "', '", "','"];
+    let blank = |line: String, joint: &&str| line.replace(joint, &" ".repeat(joint.len()));
+    let commands = joints.iter().fold(text[line.clone()].to_owned(), blank);
     let mut found = Vec::new();
-    for start in command_starts(&text[line.clone()]).take(MAX_COMMANDS) {
-        // In JSON, code or Markdown, the command ends with the string that it starts in.
-        let (before, rest) = (
-            &text[line.start..line.start + start],
-            &text[line.start + start..line.end],
-        );
-        let quote = before
-            .trim_end_matches("Bash(")
-            .chars()
-            .next_back()
-            .filter(|c| "\"'`".contains(*c));
-        let mut closings = quote
-            .into_iter()
-            .flat_map(|quote| rest.match_indices(quote));
-        let length = closings
-            .find(|(at, _)| !rest[..*at].ends_with('\\'))
-            .map_or(rest.len(), |(at, _)| at);
+    for start in command_starts(&commands).take(MAX_COMMANDS) {
         search(
-            text,
-            line.start + start..line.start + start + length,
+            &commands,
+            start..command_end(&commands, start),
             0,
             &mut found,
         );
     }
     for (span, form) in found {
-        if let Some(span) = password_in(text, span, form) {
+        if let Some(span) = password_in(text, line.start + span.start..line.start + span.end, form)
+        {
             assigned::judge(findings, Meaning::PASSWORD, &Assigned::literal(span));
         }
     }
     line.end
+}
+
+/// In JSON, code or Markdown, a command ends with the string that it opens.
+fn command_end(line: &str, start: usize) -> usize {
+    let opening = line[..start].trim_end_matches("Bash(").chars().next_back();
+    let quote = opening.filter(|c| QUOTES.contains(c) || *c == '`');
+    let closings = quote
+        .into_iter()
+        .flat_map(|quote| line[start..].match_indices(quote));
+    closings
+        .map(|(at, _)| start + at)
+        .find(|at| !line[..*at].ends_with('\\'))
+        .unwrap_or(line.len())
 }
 
 /// Where a word of the line is a program that takes or prints a password.
@@ -369,7 +374,10 @@ fn option_value(login: &Login, word: &Word, next: Option<&Word>) -> Option<Given
             None => next.map(|next| (next.from(0), form)),
         };
     }
-    let mut short = login.options.iter().filter(|known| known.len() == 2);
+    let mut short = login
+        .options
+        .iter()
+        .filter(|known| known.len() == 2 && known.starts_with('-'));
     if short.clone().any(|known| word.text.starts_with(known)) {
         return Some((word.from(2), login.form));
     }

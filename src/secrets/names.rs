@@ -14,7 +14,8 @@ pub enum Credential {
 #[rustfmt::skip]
 const SUFFIXES: &[&str] = &[
     "prod", "production", "live", "staging", "stage", "dev", "old", "new", "value", "base", "b",
-    "hex", "raw", "v", "default", "primary", "secondary", "str", "string",
+    "hex", "raw", "v", "default", "primary", "secondary", "str", "string", "replica", "readonly",
+    "ro", "rw", "backup", "uat", "qa",
 ];
 #[rustfmt::skip]
 const STAND_IN_WORDS: &[&str] = &[
@@ -22,7 +23,11 @@ const STAND_IN_WORDS: &[&str] = &[
     "invalid", "wrong", "csrf", "xsrf", "sealed", "ciphertext", "authenticity",
 ];
 /// A key may be meant for all to see; a password or a secret never is.
-const PUBLIC_WORDS: &[&str] = &["public", "pub", "publishable", "site", "anon"];
+#[rustfmt::skip]
+const PUBLIC_WORDS: &[&str] = &[
+    "public", "pub", "publishable", "site", "anon", "sitekey", "publickey", "pubkey",
+    "instrumentationkey",
+];
 #[rustfmt::skip]
 const SECRET_KEY_QUALIFIERS: &[&str] = &[
     "api", "secret", "access", "private", "priv", "auth", "encryption", "encrypt", "signing",
@@ -101,11 +106,15 @@ pub fn meaning(name: &str) -> Option<Meaning> {
     let before = lowered.iter().nth_back(1).map_or("", String::as_str);
     let is_among =
         |list: &[&str], words: &[String]| words.iter().any(|it| list.contains(&it.as_str()));
+    // The name of a stored secret, and the field with which a form guards against forgery.
+    if last == "secret" && matches!(before, "existing" | "tls" | "pull") || name == "_token" {
+        return None;
+    }
     if let Some(credential) = credential_in(name, &lowered) {
         let leaves_doubt = match last {
             "key" => !SECRET_KEY_QUALIFIERS.contains(&before),
             "token" => matches!(before, "" | "client"),
-            "secret" => matches!(before, "existing" | "tls" | "pull"),
+
             "auth" | "credential" | "credentials" => true,
             _ => false,
         };

@@ -4,7 +4,7 @@ use super::randomness::{is_jumble, is_name_like, is_random, reads_as_name, varie
 
 #[rustfmt::skip]
 const PLACEHOLDER_WORDS: &[&str] = &[
-    "example", "sample", "placeholder", "your", "dummy", "redacted", "changeme", "changeit", "replace", "insert",
+    "example", "sample", "placeholder", "your", "dummy", "redacted", "masked", "changeme", "changeit", "replace", "insert",
     "fake", "mock", "todo", "fixme", "foobar", "deadbeef", "a1b2c3", "1a2b3c", "abc123", "qwerty",
     "xxxxx", "*****", "00000000", "insecure",
 ];
@@ -20,7 +20,7 @@ const SENTENCE_WORDS: &[&str] = &[
 const DOCUMENTED_EXAMPLES: &[&str] = &[
     "4eC39HqLy", "BQokikJOv", "26PHem9Ah", "Eby8vdM02x", "C2y6yDjf5", "2YotnFZFE", "tGzv3JOkF",
     "7Fjfp0ZBr", "mF_9.B5f", "Kz~8mXK1E", "AAHdqTcvC", "ABC-DEF12", "3ax6xnjp2", "DaGmWKa4J",
-    "16C7e42F2", "e3b0c4429", "d41d8cd98", "da39a3ee5", "JBSWY3DPEHPK",
+    "16C7e42F2", "e3b0c4429", "d41d8cd98", "da39a3ee5", "JBSWY3DPEHPK", "DdI0hCZtE",
     "123e4567-e89b", "550e8400-e29b",
 ];
 
@@ -153,8 +153,8 @@ const SELF_DESCRIPTIONS: &[&str] = &[
     "passw", "passphrase", "pa55", "p@ss", "p4ss", "pa$$", "secret", "s3cr3t", "s3cret", "test",
     "default", "demo", "hunter", "asdf", "letmein", "1234", "token", "local", "invalid", "wrong",
 ];
-/// Accounts whose names are their stock passwords, and which people also work into real ones.
-const ACCOUNTS: &[&str] = &["admin", "postgres", "mysql", "root", "guest"];
+/// Stock passwords, which people also work into real ones.
+const STOCK_PASSWORDS: &[&str] = &["admin", "postgres", "mysql", "root", "guest", "pass"];
 
 /// Whether a person might use this as a password, and not as a word about passwords.
 pub fn could_be_password(value: &str) -> bool {
@@ -176,20 +176,30 @@ pub fn could_be_password(value: &str) -> bool {
     let is_setting = value
         .split_once(['|', '='])
         .is_some_and(|(name, rest)| !rest.is_empty() && is_word(name));
-    let is_path = value.contains('/') && reads_as_name(value);
+    let is_path = value.contains('/') && reads_as_name(&value.replace('#', "/"));
     let is_stock = has_part(SELF_DESCRIPTIONS)
-        || has_part(ACCOUNTS)
+        || has_part(STOCK_PASSWORDS)
             && (lowered.contains("123") || !(has_digit && has_symbol || is_jumbled));
     has(|c| c.is_ascii_alphabetic())
         && (has_digit || has_symbol || is_jumbled)
         && !(is_address || is_pattern || is_setting || is_path || is_stock)
 }
 
-/// Whether this is a piece of a program: a regular expression, a call, or the tag of a Go field.
+/// Whether this is a piece of a program: a regular expression, a format, a map, a call or the tag of a Go field.
 pub fn is_code(value: &str) -> bool {
     ["[a-z", "[A-Z", "[0-9"]
         .iter()
         .any(|class| value.contains(class))
+        || value.starts_with("{}")
+        || value
+            .split(',')
+            .skip(1)
+            .filter(|it| {
+                it.split_once(':')
+                    .is_some_and(|(name, _)| is_name_like(name))
+            })
+            .count()
+            > 1
         || value.strip_suffix("()").is_some_and(is_name_like)
         || value.split_once(":\"").is_some_and(|(tag, _)| is_word(tag))
 }
@@ -223,6 +233,12 @@ pub fn could_be_passphrase(value: &str) -> bool {
             && word.bytes().all(|byte| byte.is_ascii_lowercase())
             && !ORDINARY_WORDS.contains(&word)
     };
+    let is_stock = |word: &str| {
+        SELF_DESCRIPTIONS
+            .iter()
+            .chain(STOCK_PASSWORDS)
+            .any(|it| word.starts_with(it))
+    };
     // A label starts with a capital, and a constant is all capitals.
     let capitals = value.matches(|c: char| c.is_ascii_uppercase()).count();
     let count = value.split(separator).count();
@@ -232,9 +248,6 @@ pub fn could_be_passphrase(value: &str) -> bool {
     count >= 4
         && (capitals == 0 || capitals == count && separator != ' ')
         && (is_seed || lowered.split(separator).all(is_picked))
-        && !SELF_DESCRIPTIONS
-            .iter()
-            .chain(ACCOUNTS)
-            .any(|word| lowered.contains(word))
+        && !lowered.split(separator).any(is_stock)
         && !is_made_up(value)
 }

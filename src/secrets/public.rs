@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::Findings;
-use super::randomness::{is_hex, is_jumble};
+use super::randomness::{is_hex, is_jumble, is_name_like};
 use crate::base::{paths, text};
 
 /// Hashes, ids and keys that are meant to be seen.
@@ -23,6 +23,7 @@ pub fn is_public(value: &str) -> bool {
     let is_number = value.len() != 66 && value.strip_prefix("0x").is_some_and(is_hex);
     is_number
         || is_ciphertext(value)
+        || is_generated_name(value)
         || names_an_algorithm(value)
         || value.len() == 35 && value.strip_prefix("pub").is_some_and(is_hex)
         || is_version(value)
@@ -44,6 +45,39 @@ pub fn is_version(value: &str) -> bool {
             let is_short = version.contains('.') && version.parse::<f32>().is_ok();
             !is_jumble(package) && (is_short || starts_with_version(version))
         })
+}
+
+/// A file's name, or that of a Kubernetes object, with a hash in it.
+fn is_generated_name(value: &str) -> bool {
+    #[rustfmt::skip]
+    const EXTENSIONS: &[&str] = &[
+        "js", "mjs", "css", "json", "html", "png", "svg", "jpg", "pem", "key", "txt", "yaml", "yml",
+    ];
+    let is_object = value.rsplit_once('-').is_some_and(|(words, hash)| {
+        matches!(hash.len(), 5 | 10)
+            && !value.contains(|c: char| !c.is_ascii_lowercase() && !c.is_ascii_digit() && c != '-')
+            && hash.contains(|c: char| c.is_ascii_digit())
+            && !hash.contains(['a', 'e', 'i', 'o', 'u'])
+            && words.split('-').any(is_name_like)
+    });
+    is_object || EXTENSIONS.contains(&paths::extension(value))
+}
+
+/// Whether the line at `at` is indented under a heading such as `encryptedData:` or `SPEC CHECKSUMS:`.
+pub fn is_under_public_heading(text: &str, at: usize) -> bool {
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let mut lines = text[text.floor_char_boundary(at.saturating_sub(16 << 10))..at].rsplit('\n');
+    let own = lines.next().map_or(0, indent);
+    own > 0
+        && lines
+            .find(|line| indent(line) < own && !line.is_empty())
+            .is_some_and(|heading| {
+                heading.len() < 80
+                    && text::has_part(
+                        heading,
+                        &["encrypteddata", "checksums", "hashes", "digests"],
+                    )
+            })
 }
 
 fn names_an_algorithm(value: &str) -> bool {
@@ -116,7 +150,7 @@ pub fn is_for_clients(findings: &Findings, span: &Range<usize>) -> bool {
     #[rustfmt::skip]
     const ON_THE_LINE: &[&str] = &[
         "data-cf-beacon", "badge.svg", "/badge", "shields.io", "site-verification", "mixpanel.init",
-        "alt=media",
+        "alt=media", "bugsnag.start", "facebook_client_token", "facebookclienttoken",
     ];
     let near = super::window(findings.text, span, 300);
     let nearby = findings.text[near.clone()].to_ascii_lowercase();

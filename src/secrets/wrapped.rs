@@ -8,6 +8,7 @@ use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 
 use super::assignment::MAX_VALUE;
 use super::{Findings, Match, armour, keys};
+use crate::base::text;
 
 pub const KIND: &str = "credential in base64";
 const MAX_ENCODED: usize = 64 * 1024;
@@ -102,32 +103,57 @@ pub fn find_escaped(findings: &mut Findings, at: usize) -> usize {
             .next()
             .map_or(0, str::len);
     let end = at + text[at..near.end].find(is_break).unwrap_or(near.end - at);
-    if end - start < 30 {
-        return end;
+    if end - start >= 30 {
+        search_unescaped(findings, start..end, |rest| {
+            let code = rest
+                .strip_prefix('%')
+                .and_then(|it| u8::from_str_radix(it.get(..2)?, 16).ok());
+            match code.filter(u8::is_ascii) {
+                Some(byte) => Some((Some(char::from(byte)), "%2F".len())),
+                None => rest.starts_with("\\/").then_some((Some('/'), "\\/".len())),
+            }
+        });
     }
-    // For each character of the plain word, where it is written.
-    let (mut plain, mut offsets, mut offset) = (String::new(), Vec::new(), start);
-    while offset < end {
-        let rest = &text[offset..end];
+    end
+}
+
+/// Searches the line around `at` without its colour codes, which may part a name from its value. Returns where it ends.
+pub fn find_coloured(findings: &mut Findings, at: usize) -> usize {
+    let near = super::window(findings.text, &(at..at), MAX_VALUE);
+    let line = text::line_span(&findings.text[near.clone()], at - near.start);
+    let line = near.start + line.start..near.start + line.end;
+    search_unescaped(findings, line.clone(), |rest| {
         let code = rest
-            .strip_prefix('%')
-            .and_then(|it| u8::from_str_radix(it.get(..2)?, 16).ok());
-        let (byte, width) = match code.filter(u8::is_ascii) {
-            Some(byte) => (byte, 3),
-            None if rest.starts_with("\\/") => (b'/', 2),
-            None => (rest.as_bytes()[0], 1),
-        };
-        plain.push(char::from(byte));
-        offsets.push(offset);
-        offset += width;
+            .strip_prefix("\x1b[")
+            .or(rest.strip_prefix("\\u001b["))?;
+        let after = code
+            .trim_start_matches(|c: char| c.is_ascii_digit() || c == ';')
+            .strip_prefix('m')?;
+        Some((None, rest.len() - after.len()))
+    });
+    line.end
+}
+
+/// For a text that starts with an escape: the character that it stands for, if any, and its length.
+type Unescape = fn(&str) -> Option<(Option<char>, usize)>;
+
+fn search_unescaped(findings: &mut Findings, part: Range<usize>, unescape: Unescape) {
+    let text = findings.text;
+    // For each byte of the plain text, where it is written.
+    let (mut plain, mut written, mut at) = (String::new(), Vec::new(), part.start);
+    while let Some(first) = text[at..part.end].chars().next() {
+        let escape = matches!(first, '%' | '\\' | '\x1b').then(|| unescape(&text[at..part.end]));
+        let (character, length) = escape.flatten().unwrap_or((Some(first), first.len_utf8()));
+        plain.extend(character);
+        written.resize(plain.len(), at..at + length);
+        at += length;
     }
-    offsets.push(end);
     for found in findings
         .search_inside(&plain)
         .into_iter()
         .flat_map(|inner| inner.matches)
     {
-        let span = offsets[found.span.start]..offsets[found.span.end];
+        let span = written[found.span.start].start..written[found.span.end - 1].end;
         // A key's layout is read again for its fingerprint, which these escapes would defeat.
         let kind = if found.kind == armour::KIND {
             keys::KIND
@@ -140,5 +166,4 @@ pub fn find_escaped(findings: &mut Findings, at: usize) -> usize {
             ..found
         });
     }
-    end
 }

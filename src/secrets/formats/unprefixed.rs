@@ -53,7 +53,6 @@ pub const CONTEXTUAL: &[Format] = &[
     Format { kind: "Coveralls token", signs: &["coveralls"], pattern: r"[[:alnum:]]{32,37}", ..SURE },
     Format { kind: "Okta token", signs: &["okta", "ssws"], pattern: r"00[\w-]{40}", ..SURE },
     Format { kind: "Square token", signs: &["square"], pattern: r"EAAA[\w-]{60}", ..SURE },
-    Format { kind: "Facebook secret", signs: &["facebook"], pattern: r"[0-9a-f]{32}", ..SURE },
     Format { kind: "Hetzner token", signs: &["hetzner", "hcloud"], pattern: r"[[:alnum:]]{64}", ..SURE },
     Format { kind: "Linode token", signs: &["linode"], pattern: r"[0-9a-f]{64}", ..SURE },
     Format { kind: "Vultr key", signs: &["vultr"], pattern: r"[A-Z0-9]{36}", ..SURE },

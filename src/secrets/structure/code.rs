@@ -29,6 +29,7 @@ const TAKERS: &[Taker] = &[
         names: &[
             "jwt.sign", "jwt.verify", "jwt.encode", "jwt.decode", "jsonwebtoken.sign", "createhmac",
             "createcipheriv", "createdecipheriv", "hmac.new", "hmac.hexdigest", "signwith",
+            "newstaticv4", "newstaticcredentialsprovider",
         ],
         argument: 1,
         meaning: Meaning::KEY,
@@ -48,7 +49,7 @@ const WRAPPERS: &[&str] = &[
     "byte", "bytes", "string", "str", "from", "new", "some", "ok", "of", "into", "to_string",
     "to_owned", "as_bytes", "to_vec", "getbytes", "tochararray", "tobytearray", "encode", "freeze",
     "strip", "trim", "field", "secretstr", "secret", "secretstring", "ptr", "stringptr", "to",
-    "b64decode", "decodestring", "frombase64string", "atob", "fromhex", "unwrap_or", "unwrap_or_else",
+    "decode", "b64decode", "decodestring", "frombase64string", "atob", "fromhex", "unwrap_or", "unwrap_or_else",
     "orelse", "getordefault", "getenv", "get", "fetch", "env", "config", "default", "listof",
     "arrayof", "aslist", "vec", "from_static", "lazy",
 ];

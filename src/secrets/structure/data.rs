@@ -20,7 +20,7 @@ const VALUE_FIELDS: &[&str] = &[
     "plaintext", "plain", "literal", "inline", "#text", "prod", "production", "staging", "current",
     "previous", "primary", "secondary",
 ];
-/// What a Kubernetes Secret holds beside its credentials.
+/// What a Kubernetes Secret or a map of secrets holds beside its credentials.
 #[rustfmt::skip]
 const PLAIN_ENTRIES: &[&str] = &[
     "user", "username", "id", "host", "name", "url", "crt", "cert", "ca", "pub", "public", "namespace", "release",
@@ -131,7 +131,7 @@ fn walk<'a>(value: &'a Value, meaning: Option<Meaning>, placed: &mut Placed<'a>)
             for (key, field) in fields {
                 match key.as_str() {
                     "encryptedData" => {}
-                    "data" | "stringData" if is_secret => in_kubernetes_secret(field, placed),
+                    "data" | "stringData" if is_secret => in_collection(field, placed),
                     "instances" if value["type"] == "random_password" => {
                         for instance in documents::items(field) {
                             walk(
@@ -144,6 +144,7 @@ fn walk<'a>(value: &'a Value, meaning: Option<Meaning>, placed: &mut Placed<'a>)
                     _ if is_among(VALUE_FIELDS, key) => walk(field, of_record, placed),
                     // A string beside its own name has been judged, with more of its surroundings.
                     _ if field.is_string() => {}
+                    _ if field.is_object() && is_collection(key) => in_collection(field, placed),
                     _ => walk(field, key_meaning(key), placed),
                 }
             }
@@ -156,10 +157,9 @@ fn is_among(fields: &[&str], key: &str) -> bool {
     fields.iter().any(|field| field.eq_ignore_ascii_case(key))
 }
 
-/// A list under `secrets` or `tokens` mostly holds names, so a vague name counts for nothing here.
+/// A vague name such as `key` heads too many other things to count here, unless it is a plural.
 pub fn key_meaning(name: &str) -> Option<Meaning> {
-    names::meaning(name)
-        .filter(|meaning| meaning.clarity > Clarity::Vague || name.ends_with("tokens"))
+    names::meaning(name).filter(|meaning| meaning.clarity > Clarity::Vague || is_collection(name))
 }
 
 /// What a record's own fields say of its value: its name, or a flag that hides it from logs.
@@ -180,10 +180,20 @@ fn record_meaning(fields: &Map<String, Value>) -> Option<Meaning> {
         .or_else(|| fields.iter().any(is_hidden).then_some(Meaning::KEY))
 }
 
-fn in_kubernetes_secret<'a>(entries: &'a Value, placed: &mut Placed<'a>) {
+/// Such as `secrets` and `apiKeys`.
+fn is_collection(name: &str) -> bool {
+    let is_plural = words(name)
+        .last()
+        .is_some_and(|word| is_among(&["secrets", "keys", "tokens", "passwords"], word));
+    is_plural && names::meaning(name).is_some()
+}
+
+/// Each entry may be a credential, whatever its own name.
+fn in_collection<'a>(entries: &'a Value, placed: &mut Placed<'a>) {
     for (key, value) in documents::entries(entries) {
         if !words(key).any(|word| is_among(PLAIN_ENTRIES, word)) {
-            walk(value, Some(Meaning::VAGUE), placed);
+            let own = key_meaning(key).filter(|_| !value.is_string());
+            walk(value, own.or(Some(Meaning::VAGUE)), placed);
         }
     }
 }

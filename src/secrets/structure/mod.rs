@@ -156,13 +156,13 @@ pub fn may_be_named_elsewhere(parts: &Findings) -> bool {
 }
 
 fn has_candidate(data: &str) -> bool {
-    let is_break = |c: char| {
-        matches!(
-            c,
-            ' ' | '\t' | '\r' | '\n' | '"' | '\'' | '<' | '>' | ',' | '[' | ']'
-        )
-    };
-    data.split(is_break).any(is_candidate)
+    let is_break = |c: char| matches!(c, '"' | '\'' | '<' | '>' | ',' | '[' | ']');
+    let words = data
+        .split_ascii_whitespace()
+        .filter(|word| word.len() >= MIN_VALUE);
+    words
+        .flat_map(|word| word.split(is_break))
+        .any(is_candidate)
 }
 
 /// Whether the value could be a credential, given the right name.
