@@ -15,6 +15,15 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
+/// As `decode`, without a copy of what is plain UTF-8.
+pub fn decode_owned(bytes: Vec<u8>) -> String {
+    match String::from_utf8(bytes) {
+        Ok(text) if !text.starts_with('\u{feff}') => text,
+        Ok(text) => decode(text.as_bytes()).into_owned(),
+        Err(error) => decode(error.as_bytes()).into_owned(),
+    }
+}
+
 pub fn read(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::with_capacity(4096);
     std::fs::File::open(path)?

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
 use std::sync::PoisonError;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::{CANNOT_START, Repo};
 use crate::base::text;
@@ -31,8 +31,6 @@ pub struct BlobReader {
     answers: BufReader<ChildStdout>,
     /// An oversized blob is not drained, so the process cannot answer again.
     spent: bool,
-    /// Reused, because fresh memory for each blob costs more than reading it.
-    buffer: Vec<u8>,
 }
 
 impl Repo {
@@ -141,7 +139,6 @@ impl BlobReader {
             answers: BufReader::with_capacity(1 << 16, answers),
             child,
             spent: false,
-            buffer: Vec::new(),
         })
     }
 
@@ -180,19 +177,20 @@ impl BlobReader {
         };
         self.spent = size > MAX_TEXT_BYTES;
         let wanted = if self.spent { SNIFF_BYTES } else { size };
-        self.buffer.resize(self.buffer.len().max(wanted + 1), 0);
-        self.answers
-            .read_exact(&mut self.buffer[..=wanted])
-            .context(ENDED)?;
-        let bytes = &self.buffer[..wanted];
+        // A line break follows the content. The bytes become the text's own, so that none is copied.
+        let mut bytes = Vec::with_capacity(wanted + 1);
+        let mut content = self.answers.by_ref().take(wanted as u64 + 1);
+        content.read_to_end(&mut bytes).context(ENDED)?;
+        ensure!(bytes.len() > wanted, ENDED);
+        bytes.pop();
         Ok(if !header.contains(" blob ") {
             Blob::Missing
-        } else if is_binary(bytes, self.spent) {
+        } else if is_binary(&bytes, self.spent) {
             Blob::Binary
         } else if self.spent || bytes.starts_with(HUGE_TEXT) {
             Blob::TooLarge
         } else {
-            Blob::Text(text::decode(bytes).into_owned())
+            Blob::Text(text::decode_owned(bytes))
         })
     }
 }
@@ -223,8 +221,13 @@ fn is_binary(bytes: &[u8], oversized: bool) -> bool {
     if memchr::memchr(0, start).is_none() {
         return false;
     }
-    let start = text::decode(start);
-    start.contains('\0') && (oversized || start.trim_end_matches('\u{fffd}').contains('\u{fffd}'))
+    // Decoding takes long over many invalid bytes, and the first few settle it.
+    let is_broken = |start: &[u8]| {
+        let start = text::decode(start);
+        start.contains('\0')
+            && (oversized || start.trim_end_matches('\u{fffd}').contains('\u{fffd}'))
+    };
+    is_broken(&start[..start.len().min(256)]) || is_broken(start)
 }
 
 impl Drop for BlobReader {

@@ -3,7 +3,6 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
-use memchr::memmem;
 
 use super::screening::Screening;
 use crate::base::threads;
@@ -167,14 +166,22 @@ fn new_parts(old: &str, new: &str) -> String {
         }
         let start =
             memchr::memrchr(b'\n', &bytes[..at.saturating_sub(MARGIN)]).map_or(0, |end| end + 1);
-        let window = &old[in_old..old.len().min(in_old + SEARCH_WINDOW)];
+        // Inserted lines may begin as the old line does, so the window starts with that whole line.
+        let back =
+            memchr::memrchr(b'\n', &old[in_old - same..in_old]).map_or(0, |end| same - end - 1);
+        in_old -= back;
+        let mut window = Window {
+            bytes: &old[in_old..old.len().min(in_old + SEARCH_WINDOW)],
+            lines: Vec::new(),
+            next: 0,
+        };
         let mut stride = 0;
         while at < bytes.len() {
             at = line_after(bytes, at + stride);
             stride += stride / 4 + 8;
             if let Some(offset) = bytes
                 .get(at..at + ANCHOR)
-                .and_then(|anchor| find_anchor(window, anchor))
+                .and_then(|anchor| window.find(anchor))
             {
                 in_old += offset;
                 break;
@@ -186,11 +193,29 @@ fn new_parts(old: &str, new: &str) -> String {
     }
 }
 
-/// Searches for the end alone, since `memmem` takes far longer to prepare for more than 32 bytes.
-fn find_anchor(window: &[u8], anchor: &[u8]) -> Option<usize> {
-    let lead = anchor.len() - 32;
-    memmem::find_iter(window.get(lead..)?, &anchor[lead..])
-        .find(|at| window[*at..].starts_with(anchor))
+/// The lines of the old text after a difference, among which the new text may be back in step.
+struct Window<'a> {
+    bytes: &'a [u8],
+    /// The starts of the lines that have been read so far, each with a sample of what follows it.
+    lines: Vec<(u64, usize)>,
+    next: usize,
+}
+
+impl Window<'_> {
+    fn find(&mut self, anchor: &[u8]) -> Option<usize> {
+        let sample = |text: &[u8]| Some(u64::from_ne_bytes(*text.get(..ANCHOR)?.last_chunk()?));
+        let (bytes, wanted) = (self.bytes, sample(anchor)?);
+        let fits =
+            |&(seen, start): &(u64, usize)| seen == wanted && bytes[start..].starts_with(anchor);
+        let mut found = self.lines.iter().copied().find(fits);
+        while found.is_none() {
+            let line = (sample(&bytes[self.next..])?, self.next);
+            self.lines.push(line);
+            self.next = line_after(bytes, self.next);
+            found = Some(line).filter(fits);
+        }
+        found.map(|(_, start)| start)
+    }
 }
 
 fn common_length(a: &[u8], b: &[u8]) -> usize {
