@@ -6,6 +6,8 @@ use super::randomness::is_jumble;
 use super::{Findings, Match, armour, placeholder, window};
 
 pub const KIND: &str = "private key material";
+/// 128 bits.
+const MIN_FIELD: usize = 22;
 /// The other fields of a 4096-bit key.
 const FIELD_REACH: usize = 3500;
 /// The most text between two lines of one key.
@@ -17,7 +19,7 @@ fn is_base64(c: char) -> bool {
 
 fn report(findings: &mut Findings, span: Range<usize>) {
     let value = &findings.text[span.clone()];
-    if value.len() >= 22 && is_jumble(value) && !placeholder::is_made_up(value) {
+    if value.len() >= MIN_FIELD && is_jumble(value) && !placeholder::is_made_up(value) {
         let sure = !findings.is_illustration();
         findings.matches.push(Match::generated(span, KIND, sure));
     }
@@ -35,8 +37,11 @@ pub fn in_field(findings: &mut Findings, at: usize) -> usize {
                     .unwrap_or(near.end - start)
     };
     let rest = &text[at..near.end];
-    if rest.starts_with("<D>") && text[near.clone()].contains("<Modulus>") {
-        report(findings, word_at(at + "<D>".len()));
+    if rest.starts_with("<D>") {
+        let number = word_at(at + "<D>".len());
+        if number.len() >= MIN_FIELD && text[near.clone()].contains("<Modulus>") {
+            report(findings, number);
+        }
     } else if rest.starts_with("Private-Lines:")
         && let (Some(start), Some(end)) = (rest.find('\n'), rest.find("Private-MAC"))
         && start < end

@@ -120,9 +120,8 @@ const OPTION_ENDINGS: &[&str] = &["-password", "-passwd", "-pass", "-passphrase"
 const INPUT_OPTIONS: &[&str] = &["--password-stdin", "--passphrase-fd", "--with-token"];
 /// Levels of quotes that are searched, as in `ssh host "sh -c '…'"`.
 const MAX_DEPTH: usize = 3;
-/// In a file, how far a command reaches from one of its options, and how many on a line are read.
+/// In a file, how far a command reaches from one of its options.
 const MAX_LINE: usize = 1000;
-const MAX_COMMANDS: usize = 32;
 const PRINTERS: [&str; 3] = ["echo", "printf", "yes"];
 
 /// Where the passwords are, in order.
@@ -150,13 +149,12 @@ pub fn report(findings: &mut Findings, at: usize) -> usize {
     let blank = |line: String, joint: &&str| line.replace(joint, &" ".repeat(joint.len()));
     let commands = joints.iter().fold(text[line.clone()].to_owned(), blank);
     let mut found = Vec::new();
-    for start in command_starts(&commands).take(MAX_COMMANDS) {
-        search(
-            &commands,
-            start..command_end(&commands, start),
-            0,
-            &mut found,
-        );
+    let mut searched = 0;
+    for start in command_starts(&commands) {
+        if start >= searched {
+            searched = command_end(&commands, start);
+            search(&commands, start..searched, 0, &mut found);
+        }
     }
     for (span, form) in found {
         if let Some(span) = password_in(text, line.start + span.start..line.start + span.end, form)
