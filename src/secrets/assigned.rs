@@ -166,7 +166,7 @@ fn is_pin(findings: &Findings, name: &Range<usize>, span: &Range<usize>) -> bool
         && (value.len() < 24 || is_uuid(value) || value.split('-').any(is_digest));
     let lowered = word.to_ascii_lowercase();
     let is_topic = lowered.ends_with("auth") && !names::is_variable(word);
-    let is_hashed = ["checksum", "sha256", "hash"]
+    let is_hashed = ["checksum", "sha256", "hash", "s3key"]
         .iter()
         .any(|it| lowered.contains(it));
     let is_key_id = lowered.contains("kms") && is_uuid(value);

@@ -29,10 +29,14 @@ pub fn is_made_up(value: &str) -> bool {
     let lowered = value.to_ascii_lowercase();
     let bytes = lowered.as_bytes();
     let counts_up = || {
-        bytes.windows(7).any(|run| {
-            run.windows(2)
-                .all(|pair| pair[1] == pair[0].wrapping_add(1))
-        })
+        lowered
+            .replace(['-', ' '], "")
+            .as_bytes()
+            .windows(7)
+            .any(|run| {
+                run.windows(2)
+                    .all(|pair| pair[1] == pair[0].wrapping_add(1))
+            })
     };
     let has_period = |period: usize| bytes[period..] == bytes[..bytes.len() - period];
     let repeats =
@@ -72,7 +76,7 @@ pub fn is_reference(value: &str) -> bool {
         "projects/", "ENC[", "ENC(", "encrypted:", "!vault", "!secret", "!Ref", "!Sub", "!Get",
         "@Microsoft.", "./", "../", "~/", "$env:", "{cipher}", ".$", "npm:", "workspace:",
         "github:", "gitlab:", "catalog:", "link:", "patch:", "/usr/", "/etc/", "/var/", "/run/",
-        "/home/", "/opt/", "/tmp/",
+        "<<", "/home/", "/opt/", "/tmp/",
     ];
     const BRACKETS: [(&str, &str); 9] = [
         ("${", "}"),
@@ -162,7 +166,7 @@ pub fn could_be_password(value: &str) -> bool {
     let has = |class: fn(char) -> bool| value.chars().any(class);
     let has_part = |parts: &[&str]| parts.iter().any(|part| lowered.contains(part));
     let has_digit = has(|c| c.is_ascii_digit());
-    let has_symbol = has(|c| c.is_ascii_punctuation() && !"_-./:|,".contains(c));
+    let has_symbol = has(|c| c.is_ascii_punctuation() && !"_-./:|,;()".contains(c));
     let is_jumbled = (value.len() >= 12 || words(value).count() >= 4) && is_random(value);
     let is_address = value.split_once('@').is_some_and(|(_, host)| {
         [".com", ".org", ".net", ".io"]
@@ -178,19 +182,23 @@ pub fn could_be_password(value: &str) -> bool {
         .is_some_and(|(name, rest)| !rest.is_empty() && is_word(name));
     let is_path = value.contains('/') && reads_as_name(&value.replace('#', "/"));
     let is_stock = has_part(SELF_DESCRIPTIONS)
-        || has_part(STOCK_PASSWORDS)
-            && (lowered.contains("123") || !(has_digit && has_symbol || is_jumbled));
+        || has_part(STOCK_PASSWORDS) && !(has_digit && has_symbol || is_jumbled);
     has(|c| c.is_ascii_alphabetic())
         && (has_digit || has_symbol || is_jumbled)
         && !(is_address || is_pattern || is_setting || is_path || is_stock)
 }
 
-/// Whether this is a piece of a program: a regular expression, a format, a map, a call or the tag of a Go field.
+/// Whether this is a piece of a program: a regular expression, a format, a variable, an option, a map,
+/// a call or the tag of a Go field.
 pub fn is_code(value: &str) -> bool {
     ["[a-z", "[A-Z", "[0-9"]
         .iter()
         .any(|class| value.contains(class))
         || value.starts_with("{}")
+        || value.split(['$', '%']).skip(1).any(starts_with_variable)
+        || value
+            .strip_prefix("--")
+            .is_some_and(|option| option.split(['-', '=']).next().is_some_and(is_word))
         || value
             .split(',')
             .skip(1)
@@ -202,6 +210,16 @@ pub fn is_code(value: &str) -> bool {
             > 1
         || value.strip_suffix("()").is_some_and(is_name_like)
         || value.split_once(":\"").is_some_and(|(tag, _)| is_word(tag))
+}
+
+/// For what follows a `$` or a `%`: `DOMAIN` or `db_name`.
+fn starts_with_variable(text: &str) -> bool {
+    let rest = text.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '_');
+    let name = &text[..text.len() - rest.len()];
+    let is_spelled_so =
+        name.contains('_') && name.len() >= 6 && is_word(&name.to_ascii_lowercase())
+            || name.len() >= 6 && name.bytes().all(|byte| byte.is_ascii_uppercase());
+    is_spelled_so && !is_jumble(text) && !rest.starts_with(|c: char| c.is_ascii_digit())
 }
 
 fn is_word(text: &str) -> bool {

@@ -29,6 +29,7 @@ pub fn is_public(value: &str) -> bool {
         || is_version(value)
         || is_twilio_account
         || value.ends_with(".googleusercontent.com")
+        || value.ends_with("/aws4_request")
         || PUBLIC_PREFIXES.iter().any(|start| value.starts_with(start))
 }
 

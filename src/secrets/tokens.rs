@@ -241,7 +241,12 @@ fn accept(findings: &mut Findings, format: &Format, span: Range<usize>, body_sta
         && !(token.starts_with("AIza") && public::is_for_clients(findings, &span))
         && format.checksum.is_none_or(|holds| holds(token, body))
     {
-        let sure = !(format.is_doubtful || format.kind == JWT && findings.is_illustration());
+        // A signed URL shows the id of the key that signed it.
+        let is_signer = ["?AWSAccessKeyId=", "&AWSAccessKeyId=", "X-Amz-Credential="]
+            .iter()
+            .any(|it| text[..span.start].ends_with(it));
+        let sure =
+            !(format.is_doubtful || is_signer || format.kind == JWT && findings.is_illustration());
         findings
             .matches
             .push(Match::generated(span, format.kind, sure));
