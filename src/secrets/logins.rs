@@ -180,10 +180,7 @@ fn command_end(line: &str, start: usize) -> usize {
 
 /// Where a word of the line is a program that takes or prints a password.
 fn command_starts(line: &str) -> impl Iterator<Item = usize> {
-    let is_program = |word: &str| {
-        let mut programs = LOGINS.iter().flat_map(|login| login.programs);
-        programs.any(|name| *name == word) || PRINTERS.contains(&word)
-    };
+    let is_program = |word: &str| is_login_program(word) || PRINTERS.contains(&word);
     let ends = line
         .match_indices(' ')
         .map(|(end, _)| end)
@@ -314,7 +311,7 @@ fn search_options(command: &[Word], found: &mut Vec<Given>) -> bool {
     for (index, word) in command.iter().enumerate() {
         // Any word may be the program, since `sudo`, `env` and `docker exec` come before it.
         let name = paths::file_name(word.text);
-        if LOGINS.iter().any(|login| login.programs.contains(&name)) {
+        if is_login_program(name) {
             (program, login) = (name, login_of(name, None).unwrap_or(&NO_LOGIN));
             operands = 0;
         } else if !program.is_empty()
@@ -336,6 +333,25 @@ fn search_options(command: &[Word], found: &mut Vec<Given>) -> bool {
         found.extend(option_value(login, word, command.get(index + 1)));
     }
     reads_input
+}
+
+fn is_login_program(name: &str) -> bool {
+    /// For each first byte, a bit for each length of a program's name. Every word of every command is asked about.
+    static LENGTHS: [u32; 256] = {
+        let (mut lengths, mut row) = ([0; 256], 0);
+        while row < LOGINS.len() {
+            let mut programs = LOGINS[row].programs;
+            while let [program, others @ ..] = programs {
+                lengths[program.as_bytes()[0] as usize] |= 1 << program.len();
+                programs = others;
+            }
+            row += 1;
+        }
+        lengths
+    };
+    (1..32).contains(&name.len())
+        && LENGTHS[usize::from(name.as_bytes()[0])] >> name.len() & 1 == 1
+        && LOGINS.iter().any(|login| login.programs.contains(&name))
 }
 
 fn login_of(program: &str, subcommand: Option<&str>) -> Option<&'static Login> {

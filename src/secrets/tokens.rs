@@ -149,6 +149,13 @@ pub fn find(findings: &mut Findings, run: Range<usize>) {
             .then(|| prefixed(findings, at))
             .flatten()
             .unwrap_or(at + 1);
+        // Nothing starts inside a word.
+        while at < run.end
+            && bytes[at - 1].is_ascii_alphanumeric()
+            && bytes[at].is_ascii_alphanumeric()
+        {
+            at += 1;
+        }
     }
     in_piece(findings, piece..run.end);
     let has_mark = |(_, format): &(usize, &Format)| {

@@ -175,13 +175,14 @@ fn new_parts(old: &str, new: &str) -> String {
             lines: Vec::new(),
             next: 0,
         };
+        // Most differences are small, so both the steps and the search widen only as they fail.
         let mut stride = 0;
         while at < bytes.len() {
             at = line_after(bytes, at + stride);
             stride += stride / 4 + 8;
             if let Some(offset) = bytes
                 .get(at..at + ANCHOR)
-                .and_then(|anchor| window.find(anchor))
+                .and_then(|anchor| window.find(anchor, 512 + 32 * stride))
             {
                 in_old += offset;
                 break;
@@ -202,13 +203,14 @@ struct Window<'a> {
 }
 
 impl Window<'_> {
-    fn find(&mut self, anchor: &[u8]) -> Option<usize> {
+    /// Among the lines that start within `reach` bytes.
+    fn find(&mut self, anchor: &[u8], reach: usize) -> Option<usize> {
         let sample = |text: &[u8]| Some(u64::from_ne_bytes(*text.get(..ANCHOR)?.last_chunk()?));
         let (bytes, wanted) = (self.bytes, sample(anchor)?);
         let fits =
             |&(seen, start): &(u64, usize)| seen == wanted && bytes[start..].starts_with(anchor);
         let mut found = self.lines.iter().copied().find(fits);
-        while found.is_none() {
+        while found.is_none() && self.next <= reach {
             let line = (sample(&bytes[self.next..])?, self.next);
             self.lines.push(line);
             self.next = line_after(bytes, self.next);
