@@ -21,7 +21,9 @@ pub fn is_public(value: &str) -> bool {
     let is_twilio_account = value.len() == 34 && value.strip_prefix("AC").is_some_and(is_hex);
     // At 32 bytes it is a wallet's key; anything else in this notation is an address or a number.
     let is_number = value.len() != 66 && value.strip_prefix("0x").is_some_and(is_hex);
+    let is_fingerprint = value.len() == 18 && value.strip_prefix("s-").is_some_and(is_hex);
     is_number
+        || is_fingerprint
         || is_ciphertext(value)
         || is_generated_name(value)
         || names_an_algorithm(value)
