@@ -181,8 +181,22 @@ pub fn password_in_connection(findings: &mut Findings, at: usize) {
     let near = super::window(text, &(at..at), 200);
     let password = if text[at..].starts_with('@') {
         let login = text[near.start..at].rsplit(ends_address).next();
-        let password = login.and_then(|login| Some(login.split_once(':')?.1));
-        password.map(|password| at - password.len()..at)
+        let is_word = |text: &str| {
+            text.len() > 1
+                && text
+                    .bytes()
+                    .all(|it| it.is_ascii_alphanumeric() || b"_-.".contains(&it))
+        };
+        // With no host, only a plain name of a database tells the string from noise.
+        let database = text[at..near.end]
+            .strip_prefix("@/")
+            .and_then(|it| it.split(|c| ends_address(c) || c == '?').next());
+        let login = login
+            .and_then(|login| login.split_once(':'))
+            .filter(|(user, _)| {
+                user.rsplit('=').next().is_some_and(is_word) && database.is_none_or(is_word)
+            });
+        login.map(|(_, password)| at - password.len()..at)
     } else {
         let line = text[at..near.end].lines().next().unwrap_or_default();
         let login = line.split_once('@').map(|(login, _)| login);

@@ -99,8 +99,7 @@ pub fn without_scheme(value: &str) -> &str {
 pub fn word_after(text: &str, name_end: usize) -> Option<Range<usize>> {
     let after = &text[name_end..text.floor_char_boundary(name_end + MAX_VALUE)];
     let after_verb = after.strip_prefix(" is").unwrap_or(after);
-    let word =
-        after_verb.trim_start_matches([' ', '\t', ':', ',', '=', '!', '\\', '"', '\'', '`', '*']);
+    let word = after_verb.trim_start_matches([' ', '\t', ':', ',', '\\', '"', '\'', '`', '*']);
     let start = name_end + after.len() - word.len();
     let end = start + word[..token_length(word)].trim_end_matches('.').len();
     let is_whole = !text[end..].starts_with(['(', '[', '@', '$', '{', '%', '#']);
@@ -192,7 +191,8 @@ impl<'a> Site<'a> {
     fn start(&self) -> Option<Start<'a>> {
         let Self { before, rest, .. } = *self;
         let strip = |leads: &[&str]| leads.iter().find_map(|lead| rest.strip_prefix(lead));
-        let is_flag = self.name.starts_with("--");
+        let is_flag =
+            self.name.starts_with("--") || self.name.starts_with('-') && before.ends_with(' ');
         let is_first_argument = || {
             before
                 .trim_end_matches(['"', '\'', '\\'])
@@ -205,8 +205,10 @@ impl<'a> Site<'a> {
         // `${NAME:?text}` and `${NAME:+text}` give no default.
         let is_shell_test = before.ends_with("${") && strip(&[":?", ":+"]).is_some();
 
-        if rest.starts_with("==") || rest.starts_with("::") || is_shell_test {
+        if rest.starts_with("::") || is_shell_test {
             None
+        } else if let Some(value) = strip(&["===", "==", "!==", "!="]) {
+            Some(Start::Quoted(value))
         } else if let Some(value) = strip(&[":=", "=>", "?=", "="]) {
             Some(on_next_line(value).unwrap_or(Start::Any(value)))
         } else if let Some(value) = strip(&[":-"]).filter(|_| before.ends_with("${")) {

@@ -1,6 +1,8 @@
 //! Tells values that a person made up, or that only refer to a secret, from random ones.
 
-use super::randomness::{is_jumble, is_name_like, is_random, reads_as_name, variety, words};
+use super::randomness::{
+    is_jumble, is_name_like, is_random, is_short_jumble, reads_as_name, variety, words,
+};
 
 #[rustfmt::skip]
 const PLACEHOLDER_WORDS: &[&str] = &[
@@ -184,7 +186,7 @@ pub fn could_be_password(value: &str) -> bool {
     let is_stock = has_part(SELF_DESCRIPTIONS)
         || has_part(STOCK_PASSWORDS) && !(has_digit && has_symbol || is_jumbled);
     has(|c| c.is_ascii_alphabetic())
-        && (has_digit || has_symbol || is_jumbled)
+        && (has_digit || has_symbol || is_jumbled || is_short_jumble(value))
         && !(is_address || is_pattern || is_setting || is_path || is_stock)
 }
 

@@ -117,6 +117,12 @@ pub fn is_jumble(value: &str) -> bool {
     pairs >= 12 && odd * 10 >= pairs * 3
 }
 
+/// As `is_jumble`, for a few letters, of which more must be odd.
+pub fn is_short_jumble(value: &str) -> bool {
+    let (pairs, odd) = count_pairs(value);
+    pairs >= 7 && odd * 2 > pairs
+}
+
 /// Whether nearly all of it is letters that meet as they do in English.
 fn is_fluent(value: &str) -> bool {
     let (pairs, odd) = count_pairs(value);
