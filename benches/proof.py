@@ -193,10 +193,12 @@ def commit_with_idle_test(clone: Path, change: Change) -> bool:
     return True
 
 
-def run_cargo_mutants(clone: Path, change: Change) -> tuple[Cost, int] | None:
+def run_cargo_mutants(clone: Path, change: Change, command: str) -> tuple[Cost, int] | None:
     patch = clone.parent / "change.diff"
     patch.write_text(diff(clone, change.commit))
-    process, cost = timed(["cargo", "mutants", "--in-diff", str(patch), "--output", str(clone.parent)], clone)
+    options = ["--in-diff", str(patch), "--output", str(clone.parent)]
+    options += [f"--cargo-arg={argument}" for argument in command.split()[2:]]
+    process, cost = timed(["cargo", "mutants", *options], clone)
     # 2 is for missed faults, and 3 for faults that hung.
     if process.returncode not in (0, 2, 3):
         return None
@@ -204,14 +206,14 @@ def run_cargo_mutants(clone: Path, change: Change) -> tuple[Cost, int] | None:
     return cost, int(tested[1]) if tested else 0
 
 
-def run_stryker(clone: Path, change: Change) -> tuple[Cost, int] | None:
+def run_stryker(clone: Path, change: Change, command: str) -> tuple[Cost, int] | None:
     ranges = [
         f"{path}:{lines.start}-{lines[-1]}"
         for path in change.sources
         for lines in changed_lines(clone, change.commit, path)
         if lines
     ]
-    runner = "mocha" if (clone / "node_modules/@stryker-mutator/mocha-runner").exists() else "vitest"
+    runner = "mocha" if "mocha" in command else "vitest"
     options = ["--testRunner", runner, "--concurrency", "1", "--reporters", "clear-text"]
     process, cost = timed(["node_modules/.bin/stryker", "run", *options, "--mutate", ",".join(ranges)], clone)
     tested = re.search(r"with (\d+) mutant", process.stdout)
@@ -240,7 +242,7 @@ def measure(clone: Path, change: Change, options: argparse.Namespace) -> Outcome
     process, outcome.added = timed([*check, "vacuous-test" if options.idle else RULES, "--prove"], clone)
     outcome.report = json.loads(process.stdout)
     if options.peer:
-        outcome.peer, outcome.peer_faults = PEERS[options.peer](clone, change) or (None, 0)
+        outcome.peer, outcome.peer_faults = PEERS[options.peer](clone, change, options.command) or (None, 0)
     return outcome
 
 
