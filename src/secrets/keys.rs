@@ -72,6 +72,19 @@ pub fn in_field(findings: &mut Findings, at: usize) -> usize {
     at
 }
 
+/// The factors of the RSA key whose private field is at `span`. They give it away just as well.
+pub fn other_private_fields<'a>(text: &'a str, span: &Range<usize>) -> Vec<&'a str> {
+    const NAMES: [&str; 6] = ["p", "q", "dp", "dq", "qi", "InverseQ"];
+    let near = &text[window(text, span, FIELD_REACH)];
+    let words = near.split(|c| !is_base64(c)).filter(|it| !it.is_empty());
+    let is_factor = |name: &str| NAMES.iter().any(|it| it.eq_ignore_ascii_case(name));
+    let fields = words.clone().zip(words.skip(1));
+    fields
+        .filter(|(name, value)| is_factor(name) && value.len() >= 64)
+        .map(|(_, value)| value)
+        .collect()
+}
+
 /// A key that a script writes or a log holds, with other text between the lines that follow its header.
 pub fn in_statements(findings: &mut Findings, header_end: usize) {
     let block = armour::block_after(findings.text, header_end);

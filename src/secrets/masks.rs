@@ -3,7 +3,7 @@
 //! The model works with this text, so unlike redaction it hides only what is sure, and says what that was.
 
 use std::collections::BTreeMap;
-use std::fmt;
+use std::fmt::{self, Write};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 use anyhow::Result;
@@ -11,13 +11,14 @@ use memchr::memmem;
 use serde_json::Value;
 
 use super::randomness::{is_random, words};
-use super::{KnownValue, Match, Redacted, SecretSettings, files, marker_before};
+use super::{KnownValue, Match, Redacted, SecretSettings, files, keys, marker_before};
 use crate::base::documents;
 
 /// No part of a mask needs an escape in JSON or inside quotes.
 const OPENING: &str = "hidden by Banister: ";
 const REASON: &str = ", a credential";
 const MAX_NAME: usize = 200;
+const USUAL_ANSWER_BYTES: usize = 120 << 10;
 
 #[derive(Debug)]
 pub struct Credential {
@@ -91,7 +92,10 @@ impl Credentials {
 
     fn add_match(&mut self, found: &Match, text: &str) {
         let value = before_next_parameter(&text[found.span.clone()]);
-        if !is_code(value) {
+        let others =
+            (found.kind == keys::KIND).then(|| keys::other_private_fields(text, &found.span));
+        let values = others.into_iter().flatten().chain([value]);
+        for value in values.filter(|value| !is_code(value)) {
             let entry = self.0.entry(value.to_owned());
             entry.or_insert_with(|| Credential {
                 name: found.kind.to_owned(),
@@ -142,7 +146,9 @@ impl Masked {
     /// The line of JSON that carries this document to a client. Redacting it would hide doubtful
     /// values too, and in a way that no later write is checked for.
     pub fn answer_line(&self, answer: &Value) -> Redacted {
-        Redacted(format!("{answer}\n"))
+        let mut line = String::with_capacity(USUAL_ANSWER_BYTES);
+        let _ = writeln!(line, "{answer}");
+        Redacted(line)
     }
 }
 

@@ -91,6 +91,19 @@ fn a_private_key_is_masked_whole_and_later_lines_keep_their_numbers() {
 }
 
 #[test]
+fn a_json_web_key_keeps_only_its_public_fields() {
+    let [n, d, p, qi] = [1, 2, 3, 4].map(|seed| random(seed, BASE62, 171));
+    let key = |d: &str, p: &str, qi: &str| {
+        json!({"p": p, "kty": "RSA", "n": n, "d": d, "qi": qi}).to_string()
+    };
+    let hidden = mask("private key material");
+    assert_eq!(
+        project("").shows(&key(&d, &p, &qi)),
+        key(&hidden, &hidden, &hidden)
+    );
+}
+
+#[test]
 fn secret_values_of_env_files_are_masked_and_plain_ones_stay() {
     let generated = random(9, BASE62, 24);
     let project = project("");

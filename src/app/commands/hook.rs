@@ -16,6 +16,8 @@ use crate::rules::Status;
 use crate::secrets::Redacted;
 
 const MAX_PAYLOAD_BYTES: u64 = 32 << 20;
+/// Room that is not used costs nothing, while a growing buffer touches fresh memory at each step.
+const USUAL_PAYLOAD_BYTES: usize = 120 << 10;
 
 /// `mistake` is a problem with the hook's own command line, which must not switch the guard off.
 pub fn run(agent: Option<&Agent>, source: HookSource, mistake: Option<String>) -> Status {
@@ -59,7 +61,7 @@ fn respond(agent: Option<&Agent>, source: HookSource, mistake: Option<String>) -
     if let Some(mistake) = mistake {
         answer.note(&mistake);
     }
-    let mut input = Vec::with_capacity(4096);
+    let mut input = Vec::with_capacity(USUAL_PAYLOAD_BYTES);
     let (protocol, event) = match read_event(agent, &mut input) {
         Ok(read) => read,
         // Refusing a Stop sends the agent back, only to end with the same input again.
@@ -80,6 +82,7 @@ fn respond(agent: Option<&Agent>, source: HookSource, mistake: Option<String>) -
             return complain(&error);
         }
     };
+    drop(input);
     let cwd = paths::real(&event.cwd.clone().map_or_else(here, with_exact_name));
     let root = paths::project_root(&cwd);
     if agent::is_answered_elsewhere(protocol, &event, &root, source) {
