@@ -169,13 +169,16 @@ impl<'a> Findings<'a> {
             files::is_test_data(self.path)
                 || role.is_for_testing()
                 || role == Role::Docs
+                || paths::parent(self.path)
+                    .split('/')
+                    .any(|it| it.ends_with("-docs"))
                 || matches!(
                     paths::extension(&name),
                     "md" | "mdx" | "rst" | "adoc" | "snap"
                 )
-                || name
-                    .split('.')
-                    .any(|part| matches!(part, "example" | "sample" | "template" | "test"))
+                || name.split('.').any(|part| {
+                    matches!(part, "example" | "sample" | "template" | "test" | "phpunit")
+                })
         })
     }
 }

@@ -135,10 +135,15 @@ pub fn is_reference(value: &str) -> bool {
         field.is_some_and(|(field, _)| is_name(field) && is_name_like(field))
     });
     // Such as `AUTH_SAML_SECRET`, and the `name:$version` of a package.
+    let names_a_setting = ["_ID", "_SECRET", "_KEY", "_TOKEN", "_PASSWORD"]
+        .iter()
+        .any(|it| value.ends_with(it));
     let is_variable = value
         .bytes()
-        .all(|byte| byte.is_ascii_uppercase() || byte == b'_')
-        && value.split('_').filter(|part| is_name_like(part)).count() >= 2;
+        .all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+        && (names_a_setting
+            || !is_jumble(value)
+                && value.split('_').filter(|part| is_name_like(part)).count() >= 2);
     let ends_in_variable = value
         .split_once(":$")
         .is_some_and(|(name, variable)| is_name(name) && is_name(variable));
@@ -182,7 +187,9 @@ pub fn could_be_password(value: &str) -> bool {
     let is_setting = value
         .split_once(['|', '='])
         .is_some_and(|(name, rest)| !rest.is_empty() && is_word(name));
-    let is_path = value.contains('/') && reads_as_name(&value.replace('#', "/"));
+    // Also a route's `controller#action`.
+    let is_path = value.contains('/') && reads_as_name(&value.replace('#', "/"))
+        || value.split('#').all(is_word) && value.contains('#');
     let is_stock = has_part(SELF_DESCRIPTIONS)
         || has_part(STOCK_PASSWORDS) && !(has_digit && has_symbol || is_jumbled);
     has(|c| c.is_ascii_alphabetic())
@@ -193,7 +200,7 @@ pub fn could_be_password(value: &str) -> bool {
 /// Whether this is a piece of a program: a regular expression, a format, a variable, an option, a map,
 /// a call or the tag of a Go field.
 pub fn is_code(value: &str) -> bool {
-    ["[a-z", "[A-Z", "[0-9"]
+    ["[a-z", "[A-Z", "[0-9", "[\\u"]
         .iter()
         .any(|class| value.contains(class))
         || value.starts_with("{}")

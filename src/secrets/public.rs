@@ -22,7 +22,11 @@ pub fn is_public(value: &str) -> bool {
     // At 32 bytes it is a wallet's key; anything else in this notation is an address or a number.
     let is_number = value.len() != 66 && value.strip_prefix("0x").is_some_and(is_hex);
     let is_fingerprint = value.len() == 18 && value.strip_prefix("s-").is_some_and(is_hex);
+    // The first part of a JSON Web Token only names its algorithm.
+    let is_token_header =
+        value.starts_with("eyJhbGci") && value.len() <= 40 && !value.contains('.');
     is_number
+        || is_token_header
         || is_fingerprint
         || is_ciphertext(value)
         || is_generated_name(value)
