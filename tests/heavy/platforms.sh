@@ -9,6 +9,7 @@
 #     apt-get install gcc-mingw-w64-x86-64-posix wine wine64 qemu-user
 #
 # macOS is only type-checked, since linking needs Apple's SDK.
+# Each build takes about 5 minutes on 2 cores, and the cases under qemu about 20 minutes of CPU.
 set -euo pipefail
 # shellcheck source=tests/heavy/common.sh
 source "$(dirname "$0")/common.sh"
