@@ -319,11 +319,11 @@ fn is_filled_in(value: &str) -> bool {
     let is_switch = ["true", "false", "null", "none", "yes", "no", "on", "off"]
         .contains(&&*value.to_ascii_lowercase());
     let is_small_number = value.len() < 6 && value.parse::<f32>().is_ok();
-    value.contains(char::is_alphanumeric)
-        && !(is_switch || is_small_number || value.contains(['$', '<', '{', '[']))
-        && !placeholder::is_reference(value)
-        && !placeholder::is_made_up(value)
-        && !public::is_public(value)
+    let is_stand_in = value.contains(['$', '<', '{', '['])
+        || placeholder::is_reference(value)
+        || placeholder::is_made_up(value);
+    let is_harmless = is_switch || is_small_number || is_stand_in || public::is_public(value);
+    value.contains(char::is_alphanumeric) && !is_harmless
 }
 
 pub fn is_public_material(text: &str) -> bool {

@@ -80,7 +80,7 @@ pub fn find_block(findings: &mut Findings, first: Range<usize>) -> usize {
             let line = text[end..].trim_start_matches("\\n").trim_start();
             let is_base64 = |byte: &u8| byte.is_ascii_alphanumeric() || b"+/=".contains(byte);
             width = line.bytes().take_while(is_base64).count();
-            if width == 0 || width % 4 != 0 || line[width..].starts_with(':') {
+            if width == 0 || !width.is_multiple_of(4) || line[width..].starts_with(':') {
                 break;
             }
             end = text.len() - line.len() + width;

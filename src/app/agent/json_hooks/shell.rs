@@ -6,6 +6,7 @@ use std::process::Command;
 use crate::base::paths;
 
 #[derive(Clone, Copy, PartialEq)]
+#[expect(clippy::enum_variant_names, reason = "PowerShell is a name")]
 pub enum Shell {
     Sh,
     Bash,
