@@ -130,7 +130,7 @@ impl Workspace<'_> {
             _ if self.root.starts_with(path) => Some("the whole project"),
             _ if path == self.root.join(".git") => Some("the project's history"),
             [_] => Some("a top-level folder of the system"),
-            [top, _] if top == "home" || top == "Users" => Some("a home folder"),
+            [top, _] if top == "home" || top.eq_ignore_ascii_case("users") => Some("a home folder"),
             [top, _]
                 if (is_system(top) || top == "var")
                     && self.zone(path) == Zone::Outside
