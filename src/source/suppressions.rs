@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, Match, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, Match, MatchKind};
 
 use super::languages::Language;
 use super::tree::{Node, Syntax, Tree};
@@ -57,6 +57,8 @@ static DIRECTIVES: LazyLock<Vec<&Directive>> = LazyLock::new(|| {
 static SEARCHER: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
     AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostLongest)
+        // The default takes longer to build than all the rest of a small commit's check.
+        .kind(Some(AhoCorasickKind::ContiguousNFA))
         .build(DIRECTIVES.iter().map(|directive| directive.spelling))
         .ok()
 });
