@@ -141,3 +141,13 @@ fn inline_tests_are_told_from_the_product() {
         assert!(suite.tests[0].markers.is_empty());
     }
 }
+
+#[test]
+fn kotlin_is_read_past_what_its_grammar_lacks() {
+    let text = "class CartTest\n@Inject\nprivate constructor(val cart: Cart) : Base() {\n  \
+        @Test\n  fun adds() {\n    val json = $$\"$id\"\n    assertEquals(6, cart.total(json))\n  }\n}\n";
+    let suite = Suite::read("CartTest.kt", text).unwrap();
+    assert_eq!(suite.syntax_errors, []);
+    let test = &suite.tests[0];
+    assert_eq!((test.line(), test.assertions.len()), (4, 1));
+}

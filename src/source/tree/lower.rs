@@ -28,7 +28,7 @@ const PUNCTUATION: &[&str] = &["(", ")", "[", "]", "{", "}", ",", ";"];
 pub struct Grammar {
     /// The parser for a file's path and text, if there is one.
     pub parser: fn(&str, &str) -> Option<&'static tree_sitter::Language>,
-    /// For a file that holds other things too, a copy with everything but the code blanked out.
+    /// For a file that holds what the parser cannot read, such as markup, a copy with that blanked out.
     pub embedded_code: Option<fn(&str, &str) -> Option<String>>,
     /// What to do with a node of this kind.
     pub treatment: fn(&str) -> Treatment,

@@ -2,6 +2,8 @@
 
 use std::sync::LazyLock;
 
+use regex::bytes::{Captures, Regex};
+
 use crate::source::tree::{Grammar, Lowering, Node, Part, Syntax, Treatment};
 
 static PARSER: LazyLock<tree_sitter::Language> =
@@ -9,10 +11,41 @@ static PARSER: LazyLock<tree_sitter::Language> =
 
 pub const GRAMMAR: Grammar = Grammar {
     parser: |_, _| Some(&PARSER),
-    embedded_code: None,
+    embedded_code: Some(without_unknown_syntax),
     treatment,
     reshape,
 };
+
+/// The grammar loses a whole class over a constructor on a line of its own, as ktfmt writes it, or
+/// over a string that starts with `$$`. This respells both, and keeps all else where it is.
+fn without_unknown_syntax(_: &str, text: &str) -> Option<String> {
+    const MODIFIER: &str = r"@[\w.]+(?:\(.*\))?|private|protected|internal|public|actual";
+    static UNKNOWN: LazyLock<Option<Regex>> = LazyLock::new(|| {
+        let constructor = format!(r"\r?\n(?:\s*(?:{MODIFIER}))*\s*constructor\(");
+        Regex::new(&format!(
+            r#"(?-u)(\bclass \w+(?:<.*>)?)({constructor})| \$\$+""#
+        ))
+        .ok()
+    });
+    if !text.contains("constructor(") && !text.contains("$$\"") {
+        return None;
+    }
+    let respell = |found: &Captures| match (found.get(1), found.get(2)) {
+        (Some(class), Some(constructor)) => {
+            let before_bracket = &constructor.as_bytes()[..constructor.len() - 1];
+            let blank = |byte: &u8| if *byte == b'\n' { b'\n' } else { b' ' };
+            [
+                class.as_bytes(),
+                b"(",
+                &Vec::from_iter(before_bracket.iter().map(blank)),
+            ]
+            .concat()
+        }
+        _ => format!("{:>1$}", '"', found[0].len()).into_bytes(),
+    };
+    let code = UNKNOWN.as_ref()?.replace_all(text.as_bytes(), respell);
+    String::from_utf8(code.into_owned()).ok()
+}
 
 fn treatment(kind: &str) -> Treatment {
     use Treatment::{Comment, Drop, Keep, Leaf, Splice, Unwrap};
