@@ -99,9 +99,13 @@ def hook(banister: str, scratch: Path) -> None:
 
 
 def following(banister: str, scratch: Path) -> None:
-    plain = Program("a plain command", [banister, "hook"], event(scratch, "node --version"))
+    # A snapshot would hide the difference.
+    policy = scratch / "no-undo.yml"
+    policy.write_text(f"{POLICY}undo: false\n")
+    argv = [banister, "hook", "--config", str(policy)]
+    plain = Program("an unknown program", argv, event(scratch, "generate --all"))
     for command in ["pnpm run build", "node scripts/releaseUtils.ts", "bash scripts/docs-check.sh"]:
-        compare(f"following `{command}`", 300, Program("banister hook", [banister, "hook"], event(scratch, command)), plain)
+        compare(f"following `{command}`", 200, Program("banister hook", argv, event(scratch, command)), plain)
 
 
 def masking(banister: str, scratch: Path) -> None:
