@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::harness::{Project, run, token};
+use crate::harness::{Project, run};
 
 fn pages() -> Vec<(PathBuf, String)> {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -93,33 +93,35 @@ fn shown_output_is_what_banister_prints() {
 }
 
 #[test]
-fn the_readmes_summary_is_what_a_pull_request_gets() {
-    let project = Project::with(&[]);
+fn the_readmes_summary_is_worded_as_a_pull_requests_is() {
+    let source =
+        "def is_free(cents):\n    if cents > 5000:\n        return True\n    return False\n";
+    let test = "import unittest, shop\nclass Shop(unittest.TestCase):\n    \
+        def test_free(self):\n        self.assertTrue(shop.is_free(7000))\n        \
+        self.assertFalse(shop.is_free(10))\n";
+    let project = Project::with(&[("shop.py", "def is_free(cents):\n    return False\n")]);
     project.commit(
-        "feat: take payments",
-        &[("settings.ini", &format!("[stripe]\nkey = {}\n", token(1)))],
+        "feat: ship large orders free",
+        &[("shop.py", source), ("test_shop.py", test)],
     );
     let github = crate::ci_stand_in::GitHub::serve(&project.root);
     let job = crate::ci_job::Job::pull_request(&project, &github);
-    job.ci(&[]);
-    let without_ids = |text: &str| -> String {
-        text.split_inclusive([' ', ':', '.'])
-            .filter(|word| word.len() != 9 || !word[..8].chars().all(|c| c.is_ascii_hexdigit()))
-            .collect()
-    };
-    let summary = without_ids(&job.written("summary"));
+    job.ci(&["--prove", "--run=python3 -m unittest"]);
+    // The README's example is from another project, so code, numbers and their verbs differ.
+    let particulars = regex::Regex::new(r"`[^`]*`|\d+|s\b|\bwas\b|\bwere\b").unwrap();
+    let summary = job.written("summary");
+    let wording = particulars
+        .replace_all(&summary.replace("```", ""), "")
+        .into_owned();
     let readme = pages().pop().unwrap().1;
-    let quoted: Vec<&str> = readme
-        .lines()
-        .filter_map(|line| line.strip_prefix("> "))
-        .collect();
-    assert!(
-        quoted.len() > 3
-            && quoted
-                .iter()
-                .all(|line| summary.contains(&without_ids(line))),
-        "{summary}"
-    );
+    let quoted = Vec::from_iter(readme.lines().filter_map(|line| line.strip_prefix("> ")));
+    assert!(quoted.len() > 3);
+    for line in quoted {
+        assert!(
+            wording.contains(&*particulars.replace_all(line, "")),
+            "{line}\n{summary}"
+        );
+    }
 }
 
 #[test]
