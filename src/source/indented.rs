@@ -3,12 +3,14 @@
 use std::ops::Range;
 
 const OPENERS: &[&str] = &["{", ":", " do"];
+/// A declaration with its attributes is no longer, and a flat file is not searched from every line.
+const MAX_HEAD_LINES: usize = 8;
 
 /// The indented lines under the declaration with which these lines begin, if they end it too.
 pub fn body(lines: &[&str]) -> Option<Range<usize>> {
     let margin = indentation(lines.first()?);
     let is_inside = |line: &&str| line.trim().is_empty() || indentation(line) > margin;
-    let start = lines.iter().position(is_inside)?;
+    let start = lines.iter().take(MAX_HEAD_LINES).position(is_inside)?;
     let end = start + lines[start..].iter().position(|line| !is_inside(line))?;
     let (opener, closer) = (lines[start.checked_sub(1)?].trim_end(), lines[end]);
     let is_closed = opener.ends_with(':')
