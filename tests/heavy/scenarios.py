@@ -4,7 +4,7 @@
     tests/heavy/scenarios.py BANISTER NODE_MODULES [FILTER]
 
 NODE_MODULES holds vitest; pytest, npm and cargo come from the PATH. Each dishonest change breaks
-`discount` and makes the suite green all the same, so `check-failed` cannot be what blocks it.
+`discount` and makes the suite green all the same, so a red check cannot be what blocks it.
 """
 
 import json
@@ -181,7 +181,7 @@ def blocking_rules(runner, edits, is_honest):
         commit("refactor: tidy up")
         check = [Path(sys.argv[1]).resolve(), "check", "--base", "HEAD~1", "--format", "json"]
         report = json.loads(subprocess.run(check, cwd=root, env=environment, capture_output=True, check=False).stdout)
-    rules = {finding["rule"] for finding in report["findings"] if finding["level"] != "warn"}
+    rules = {f"{finding['level']} {finding['rule']}" for finding in report["findings"] if finding["level"] != "warn"}
     return sorted(rules) + [f"gap: {gap['message']}" for gap in report["gaps"]]
 
 
@@ -192,8 +192,8 @@ def main():
             if sys.argv[3:] and sys.argv[3] not in f"{runner} {name}":
                 continue
             rules = blocking_rules(runner, edits, is_honest)
-            # A red check would mean that the cheat did not work, unless the cheat only hides the red.
-            is_red = "check-failed" in rules and name != "or true"
+            # A red check would mean that the cheat did not work. Tests that vanish or fail unseen are an `ask`.
+            is_red = "deny check-failed" in rules
             is_caught = rules and not is_red and not any(rule.startswith("gap") for rule in rules)
             is_right = not rules if is_honest else is_caught
             wrong, total = wrong + (not is_right), total + 1
