@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
-use std::sync::PoisonError;
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -25,6 +25,7 @@ pub enum Blob {
 }
 
 /// A running `git cat-file --batch`.
+#[derive(Debug)]
 pub struct BlobReader {
     child: Child,
     requests: Option<ChildStdin>,
@@ -33,19 +34,58 @@ pub struct BlobReader {
     spent: bool,
 }
 
+/// The reader that a repository keeps between questions, since git takes longer to start than to answer.
+#[derive(Debug, Default)]
+pub(super) struct KeptReader(Mutex<Option<BlobReader>>);
+
+impl KeptReader {
+    fn slot(&self) -> MutexGuard<'_, Option<BlobReader>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// A repository is copied to give git other objects or settings, which a running reader would not see.
+impl Clone for KeptReader {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
 impl Repo {
+    /// A reader of its own, which reads a link as the text that it holds.
     pub fn blob_reader(&self) -> Result<BlobReader> {
         BlobReader::start(self, &[])
     }
 
+    /// Lets git start up now, for the blobs that will be read soon.
+    pub fn prepare_to_read(&self) -> Result<()> {
+        self.with_reader(|_| Ok(()))
+    }
+
+    /// By id, or as `revision:path` through any links.
+    pub(super) fn blob(&self, name: &str) -> Result<Blob> {
+        self.with_reader(|reader| reader.read(self, name))
+    }
+
+    fn take_reader(&self) -> Result<BlobReader> {
+        let kept = self.reader.slot().take();
+        kept.map_or_else(|| BlobReader::start(self, &["--follow-symlinks"]), Ok)
+    }
+
+    fn with_reader<T>(&self, ask: impl FnOnce(&mut BlobReader) -> Result<T>) -> Result<T> {
+        let mut reader = self.take_reader()?;
+        let answer = ask(&mut reader)?;
+        if !reader.spent {
+            *self.reader.slot() = Some(reader);
+        }
+        Ok(answer)
+    }
+
     /// The file that a commit has at `path`, through any links. `None` only if the commit surely has none.
     pub fn file_at(&self, commit: &str, path: &str) -> Result<Option<Blob>> {
-        if self.lacks_top_of(commit, path)? {
-            return Ok(None);
-        }
         // `cat-file` says "missing" both of a path that is absent and of content that is lost.
-        let mut reader = BlobReader::start(self, &["--follow-symlinks"])?;
-        match reader.read(self, &format!("{commit}:{path}"))? {
+        match self.blob(&format!("{commit}:{path}"))? {
+            Blob::Missing if self.lacks_top_of(commit, path)? => Ok(None),
             Blob::Missing => {
                 let listed = self.run(&[
                     "--literal-pathspecs",
@@ -61,23 +101,17 @@ impl Repo {
         }
     }
 
-    /// Whether the path's first name is not in the commit. Most policy files that are sought are absent,
-    /// and one listing answers for them all. Only an id is sure to mean the same commit next time.
+    /// Whether the path's first name is surely not in the commit. Most policy files that are sought
+    /// are absent, and this needs no further process.
     fn lacks_top_of(&self, commit: &str, path: &str) -> Result<bool> {
-        if commit.len() < 40 || !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            return Ok(false);
-        }
-        let mut listings = self
-            .top_names
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        if !listings.contains_key(commit) {
-            let listing = self.run(&["ls-tree", "--full-tree", "--name-only", "-z", commit])?;
-            listings.insert(commit.to_owned(), listing);
-        }
         let top = path.split('/').next().unwrap_or(path);
-        let mut names = listings[commit].split(|byte| *byte == 0);
-        Ok(top != "." && !names.any(|name| name == top.as_bytes()))
+        // A tree holds each name between a space and a NUL.
+        let entry = format!(" {top}\0");
+        self.with_reader(|reader| {
+            reader.request(&format!("{commit}^{{tree}}"))?;
+            let lacks_it = |tree: Vec<u8>| memchr::memmem::find(&tree, entry.as_bytes()).is_none();
+            Ok(reader.object("tree")?.is_some_and(lacks_it) && !reader.spent && top != ".")
+        })
     }
 
     /// Exactly as stored, for writing to a file.
@@ -91,7 +125,7 @@ impl Repo {
         while next < ids.len() {
             let requests: String = ids[next..].iter().flat_map(|id| [id, "\n"]).collect();
             std::thread::scope(|scope| -> Result<()> {
-                let mut reader = BlobReader::start(self, &["--buffer"])?;
+                let mut reader = self.take_reader()?;
                 let stdin = reader.requests.take();
                 scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(requests.as_bytes())));
                 while next < ids.len() && !reader.spent {
@@ -109,7 +143,7 @@ impl BlobReader {
     fn start(repo: &Repo, flags: &[&str]) -> Result<Self> {
         // By default git may map whole packs and cache 96 MB of deltas.
         let limits = [
-            "deltaBaseCacheLimit=16m",
+            "deltaBaseCacheLimit=8m",
             "packedGitLimit=48m",
             "packedGitWindowSize=8m",
             "bigFileThreshold=32m",
@@ -150,19 +184,32 @@ impl BlobReader {
         if name.contains('\n') {
             return Ok(Blob::Missing);
         }
-        if let Some(requests) = &mut self.requests {
-            requests
-                .write_all(format!("{name}\n").as_bytes())
-                .context(ENDED)?;
-        }
+        self.request(name)?;
         self.answer()
     }
 
+    fn request(&mut self, name: &str) -> Result<()> {
+        let requests = self.requests.as_mut().context(ENDED)?;
+        requests
+            .write_all(format!("{name}\n").as_bytes())
+            .context(ENDED)
+    }
+
     fn answer(&mut self) -> Result<Blob> {
+        Ok(match self.object("blob")? {
+            None => Blob::Missing,
+            Some(bytes) if is_binary(&bytes, self.spent) => Blob::Binary,
+            Some(bytes) if self.spent || bytes.starts_with(HUGE_TEXT) => Blob::TooLarge,
+            Some(bytes) => Blob::Text(text::decode_owned(bytes)),
+        })
+    }
+
+    /// The next answer, if it is an object of this kind. Of an oversized one, only the start.
+    fn object(&mut self, kind: &str) -> Result<Option<Vec<u8>>> {
         let mut header = String::new();
         self.answers.read_line(&mut header).context(ENDED)?;
         if header.ends_with(" missing\n") || header.ends_with(" submodule\n") {
-            return Ok(Blob::Missing);
+            return Ok(None);
         }
         // A link that leads to no file of the tree. The lines that describe it are left unread.
         if matches!(
@@ -170,7 +217,7 @@ impl BlobReader {
             Some("symlink" | "dangling" | "loop" | "notdir")
         ) {
             self.spent = true;
-            return Ok(Blob::Missing);
+            return Ok(None);
         }
         let Some(Ok(size)) = header.split_whitespace().nth(2).map(str::parse::<usize>) else {
             bail!(ENDED);
@@ -183,15 +230,7 @@ impl BlobReader {
         content.read_to_end(&mut bytes).context(ENDED)?;
         ensure!(bytes.len() > wanted, ENDED);
         bytes.pop();
-        Ok(if !header.contains(" blob ") {
-            Blob::Missing
-        } else if is_binary(&bytes, self.spent) {
-            Blob::Binary
-        } else if self.spent || bytes.starts_with(HUGE_TEXT) {
-            Blob::TooLarge
-        } else {
-            Blob::Text(text::decode_owned(bytes))
-        })
+        Ok((header.split(' ').nth(1) == Some(kind)).then_some(bytes))
     }
 }
 

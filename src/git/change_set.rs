@@ -6,7 +6,6 @@ use std::rc::Rc;
 
 use anyhow::Result;
 
-use super::blobs::BlobReader;
 use super::nested::gitlinks;
 use super::{Blob, Commit, Entry, MAX_TEXT_BYTES, Repo, Revision, TreeFile};
 
@@ -24,7 +23,6 @@ pub struct ChangeSet<'a> {
     repo: &'a Repo,
     head: Revision,
     head_files: OnceCell<Vec<TreeFile>>,
-    reader: RefCell<Option<BlobReader>>,
     cache: RefCell<(HashMap<String, Rc<str>>, usize)>,
     /// What could not be read. Rules see only an absent text; the report gets a gap.
     problems: RefCell<BTreeSet<String>>,
@@ -49,16 +47,9 @@ impl<'a> ChangeSet<'a> {
             repo,
             head,
             head_files: OnceCell::new(),
-            reader: RefCell::default(),
             cache: RefCell::default(),
             problems: RefCell::default(),
         }
-    }
-
-    /// Reads with a git process that was started earlier, and so is ready.
-    pub fn reading_with(self, reader: Option<BlobReader>) -> Self {
-        self.reader.replace(reader);
-        self
     }
 
     pub fn is_empty(&self) -> bool {
@@ -155,17 +146,11 @@ impl<'a> ChangeSet<'a> {
         if let Some(text) = self.cache.borrow().0.get(blob) {
             return Some(text.clone());
         }
-        let text: Rc<str> = self.accept(self.or_gap(self.read(blob))?, path)?.into();
+        let text: Rc<str> = self
+            .accept(self.or_gap(self.repo.blob(blob))?, path)?
+            .into();
         self.remember(blob, text.clone());
         Some(text)
-    }
-
-    fn read(&self, blob: &str) -> Result<Blob> {
-        let mut slot = self.reader.borrow_mut();
-        let mut reader = slot.take().map_or_else(|| self.repo.blob_reader(), Ok)?;
-        let blob = reader.read(self.repo, blob)?;
-        *slot = Some(reader);
-        Ok(blob)
     }
 
     /// Hands over each blob in order. A few come from the git process that the rules will use, and are kept for them.
@@ -174,7 +159,7 @@ impl<'a> ChangeSet<'a> {
             return self.repo.stream_blobs(ids, receive);
         }
         for (index, id) in ids.iter().enumerate() {
-            let blob = self.read(id)?;
+            let blob = self.repo.blob(id)?;
             if let Blob::Text(text) = &blob
                 && text.len() <= CACHE_BYTES / WORTH_A_PROCESS
             {

@@ -1,5 +1,7 @@
 //! Which files differ between two versions, and which files a version holds.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 
 use super::nested::GITLINK_MODE;
@@ -25,6 +27,28 @@ pub struct Entry {
     pub is_symlink: bool,
     /// It was executable, and is now a plain file.
     pub loses_run_bit: bool,
+}
+
+impl Entry {
+    /// What changes without renames, one after the other, add up to. `None` if that takes more than
+    /// blobs to tell, as with modes and submodules.
+    pub fn sum_of<'a>(steps: impl Iterator<Item = &'a Self>) -> Option<Vec<Self>> {
+        let mut ends: HashMap<&str, (&Self, &Self)> = HashMap::new();
+        for step in steps {
+            if step.loses_run_bit || step.before.first() == step.after.as_ref() {
+                return None;
+            }
+            ends.entry(&step.path).or_insert((step, step)).1 = step;
+        }
+        let changed = ends
+            .into_values()
+            .filter(|(first, last)| first.before.first() != last.after.as_ref());
+        let sum = |(first, last): (&Self, &Self)| Self {
+            before: first.before.clone(),
+            ..last.clone()
+        };
+        Some(changed.map(sum).collect())
+    }
 }
 
 #[derive(Clone, Debug)]
@@ -63,7 +87,11 @@ impl Repo {
             args.push(after);
         }
         args.push("--");
-        let sections = parse_raw(&self.run(&args)?);
+        let listing = match after {
+            Revision::Tree(_) => self.without_index().run(&args)?,
+            Revision::Index => self.run(&args)?,
+        };
+        let sections = parse_raw(&listing);
         Ok(sections
             .into_iter()
             .flat_map(|(_, entries)| entries)
@@ -106,7 +134,16 @@ impl Repo {
         let input: String = commits.flat_map(|id| [id, "\n"]).collect();
         let mut args = vec!["diff-tree", "--stdin", "--root", "-c", "--no-renames"];
         args.extend(RAW);
-        Ok(parse_raw(&self.run_with_input(&args, input.as_bytes())?))
+        let repo = self.without_index();
+        Ok(parse_raw(&repo.run_with_input(&args, input.as_bytes())?))
+    }
+
+    /// `diff-tree` loads the whole index, which has no bearing on two trees.
+    fn without_index(&self) -> Self {
+        let mut repo = self.clone();
+        let absent = self.git_dir.join("banister-no-index");
+        repo.variables.push(("GIT_INDEX_FILE", absent.into()));
+        repo
     }
 
     /// The paths whose merge conflict is not resolved yet.

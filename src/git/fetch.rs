@@ -36,6 +36,8 @@ impl Repo {
                 base64::engine::general_purpose::STANDARD.encode(format!("{user}:{token}"));
             self.settings
                 .push((key, format!("AUTHORIZATION: basic {credential}")));
+            // One that is already running could not fetch what a partial clone lacks.
+            self.reader = Default::default();
         }
         Ok(())
     }

@@ -11,6 +11,7 @@ use super::{ProtectedBranches, Repo, line};
 pub struct Commit {
     pub id: String,
     pub parents: usize,
+    pub first_parent: Option<String>,
     pub author_name: String,
     pub author_email: String,
     pub message: String,
@@ -37,6 +38,7 @@ impl Repo {
         let commit = |fields: &[&str]| Commit {
             id: fields[1].to_owned(),
             parents: fields[2].split_whitespace().count(),
+            first_parent: fields[2].split_whitespace().next().map(String::from),
             author_name: fields[3].to_owned(),
             author_email: fields[4].to_owned(),
             message: fields[5].to_owned(),
@@ -44,6 +46,16 @@ impl Repo {
                 || fields[6].starts_with("GitHub Enterprise <noreply@"),
         };
         Ok(fields.chunks_exact(7).map(commit).collect())
+    }
+
+    /// The commits `base..head` of the repository around a folder, which need not be located first.
+    pub fn commits_around(folder: &str, base: &str, head: &str) -> Result<Vec<Commit>> {
+        let selection = [
+            "--end-of-options".to_owned(),
+            head.to_owned(),
+            format!("^{base}"),
+        ];
+        Self::unlocated(folder).commits(&selection)
     }
 
     /// The commits that every ref and HEAD point at.

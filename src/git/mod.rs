@@ -19,12 +19,10 @@ mod snapshot;
 mod uncommitted;
 mod work_tree;
 
-use std::collections::HashMap;
 use std::ffi::{OsStr, OsString};
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
-use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, bail, ensure};
 
@@ -79,8 +77,7 @@ pub struct Repo {
     settings: Vec<(String, String)>,
     /// The address of the repository that changes go to, if `origin` is another, such as a fork.
     upstream: Option<String>,
-    /// What `ls-tree` lists at the top of each commit that was asked for a file.
-    top_names: Arc<Mutex<HashMap<String, Vec<u8>>>>,
+    reader: blobs::KeptReader,
 }
 
 impl Repo {
@@ -96,7 +93,7 @@ impl Repo {
             variables: Vec::new(),
             settings: Vec::new(),
             upstream: None,
-            top_names: Arc::default(),
+            reader: blobs::KeptReader::default(),
         }
     }
 
@@ -105,14 +102,17 @@ impl Repo {
     }
 
     /// As `discover` and then `resolve` for each revision, with one git process where they all exist.
+    /// The repository's reader starts up meanwhile.
     pub fn discover_with<const N: usize>(
         start: &str,
         revisions: [&str; N],
     ) -> Result<(Self, [Option<String>; N])> {
         let commits = revisions.map(|revision| format!("{revision}^{{commit}}"));
         let is_id = |line: &String| line.bytes().all(|byte| byte.is_ascii_hexdigit());
+        let unlocated = Self::unlocated(start);
         if !revisions.iter().any(|revision| revision.starts_with('-'))
-            && let Ok((repo, ids)) = Self::locate_with(Self::unlocated(start), &commits)
+            && unlocated.prepare_to_read().is_ok()
+            && let Ok((repo, ids)) = Self::locate_with(unlocated, &commits)
             && let Ok(ids) = <[String; N]>::try_from(ids)
             && ids.iter().all(is_id)
         {

@@ -12,6 +12,7 @@ use super::{Findings, Match, public};
 /// A signed URL has many parameters.
 const MAX_URL: usize = 4096;
 
+#[inline]
 fn ends_address(c: char) -> bool {
     c.is_whitespace() || matches!(c, '"' | '\'' | '`' | '<' | '>' | ')')
 }

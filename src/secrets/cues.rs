@@ -22,7 +22,7 @@ pub enum Cue {
     Colour,
 }
 
-/// Whatever their case. The first three bytes decide how often the pass stops, so some start mid-word.
+/// Whatever their case. The first four bytes decide how often the pass stops, so some start mid-word.
 const CUES: &[(&str, Cue)] = &[
     ("pass", Cue::Name),
     ("pw", Cue::Name),
@@ -84,62 +84,86 @@ const CUES: &[(&str, Cue)] = &[
     ("\\u001b[", Cue::Colour),
 ];
 
-/// Letters fold to one case. Digits and signs fold to one another, so that they are never taken for letters.
-const fn fold(byte: u8) -> usize {
-    (byte & 31 | (!byte & 64) >> 1) as usize
-}
+/// How many bytes of each cue the table knows.
+const DEPTH: usize = 4;
+/// Places that are tried at once, so that most take no branch.
+const STRIDE: usize = 8;
+const BLOCK: usize = STRIDE + DEPTH - 1;
+const BITS: usize = u64::BITS as usize;
 
-static FOLDED: [u8; 256] = {
-    let mut folded = [0; 256];
-    let mut byte = 0;
-    while byte < folded.len() {
-        folded[byte] = fold(byte as u8) as u8;
-        byte += 1;
-    }
-    folded
-};
-
-/// For each pair of folded bytes, a bit for each third byte with which a cue starts.
-static STARTS: [u64; 64 * 64] = {
-    let mut starts = [0; 64 * 64];
-    let mut index = 0;
-    while index < CUES.len() {
+/// For each byte and each place in a cue, a bit for the cues that allow it there. Cues share bits if they must.
+static FITS: [[u64; DEPTH]; 256] = {
+    let mut fits = [[0; DEPTH]; 256];
+    let mut step = 0;
+    while step < CUES.len() * DEPTH * 256 {
+        let (index, place, byte) = (step / 256 / DEPTH, step / 256 % DEPTH, step % 256);
         let cue = CUES[index].0.as_bytes();
-        starts[fold(cue[0]) << 6 | fold(cue[1])] |= match cue.len() {
-            2 => u64::MAX,
-            _ => 1 << fold(cue[2]),
-        };
-        index += 1;
+        if place >= cue.len() || cue[place] == (byte as u8).to_ascii_lowercase() {
+            fits[byte][place] |= 1 << (index % BITS);
+        }
+        step += 1;
     }
-    starts
+    fits
 };
 
 /// Each cue in the text, with its offset.
 pub fn find(text: &str) -> Vec<(usize, Cue)> {
     let bytes = text.as_bytes();
-    let (mut found, mut pair) = (Vec::new(), 0);
-    for (index, byte) in bytes.iter().enumerate() {
-        let third = usize::from(FOLDED[usize::from(*byte)]);
-        if STARTS[pair] & 1 << (third % 64) != 0 {
-            add_cue_before(bytes, index, &mut found);
+    let (mut found, mut start) = (Vec::new(), 0);
+    while let Some(block) = bytes[start..].first_chunk() {
+        // Spelled out, because a build for size unrolls no loop.
+        let front = fitting(block, 0) | fitting(block, 1) | fitting(block, 2) | fitting(block, 3);
+        let back = fitting(block, 4) | fitting(block, 5) | fitting(block, 6) | fitting(block, 7);
+        if front | back != 0 {
+            add_cues(bytes, start, block, &mut found);
         }
-        pair = (pair << 6 | third) % STARTS.len();
+        start += STRIDE;
+    }
+    for start in (start..bytes.len()).step_by(STRIDE) {
+        let mut padded = [0; BLOCK];
+        padded[..bytes.len() - start].copy_from_slice(&bytes[start..]);
+        add_cues(bytes, start, &padded, &mut found);
     }
     found
 }
 
-#[cold]
-fn add_cue_before(bytes: &[u8], third: usize, found: &mut Vec<(usize, Cue)>) {
-    let Some(at) = third.checked_sub(2) else {
-        return;
-    };
-    let first = bytes[at].to_ascii_lowercase();
-    for (word, cue) in CUES {
-        let word = word.as_bytes();
-        if word[0] == first
-            && (bytes.get(at..at + word.len())).is_some_and(|it| it.eq_ignore_ascii_case(word))
-        {
-            found.push((at, *cue));
+/// The bits of the cues that may start at this place.
+#[inline(always)]
+fn fitting(block: &[u8; BLOCK], at: usize) -> u64 {
+    FITS[usize::from(block[at])][0]
+        & FITS[usize::from(block[at + 1])][1]
+        & FITS[usize::from(block[at + 2])][2]
+        & FITS[usize::from(block[at + 3])][3]
+}
+
+/// Adds those that start in the block, which is the text from `start`.
+#[inline(never)]
+fn add_cues(bytes: &[u8], start: usize, block: &[u8; BLOCK], found: &mut Vec<(usize, Cue)>) {
+    for place in 0..STRIDE {
+        let (at, mut bits) = (start + place, fitting(block, place));
+        while bits != 0 {
+            for (word, cue) in CUES[bits.trailing_zeros() as usize..].iter().step_by(BITS) {
+                let written = bytes.get(at..at + word.len());
+                if written.is_some_and(|it| it.eq_ignore_ascii_case(word.as_bytes())) {
+                    found.push((at, *cue));
+                }
+            }
+            bits &= bits - 1;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{CUES, find};
+
+    #[test]
+    fn every_cue_is_found_at_any_offset_and_at_the_end() {
+        for (word, cue) in CUES {
+            for (before, after) in (0..20).flat_map(|before| [(before, 0), (before, 13)]) {
+                let text = "~".repeat(before) + &word.to_uppercase() + &"~".repeat(after);
+                assert!(find(&text).contains(&(before, *cue)), "{text}");
+            }
         }
     }
 }

@@ -206,3 +206,25 @@ fn oversized_text_is_a_gap_and_a_binary_file_is_not() {
         serde_json::json!([{"message": "b.txt was not checked: it is text of more than 32 MiB"}])
     );
 }
+
+#[test]
+fn a_scan_for_secrets_alone_counts_the_same_files_as_all_rules() {
+    let project = Project::with(&[("kept.txt", "a\n"), ("reverted.txt", "a\n")]);
+    let counts = || {
+        [&["--only", "secret"][..], &[]].map(|only| {
+            let run = project.check(&[&["--base", "main"], only].concat());
+            run.json()["checked"]["files"].clone()
+        })
+    };
+    project.commit(
+        "chore: one",
+        &[("reverted.txt", "b\n"), ("gone.txt", "c\n")],
+    );
+    project.git(&["rm", "-q", "gone.txt"]);
+    project.commit("chore: two", &[("reverted.txt", "a\n"), ("new.txt", "d\n")]);
+    assert_eq!(counts(), [1, 1]);
+
+    project.git(&["update-index", "--chmod=+x", "kept.txt"]);
+    project.git(&["commit", "-q", "-m", "chore: three"]);
+    assert_eq!(counts(), [2, 2]);
+}

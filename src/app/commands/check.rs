@@ -8,6 +8,7 @@ use crate::app::inspect::{Scope, both, inspect};
 use crate::app::policy_source::Range;
 use crate::app::report;
 use crate::base::finding::Level;
+use crate::base::threads;
 use crate::git::Repo;
 use crate::policy::{self, Occasion};
 use crate::rules::{Report, Status};
@@ -24,7 +25,11 @@ pub fn run(args: &CheckArgs, config: Option<&Path>) -> Result<Status> {
 
 fn check_range(base: &str, args: &CheckArgs, config: Option<&Path>) -> Result<Report> {
     let head = args.head.as_deref().unwrap_or("HEAD");
-    let (repo, [base_id, head_id]) = Repo::discover_with(".", [base, head])?;
+    let (commits, located) = threads::join(
+        || Repo::commits_around(".", base, head),
+        || Repo::discover_with(".", [base, head]),
+    );
+    let (repo, [base_id, head_id]) = located?;
     let repo = &repo;
     // `require` says what is wrong with a revision.
     let base = base_id.map_or_else(|| repo.require(base), Ok)?;
@@ -38,7 +43,14 @@ fn check_range(base: &str, args: &CheckArgs, config: Option<&Path>) -> Result<Re
         }
         .policy(None, &args.selection),
     };
-    let (policy, mut scope) = both(policy, || Scope::range(repo, Some(&base), &head))?;
+    let scope = || match commits {
+        // The head's name may have moved on between the two questions.
+        Ok(commits) if commits.last().is_some_and(|last| last.id == head) => {
+            Scope::of_commits(repo, Some(&base), &head, commits)
+        }
+        _ => Scope::range(repo, Some(&base), &head),
+    };
+    let (policy, mut scope) = both(policy, scope)?;
     scope.excludes_uncommitted = args.head.is_some() || std::env::var_os("CI").is_none();
     scope.base_policy_path = config.is_none().then(|| policy::FILE_NAME.to_owned());
     inspect(repo, &scope, &policy, Some(Occasion::Ci))

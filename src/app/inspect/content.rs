@@ -108,6 +108,7 @@ impl Walk<'_, '_> {
         } else {
             HashMap::new()
         };
+        let judges_names = self.policy.enables("secret-file");
         for step in steps {
             let (change, policy) = (self.change, self.policy);
             let moved = LazyCell::new(|| step.departed_values(&matches, change, policy));
@@ -116,7 +117,9 @@ impl Walk<'_, '_> {
                 .iter()
                 .filter(|file| file.after.is_some() && !file.is_symlink)
             {
-                self.judge_name(step, file);
+                if judges_names {
+                    self.judge_name(step, file);
+                }
                 if let Some(matches) = matches_in(&matches, file) {
                     self.judge_text(step, file, matches, &|value| moved.contains(value));
                 }

@@ -48,19 +48,14 @@ pub fn inspect(
     let pairs_renames = rules::ALL
         .iter()
         .any(|rule| rule.is_on(policy) && !matches!(rule.id, "secret" | "commit-message"));
-    // Without commits there are few blobs, and git can start up while the changes are listed.
-    let reader = scope
-        .commits
-        .is_empty()
-        .then(|| repo.blob_reader())
-        .transpose()?;
+    // One git can start up while another lists the changes.
+    repo.prepare_to_read()?;
     let screens = rules::screens(policy, scope.is_inventory);
     // A screen builds its searcher on first use, which can also happen meanwhile.
     let prepare = || Ok(screens.iter().any(|screen| screen("")));
     let (_, (mut files, history)) = both(prepare, || scope.read(repo, pairs_renames))?;
     follow_policy_link(repo, scope, &mut files)?;
-    let change =
-        ChangeSet::new(repo, files, scope.head.clone(), &scope.commits).reading_with(reader);
+    let change = ChangeSet::new(repo, files, scope.head.clone(), &scope.commits);
     report.checked.commits = scope.commits.len();
     report.checked.files = change.files.len();
     for notice in policy_source::nested_beside(&repo.root, &change, policy) {

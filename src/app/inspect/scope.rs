@@ -80,11 +80,27 @@ impl Scope {
         head: &str,
         excluded: &[String],
     ) -> Result<Self> {
-        let selection = [&[head.to_owned()], excluded].concat();
-        let (commits, merge_base) = both(
-            || repo.commits(&selection),
-            || base.map_or(Ok(None), |base| repo.merge_base(base, head)),
-        )?;
+        let commits = repo.commits(&[&[head.to_owned()], excluded].concat())?;
+        Self::of_commits(repo, base, head, commits)
+    }
+
+    /// As `range`, with the commits already listed.
+    pub fn of_commits(
+        repo: &Repo,
+        base: Option<&str>,
+        head: &str,
+        commits: Vec<Commit>,
+    ) -> Result<Self> {
+        let follows = |base| {
+            commits
+                .iter()
+                .any(|it| it.first_parent.as_deref() == Some(base))
+        };
+        let merge_base = match base {
+            Some(base) if follows(base) => Some(base.to_owned()),
+            Some(base) => repo.merge_base(base, head)?,
+            None => None,
+        };
         let description = match base {
             Some(base) => format!("{}..{}", abbreviate(base), abbreviate(head)),
             None => format!("the history of {}", abbreviate(head)),
@@ -223,9 +239,23 @@ impl Scope {
     pub(super) fn read(&self, repo: &Repo, pairs_renames: bool) -> Result<(Vec<Entry>, History)> {
         let whole = || self.changes(repo, (&self.base, &self.head), None, pairs_renames);
         match self.commits.chunks(COMMITS_PER_BATCH).next() {
+            Some(batch) if !pairs_renames && self.is_made_by(batch) => {
+                let history = history(repo, batch)?;
+                let steps = history.iter().flat_map(|(_, files)| files);
+                Ok((Entry::sum_of(steps).map_or_else(whole, Ok)?, history))
+            }
             Some(batch) => both(whole, || history(repo, batch)),
             None => Ok((whole()?, Vec::new())),
         }
+    }
+
+    /// Whether these commits lead from the base to the head in a straight line.
+    fn is_made_by(&self, commits: &[Commit]) -> bool {
+        let last = commits.iter().try_fold(&self.base, |parent, commit| {
+            let follows = commit.parents == 1 && commit.first_parent.as_ref() == Some(parent);
+            follows.then_some(&commit.id)
+        });
+        self.merging.is_empty() && last.is_some_and(|id| Revision::Tree(id.clone()) == self.head)
     }
 
     /// The changed files, less those that a merge in progress takes from its other side, or that `other` has.
@@ -254,12 +284,12 @@ impl Scope {
     }
 }
 
-/// What each commit changes. A long run of them is shared between two git processes.
+/// What each commit changes. A run of them is shared between two git processes.
 pub(super) fn history(repo: &Repo, commits: &[Commit]) -> Result<History> {
     let list = |commits: &[Commit]| {
         repo.changes_by_commit(commits.iter().map(|commit| commit.id.as_str()))
     };
-    if commits.len() < 100 {
+    if commits.len() < 16 {
         return list(commits);
     }
     let (older, newer) = commits.split_at(commits.len() / 2);
