@@ -1,5 +1,6 @@
 //! File contents from `git cat-file --batch`, with bounded memory.
 
+use std::collections::VecDeque;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Stdio};
@@ -15,6 +16,8 @@ pub const MAX_TEXT_BYTES: usize = text::MAX_BYTES;
 const HUGE_TEXT: &[u8] = b"\0banister: text too large to record\0";
 /// How much of a file git itself looks at to call it binary.
 const SNIFF_BYTES: usize = 8000;
+/// Requests that git has in hand, so that it seldom waits for us. They fit any pipe, so we never wait for it to read.
+const AHEAD: usize = 16;
 
 #[derive(Debug)]
 pub enum Blob {
@@ -119,21 +122,36 @@ impl Repo {
         self.run(&["cat-file", "blob", id])
     }
 
-    /// Hands over each blob in order. All are requested at once, so git never waits for us.
+    /// Hands over each blob in order, with its index.
     pub fn stream_blobs(&self, ids: &[&str], mut receive: impl FnMut(usize, Blob)) -> Result<()> {
-        let mut next = 0;
-        while next < ids.len() {
-            let requests: String = ids[next..].iter().flat_map(|id| [id, "\n"]).collect();
-            std::thread::scope(|scope| -> Result<()> {
-                let mut reader = self.take_reader()?;
-                let stdin = reader.requests.take();
-                scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(requests.as_bytes())));
-                while next < ids.len() && !reader.spent {
-                    receive(next, reader.answer()?);
-                    next += 1;
+        self.stream_on_demand(&mut ids.iter().copied().enumerate(), &mut receive)
+    }
+
+    /// As `stream_blobs`, for numbered ids that are drawn only a little before they are needed.
+    pub fn stream_on_demand(
+        &self,
+        ids: &mut dyn Iterator<Item = (usize, &str)>,
+        receive: &mut dyn FnMut(usize, Blob),
+    ) -> Result<()> {
+        let mut ids = ids.peekable();
+        let mut pending: VecDeque<(usize, &str)> = ids.by_ref().take(AHEAD).collect();
+        while !pending.is_empty() {
+            let (mut reader, mut requested) = (self.take_reader()?, 0);
+            while !reader.spent
+                && let Some(&(index, _)) = pending.front()
+            {
+                if requested <= AHEAD / 2 && reader.requests.is_some() {
+                    pending.extend(ids.by_ref().take(AHEAD - pending.len()));
+                    let names: Vec<&str> = pending.range(requested..).map(|(_, id)| *id).collect();
+                    reader.request(&names.join("\n"))?;
+                    requested = pending.len();
+                    // Without input git ends, while we are still at work.
+                    reader.requests.take_if(|_| ids.peek().is_none());
                 }
-                Ok(())
-            })?;
+                receive(index, reader.answer()?);
+                pending.pop_front();
+                requested -= 1;
+            }
         }
         Ok(())
     }

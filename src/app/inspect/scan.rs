@@ -1,6 +1,9 @@
 //! Scans the new blobs of many commits: each once, on several cores, with bounded memory.
 
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::Result;
 
@@ -22,8 +25,8 @@ pub type Matches<'a> = HashMap<(&'a str, &'a str), Vec<Match>>;
 
 /// A blob, and a change that brings it.
 type Version<'a> = (&'a str, &'a Entry);
-/// Hands over the blobs with these ids, in order.
-type Source<'a> = dyn Fn(&[&str], &mut dyn FnMut(usize, Blob)) -> Result<()> + 'a;
+/// Hands over blobs, each with the index of its version.
+type Source<'a> = dyn Fn(&mut dyn FnMut(usize, Blob)) -> Result<()> + 'a;
 
 /// The matches in each blob that has one in its new parts. Binary files are only added to `binary_paths`.
 pub fn blobs<'a>(
@@ -57,23 +60,20 @@ pub fn blobs<'a>(
     } else {
         cores().min(MAX_LANES).min(wanted.len() / BLOBS_PER_LANE)
     };
-    let scanned = match lanes {
-        1 => vec![scan_lane(
-            &wanted,
-            &uses,
-            &|ids, receive| change.stream(ids, receive),
-            policy,
-            screening,
-        )],
-        _ => threads::map(&deal(&wanted, lanes), &|share| {
-            scan_lane(
-                share,
-                &uses,
-                &|ids, receive| repo.stream_blobs(ids, receive),
-                policy,
-                screening,
-            )
-        }),
+    let ids: Vec<&str> = wanted.iter().map(|(blob, _)| *blob).collect();
+    let scan = |source: &Source| scan_lane(&wanted, &uses, source, policy, screening);
+    let scanned = if lanes == 1 {
+        vec![scan(&|receive| change.stream(&ids, receive))]
+    } else {
+        // Sizes are not known beforehand, so each lane draws the next stretch when it runs low.
+        let (stretches, next) = (stretches(&wanted, lanes), AtomicUsize::new(0));
+        let draw = || stretches.get(next.fetch_add(1, Ordering::Relaxed)).cloned();
+        threads::map(&vec![(); lanes], &|_| {
+            scan(&|receive| {
+                let drawn = std::iter::from_fn(draw).flatten();
+                repo.stream_on_demand(&mut drawn.map(|index| (index, ids[index])), receive)
+            })
+        })
     };
     let mut matches = Matches::new();
     for lane in scanned {
@@ -87,17 +87,18 @@ pub fn blobs<'a>(
     Ok(matches)
 }
 
-/// Shares out the files in turn. One with many versions, such as a lockfile, may hold most of the
-/// bytes, so each lane gets a stretch of those.
-fn deal<'a>(wanted: &[Version<'a>], lanes: usize) -> Vec<Vec<Version<'a>>> {
-    let mut shares = vec![Vec::new(); lanes];
-    let files = wanted.chunk_by(|(_, a), (_, b)| a.path == b.path);
-    let stretches =
-        files.flat_map(|versions| versions.chunks(versions.len().div_ceil(lanes).max(MIN_STRETCH)));
-    for (index, stretch) in stretches.enumerate() {
-        shares[index % lanes].extend(stretch);
+/// The versions of each file, longest first. One with many, such as a lockfile, may hold most of the
+/// bytes, so it gives a stretch for each lane.
+fn stretches(wanted: &[Version], lanes: usize) -> Vec<Range<usize>> {
+    let (mut stretches, mut start) = (Vec::new(), 0);
+    for versions in wanted.chunk_by(|(_, a), (_, b)| a.path == b.path) {
+        for stretch in versions.chunks(versions.len().div_ceil(lanes).max(MIN_STRETCH)) {
+            stretches.push(start..start + stretch.len());
+            start += stretch.len();
+        }
     }
-    shares
+    stretches.sort_by_key(|stretch| Reverse(stretch.len()));
+    stretches
 }
 
 #[derive(Default)]
@@ -123,18 +124,17 @@ fn scan_lane<'a>(
                 .extend((!matches.is_empty()).then_some(((blob, file.path.as_str()), matches)));
         }
     };
-    let ids: Vec<&str> = wanted.iter().map(|(blob, _)| *blob).collect();
     // Each blob waits for the next one, which is usually its parent.
     let mut waiting: Option<(usize, String)> = None;
-    source(&ids, &mut |index, blob| {
-        screening.see(ids[index], &blob);
+    source(&mut |index, blob| {
+        screening.see(wanted[index].0, &blob);
         let Blob::Text(text) = blob else {
             return lane.unread.push((blob, &wanted[index].1.path));
         };
         if let Some((child, child_text)) = &waiting {
             let (id, file) = wanted[*child];
             // A blob with several parents, or a team's pattern of unknown reach, needs the whole text.
-            let may_skip = file.before == [ids[index]]
+            let may_skip = file.before == [wanted[index].0]
                 && uses[&(id, file.path.as_str())] == 1
                 && policy.secrets.patterns.is_empty();
             scan(*child, child_text, may_skip.then_some(&text));
