@@ -119,9 +119,16 @@ fn has_noise(run: &[u8]) -> bool {
     };
     run.windows(3).any(breaks_words)
         && (changes.take(4).count() == 4
+            || has_long_prefix(run)
             || run
                 .split(|byte| !byte.is_ascii_uppercase() && !byte.is_ascii_digit())
                 .any(|capitals| capitals.len() >= 20))
+}
+
+/// Now and then a token in one case has few digits, or nothing else.
+fn has_long_prefix(run: &[u8]) -> bool {
+    let mut prefixes = PREFIXED.iter().flat_map(|format| format.signs);
+    may_start_prefix(run) && prefixes.any(|it| it.len() > 4 && run.starts_with(it.as_bytes()))
 }
 
 pub fn find(findings: &mut Findings, run: Range<usize>) {
@@ -307,9 +314,17 @@ fn contextual(findings: &mut Findings, span: Range<usize>) {
         .last()
         .unwrap_or_default()
         .to_ascii_lowercase();
-    let says_credential = ["key", "token", "secret", "auth", "login", "passw"]
-        .iter()
-        .any(|word| line.contains(word));
+    let has_word = |text: &str| {
+        ["key", "token", "secret", "auth", "login", "passw"]
+            .iter()
+            .any(|word| text.contains(word))
+    };
+    // A provider's ids are UUIDs too, and its commands and addresses speak of authorization.
+    let says_credential = has_word(if randomness::is_uuid(value) {
+        &last_word
+    } else {
+        &line
+    });
     let is_argument = label
         .trim_end_matches(['"', '\'', '\\', ' '])
         .ends_with(['(', ','])
