@@ -93,6 +93,24 @@ fn a_key_is_found_in_base64_that_is_wrapped_over_lines() {
 }
 
 #[test]
+fn a_commit_is_caught_adding_a_row_far_below_its_heading() {
+    let table = format!("user,password\n{}", "nobody,\n".repeat(200));
+    let project = Project::with(&[]);
+    project.commit("chore: add a table", &[("a.csv", &table)]);
+    let longer = fill(&format!("{table}deploy,«a20»\n"));
+    project.commit("chore: add a row", &[("a.csv", &longer)]);
+    let run = project.check(&["--base", "main", "--only", "secret"]);
+    assert_eq!(run.summary(), ["warn secret a.csv:202"]);
+}
+
+#[test]
+fn a_long_statement_is_read_once() {
+    let starts = "insert into a ".repeat(100_000);
+    let dump = format!("{starts};\ninsert into b (password, id) values ('«a20»', 1);");
+    assert_verdicts(&[(WARN, "a.sql", &dump)]);
+}
+
+#[test]
 fn a_commit_is_caught_adding_a_value_far_below_its_name() {
     let notes = "  # a remark\n".repeat(60);
     let list = format!("api_keys:\n{notes}  - ${{OLD}}\n");

@@ -2,6 +2,7 @@
 
 mod code;
 mod data;
+mod table;
 
 use std::cell::OnceCell;
 use std::ops::Range;
@@ -22,6 +23,7 @@ const REACH_BELOW: usize = 4096;
 enum Parser {
     Code,
     Data(data::Format),
+    Table(table::Format),
 }
 
 /// What the cheap look at one text has shown so far.
@@ -59,6 +61,8 @@ fn parser(findings: &Findings) -> Option<Parser> {
 fn choose_parser(findings: &Findings) -> Option<Parser> {
     if findings.is_source() {
         crate::source::is_code(findings.path).then_some(Parser::Code)
+    } else if let Some(format) = table::Format::of(findings.path) {
+        Some(Parser::Table(format))
     } else {
         let format = data::Format::of(findings.path, findings.text)?;
         (!public::is_lockfile(findings.path)).then_some(Parser::Data(format))
@@ -70,6 +74,7 @@ pub fn find(findings: &mut Findings) {
     match parser(findings) {
         Some(Parser::Code) => code::find(findings),
         Some(Parser::Data(format)) => data::find(findings, format),
+        Some(Parser::Table(format)) => table::find(findings, format),
         None => {}
     }
 }
@@ -96,6 +101,11 @@ pub fn note_name(findings: &mut Findings, name: Range<usize>, has_value: bool) {
                     .starts_with(['{', '[']);
             if is_whole && is_open && data::key_meaning(word).is_some() {
                 note_in_data(findings, name.end);
+            }
+        }
+        Some(Parser::Table(format)) => {
+            if !findings.structure.needs_parser() && format.may_head_column(text, &name) {
+                findings.structure.places.push(name);
             }
         }
         None => {}
@@ -152,7 +162,11 @@ pub fn note_in_data(findings: &mut Findings, at: usize) {
 
 /// For parts of a document, whose names may be any distance above them.
 pub fn may_be_named_elsewhere(parts: &Findings) -> bool {
-    matches!(parser(parts), Some(Parser::Data(_))) && has_candidate(parts.text)
+    match parser(parts) {
+        Some(Parser::Data(_)) => has_candidate(parts.text),
+        Some(Parser::Table(format)) => format.may_hold_values(parts.text),
+        _ => false,
+    }
 }
 
 fn has_candidate(data: &str) -> bool {
