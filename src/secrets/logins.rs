@@ -19,9 +19,23 @@ struct Login {
     is_attached: bool,
     /// The password is this one among the words that are no options, counted from 0.
     operand: Option<usize>,
+    /// Options start with a slash, and neither a drive nor a share counts among the operands.
+    is_for_windows: bool,
     /// Each makes the program read a password from its input.
     input_options: &'static [&'static str],
     always_reads_input: bool,
+}
+
+impl Login {
+    fn is_operand(&self, word: &Word) -> bool {
+        let is_option_or_place = || {
+            let text = word.text.trim_start_matches('"');
+            text.starts_with(['/', '\\', '*', '>']) || text.ends_with(':')
+        };
+        !(word.text.starts_with('-')
+            || word.ends_command()
+            || self.is_for_windows && is_option_or_place())
+    }
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -44,6 +58,7 @@ const NO_LOGIN: Login = Login {
     form: Form::Password,
     is_attached: false,
     operand: None,
+    is_for_windows: false,
     input_options: &[],
     always_reads_input: false,
 };
@@ -62,7 +77,8 @@ const LOGINS: &[Login] = &[
     Login {
         programs: &[
             "mongo", "mongosh", "mongodump", "mongorestore", "mongoexport", "mongoimport", "cqlsh",
-            "cypher-shell", "sshpass", "psexec", "psexec.exe", "PsExec", "PsExec.exe", "rabbitmqadmin",
+            "cypher-shell", "sshpass", "psexec", "psexec.exe", "PsExec", "PsExec.exe", "PSEXEC",
+            "PSEXEC.EXE", "rabbitmqadmin",
         ],
         options: &["-p"],
         ..NO_LOGIN
@@ -101,6 +117,11 @@ const LOGINS: &[Login] = &[
     Login { programs: &["dotnet", "nuget"], subcommand: Some("push"), options: &["-k", "-ApiKey"], ..NO_LOGIN },
     Login { programs: &["gh"], subcommand: Some("secret"), options: &["-b", "--body"], ..NO_LOGIN },
     Login { programs: &["signtool", "signtool.exe"], options: &["/p"], ..NO_LOGIN },
+    Login { programs: &["schtasks", "SCHTASKS"], options: &["/rp", "/RP"], ..NO_LOGIN },
+    Login { programs: &["net"], subcommand: Some("use"), operand: Some(0), is_for_windows: true, ..NO_LOGIN },
+    Login { programs: &["NET"], subcommand: Some("USE"), operand: Some(0), is_for_windows: true, ..NO_LOGIN },
+    Login { programs: &["net"], subcommand: Some("user"), operand: Some(1), is_for_windows: true, ..NO_LOGIN },
+    Login { programs: &["influx"], options: &["-t"], ..NO_LOGIN },
     Login { programs: &["plink", "pscp"], options: &["-pw"], ..NO_LOGIN },
     Login { programs: &["ConvertTo-SecureString"], operand: Some(0), ..NO_LOGIN },
     Login { programs: &["htpasswd"], operand: Some(2), ..NO_LOGIN },
@@ -318,7 +339,7 @@ fn search_options(command: &[Word], found: &mut Vec<Given>) -> bool {
             && let Some(chosen) = login_of(program, Some(word.text))
         {
             (login, operands) = (chosen, 0);
-        } else if !word.text.starts_with('-') && !word.ends_command() {
+        } else if login.is_operand(word) {
             let is_password = login.operand == Some(operands);
             found.extend(is_password.then(|| (word.from(0), Form::Password)));
             operands += 1;
