@@ -10,10 +10,10 @@ use super::randomness::{is_generated, is_jumble, is_random, is_uuid, reads_as_na
 use super::{Findings, Match, public};
 
 /// A signed URL has many parameters.
-const MAX_URL: usize = 4096;
+pub const MAX_URL: usize = 4096;
 
 #[inline]
-fn ends_address(c: char) -> bool {
+pub fn ends_address(c: char) -> bool {
     c.is_whitespace() || matches!(c, '"' | '\'' | '`' | '<' | '>' | ')')
 }
 
@@ -99,6 +99,9 @@ pub fn token_in_url(findings: &mut Findings, start: usize) -> usize {
             Some(("code", value)) if authority.ends_with(".azurewebsites.net") => {
                 report(value, "Azure Functions key", true);
             }
+            Some(("appid", value)) if authority.ends_with(".openweathermap.org") => {
+                report(value, "key in a URL", false);
+            }
             // These expire within days.
             Some(("X-Amz-Signature" | "X-Goog-Signature" | "Signature", value)) => {
                 report(value, "signed URL", false);
@@ -114,6 +117,11 @@ pub fn token_in_url(findings: &mut Findings, start: usize) -> usize {
         && !last.contains(['.', '#'])
     {
         report(last, "key in a URL", false);
+    }
+    // A hosted MCP server may know its user by the address alone.
+    if authority.starts_with("mcp.") && (path.ends_with("/mcp") || path.ends_with("/sse")) {
+        let parts = path.split('/').filter(|part| !part.contains(['.', '@']));
+        parts.for_each(|part| report(part, "key in a URL", false));
     }
     // Its code is too short to look random.
     let code = path

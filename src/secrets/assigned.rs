@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
-use super::assignment::{Assigned, MAX_VALUE, second_argument, value_of, word_after};
+use super::assignment::{
+    Assigned, MAX_VALUE, header_value_before, second_argument, value_of, word_after,
+};
 use super::names::{self, Clarity, Credential, Meaning};
 use super::placeholder::{self, could_be_passphrase, could_be_password, is_made_up, is_reference};
 use super::public::{self, is_digest, is_public};
 use super::randomness::{
-    is_generated, is_hex, is_jumble, is_name_like, is_random, is_unguessable, is_uuid,
-    reads_as_name, words,
+    has_both_cases, is_generated, is_hex, is_jumble, is_name_like, is_random, is_short_jumble,
+    is_unguessable, is_uuid, reads_as_name, words,
 };
 use super::{Findings, Match, structure, wrapped};
 use crate::base::{paths, text};
@@ -16,6 +18,8 @@ use crate::base::{paths, text};
 const PAGE_EXTENSIONS: &[&str] = &["html", "htm", "twig", "hbs", "ejs", "njk", "jsp", "cshtml"];
 const MAX_NAME: usize = 80;
 pub const MIN_VALUE: usize = 8;
+/// For a password with several kinds of character, under a name that leaves no doubt.
+const MIN_MIXED: usize = 6;
 
 /// Reads the name that holds the offset `at`, and judges its value. Returns where the name ends.
 pub fn find(findings: &mut Findings, at: usize) -> usize {
@@ -24,7 +28,8 @@ pub fn find(findings: &mut Findings, at: usize) -> usize {
     let end = at + rest.take_while(|byte| is_name_part(**byte)).count();
     let name = name_start(text, at)..end;
     let found_before = findings.matches.len();
-    let assigned = value_of(text, name.clone());
+    let in_header = header_value_before(text, name.start).map(Assigned::literal);
+    let assigned = in_header.or_else(|| value_of(text, name.clone()));
     let has_value = assigned
         .as_ref()
         .is_some_and(|value| !value.span.is_empty());
@@ -60,7 +65,7 @@ fn in_assignment(findings: &mut Findings, name: Range<usize>, mut assigned: Assi
     }
     let value = &text[assigned.span.clone()];
     let is_code = || !assigned.is_literal && (findings.is_source() || is_expression(value));
-    if value.len() >= MIN_VALUE
+    if value.len() >= MIN_MIXED
         && !is_code()
         && let Some(meaning) = meaning_at(text, name.clone())
         && !is_gpg_fingerprint(&text[name.clone()].to_ascii_lowercase(), value)
@@ -151,7 +156,7 @@ fn is_pin(findings: &Findings, name: &Range<usize>, span: &Range<usize>) -> bool
     let is_image = ["image", "from ", "docker "]
         .iter()
         .any(|it| lead.contains(it));
-    let is_tag = &text[name.end..span.start] == ":"
+    let is_tag = text.get(name.end..span.start) == Some(":")
         && value
             .bytes()
             .all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'.' | b'-' | b'_'))
@@ -165,7 +170,8 @@ fn is_pin(findings: &Findings, name: &Range<usize>, span: &Range<usize>) -> bool
         && !lead.trim_end().ends_with(char::is_alphabetic)
         && (value.len() < 24 || is_uuid(value) || value.split('-').any(is_digest));
     let lowered = word.to_ascii_lowercase();
-    let is_topic = lowered.ends_with("auth") && !names::is_variable(word);
+    let is_topic = (lowered.ends_with("auth") || lowered.ends_with("api") && value.len() == 40)
+        && !names::is_variable(word);
     let is_hashed = ["checksum", "sha256", "hash", "s3key"]
         .iter()
         .any(|it| lowered.contains(it));
@@ -195,11 +201,14 @@ pub fn judge(findings: &mut Findings, meaning: Meaning, assigned: &Assigned) {
             && could_be_chosen(meaning, value)
             && !is_translation(findings.path)
     };
-    let longest = match credential {
-        Credential::Password => MAX_VALUE,
-        Credential::Key => usize::MAX,
+    let lengths = match credential {
+        Credential::Password if clarity == Clarity::Certain && is_mixed(value) => {
+            MIN_MIXED..=MAX_VALUE
+        }
+        Credential::Password => MIN_VALUE..=MAX_VALUE,
+        Credential::Key => MIN_VALUE..=usize::MAX,
     };
-    if !(MIN_VALUE..=longest).contains(&value.len())
+    if !lengths.contains(&value.len())
         || !(is_strong || is_weak())
         || is_encoded_stand_in(value)
         || public::is_for_clients(findings, &span)
@@ -232,11 +241,27 @@ pub fn judge(findings: &mut Findings, meaning: Meaning, assigned: &Assigned) {
     });
 }
 
-/// Nothing but the characters of base64, and too jumbled for a path or a name.
+/// Letters and digits, and a symbol or both cases. Short names and numbers are not.
+fn is_mixed(value: &str) -> bool {
+    let has = |class: fn(&u8) -> bool| value.as_bytes().iter().any(class);
+    let is_typed = |byte: u8| byte.is_ascii_alphanumeric() || b"!#$%&*@^?".contains(&byte);
+    has(u8::is_ascii_digit)
+        && value.bytes().all(is_typed)
+        && value.starts_with(char::is_alphanumeric)
+        && (has(u8::is_ascii_punctuation) || has_both_cases(value) && !is_name_like(value))
+}
+
+/// Nothing but the characters of base64 and dots, and too jumbled for a path or a name.
 pub fn is_bare_token(value: &str) -> bool {
     let is_in_token = |byte: u8| byte.is_ascii_alphanumeric() || b"_-+/=".contains(&byte);
     let is_noise = |part: &str| part.len() >= 14 && (is_jumble(part) || is_hex(part));
-    value.bytes().all(is_in_token)
+    // Hosts and files have dots too, but their random parts are in one case.
+    let is_dotted_token = || {
+        let is_body = |part: &str| part.len() >= 20 && has_both_cases(part) && is_jumble(part);
+        !value.contains('/') && value.split('.').any(is_body)
+    };
+    value.bytes().all(|byte| is_in_token(byte) || byte == b'.')
+        && (!value.contains('.') || is_dotted_token())
         && (is_uuid(value) || value.split('/').any(is_noise) && !reads_as_name(value))
 }
 
@@ -250,7 +275,8 @@ fn could_be_chosen(meaning: Meaning, value: &str) -> bool {
     let is_password = meaning.credential == Credential::Password;
     let fits_its_name = is_password
         || value.len() >= 10 && value.contains(|c: char| "!#$%&*@^?".contains(c))
-        || value.len() >= 12 && is_random(value) && !reads_as_name(value);
+        || value.len() >= 12 && is_random(value) && !reads_as_name(value)
+        || value.len() >= 10 && meaning.clarity == Clarity::Certain && is_short_jumble(value);
     // The name of a stored secret may have four words too.
     let has_enough_words = is_password || words(value).count() > 4;
     fits_its_name && could_be_password(value) && is_plausible(value)

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::randomness::{is_jumble, is_name_like};
+use super::randomness::{is_jumble, is_name_like, words};
 use super::tokens::MAX_TOKEN;
 
 pub const MAX_VALUE: usize = 600;
@@ -63,7 +63,7 @@ pub fn value_of(text: &str, name: Range<usize>) -> Option<Assigned> {
     let start = site.start()?;
     let (Start::Any(padded) | Start::Quoted(padded)) = start;
     let value = after_anchor(padded.trim_start_matches([' ', '\t', '*']));
-    let opened = value.trim_start_matches(['b', 'r', 'u', '@', '\\']);
+    let opened = value.trim_start_matches(['b', 'r', 'u', 'N', 'L', '@', '\\']);
     let quote = opened.chars().next().filter(|c| QUOTES.contains(c));
     let content = quote.map_or(value, |_| &opened[1..]);
     let content = without_scheme(content);
@@ -98,7 +98,11 @@ pub fn without_scheme(value: &str) -> &str {
 /// The word that follows a name with no sign of assignment, as in notes and some settings: `token is …`.
 pub fn word_after(text: &str, name_end: usize) -> Option<Range<usize>> {
     let after = &text[name_end..text.floor_char_boundary(name_end + MAX_VALUE)];
-    let after_verb = after.strip_prefix(" is").unwrap_or(after);
+    // Vault numbers its keys: `Unseal Key 2: …`.
+    let after_verb = match after.as_bytes() {
+        [b' ', b'i', b's', ..] | [b' ', b'1'..=b'9', b':', ..] => &after[3..],
+        _ => after,
+    };
     let word = after_verb.trim_start_matches([' ', '\t', ':', ',', '\\', '"', '\'', '`', '*']);
     let start = name_end + after.len() - word.len();
     let end = start + word[..token_length(word)].trim_end_matches('.').len();
@@ -117,6 +121,14 @@ pub fn second_argument(text: &str, name_end: usize) -> Option<Range<usize>> {
     let quote = second.chars().next().filter(|c| QUOTES.contains(c))?;
     let start = name_end + 1 + arguments.len() - second.len() + 1;
     Some(start..start + quoted_length(&second[1..], quote, false)?)
+}
+
+/// The value in `setValue("…", forHTTPHeaderField: "name")`, which Apple's libraries put before its name.
+pub fn header_value_before(text: &str, name_start: usize) -> Option<Range<usize>> {
+    let call = text[..name_start].strip_suffix("\", forHTTPHeaderField: \"")?;
+    let near = &call[call.floor_char_boundary(call.len().saturating_sub(MAX_VALUE))..];
+    let value = without_scheme(near.rsplit_once('"')?.1);
+    Some(call.len() - value.len()..call.len())
 }
 
 /// How many characters of base64, in either alphabet, and dots the text starts with.
@@ -204,8 +216,15 @@ impl<'a> Site<'a> {
 
         // `${NAME:?text}` and `${NAME:+text}` give no default.
         let is_shell_test = before.ends_with("${") && strip(&[":?", ":+"]).is_some();
+        // A manual tells its reader to pass `this`, and a getter is told what to look up.
+        let is_verb =
+            self.name.eq_ignore_ascii_case("pass") && self.is_spaced && rest.starts_with('`');
+        let is_getter = || {
+            let method = self.name.rsplit('.').next().unwrap_or(self.name);
+            rest.starts_with('(') && matches!(words(method).next(), Some("get" | "Get"))
+        };
 
-        if rest.starts_with("::") || is_shell_test {
+        if rest.starts_with("::") || is_shell_test || is_verb || is_getter() {
             None
         } else if let Some(value) = strip(&["===", "==", "!==", "!="]) {
             Some(Start::Quoted(value))

@@ -1,16 +1,17 @@
 //! The search of one text: which finders run, in which order, and what they share.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 use std::collections::HashSet;
 use std::ops::Range;
 
 use super::cues::{self, Cue};
 use super::{
-    Match, addresses, armour, assigned, files, formats, keys, logins, structure, tokens, unlisted,
-    window, wrapped,
+    Match, addresses, armour, assigned, expiry, files, formats, keys, logins, structure, tokens,
+    unlisted, window, wrapped,
 };
 use crate::base::paths;
 use crate::source::Role;
+use crate::source::suite::Suite;
 
 /// How many encodings, one inside the other, are undone.
 const MAX_LAYERS: u8 = 2;
@@ -149,8 +150,28 @@ impl<'a> Findings<'a> {
             let mut inner = Findings::new(plain, self.path);
             inner.layers = self.layers + 1;
             inner.search();
+            expiry::lower_expired(&mut inner);
             inner
         })
+    }
+
+    /// Tests inside a source file count as files of tests do. It is parsed only if that could matter.
+    pub fn lower_in_inline_tests(&mut self) {
+        let tests = LazyCell::new(|| {
+            let suite = Suite::read(self.path, self.text);
+            let mut tests = suite.map_or(Vec::new(), |suite| suite.inline_tests);
+            tests.sort_by_key(|test| test.start);
+            // An inner one would hide the module around it from the search below.
+            tests.dedup_by(|inner, outer| inner.end <= outer.end);
+            tests
+        });
+        let could_be_lowered = |found: &&mut Match| {
+            found.sure && found.kind != wrapped::KIND && !formats::has_own_sign(found.kind)
+        };
+        for found in self.matches.iter_mut().filter(could_be_lowered) {
+            let earlier = &tests[..tests.partition_point(|test| test.start <= found.span.start)];
+            found.sure = earlier.last().is_none_or(|test| test.end < found.span.end);
+        }
     }
 
     pub fn around(&self, span: &Range<usize>, reach: usize) -> &'a str {
@@ -177,7 +198,16 @@ impl<'a> Findings<'a> {
                     "md" | "mdx" | "rst" | "adoc" | "snap"
                 )
                 || name.split('.').any(|part| {
-                    matches!(part, "example" | "sample" | "template" | "test" | "phpunit")
+                    matches!(
+                        part,
+                        "example"
+                            | "sample"
+                            | "template"
+                            | "test"
+                            | "phpunit"
+                            | "openapi"
+                            | "swagger"
+                    )
                 })
         })
     }

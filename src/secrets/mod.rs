@@ -6,6 +6,7 @@ mod assigned;
 mod assignment;
 mod cues;
 mod excerpt;
+mod expiry;
 pub mod files;
 mod findings;
 mod formats;
@@ -124,6 +125,8 @@ impl<'a> Scanner<'a> {
         if findings.structure.needs_parser() {
             findings.add(structure::find);
         }
+        expiry::lower_expired(&mut findings);
+        findings.lower_in_inline_tests();
         let mut found = findings.matches;
         for regex in self.team_patterns.iter().flat_map(Pattern::regex) {
             let values = regex
@@ -213,7 +216,7 @@ mod tests {
             "(password|API key|--token|aws_secret|heroku|value|variable|AKIA|eyJ|sk_live_|glpat-|ATATT3|AccountKey=)",
             r#"(=|: |: \|\n |"|'|\\|\\n|%2|://|@|:|\$\{|\}|<|>|\(|, |\r\n| |\.|banister:allow)"#,
             r#"(password|api_key|aws_key)(=|: "|=\n')[!-~é𝒳]{8,40}["'\n]"#,
-            r#"(curl -u |mysql -p| \| chpasswd|IDENTIFIED BY |@tcp\(|sqlplus |"kty"|"d":|<D>|Private-Lines:|\\/|%3A|\?sig=|Bearer |&a |</key>|\x1b\[3m)"#,
+            r#"(curl -u |mysql -p| \| chpasswd|IDENTIFIED BY |@tcp\(|sqlplus |"kty"|"d":|<D>|Private-Lines:|\\/|%3A|\?sig=|Bearer |&a |insert into |\n\||net use |&se=|</key>|\x1b\[3m)"#,
             "-----(BEGIN|END) PRIVATE KEY-----(Version:)?",
             "[A-Za-z0-9]{16,70}",
             "[é€𝒳İ]{1,200}",
@@ -224,7 +227,7 @@ mod tests {
     proptest! {
         #![proptest_config(crate::base::fuzz::config())]
         #[test]
-        fn any_text_is_scanned_and_masked(pieces in prop::collection::vec(piece(), 0..60), path in r"(a\.(py|json|yml|xml))?") {
+        fn any_text_is_scanned_and_masked(pieces in prop::collection::vec(piece(), 0..60), path in r"(a\.(py|json|yml|xml|csv|md|sql))?") {
             let (text, scanner) = (pieces.concat(), Scanner::default());
             let mut end = 0;
             for found in scanner.scan(&text, &path) {

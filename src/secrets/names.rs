@@ -34,7 +34,7 @@ const SECRET_KEY_QUALIFIERS: &[&str] = &[
     "master", "app", "application", "client", "license", "licence", "account", "subscription",
     "service", "role", "admin", "session", "jwt", "hmac", "crypto", "aes", "shared", "deploy",
     "write", "server", "consumer", "integration", "routing", "webhook", "openai", "anthropic",
-    "gemini", "stripe", "sendgrid", "preshared", "unseal",
+    "gemini", "stripe", "sendgrid", "preshared", "unseal", "validation", "decryption",
 ];
 #[rustfmt::skip]
 const PLAIN_KEY_QUALIFIERS: &[&str] = &[
@@ -45,7 +45,7 @@ const PLAIN_KEY_QUALIFIERS: &[&str] = &[
 #[rustfmt::skip]
 const PLAIN_TOKEN_QUALIFIERS: &[&str] = &[
     "page", "next", "continuation", "cancel", "cancellation", "sync", "cursor", "pagination",
-    "resume", "idempotency", "request", "lock", "change", "key", "design", "color",
+    "resume", "idempotency", "request", "lock", "change", "key", "design", "color", "mint",
 ];
 
 #[rustfmt::skip]
@@ -110,6 +110,10 @@ pub fn meaning(name: &str) -> Option<Meaning> {
     if last == "secret" && matches!(before, "existing" | "tls" | "pull") || name == "_token" {
         return None;
     }
+    // Sonar's name for a project, which often ends in random characters.
+    if (before, last) == ("project", "key") && lowered[0] == "sonar" {
+        return None;
+    }
     if let Some(credential) = credential_in(name, &lowered) {
         let leaves_doubt = match last {
             "key" => !SECRET_KEY_QUALIFIERS.contains(&before),
@@ -132,9 +136,8 @@ pub fn meaning(name: &str) -> Option<Meaning> {
         "pat" | "bearer" | "masterauth" => return Some(Meaning::KEY),
         "keys" if SECRET_KEY_QUALIFIERS.contains(&before) => return Some(Meaning::KEY),
         "passwords" | "apikeys" => return Some(Meaning::KEY),
-        "tokens" | "secrets" | "creds" | "private" | "access" | "api" => {
-            return Some(Meaning::VAGUE);
-        }
+        "tokens" | "secrets" | "creds" | "private" | "access" => return Some(Meaning::VAGUE),
+        _ if last.ends_with("api") => return Some(Meaning::VAGUE),
         _ if last.ends_with("key") => {
             return (!PLAIN_KEY_QUALIFIERS.contains(&before)).then_some(Meaning::VAGUE);
         }
@@ -156,6 +159,22 @@ pub fn meaning(name: &str) -> Option<Meaning> {
             };
             (!is_topic && !is_among(ATTRIBUTES, tail)).then_some(Meaning::new(credential, clarity))
         })
+}
+
+/// Whether words that lead up to a value call it a credential, as `API key for staging` does.
+pub fn announces_credential(phrase: &str) -> bool {
+    let lowered: Vec<String> = words(phrase).map(str::to_ascii_lowercase).collect();
+    let is_other = |word: &String| {
+        [ATTRIBUTES, PUBLIC_WORDS, STAND_IN_WORDS]
+            .iter()
+            .any(|list| list.contains(&word.as_str()))
+    };
+    let ends_in_credential = |length: usize| match &lowered[..length] {
+        [.., topic] if topic.starts_with("auth") || topic == "pass" => false,
+        [.., kind, code] if code == "code" => matches!(kind.as_str(), "access" | "recovery"),
+        head => credential_in("", head).is_some(),
+    };
+    !lowered.iter().any(is_other) && (1..=lowered.len()).any(ends_in_credential)
 }
 
 /// Whether a function of this name takes a user and then a password, as `BasicAuth` does.

@@ -23,7 +23,8 @@ const DOCUMENTED_EXAMPLES: &[&str] = &[
     "4eC39HqLy", "BQokikJOv", "26PHem9Ah", "Eby8vdM02x", "C2y6yDjf5", "2YotnFZFE", "tGzv3JOkF",
     "7Fjfp0ZBr", "mF_9.B5f", "Kz~8mXK1E", "AAHdqTcvC", "ABC-DEF12", "3ax6xnjp2", "DaGmWKa4J",
     "16C7e42F2", "e3b0c4429", "d41d8cd98", "da39a3ee5", "JBSWY3DPEHPK", "DdI0hCZtE",
-    "123e4567-e89b", "550e8400-e29b",
+    "123e4567-e89b", "550e8400-e29b", "N7UND0Ugj", "6LeIxAcTAAAA", "bAqhcVzrh", "625729a08b95",
+    "850181e4652d", "0102030405",
 ];
 
 /// Whether a token's body, or an assigned value, was typed as a stand-in.
@@ -62,6 +63,7 @@ pub fn is_made_up(value: &str) -> bool {
         || counts_up()
         || repeats()
         || value.contains("....")
+        || lowered.split('-').any(|group| group == "xxxx")
         || PLACEHOLDER_WORDS.iter().copied().any(spells)
         || is_sentence()
         || DOCUMENTED_EXAMPLES
@@ -107,6 +109,7 @@ pub fn is_reference(value: &str) -> bool {
         ("__", "__"),
         ("$", "$"),
         ("$", ""),
+        ("$$", ""),
         ("/", ""),
         ("*", ""),
         ("&", ""),
@@ -198,12 +201,14 @@ pub fn could_be_password(value: &str) -> bool {
 }
 
 /// Whether this is a piece of a program: a regular expression, a format, a variable, an option, a map,
-/// a call or the tag of a Go field.
+/// a redirection, a call or the tag of a Go field.
 pub fn is_code(value: &str) -> bool {
     ["[a-z", "[A-Z", "[0-9", "[\\u"]
         .iter()
         .any(|class| value.contains(class))
         || value.starts_with("{}")
+        || value.contains(">/dev/")
+        || is_interpolated_call(value)
         || value.split(['$', '%']).skip(1).any(starts_with_variable)
         || value
             .strip_prefix("--")
@@ -219,6 +224,17 @@ pub fn is_code(value: &str) -> bool {
             > 1
         || value.strip_suffix("()").is_some_and(is_name_like)
         || value.split_once(":\"").is_some_and(|(tag, _)| is_word(tag))
+}
+
+/// Such as `{encode(key)}`.
+fn is_interpolated_call(value: &str) -> bool {
+    let call = value.strip_prefix('{').and_then(|it| it.strip_suffix(")}"));
+    call.and_then(|it| it.split_once('('))
+        .is_some_and(|(function, _)| {
+            function
+                .bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"_.".contains(&byte))
+        })
 }
 
 /// For what follows a `$` or a `%`: `DOMAIN` or `db_name`.

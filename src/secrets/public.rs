@@ -17,6 +17,7 @@ pub fn is_public(value: &str) -> bool {
         "{bcrypt", "{scrypt", "{pbkdf2", "{argon2", "SCRAM-", "SHA256:", "data:", "-----",
         "pk_prod_", "pk_dev_", "pk-lf-", "NRJS-", "NRBR-", "appl_", "goog_", "rzp_live_", "rzp_test_",
         "FLWPUBK", "public-token-", "$P$", "$2x$", "{PBKDF2", "{ARGON2", "sha1:", "sha1$", "argon2",
+        "hash:", "MIGfMA0", "MIICIjAN", "MIIBCgKC", "MCowBQYDK2V", "MHYwEAYH",
     ];
     let is_twilio_account = value.len() == 34 && value.strip_prefix("AC").is_some_and(is_hex);
     // At 32 bytes it is a wallet's key; anything else in this notation is an address or a number.

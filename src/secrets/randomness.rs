@@ -198,7 +198,22 @@ pub fn reads_as_name(value: &str) -> bool {
             && !is_jumble(part)
             && (part.len() <= 8 || !is_random(part))
     };
-    parts().count() >= 2 && parts().all(is_plain) && parts().any(is_name_like)
+    parts().count() >= 2 && parts().all(is_plain) && parts().any(is_name_like) && !is_grouped(value)
+}
+
+/// Random characters in groups of one length, as licence keys and app passwords are printed.
+fn is_grouped(value: &str) -> bool {
+    let width = value.find('-').unwrap_or(0);
+    let (pairs, odd) = count_pairs(value);
+    width >= 4
+        && value.split('-').count() >= 4
+        && value.split('-').all(|group| group.len() == width)
+        && odd * 5 >= pairs * 2
+}
+
+pub fn has_both_cases(value: &str) -> bool {
+    value.contains(|c: char| c.is_ascii_uppercase())
+        && value.contains(|c: char| c.is_ascii_lowercase())
 }
 
 pub fn is_hex(value: &str) -> bool {

@@ -288,6 +288,22 @@ fn encoded_values_are_decoded() {
     assert_verdicts(&[
         (DENY, "a.txt", &jwt(r#"{"sub":"billing"}"#)),
         (QUIET, "a.txt", &jwt(r#"{"sub":"1234567890"}"#)),
+        (DENY, "a.txt", &jwt(r#"{"exp":4102444800}"#)),
+        (DENY, "a.txt", &jwt(r#"{"exp":0}"#)),
+        (WARN, "a.txt", &jwt(r#"{"exp":1614592800}"#)),
+        (
+            WARN,
+            "a.yml",
+            &format!("api_token: {}", jwt(r#"{"exp":1614592800}"#)),
+        ),
+        (
+            QUIET,
+            "a.txt",
+            &format!(
+                "https://corp.test/a.png?jwt={}",
+                jwt(r#"{"exp":1614592800}"#)
+            ),
+        ),
         (QUIET, "a.txt", &jwt("these are not claims")),
         (DENY, "a.yml", &format!("x: {}", STANDARD.encode(token(1)))),
         (

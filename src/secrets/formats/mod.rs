@@ -41,6 +41,11 @@ pub const JWT: &str = "JSON Web Token";
 pub const SANDBOX: &str = "Stripe sandbox key";
 const UUID: &str = "[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}";
 
+/// Whether a prefix or a mark of its provider gives this kind away.
+pub fn has_own_sign(kind: &str) -> bool {
+    kind != JWT && PREFIXED.iter().chain(MARKED).any(|it| it.kind == kind)
+}
+
 /// A row of a table. Its pattern is compiled on first use.
 #[derive(Clone, Copy)]
 pub enum Row {
