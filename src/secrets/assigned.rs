@@ -20,6 +20,8 @@ const MAX_NAME: usize = 80;
 pub const MIN_VALUE: usize = 8;
 /// For a password with several kinds of character, under a name that leaves no doubt.
 const MIN_MIXED: usize = 6;
+/// The lengths of keys that are too short to count as generated.
+const SHORT_KEY: Range<usize> = 11..16;
 
 /// Reads the name that holds the offset `at`, and judges its value. Returns where the name ends.
 pub fn find(findings: &mut Findings, at: usize) -> usize {
@@ -67,10 +69,13 @@ fn in_assignment(findings: &mut Findings, name: Range<usize>, mut assigned: Assi
     let is_code = || !assigned.is_literal && (findings.is_source() || is_expression(value));
     if value.len() >= MIN_MIXED
         && !is_code()
-        && let Some(meaning) = meaning_at(text, name.clone())
+        && let Some(mut meaning) = meaning_at(text, name.clone())
         && !is_gpg_fingerprint(&text[name.clone()].to_ascii_lowercase(), value)
         && !is_pin(findings, &name, &assigned.span)
     {
+        if meaning.clarity == Clarity::Vague && takes_short_key(findings, &name, value) {
+            meaning.clarity = Clarity::Plain;
+        }
         judge(findings, meaning, &assigned);
     }
 }
@@ -95,14 +100,13 @@ fn token_in_call(text: &str, value: &Range<usize>) -> Option<Range<usize>> {
 /// Only a generated value counts here, unless name and value have a line of settings to themselves.
 fn in_sentence(findings: &mut Findings, name: Range<usize>) {
     let text = findings.text;
-    if let Some(span) = word_after(text, name.end).filter(|span| span.len() >= 16)
+    if let Some(span) = word_after(text, name.end).filter(|span| span.len() >= SHORT_KEY.start)
         && !text[name.clone()].ends_with(['-', '.'])
-        && is_bare_token(&text[span.clone()])
+        && let value = &text[span.clone()]
+        && let is_short = takes_short_key(findings, &name, value)
+        && (is_short || value.len() >= SHORT_KEY.end && is_bare_token(value))
         && let Some(mut meaning) = meaning_at(text, name.clone())
-        && !is_gpg_fingerprint(
-            &text[name.clone()].to_ascii_lowercase(),
-            &text[span.clone()],
-        )
+        && !is_gpg_fingerprint(&text[name.clone()].to_ascii_lowercase(), value)
         && !is_pin(findings, &name, &span)
     {
         // In a list, the next item is a value only after a clear name.
@@ -114,11 +118,31 @@ fn in_sentence(findings: &mut Findings, name: Range<usize>) {
             .lines()
             .any(|line| line.trim() == &text[name.start..span.end]);
         let is_header = text[name].eq_ignore_ascii_case("bearer");
-        if !is_header && (!is_setting || findings.is_source()) {
+        if is_short {
+            meaning.clarity = Clarity::Plain;
+        } else if !is_header && (!is_setting || findings.is_source()) {
             meaning.clarity = Clarity::Vague;
         }
         judge(findings, meaning, &Assigned::literal(span));
     }
+}
+
+/// Outside code, a few random characters after `maps_key` are a key. After `api` they are an image's tag.
+fn takes_short_key(findings: &Findings, name: &Range<usize>, value: &str) -> bool {
+    let ends_in_credential = || {
+        let name = findings.text[name.clone()].to_ascii_lowercase();
+        ["key", "token", "secret"]
+            .iter()
+            .any(|it| name.ends_with(it))
+    };
+    is_short_key(value) && ends_in_credential() && !findings.is_source()
+}
+
+fn is_short_key(value: &str) -> bool {
+    SHORT_KEY.contains(&value.len())
+        && value.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && value.contains(|c: char| c.is_ascii_digit())
+        && is_short_jumble(value)
 }
 
 fn meaning_at(text: &str, name: Range<usize>) -> Option<Meaning> {
@@ -200,6 +224,7 @@ pub fn judge(findings: &mut Findings, meaning: Meaning, assigned: &Assigned) {
             && !assigned.is_prose
             && could_be_chosen(meaning, value)
             && !is_translation(findings.path)
+            && !crate::source::is_vendored(findings.path)
     };
     let lengths = match credential {
         Credential::Password if clarity == Clarity::Certain && is_mixed(value) => {
@@ -274,6 +299,7 @@ fn is_translation(path: &str) -> bool {
 fn could_be_chosen(meaning: Meaning, value: &str) -> bool {
     let is_password = meaning.credential == Credential::Password;
     let fits_its_name = is_password
+        || is_short_key(value)
         || value.len() >= 10 && value.contains(|c: char| "!#$%&*@^?".contains(c))
         || value.len() >= 12 && is_random(value) && !reads_as_name(value)
         || value.len() >= 10 && meaning.clarity == Clarity::Certain && is_short_jumble(value);

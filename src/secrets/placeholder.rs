@@ -1,7 +1,7 @@
 //! Tells values that a person made up, or that only refer to a secret, from random ones.
 
 use super::randomness::{
-    is_jumble, is_name_like, is_random, is_short_jumble, reads_as_name, variety, words,
+    is_jumble, is_name_like, is_random, is_short_jumble, is_uuid, reads_as_name, variety, words,
 };
 
 #[rustfmt::skip]
@@ -66,9 +66,24 @@ pub fn is_made_up(value: &str) -> bool {
         || lowered.split('-').any(|group| group == "xxxx")
         || PLACEHOLDER_WORDS.iter().copied().any(spells)
         || is_sentence()
+        || is_uuid(value) && variety(&value[24..]) <= 2
+        || spells_in_digits(&lowered, &["changeme", "example", "placeholder"])
         || DOCUMENTED_EXAMPLES
             .iter()
             .any(|piece| value.contains(piece))
+}
+
+/// Whether one of the words is there with digits for some of its letters, as in `p455w0rd`.
+fn spells_in_digits(lowered: &str, words: &[&str]) -> bool {
+    const LETTERS: &[u8; 10] = b"oizeasgtbg";
+    let letter = |byte: u8| match byte {
+        b'0'..=b'9' => LETTERS[usize::from(byte - b'0')],
+        _ => byte,
+    };
+    words.iter().any(|word| {
+        let mut stretches = lowered.as_bytes().windows(word.len());
+        stretches.any(|it| it.iter().map(|byte| letter(*byte)).eq(word.bytes()))
+    })
 }
 
 /// Whether the value says where a secret is, or stands for one, without being it.
@@ -102,6 +117,7 @@ pub fn is_reference(value: &str) -> bool {
     };
     let is_wrapped = [
         ("<", ">"),
+        ("<", ""),
         ("{", "}"),
         ("[", "]"),
         ("%", "%"),
@@ -186,14 +202,15 @@ pub fn could_be_password(value: &str) -> bool {
     let is_pattern = value.starts_with('^') && value.ends_with('$')
         || value.contains("a-z")
         || (value.contains("\\d") || value.contains("%s")) && !is_jumbled;
-    // Such as `required|min:8` and `retries=0`.
-    let is_setting = value
-        .split_once(['|', '='])
-        .is_some_and(|(name, rest)| !rest.is_empty() && is_word(name));
+    // Such as `required|min:8`, `retries=0` and `Tag:way=path`.
+    let is_setting = value.split_once(['|', '=']).is_some_and(|(name, rest)| {
+        !rest.is_empty() && is_word(name.rsplit(':').next().unwrap_or(name))
+    });
     // Also a route's `controller#action`.
     let is_path = value.contains('/') && reads_as_name(&value.replace('#', "/"))
         || value.split('#').all(is_word) && value.contains('#');
     let is_stock = has_part(SELF_DESCRIPTIONS)
+        || spells_in_digits(&lowered, &["password", "secret"])
         || has_part(STOCK_PASSWORDS) && !(has_digit && has_symbol || is_jumbled);
     has(|c| c.is_ascii_alphabetic())
         && (has_digit || has_symbol || is_jumbled || is_short_jumble(value))
@@ -208,6 +225,7 @@ pub fn is_code(value: &str) -> bool {
         .any(|class| value.contains(class))
         || value.starts_with("{}")
         || value.contains(">/dev/")
+        || opens_subexpression(value)
         || is_interpolated_call(value)
         || value.split(['$', '%']).skip(1).any(starts_with_variable)
         || value
@@ -224,6 +242,15 @@ pub fn is_code(value: &str) -> bool {
             > 1
         || value.strip_suffix("()").is_some_and(is_name_like)
         || value.split_once(":\"").is_some_and(|(tag, _)| is_word(tag))
+}
+
+/// The first word of `$(kubectl get …)` or `($reply.Content | …)`.
+fn opens_subexpression(value: &str) -> bool {
+    let start = value.strip_prefix("$(").or(value.strip_prefix("($"));
+    start.is_some_and(|word| {
+        word.bytes()
+            .all(|byte| byte.is_ascii_alphabetic() || b"_-.".contains(&byte))
+    })
 }
 
 /// Such as `{encode(key)}`.

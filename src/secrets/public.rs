@@ -55,7 +55,7 @@ pub fn is_version(value: &str) -> bool {
         })
 }
 
-/// A file's name, or that of a Kubernetes object, with a hash in it.
+/// A file's name, or that of a Kubernetes object or a database's index, with a hash in it.
 fn is_generated_name(value: &str) -> bool {
     #[rustfmt::skip]
     const EXTENSIONS: &[&str] = &[
@@ -68,7 +68,14 @@ fn is_generated_name(value: &str) -> bool {
             && !hash.contains(['a', 'e', 'i', 'o', 'u'])
             && words.split('-').any(is_name_like)
     });
-    is_object || EXTENSIONS.contains(&paths::extension(value))
+    // As Doctrine names them.
+    let is_index = value.split_once('_').is_some_and(|(kind, hash)| {
+        let is_kind = ["idx", "uniq", "fk"]
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(kind));
+        is_kind && hash.len() <= 26 && is_hex(hash)
+    });
+    is_object || is_index || EXTENSIONS.contains(&paths::extension(value))
 }
 
 /// Whether the line at `at` is indented under a heading such as `encryptedData:` or `SPEC CHECKSUMS:`.

@@ -120,7 +120,9 @@ pub fn is_jumble(value: &str) -> bool {
 /// As `is_jumble`, for a few letters, of which more must be odd.
 pub fn is_short_jumble(value: &str) -> bool {
     let (pairs, odd) = count_pairs(value);
-    pairs >= 7 && odd * 2 > pairs
+    // Names have odd pairs in their abbreviations, but seldom without a dash or a capital between them.
+    let is_one_word = value.bytes().all(|byte| byte.is_ascii_lowercase());
+    pairs >= 7 && odd * 10 > pairs * if is_one_word { 4 } else { 5 }
 }
 
 /// Whether nearly all of it is letters that meet as they do in English.

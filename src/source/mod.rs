@@ -26,7 +26,7 @@ pub use conventions::{
 };
 use languages::Language;
 pub use names::Names;
-pub use role::{Role, is_marked_generated, may_hold_tests};
+pub use role::{Role, is_marked_generated, is_vendored, may_hold_tests};
 use tree::Tree;
 
 /// The error is a clause that says why the file cannot be read. Syntax errors are in the tree.

@@ -24,6 +24,7 @@ pub enum Role {
 
 const VENDORED: &[&str] = &[
     "node_modules",
+    "bower_components",
     "vendor",
     "vendored",
     "_vendor",
@@ -84,6 +85,12 @@ const AUXILIARY_AT_TOP: &[&str] = &["tools", "hack", "ci", "tasks", "xtask"];
 const SUPPORT_EXTENSIONS: &[&str] = &["snap", "golden", "feature", "bats", "txtar"];
 const DOCS_EXTENSIONS: &[&str] = &["md", "mdx", "rst", "adoc"];
 const CONFIG_EXTENSIONS: &[&str] = &["json", "yml", "yaml", "toml", "ini", "cfg", "lock"];
+
+/// Whether the file is a copy of another project's.
+pub fn is_vendored(path: &str) -> bool {
+    let mut folders = paths::parent(path).split('/');
+    folders.any(|folder| VENDORED.contains(&folder))
+}
 
 impl Role {
     pub fn of(path: &str) -> Self {
