@@ -39,9 +39,18 @@ signal() {
   return 0
 }
 
+# `kill` also counts a process that has ended, until its new parent gets round to it.
+is_any_left() {
+  if [ -r "/proc/$$/stat" ]; then
+    grep -qs ") [^Z] [0-9]* $group " /proc/[0-9]*/stat || [ -n "$(strays "$1")" ]
+  else
+    signal 0 "$1"
+  fi
+}
+
 signal TERM "$1" || exit 0
-for _ in 1 2 3 4 5; do
-  sleep 0.1
-  signal 0 "$1" || exit 0
+for pause in 0.01 0.04 0.1 0.15 0.2; do
+  is_any_left "$1" || break
+  sleep "$pause"
 done
 signal KILL "$1"
