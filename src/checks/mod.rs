@@ -23,6 +23,8 @@ pub use job::{CheckRun, Job, Site};
 pub use memory::{Memory, Pass};
 pub use plan::{plan, unmatched_patterns};
 pub use process::{Ending, Interrupted};
-pub use results::{Choice, Results, TestFilter, TestResult, TestStatus};
+pub use results::{
+    Choice, Results, TestFilter, TestResult, TestStatus, TrialFault, TrialTest, Trials,
+};
 pub use scratch::Scratch;
 pub use typescript::package_manager;

@@ -1,6 +1,8 @@
 //! What a run says about each test, and how to ask for some tests only.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
+use std::ops::Range;
+use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
@@ -27,6 +29,8 @@ pub struct TestResult {
     pub suite: String,
     /// From the repository's root.
     pub file: Option<String>,
+    /// What makes the runner build no more than holds the test: an option of cargo's, or a Go package.
+    pub target: Option<String>,
     pub status: TestStatus,
     pub seconds: f64,
 }
@@ -53,8 +57,43 @@ pub struct Choice {
     pub tests: Vec<TestFilter>,
     /// Stop at the first failure, where the runner can.
     pub fail_fast: bool,
-    /// Leave out the steps of the command that only lint or check types, where they can be reached.
-    pub skips_linters: bool,
+    /// The run is in a scratch copy and nobody reads its output, so it goes without tracebacks, and
+    /// without the steps of the command that only lint or check types, where they can be reached.
+    pub is_for_proof: bool,
+    pub trials: Option<Trials>,
+}
+
+/// Faults for a runner's hook to try one after another, by repeating tests within one run.
+#[derive(Clone, Debug, Serialize)]
+pub struct Trials {
+    /// The file to which the hook adds its verdicts, one JSON object a line.
+    pub log: PathBuf,
+    /// No trial starts later than this after the runner did.
+    pub seconds: f64,
+    pub tests: Vec<TrialTest>,
+    pub faults: Vec<TrialFault>,
+    /// By path from the repository's root, the texts that the faults edit.
+    pub sources: BTreeMap<String, String>,
+}
+
+/// All results of one test in the source, which may run over a table.
+#[derive(Clone, Debug, Serialize)]
+pub struct TrialTest {
+    pub file: String,
+    pub title: String,
+    /// What they took together on sound code.
+    pub seconds: f64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TrialFault {
+    pub number: usize,
+    /// Indices into [`Trials::tests`], likeliest first.
+    pub tests: Vec<usize>,
+    pub file: String,
+    /// In bytes.
+    pub span: Range<usize>,
+    pub replacement: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -63,6 +102,8 @@ pub struct TestFilter {
     pub file: Option<String>,
     /// As [`TestResult::title`]. Without it, every test of the file.
     pub title: Option<String>,
+    /// As [`TestResult::target`].
+    pub target: Option<String>,
 }
 
 impl Results {
@@ -124,6 +165,7 @@ impl TestResult {
         TestFilter {
             file: self.file.clone(),
             title: (self.status != TestStatus::NotLoaded).then(|| self.title.clone()),
+            target: self.target.clone(),
         }
     }
 }
@@ -149,6 +191,11 @@ impl Choice {
     /// The chosen files, unless a test's file is unknown.
     pub(super) fn files(&self) -> Option<Vec<&str>> {
         self.all(|test| test.file.as_deref())
+    }
+
+    /// The chosen targets, unless a test has none.
+    pub(super) fn targets(&self) -> Option<Vec<&str>> {
+        self.all(|test| test.target.as_deref())
     }
 
     fn all(&self, part: fn(&TestFilter) -> Option<&str>) -> Option<Vec<&str>> {

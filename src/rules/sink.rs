@@ -107,6 +107,7 @@ impl<'a> Sink<'a> {
         let wanted = TestFilter {
             file: Some(path.to_owned()),
             title: Some(title.to_owned()),
+            target: None,
         };
         let mut results = self
             .report

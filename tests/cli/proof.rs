@@ -233,18 +233,6 @@ fn a_test_that_moves_to_another_file_is_not_new() {
 }
 
 #[test]
-fn a_fault_that_only_undoes_the_change_needs_no_run_of_its_own() {
-    let project = project(&POLICY.replace("run: ", "run: echo >> ~/runs; "));
-    let guard = "    # Refunds go elsewhere.\n    if not cents:\n        raise ValueError\n    if";
-    let test = "self.assertRaises(ValueError, shipping, 0)";
-    let source = SOURCE.replace("    if", guard);
-    let run = prove(&project, "fix: refuse nothing", &source, &with_test(test));
-    assert_eq!(run.json()["proof"]["caught"], 1, "{run:?}");
-    // The check, the base twice, and the new test on the change itself.
-    assert_eq!(project.read("../runs").len(), 4);
-}
-
-#[test]
 fn a_test_that_needs_an_earlier_one_is_run_with_it() {
     for (body, failing) in [(AT_LIMIT, 1), (PAST_LIMIT, 0)] {
         let project = project(POLICY);

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Runs real test runners under Banister: whole, with one test chosen, and with a file that does not load.
+# Where faults share a start or a build, it also proves a small change.
 #
 #   tests/heavy/runners.sh [RUNNER...]
 #
@@ -20,4 +21,5 @@ runners=("$@")
 for runner in "${runners[@]}"; do
   echo "- $runner"
   RUNNER=$runner cargo test --quiet --lib checks::runners::real::one_runner -- --ignored
+  RUNNER=$runner cargo test --quiet --test cli proof_runs::one_runner -- --ignored
 done

@@ -1,20 +1,18 @@
 //! Runs tests on altered source in a scratch copy, and decides which failures can be believed.
 
 use std::collections::{BTreeMap, HashMap, HashSet};
+use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 
+use super::choosing::{Company, all, choose};
 use super::{ChangedTest, Request};
-use crate::checks::{
-    CheckRun, Choice, Ending, Job, Results, Scratch, TestFilter, TestResult, TestStatus,
-};
+use crate::checks::{CheckRun, Choice, Ending, Job, Results, Scratch, TestResult, TestStatus};
 
 /// Broken code hangs if it takes this many times as long as sound code did, and `HANG_MARGIN` more.
 const HANG_FACTOR: u32 = 3;
 const HANG_MARGIN: Duration = Duration::from_secs(3);
-/// More filters than these would not fit on a command line.
-const MAX_FILTERS: usize = 100;
 
 /// By path, a file's content in place of the head's. `None` removes the file.
 pub type Overlay = BTreeMap<String, Option<Vec<u8>>>;
@@ -44,6 +42,10 @@ pub enum Observation {
 pub struct Bench<'a> {
     request: &'a Request<'a>,
     deadline: Instant,
+    /// No run starts later.
+    pub last_start: Instant,
+    /// What stands for the head's own source: the same with faults that are switched off saves a build.
+    pub sound_source: Overlay,
     /// Made on first use: many changes need no run.
     scratch: Option<Scratch>,
     applied: Overlay,
@@ -61,15 +63,6 @@ pub struct Bench<'a> {
     company: HashMap<String, Company>,
 }
 
-/// What must run with a test. Some tests depend on what earlier ones leave behind.
-#[derive(Clone, Copy, Default, PartialEq, PartialOrd)]
-enum Company {
-    #[default]
-    Alone,
-    File,
-    Check,
-}
-
 fn job_key(job: &Job) -> String {
     format!("{} {}", job.dir, job.command)
 }
@@ -78,53 +71,13 @@ fn key(job: &Job, test: &TestResult) -> String {
     format!("{} {}", job_key(job), test.id())
 }
 
-/// The whole check, but for its linters.
-pub fn all(fail_fast: bool) -> Choice {
-    Choice {
-        tests: Vec::new(),
-        fail_fast,
-        skips_linters: true,
-    }
-}
-
-/// Their whole files if there are too many to name, or else all tests, as for a check that cannot tell them apart.
-fn choose(tests: &[TestResult], company: Company, fail_fast: bool) -> Choice {
-    let whole_file = |test: &TestResult| TestFilter {
-        file: test.file.clone(),
-        title: None,
-    };
-    let files = || distinct(tests.iter().map(whole_file));
-    let filters = match company {
-        Company::Alone => distinct(tests.iter().map(TestResult::filter)).or_else(files),
-        Company::File => files(),
-        Company::Check => None,
-    };
-    Choice {
-        tests: filters.unwrap_or_default(),
-        ..all(fail_fast)
-    }
-}
-
-/// `None` if there are too many, or if one would match every test.
-fn distinct(filters: impl Iterator<Item = TestFilter>) -> Option<Vec<TestFilter>> {
-    let mut found = Vec::new();
-    for filter in filters {
-        let matches_all =
-            filter.file.is_none() && filter.title.as_deref().is_none_or(str::is_empty);
-        if matches_all || found.len() > MAX_FILTERS {
-            return None;
-        } else if !found.contains(&filter) {
-            found.push(filter);
-        }
-    }
-    Some(found)
-}
-
 impl<'a> Bench<'a> {
     pub fn new(request: &'a Request<'a>, deadline: Instant) -> Self {
         Self {
             request,
             deadline,
+            last_start: deadline,
+            sound_source: Overlay::new(),
             scratch: None,
             applied: Overlay::new(),
             slowest: None,
@@ -139,6 +92,18 @@ impl<'a> Bench<'a> {
 
     pub fn blob(&self, id: &str) -> Result<Vec<u8>> {
         self.request.repo.blob_bytes(id)
+    }
+
+    /// The copy's root.
+    pub fn root(&mut self) -> Result<PathBuf> {
+        let scratch = self.take_scratch()?;
+        Ok(self.scratch.insert(scratch).root.clone())
+    }
+
+    fn take_scratch(&mut self) -> Result<Scratch> {
+        ensure!(Instant::now() < self.last_start, OutOfTime);
+        let made = self.scratch.take();
+        made.map_or_else(|| Scratch::of(self.request.repo, self.request.head), Ok)
     }
 
     pub fn has_seen_failing(&self, test: &ChangedTest) -> bool {
@@ -182,7 +147,8 @@ impl<'a> Bench<'a> {
             {
                 continue;
             }
-            last = Some(self.run(job, &Overlay::new(), &choice, self.deadline)?);
+            let source = self.sound_source.clone();
+            last = Some(self.run(job, &source, &choice, self.deadline)?);
             if last_choice.replace(choice.tests).is_some() && unproven(self).len() < before {
                 self.company.insert(job_key(job), company);
             }
@@ -199,6 +165,61 @@ impl<'a> Bench<'a> {
         Ok(())
     }
 
+    /// Runs tests on source that should act as the head's own, for as long as its build takes.
+    pub fn rehearse(
+        &mut self,
+        job: &Job,
+        source: &Overlay,
+        tests: &[TestResult],
+    ) -> Result<CheckRun> {
+        let choice = self.choose(job, tests, false);
+        self.run(job, source, &choice, self.deadline)
+    }
+
+    /// One run in which the runner's hook tries faults.
+    pub fn run_trials(&mut self, head: &CheckRun, source: &Overlay, choice: &Choice) -> Result<()> {
+        let trials = choice.trials.as_ref().map_or(0.0, |trials| trials.seconds);
+        let limit = Duration::from_secs_f64(trials) + head.duration * HANG_FACTOR + HANG_MARGIN;
+        let slowest = self.slowest;
+        self.run(
+            &head.job,
+            source,
+            choice,
+            self.deadline.min(Instant::now() + limit),
+        )?;
+        // A run without the trials is shorter.
+        self.slowest = slowest.max(self.slowest.min(Some(head.duration)));
+        Ok(())
+    }
+
+    /// For tests that a hook saw fail twice with a fault, and pass without it.
+    pub fn trust(&mut self, job: &Job, tests: &[TestResult]) {
+        let keys = tests.iter().map(|test| key(job, test));
+        self.trusted
+            .extend(keys.filter(|key| self.sound.contains(key)));
+        self.believed.extend_from_slice(tests);
+        self.has_seen_effect = true;
+    }
+
+    /// When a run that starts now has hung, if some run has shown how long they take.
+    fn hang(&self, head: &CheckRun, overlay: &Overlay, choice: &Choice) -> Option<Instant> {
+        let is_built = |overlay: &Overlay| {
+            let mut sources = self.sound_source.iter().peekable();
+            sources.peek().is_some() && sources.all(|(path, text)| overlay.get(path) == Some(text))
+        };
+        let expected = if choice.tests.is_empty() {
+            self.slowest? + head.duration
+        } else if is_built(overlay) && is_built(&self.applied) {
+            // The tests' own times count too, since Go may have answered from its cache.
+            let tests = head.results.passed().map(|test| test.seconds).sum();
+            self.slowest?
+                .min(head.duration + Duration::try_from_secs_f64(tests).unwrap_or_default())
+        } else {
+            self.slowest?
+        };
+        Some(Instant::now() + expected * HANG_FACTOR + HANG_MARGIN)
+    }
+
     /// One run. Failures of tests that are known to be unreliable are left out.
     pub fn observe(
         &mut self,
@@ -206,14 +227,7 @@ impl<'a> Bench<'a> {
         overlay: &Overlay,
         choice: &Choice,
     ) -> Result<Observation> {
-        let whole = if choice.tests.is_empty() {
-            head.duration
-        } else {
-            Duration::ZERO
-        };
-        let hang = self
-            .slowest
-            .map(|slowest| Instant::now() + (slowest + whole) * HANG_FACTOR + HANG_MARGIN);
+        let hang = self.hang(head, overlay, choice);
         let run = self.run(
             &head.job,
             overlay,
@@ -314,11 +328,7 @@ impl<'a> Bench<'a> {
         choice: &Choice,
         deadline: Instant,
     ) -> Result<CheckRun> {
-        ensure!(Instant::now() < self.deadline, OutOfTime);
-        let scratch = match self.scratch.take() {
-            Some(scratch) => scratch,
-            None => Scratch::of(self.request.repo, self.request.head)?,
-        };
+        let scratch = self.take_scratch()?;
         let run = self.apply(&scratch, overlay).and_then(|()| {
             job.run_chosen(&scratch.site(), self.request.policy, Some(deadline), choice)
         });

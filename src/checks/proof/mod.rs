@@ -5,12 +5,16 @@
 
 mod bench;
 mod change;
+mod choosing;
 mod head;
 mod intent;
 mod likely;
+mod mutant;
 mod mutation;
 mod naming;
 mod never_run;
+mod switched;
+mod trials;
 mod without_change;
 
 use std::time::{Duration, Instant};
@@ -28,6 +32,7 @@ use bench::{Bench, OutOfTime};
 use change::Change;
 use head::Head;
 use intent::Intent;
+use mutation::Search;
 
 /// The `proof` object of the JSON report.
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
@@ -141,20 +146,31 @@ pub fn prove(request: &Request) -> Result<Proof> {
         proof.never_run = never_run::find(&change, &heads);
     }
 
-    let budget = Duration::from_secs(request.policy.proof.budget.into());
-    let used_up = Instant::now() + budget;
-    let mut bench = Bench::new(
-        request,
-        request
-            .deadline
-            .map_or(used_up, |deadline| deadline.min(used_up)),
-    );
+    let started = Instant::now();
+    let used_up = started + Duration::from_secs(request.policy.proof.budget.into());
+    let deadline = request.deadline.map_or(used_up, |it| it.min(used_up));
+    let mut bench = Bench::new(request, deadline);
     let mut pending = if request.breaks_lines {
-        mutation::plan(&change, &proving, &mut proof)
+        mutant::plan(&change, &proving, &mut proof)
     } else {
         Vec::new()
     };
-    // The first step is the cheaper one and can block, so it comes first for every check.
+    let checks = proving.iter().enumerate();
+    let mut searches: Vec<Search> = checks
+        .map(|(check, run)| Search::new(check, run, &change, &pending))
+        .collect();
+    // Faults that share a run come first: it also shows the first step which tests are sound and steady.
+    // That step can block, so half of the time is kept for it.
+    bench.last_start = started + deadline.saturating_duration_since(started) / 2;
+    for search in &mut searches {
+        // Any other error comes again below.
+        if let Err(error) = search.run_shared(&mut bench, &mut pending)
+            && error.is::<Interrupted>()
+        {
+            return Err(error);
+        }
+    }
+    bench.last_start = deadline;
     for run in &proving {
         if run.results == Results::ExitCodeOnly {
             proof.remarks.push(format!(
@@ -165,11 +181,11 @@ pub fn prove(request: &Request) -> Result<Proof> {
         let outcome = without_change::run(&mut bench, run, &change, &mut proof);
         settle(outcome, run, &mut proof)?;
     }
-    for run in &proving {
-        let outcome = mutation::run(&mut bench, run, &change, &mut pending, &mut proof);
+    for (search, run) in searches.iter_mut().zip(&proving) {
+        let outcome = search.run(&mut bench, &mut pending, &mut proof);
         settle(outcome, run, &mut proof)?;
     }
-    mutation::conclude(pending, &mut proof);
+    mutant::conclude(pending, &mut proof);
     proof.shown_failing.extend(
         change
             .tests
@@ -196,7 +212,7 @@ impl Proof {
             sentences.push(format!("{} passed.", count(tests_run, "test")));
         }
         if self.has_tried_base {
-            let verb = if failing_without_change == 1 {
+            let verb = if failing_without_change == 1 || new_tests == 1 {
                 "fails"
             } else {
                 "fail"
@@ -207,7 +223,11 @@ impl Proof {
             ));
         }
         if mutants > 0 {
-            let verb = if caught == 1 { "was" } else { "were" };
+            let verb = if caught == 1 || mutants == 1 {
+                "was"
+            } else {
+                "were"
+            };
             sentences.push(format!(
                 "{caught} of {} in the changed lines {verb} caught.",
                 count(mutants, "fault")

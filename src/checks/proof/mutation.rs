@@ -3,20 +3,16 @@
 //! Each fault first meets only the likeliest tests. Those that pass then meet the whole check all
 //! together, so that confirming any number of survivors usually costs one run.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Result, ensure};
 
-use super::Head;
-use super::bench::{self, Bench, Observation, Overlay};
-use super::change::{Change, Source, Version, difference};
-use super::intent::Intent;
-use super::{Proof, Survivor, likely};
-use crate::base::text;
+use super::bench::{Bench, Observation, Overlay};
+use super::change::Change;
+use super::mutant::{self, Mutant, State};
+use super::switched::Build;
+use super::trials::{self, Outcome};
+use super::{Head, Proof, choosing, likely};
 use crate::checks::{Choice, Results, TestResult};
-use crate::source::behaviour::Difference;
-use crate::source::faults::{self, Edit, Fault, Operation};
-use crate::source::suite::Suite;
+use crate::source::faults;
 
 /// No more than these are reported, so looking further would only cost time.
 const MAX_SURVIVORS: usize = 10;
@@ -25,245 +21,284 @@ const MAX_SURVIVORS: usize = 10;
 const QUICK_SECONDS: f64 = 0.25;
 /// With more, one fault is unlikely to take back the whole change, and to ask costs a parse for each.
 const MAX_FAULTS_OF_ONE_EDIT: usize = 10;
+/// Of the tests that fail with several faults together, no more are repeated to find out which fault it was.
+const MAX_SUSPECTS: usize = 20;
 
-pub struct Mutant<'a> {
-    source: &'a Source<'a>,
-    fault: Fault,
-    state: State,
-    /// The checks that have yet to pass with it before it has survived.
-    checks_left: usize,
+type Mutants<'m, 'a> = Vec<&'m mut Mutant<'a>>;
+
+/// One check's search for the faults that it does not notice.
+pub struct Search<'s> {
+    /// The check's place among those that prove.
+    check: usize,
+    head: &'s Head<'s>,
+    change: &'s Change<'s>,
+    likely: likely::Tests,
+    /// While there is one, its faults are switched on in place of being written.
+    build: Option<Build>,
+    /// The numbers of the faults with which the whole check has passed.
+    survivors: Vec<usize>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum State {
-    Open,
-    Caught,
-    /// The command stopped before any test ran, usually in a compiler.
-    Refused,
-    /// It lies inside a survivor.
-    Void,
-}
-
-impl Mutant<'_> {
-    /// Whether it takes back all that the change does to its file.
-    fn is_base(&self) -> bool {
-        let mut fault = self.fault.clone();
-        if let Some(statement) = fault.disables.take() {
-            (fault.span, fault.replacement) = (statement, String::new());
-        } else if fault.operation != Operation::TakeBack {
-            return false;
-        }
-        let broken = Fault::apply([&fault], &self.source.after.text);
-        let suite = Suite::read(self.source.path, &broken).unwrap_or_default();
-        let broken = Version::new(&broken.into(), &suite);
-        difference([(self.source.path, &self.source.before, &broken)]) == Difference::None
-    }
-}
-
-/// The faults in every source that one of the checks tests.
-pub fn plan<'a>(change: &'a Change<'a>, runs: &[&Head], proof: &mut Proof) -> Vec<Mutant<'a>> {
-    let checks_of = |source: &Source| runs.iter().filter(|run| source.is_tested_by(run)).count();
-    let sources: Vec<&Source> = change
-        .sources
-        .iter()
-        .filter(|source| checks_of(source) > 0 && source.needs_tests)
-        .collect();
-    if sources.is_empty() {
-        return Vec::new();
-    }
-    let hazards = change.hazards();
-    let mut mutants = Vec::new();
-    for source in sources {
-        let edit = Edit {
-            path: source.path,
-            before: &source.before.text,
-            after: &source.after.text,
-            inline_tests: &source.after.inline_tests,
-            is_meant_to_alter: change.intent == Intent::AltersBehaviour,
-        };
-        match faults::find(&edit, &hazards) {
-            Ok(found) => {
-                proof.hazardous_lines += found.hazardous;
-                let mutant = |fault| Mutant {
-                    source,
-                    fault,
-                    state: State::Open,
-                    checks_left: checks_of(source),
-                };
-                mutants.extend(found.safe.into_iter().map(mutant));
-            }
-            Err(error) => proof
-                .remarks
-                .push(format!("No fault was tried in `{}`: {error}.", source.path)),
+impl<'s> Search<'s> {
+    pub fn new(check: usize, head: &'s Head, change: &'s Change, mutants: &[Mutant]) -> Self {
+        let own = mutants.iter().filter(|it| it.checks_left.contains(&check));
+        Self {
+            check,
+            head,
+            change,
+            likely: likely::Tests::new(change, head, own.map(|mutant| mutant.source)),
+            build: None,
+            survivors: Vec::new(),
         }
     }
-    mutants
-}
 
-pub fn run(
-    bench: &mut Bench,
-    head: &Head,
-    change: &Change,
-    mutants: &mut [Mutant],
-    proof: &mut Proof,
-) -> Result<()> {
-    let is_small = change.product.len() == 1 && mutants.len() <= MAX_FAULTS_OF_ONE_EDIT;
-    if is_small && change.tests.iter().any(|test| bench.has_seen_failing(test)) {
-        // The first step has tried this one.
-        for mutant in mutants.iter_mut().filter(|mutant| mutant.is_base()) {
-            mutant.state = State::Caught;
-        }
-    }
-    let mut open: Vec<&mut Mutant> = mutants
-        .iter_mut()
-        .filter(|mutant| mutant.state == State::Open && mutant.source.is_tested_by(head))
-        .collect();
-    if open.is_empty() {
-        return Ok(());
-    }
-    let mut likely = likely::Tests::new(change, head, open.iter().map(|mutant| mutant.source));
-    if !bench.has_run(&head.job) {
-        let mut tests = likely.of(open[0].source, &open[0].fault);
-        // A test without a name stands for the whole check.
-        tests.extend(tests.is_empty().then(TestResult::default));
-        bench.control(head, &tests)?;
-    }
-
-    let mut survivors: Vec<&mut Mutant> = Vec::new();
-    while !open.is_empty() && survivors.len() < MAX_SURVIVORS {
-        let mut batch = screen(bench, head, &mut open, &survivors, &mut likely)?;
-        confirm(bench, head, &mut batch, &mut likely)?;
-        ensure_loaded(bench, head, &batch, &likely)?;
-        batch.iter_mut().for_each(|mutant| mutant.checks_left -= 1);
-        survivors.extend(batch);
-    }
-    for mutant in open
-        .iter_mut()
-        .filter(|mutant| is_covered(mutant, &survivors))
-    {
-        mutant.state = State::Void;
-    }
-    if open.iter().any(|mutant| mutant.state == State::Open) {
-        proof.remarks.push(format!(
-            "The proof stopped at {MAX_SURVIVORS} faults that no test caught."
-        ));
-    }
-    Ok(())
-}
-
-/// Tries faults against their likeliest tests, and takes out those that pass and can be in the source together.
-fn screen<'m, 'a>(
-    bench: &mut Bench,
-    head: &Head,
-    open: &mut Vec<&'m mut Mutant<'a>>,
-    survivors: &[&mut Mutant],
-    likely: &mut likely::Tests,
-) -> Result<Vec<&'m mut Mutant<'a>>> {
-    let mut batch: Vec<&mut Mutant> = Vec::new();
-    for mutant in std::mem::take(open) {
-        if is_covered(mutant, survivors) {
-            mutant.state = State::Void;
-        } else if is_covered(mutant, &batch) || survivors.len() + batch.len() >= MAX_SURVIVORS {
-            open.push(mutant);
-        } else {
-            let tests = likely.of(mutant.source, &mutant.fault);
-            if !tests.is_empty() {
-                let is_slow = tests.iter().map(|test| test.seconds).sum::<f64>() > QUICK_SECONDS;
-                let choice = bench.choose(&head.job, &tests, is_slow);
-                attempt(bench, head, mutant, &choice, likely)?;
-            }
-            batch.extend((mutant.state == State::Open).then_some(mutant));
-        }
-    }
-    Ok(batch)
-}
-
-/// Keeps in `batch` the faults with which the whole check passes.
-fn confirm(
-    bench: &mut Bench,
-    head: &Head,
-    batch: &mut Vec<&mut Mutant>,
-    likely: &mut likely::Tests,
-) -> Result<()> {
-    while batch.len() > 1 && head.results != Results::ExitCodeOnly {
-        let all = overlay(batch.iter().map(|mutant| &**mutant));
-        let failed = match bench.observe(head, &all, &bench::all(false))? {
-            Observation::Passed(_) => return Ok(()),
-            Observation::Failed(failed) => failed,
-            Observation::NotBuilt(_) | Observation::Hung => break,
-        };
-        let (suspects, before) = (bench.choose(&head.job, &failed, true), batch.len());
-        for mutant in batch.iter_mut() {
-            attempt(bench, head, mutant, &suspects, likely)?;
-        }
-        batch.retain(|mutant| mutant.state == State::Open);
-        if suspects.tests.is_empty() {
-            // There were too many to name, so each fault has just met the whole check.
+    /// Tries the faults that share one start of the runner, or one build.
+    pub fn run_shared(&mut self, bench: &mut Bench, mutants: &mut [Mutant]) -> Result<()> {
+        if self.head.results == Results::ExitCodeOnly {
             return Ok(());
-        } else if batch.len() == before {
-            break;
         }
-    }
-    for mutant in batch.iter_mut() {
-        attempt(bench, head, mutant, &bench::all(true), likely)?;
-    }
-    batch.retain(|mutant| mutant.state == State::Open);
-    Ok(())
-}
+        let (mut open, _) = self.divide(mutants);
+        open.retain(|mutant| !mutant.screened_by.contains(&self.check));
+        let likeliest = |mutant: &Mutant| self.likely.of(mutant.source, &mutant.fault);
+        let outcomes = trials::run(bench, self.head, self.change, &open, likeliest)?;
+        self.note(&mut open, outcomes);
 
-fn attempt(
-    bench: &mut Bench,
-    head: &Head,
-    mutant: &mut Mutant,
-    choice: &Choice,
-    likely: &mut likely::Tests,
-) -> Result<()> {
-    let broken = overlay([&*mutant]);
-    match bench.observe(head, &broken, choice)? {
-        Observation::Passed(_) => {}
-        Observation::NotBuilt(_) => mutant.state = State::Refused,
-        Observation::Hung => mutant.state = State::Caught,
-        Observation::Failed(failed) => {
-            match bench.believe(head, &broken, failed)?.into_iter().next() {
-                Some(test) => {
-                    likely.learn(mutant.source, test);
+        let (mut open, survivors) = self.divide(mutants);
+        if survivors.len() < MAX_SURVIVORS
+            && let Some(build) = Build::make(bench, self.head, &mut open, &self.likely)?
+        {
+            open.retain(|mutant| build.has(mutant));
+            bench.sound_source = build.sources.clone();
+            self.build = Some(build);
+            let outcome = self.search(bench, open, survivors);
+            (bench.sound_source, self.build) = (Overlay::new(), None);
+            outcome?;
+        }
+        Ok(())
+    }
+
+    /// Tries all that are still open.
+    pub fn run(
+        &mut self,
+        bench: &mut Bench,
+        mutants: &mut [Mutant],
+        proof: &mut Proof,
+    ) -> Result<()> {
+        let Change { product, tests, .. } = self.change;
+        let is_small = product.len() == 1 && mutants.len() <= MAX_FAULTS_OF_ONE_EDIT;
+        if is_small
+            && proof.counts.failing_without_change > 0
+            && tests.iter().any(|test| bench.has_seen_failing(test))
+        {
+            // The first step has tried this one.
+            for mutant in mutants
+                .iter_mut()
+                .filter(|it| it.state == State::Open && it.is_base())
+            {
+                mutant.state = State::Caught;
+            }
+        }
+        self.run_shared(bench, mutants)?;
+        let (open, survivors) = self.divide(mutants);
+        let Some(first) = open.first() else {
+            return Ok(());
+        };
+        if !bench.has_run(&self.head.job) {
+            let mut tests = self.likely.of(first.source, &first.fault);
+            // A test without a name stands for the whole check.
+            tests.extend(tests.is_empty().then(TestResult::default));
+            bench.control(self.head, &tests)?;
+        }
+        self.search(bench, open, survivors)?;
+        if !self.divide(mutants).0.is_empty() {
+            proof.remarks.push(format!(
+                "The proof stopped at {MAX_SURVIVORS} faults that no test caught."
+            ));
+        }
+        Ok(())
+    }
+
+    /// The faults that this check has yet to judge, and those that it did not notice.
+    fn divide<'m, 'a>(&self, mutants: &'m mut [Mutant<'a>]) -> (Mutants<'m, 'a>, Mutants<'m, 'a>) {
+        let (survivors, mut open): (Mutants, Mutants) = mutants
+            .iter_mut()
+            .partition(|mutant| self.survivors.contains(&mutant.number));
+        open.retain(|it| it.state == State::Open && it.checks_left.contains(&self.check));
+        (open, survivors)
+    }
+
+    fn note(&mut self, mutants: &mut Mutants, outcomes: Vec<Outcome>) {
+        for (mutant, outcome) in mutants.iter_mut().zip(outcomes) {
+            match outcome {
+                Outcome::Caught(catcher) => {
+                    catcher
+                        .into_iter()
+                        .for_each(|test| self.likely.learn(mutant.source, test));
                     mutant.state = State::Caught;
                 }
-                // An unreliable test stopped the run, so the others have not had their turn.
-                None if choice.fail_fast => {
-                    return attempt(
-                        bench,
-                        head,
-                        mutant,
-                        &Choice {
-                            fail_fast: false,
-                            ..choice.clone()
-                        },
-                        likely,
-                    );
-                }
-                None => {}
+                Outcome::Passed => mutant.screened_by.push(self.check),
+                Outcome::Unsure => mutant.is_slow = true,
+                Outcome::NotTried => {}
             }
         }
     }
-    Ok(())
+
+    fn search<'m, 'a>(
+        &mut self,
+        bench: &mut Bench,
+        mut open: Mutants<'m, 'a>,
+        mut survivors: Mutants<'m, 'a>,
+    ) -> Result<()> {
+        while !open.is_empty() && survivors.len() < MAX_SURVIVORS {
+            let mut batch = self.screen(bench, &mut open, &survivors)?;
+            self.confirm(bench, &mut batch)?;
+            self.ensure_loaded(bench, &batch)?;
+            for mutant in &mut batch {
+                mutant.checks_left.retain(|check| *check != self.check);
+                self.survivors.push(mutant.number);
+            }
+            survivors.extend(batch);
+        }
+        for mutant in open.iter_mut().filter(|it| is_covered(it, &survivors)) {
+            mutant.state = State::Void;
+        }
+        Ok(())
+    }
+
+    /// Tries faults against their likeliest tests, and takes out those that pass and can be in the source together.
+    fn screen<'m, 'a>(
+        &mut self,
+        bench: &mut Bench,
+        open: &mut Mutants<'m, 'a>,
+        survivors: &Mutants,
+    ) -> Result<Mutants<'m, 'a>> {
+        let mut batch = Mutants::new();
+        for mutant in std::mem::take(open) {
+            if is_covered(mutant, survivors) {
+                mutant.state = State::Void;
+            } else if is_covered(mutant, &batch) || survivors.len() + batch.len() >= MAX_SURVIVORS {
+                open.push(mutant);
+            } else {
+                let tests = self.likely.of(mutant.source, &mutant.fault);
+                if !tests.is_empty() && !mutant.screened_by.contains(&self.check) {
+                    let is_slow =
+                        tests.iter().map(|test| test.seconds).sum::<f64>() > QUICK_SECONDS;
+                    let choice = bench.choose(&self.head.job, &tests, is_slow);
+                    self.attempt(bench, mutant, &choice)?;
+                    mutant.screened_by.push(self.check);
+                }
+                batch.extend((mutant.state == State::Open).then_some(mutant));
+            }
+        }
+        Ok(batch)
+    }
+
+    /// Keeps in `batch` the faults with which the whole check passes.
+    fn confirm(&mut self, bench: &mut Bench, batch: &mut Mutants) -> Result<()> {
+        let head = self.head;
+        while !batch.is_empty() && head.results != Results::ExitCodeOnly {
+            let (all, before) = (self.overlay(batch.iter().map(|it| &**it)), batch.len());
+            let is_alone = before == 1;
+            let failed = match bench.observe(head, &all, &choosing::all(is_alone))? {
+                Observation::Passed(_) => return Ok(()),
+                Observation::Failed(failed) => failed,
+                observation if is_alone => {
+                    batch.remove(0).state = state_after(&observation);
+                    return Ok(());
+                }
+                Observation::NotBuilt(_) | Observation::Hung => break,
+            };
+            let spread = failed.iter().step_by(failed.len().div_ceil(MAX_SUSPECTS));
+            let spread: Vec<TestResult> = spread.cloned().collect();
+            let outcomes = trials::run(bench, head, self.change, batch, |_| spread.clone())?;
+            self.note(batch, outcomes);
+            batch.retain(|mutant| mutant.state == State::Open);
+            if batch.len() < before {
+                continue;
+            }
+            let suspects = bench.choose(&head.job, &failed, true);
+            for mutant in batch.iter_mut() {
+                if is_alone {
+                    self.judge(bench, mutant, failed.clone())?;
+                } else {
+                    self.attempt(bench, mutant, &suspects)?;
+                }
+            }
+            batch.retain(|mutant| mutant.state == State::Open);
+            if suspects.tests.is_empty() && !is_alone {
+                // There were too many to name, so each fault has just met the whole check.
+                return Ok(());
+            } else if batch.len() == before {
+                break;
+            }
+        }
+        for mutant in batch.iter_mut() {
+            self.attempt(bench, mutant, &choosing::all(true))?;
+        }
+        batch.retain(|mutant| mutant.state == State::Open);
+        Ok(())
+    }
+
+    fn attempt(&mut self, bench: &mut Bench, mutant: &mut Mutant, choice: &Choice) -> Result<()> {
+        match bench.observe(self.head, &self.overlay([&*mutant]), choice)? {
+            Observation::Failed(failed) => {
+                self.judge(bench, mutant, failed)?;
+                // An unreliable test stopped the run, so the others have not had their turn.
+                if mutant.state == State::Open && choice.fail_fast {
+                    let to_the_end = Choice {
+                        fail_fast: false,
+                        ..choice.clone()
+                    };
+                    self.attempt(bench, mutant, &to_the_end)?;
+                }
+            }
+            observation => mutant.state = state_after(&observation),
+        }
+        Ok(())
+    }
+
+    /// The fault is caught if one of the failures can be believed.
+    fn judge(
+        &mut self,
+        bench: &mut Bench,
+        mutant: &mut Mutant,
+        failed: Vec<TestResult>,
+    ) -> Result<()> {
+        let believed = bench.believe(self.head, &self.overlay([&*mutant]), failed)?;
+        if let Some(test) = believed.into_iter().next() {
+            self.likely.learn(mutant.source, test);
+            mutant.state = State::Caught;
+        }
+        Ok(())
+    }
+
+    fn overlay<'m>(&self, mutants: impl IntoIterator<Item = &'m Mutant<'m>>) -> Overlay {
+        let mutants: Vec<&Mutant> = mutants.into_iter().collect();
+        let switched = self.build.as_ref().and_then(|build| build.with(&mutants));
+        switched.unwrap_or_else(|| mutant::overlay(mutants))
+    }
+
+    /// Tests that name the code, and notice nothing at all, may be running another copy of it.
+    fn ensure_loaded(&self, bench: &mut Bench, survivors: &Mutants) -> Result<()> {
+        let is_named = survivors
+            .iter()
+            .any(|mutant| self.likely.names(mutant.source, &mutant.fault));
+        ensure!(
+            !is_named
+                || bench.loads(self.head, survivors.iter().map(|mutant| mutant.source.path))?,
+            "its tests do not load the changed source from a scratch copy, but an installed or built version"
+        );
+        Ok(())
+    }
 }
 
-/// Tests that name the code, and notice nothing at all, may be running another copy of it.
-fn ensure_loaded(
-    bench: &mut Bench,
-    head: &Head,
-    survivors: &[&mut Mutant],
-    likely: &likely::Tests,
-) -> Result<()> {
-    let is_named = survivors
-        .iter()
-        .any(|mutant| likely.names(mutant.source, &mutant.fault));
-    ensure!(
-        !is_named || bench.loads(head, survivors.iter().map(|mutant| mutant.source.path))?,
-        "its tests do not load the changed source from a scratch copy, but an installed or built version"
-    );
-    Ok(())
+/// A failure leaves the fault open until it is believed.
+fn state_after(observation: &Observation) -> State {
+    match observation {
+        Observation::Passed(_) | Observation::Failed(_) => State::Open,
+        Observation::NotBuilt(_) => State::Refused,
+        Observation::Hung => State::Caught,
+    }
 }
 
 fn is_covered(mutant: &Mutant, others: &[&mut Mutant]) -> bool {
@@ -272,57 +307,4 @@ fn is_covered(mutant: &Mutant, others: &[&mut Mutant]) -> bool {
         other.source.path == mutant.source.path
             && (theirs.covers.contains(&own.start) || faults::overlap(own, &theirs.span))
     })
-}
-
-fn overlay<'m>(mutants: impl IntoIterator<Item = &'m Mutant<'m>>) -> Overlay {
-    let mut by_path: BTreeMap<&str, Vec<&Mutant>> = BTreeMap::new();
-    for mutant in mutants {
-        by_path.entry(mutant.source.path).or_default().push(mutant);
-    }
-    let broken = by_path.into_iter().map(|(path, mutants)| {
-        let text = Fault::apply(
-            mutants.iter().map(|mutant| &mutant.fault),
-            &mutants[0].source.after.text,
-        );
-        let text = faults::without_type_checks(path, text);
-        (path.to_owned(), Some(text.into_bytes()))
-    });
-    broken.collect()
-}
-
-pub fn conclude(mutants: Vec<Mutant>, proof: &mut Proof) {
-    let mut refused = 0;
-    for mutant in mutants {
-        match mutant.state {
-            State::Caught => proof.counts.caught += 1,
-            State::Open if mutant.checks_left == 0 => proof.survivors.push(survivor(&mutant)),
-            State::Open => proof.counts.not_tried += 1,
-            State::Refused => refused += 1,
-            State::Void => {}
-        }
-    }
-    proof.counts.mutants = proof.counts.caught + proof.survivors.len();
-    if refused > proof.counts.mutants {
-        proof.remarks.push(format!(
-            "No test saw {} that a compiler or a linter refused.",
-            text::count(refused, "fault")
-        ));
-    }
-}
-
-fn survivor(Mutant { source, fault, .. }: &Mutant) -> Survivor {
-    let code = &*source.after.text;
-    let last = fault.span.start + code[fault.span.clone()].trim_end().len();
-    let (start, end) = (
-        text::line_span(code, fault.span.start).start,
-        text::line_span(code, last).end,
-    );
-    let rest = code.get(fault.span.end..end).unwrap_or_default();
-    Survivor {
-        path: source.path.to_owned(),
-        line: fault.line,
-        description: fault.description.clone(),
-        original: code[start..end].to_owned(),
-        broken: [&code[start..fault.span.start], &fault.replacement, rest].concat(),
-    }
 }

@@ -23,6 +23,7 @@ impl Naming {
             filter: TestFilter {
                 file: Some(file.to_owned()),
                 title: Some(test.name.clone()),
+                target: None,
             },
             part: is_inexact.then(|| {
                 parts
@@ -38,7 +39,7 @@ impl Naming {
         let is_in_file = || {
             result.is(&TestFilter {
                 file: self.filter.file.clone(),
-                title: None,
+                ..TestFilter::default()
             })
         };
         // Some runners report the cases of a table below the function's name.

@@ -6,8 +6,9 @@ use anyhow::{Result, ensure};
 
 use super::Head;
 use super::Proof;
-use super::bench::{self, Bench, Observation, Overlay};
+use super::bench::{Bench, Observation, Overlay};
 use super::change::{Change, ChangedTest, Source, difference};
+use super::choosing;
 use super::intent::Intent;
 use crate::checks::{Results, TestResult, TestStatus};
 use crate::source::behaviour::Difference;
@@ -103,7 +104,7 @@ fn other_test_fails(bench: &mut Bench, head: &Head, base: &Overlay) -> Result<bo
     if head.results == Results::ExitCodeOnly {
         return Ok(false);
     }
-    Ok(match bench.observe(head, base, &bench::all(true))? {
+    Ok(match bench.observe(head, base, &choosing::all(true))? {
         Observation::Failed(failed) => !bench.believe(head, base, failed)?.is_empty(),
         _ => false,
     })

@@ -1,13 +1,9 @@
 //! `cargo test`, read from what it prints. A shim keeps it going past a target that fails.
 
-use std::collections::BTreeSet;
-use std::path::Path;
-
 use anyhow::Result;
 
 use super::{Probe, Runner, operands, quote_all};
-use crate::base::{paths, text};
-use crate::checks::results::stem;
+use crate::base::paths;
 use crate::checks::{TestResult, TestStatus};
 use crate::shell::Call;
 
@@ -41,6 +37,10 @@ fn prepare(probe: &mut Probe, calls: &[Call]) -> Result<()> {
 
 /// Gives the subcommands that match a shell `pattern` more options, and filters after `--`.
 pub fn shim(probe: &mut Probe, pattern: &str, options: &[String], filters: &[&str]) {
+    if probe.choice.is_for_proof {
+        // Nobody reads them, and each takes longer than most tests.
+        probe.variables.insert("RUST_BACKTRACE", "0".into());
+    }
     let code = format!(
         "options() {{ printf '%s\\n' {}; }}\nfilters() {{ printf '%s\\n' {}; }}\nis_test() {{ case $1 in {pattern}) true ;; *) false ;; esac; }}\n{}",
         quote_all(options),
@@ -51,7 +51,7 @@ pub fn shim(probe: &mut Probe, pattern: &str, options: &[String], filters: &[&st
 }
 
 /// The options that build only the targets with chosen tests, unless the user's command picks targets itself.
-pub fn targets(probe: &Probe, calls: &[Call]) -> Vec<String> {
+fn targets(probe: &Probe, calls: &[Call]) -> Vec<String> {
     const PICKERS: [&str; 7] = [
         "--lib",
         "--bin",
@@ -64,37 +64,23 @@ pub fn targets(probe: &Probe, calls: &[Call]) -> Vec<String> {
     let mut args = calls
         .iter()
         .flat_map(|call| call.args.iter().take_while(|arg| arg.text != "--"));
-    let Some(files) = probe.choice.files() else {
-        return Vec::new();
-    };
     if args.any(|arg| PICKERS.iter().any(|picker| arg.starts_with(picker))) {
         return Vec::new();
     }
-    let options: Option<Vec<_>> = files
-        .iter()
-        .map(|file| targets_of(probe.root, file))
-        .collect();
-    let options: BTreeSet<String> = options.into_iter().flatten().flatten().collect();
-    options.into_iter().collect()
+    let targets = probe.choice.targets().unwrap_or_default();
+    targets.into_iter().map(String::from).collect()
 }
 
-/// By cargo's usual layout. `None` if a manifest lays its targets out in another way.
-fn targets_of(root: &Path, file: &str) -> Option<Vec<String>> {
-    let package =
-        paths::folders_above(file).find(|dir| root.join(dir).join("Cargo.toml").is_file())?;
-    let has = |path: &str| root.join(package).join(path).is_file();
-    let manifest = text::read(&root.join(package).join("Cargo.toml")).ok()?;
-    let has_usual_tests = !manifest.contains("autotests") && !manifest.contains("[[test]]");
-    let inside = file[package.len()..].trim_start_matches('/');
-    match inside.split('/').collect::<Vec<_>>()[..] {
-        ["tests", name] if has_usual_tests => Some(vec![format!("--test={}", stem(name))]),
-        ["tests", name, ..] if has_usual_tests && has(&format!("tests/{name}/main.rs")) => {
-            Some(vec![format!("--test={name}")])
-        }
-        ["tests", ..] => Some(vec!["--tests".to_owned()]),
-        ["src", ..] if has("src/lib.rs") => Some(vec!["--lib".to_owned(), "--bins".to_owned()]),
-        ["src", ..] if has("src/main.rs") => Some(vec!["--bins".to_owned()]),
-        _ => None,
+/// The option for the test binary `name`, which is built from `file` of its package.
+///
+/// Each leaves out the doctests, whose compiler starts even if none is chosen.
+fn target_of(file: &str, name: &str) -> String {
+    let file = file.replace('\\', "/");
+    match file.split('/').collect::<Vec<_>>()[..] {
+        ["src", "lib.rs"] => "--lib".to_owned(),
+        // Cargo writes a binary's hyphens as underscores.
+        ["tests", ..] => format!("--test={}", name.replace('_', "?")),
+        _ => "--tests".to_owned(),
     }
 }
 
@@ -102,29 +88,32 @@ fn targets_of(root: &Path, file: &str) -> Option<Vec<String>> {
 fn parse(printed: &str) -> Option<Vec<TestResult>> {
     let mut tests: Vec<TestResult> = Vec::new();
     let (mut suite, mut is_built, mut has_run) = (String::new(), false, false);
-    let (mut awaited, mut awaits_count) = (0_usize, false);
+    let (mut awaited, mut awaits_count, mut target) = (0_usize, false, None);
     for line in printed.lines() {
         let words: Vec<&str> = line.split_whitespace().take(5).collect();
         match words[..] {
             ["Finished", ..] => is_built = true,
-            ["Running", .., binary] if binary.starts_with('(') && awaited == 0 && !awaits_count => {
+            ["Running", .., file, binary]
+                if binary.starts_with('(') && awaited == 0 && !awaits_count =>
+            {
                 let binary = paths::file_name(binary);
                 suite = binary
                     .rsplit_once('-')
                     .map_or(binary, |(name, _)| name)
                     .to_owned();
-                awaits_count = true;
+                (awaits_count, target) = (true, Some(target_of(file, &suite)));
             }
             // The last target printed no count: it has a harness of its own, or a pipe took the count.
             ["Running", .., binary] if binary.starts_with('(') => return None,
-            ["Doc-tests", name] => suite = format!("{name} (doc)"),
+            ["Doc-tests", name] => (suite, target) = (format!("{name} (doc)"), None),
             ["running", count, "test" | "tests"] if awaited == 0 => {
                 (awaited, awaits_count, has_run) = (count.parse().ok()?, false, true);
             }
             ["test", ..] if awaited > 0 => {
                 if let Some(test) = verdict(line, &suite) {
                     awaited -= 1;
-                    tests.push(test);
+                    let target = target.clone();
+                    tests.push(TestResult { target, ..test });
                 }
             }
             // The binary died, as on a stack overflow, and took the rest of its tests along.
@@ -189,6 +178,17 @@ mod tests {
             "shop (doc)|src/lib.rs - sum|Passed",
         ];
         assert_eq!(tests, expected);
+    }
+
+    #[test]
+    fn a_test_names_the_target_that_holds_it() {
+        let printed = PRINTED.replace(
+            "running 1 test\nerror: test failed, to rerun pass `--test deep`",
+            "running 1 test\ntest deep ... ok",
+        );
+        let tests = parse(&printed).unwrap();
+        let targets: Vec<_> = tests.iter().map(|test| test.target.as_deref()).collect();
+        assert_eq!(targets[2..], [Some("--lib"), Some("--test=deep"), None]);
     }
 
     #[test]

@@ -91,6 +91,7 @@ fn parse(report: &str) -> Option<Vec<TestResult>> {
             .next()?;
         let clock = result.attribute("duration").unwrap_or_default().split(':');
         Some(TestResult {
+            target: None,
             name: result.attribute("testName")?.to_owned(),
             title: title.to_owned(),
             suite: method.attribute("className")?.to_owned(),

@@ -1,11 +1,10 @@
 //! `go test`, through a shim that makes it verbose and keeps what it prints.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 
 use anyhow::Result;
 
 use super::{Probe, Runner, any_of, operands, quote, quote_all};
-use crate::base::paths;
 use crate::checks::{TestResult, TestStatus};
 use crate::shell::Call;
 
@@ -21,7 +20,7 @@ pub static RUNNER: Runner = Runner {
 fn prepare(probe: &mut Probe, _: &[Call]) -> Result<()> {
     let choice = probe.choice;
     let mut flags = vec!["-v".to_owned()];
-    if !choice.tests.is_empty() || choice.skips_linters {
+    if !choice.tests.is_empty() || choice.is_for_proof {
         // A cached result would hide a flaky test, and vet would stop code that was broken on purpose.
         flags.extend(["-count=1", "-vet=off"].map(String::from));
     }
@@ -31,15 +30,23 @@ fn prepare(probe: &mut Probe, _: &[Call]) -> Result<()> {
             .titles()
             .map(|titles| format!("-run=^{}$", any_of(&titles))),
     );
-    let files = choice.files().unwrap_or_default().into_iter();
-    let packages: BTreeSet<String> = files
-        .filter(|file| file.ends_with("_test.go"))
-        .map(|file| probe.root.join(paths::parent(file)).display().to_string())
-        .collect();
+    let packages = choice.targets().unwrap_or_default();
+    // Go links a test binary again for each run, unless it finds the last one. The proof runs in a copy.
+    let binary = probe
+        .root
+        .join(".git/banister-go.test")
+        .display()
+        .to_string();
+    let binary = if choice.is_for_proof && packages.len() == 1 {
+        &binary
+    } else {
+        ""
+    };
     let code = format!(
-        "flags() {{ printf '%s\\n' {}; }}\npackages() {{ printf '%s\\n' {}; }}\nreport={}\n{}",
+        "flags() {{ printf '%s\\n' {}; }}\npackages={}\nbinary={}\nreport={}\n{}",
         quote_all(flags),
-        quote_all(packages),
+        quote(&packages.join("\n")),
+        quote(binary),
         quote(&probe.path(RUNNER.name)),
         include_str!("hooks/go.sh"),
     );
@@ -83,6 +90,7 @@ fn parse(report: &str) -> Vec<TestResult> {
         }
         results.extend(package.drain(..).map(|test| TestResult {
             suite: name.to_owned(),
+            target: Some(name.to_owned()),
             ..test
         }));
     }

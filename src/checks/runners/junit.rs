@@ -23,6 +23,7 @@ fn test(case: Node) -> TestResult {
     let title = name.split(['(', '[']).next().unwrap_or(name);
     let title = title.split(" with data set ").next().unwrap_or(title);
     TestResult {
+        target: None,
         name: format!("{}.{name}", class.rsplit('.').next().unwrap_or(class)),
         title: title.trim_end().to_owned(),
         suite: class.to_owned(),

@@ -26,7 +26,7 @@ fn prepare(probe: &mut Probe, calls: &[Call]) -> Result<()> {
     probe
         .variables
         .insert("NEXTEST_STATUS_LEVEL", "skip".into());
-    let mut options = cargo::targets(probe, calls);
+    let mut options = Vec::new();
     let mut args = calls.iter().flat_map(|call| &call.args);
     if !args.any(|arg| arg.starts_with("--max-fail") || arg.ends_with("ff")) {
         let prefix = if probe.choice.fail_fast { "" } else { "no-" };

@@ -11,6 +11,11 @@ pub fn prepare(probe: &mut Probe, calls: &[Call]) -> Result<()> {
     probe.write("node/mocha.cjs", include_str!("hooks/mocha.cjs"))?;
     let hook = probe.write("node/preload.cjs", include_str!("hooks/preload.cjs"))?;
     add_option(probe, calls, &format!("--require=\"{hook}\""));
+    if probe.choice.trials.is_some() {
+        let hook = probe.write("node/trials.cjs", include_str!("hooks/trials.cjs"))?;
+        // With this spelling it stays in the environment, and so reaches the runner's workers.
+        add_option(probe, calls, &format!("-r \"{hook}\""));
+    }
     Ok(())
 }
 

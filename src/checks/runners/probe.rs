@@ -58,11 +58,12 @@ impl<'a> Probe<'a> {
             absolute.collect::<Vec<_>>()
         });
         let skipped = match found.first() {
-            Some(found) if choice.skips_linters => &found.linters[..],
+            Some(found) if choice.is_for_proof => &found.linters[..],
             _ => &[],
         };
         skipped.iter().for_each(|linter| linter.skip(&mut probe));
-        let request = json!({"files": files, "titles": choice.titles(), "failFast": choice.fail_fast, "skipped": skipped});
+        let request = json!({"files": files, "titles": choice.titles(), "failFast": choice.fail_fast, "skipped": skipped,
+            "root": site.root, "isForProof": choice.is_for_proof, "trials": choice.trials});
         probe.write("request.json", &request.to_string())?;
         for Found { runner, calls, .. } in found {
             (runner.prepare)(&mut probe, calls)

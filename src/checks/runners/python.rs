@@ -13,6 +13,10 @@ pub fn prepare(probe: &mut Probe, calls: &[Call]) -> Result<()> {
         "python/sitecustomize.py",
         include_str!("hooks/sitecustomize.py"),
     )?;
+    if probe.choice.trials.is_some() {
+        let hook = include_str!("hooks/banister_trials.py");
+        probe.write("python/banister_trials.py", hook)?;
+    }
     let folder = probe.path("python");
     // The user's own value was never meant to get through tox.
     if std::env::var_os("PYTHONPATH").is_none() {

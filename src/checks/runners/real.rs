@@ -62,8 +62,9 @@ fn verify(case: &Case) {
     let adds = TestFilter {
         file: Some(case.adds_is_in.clone()),
         title: title.cloned(),
+        target: None,
     };
-    let only_adds = Choice {
+    let mut only_adds = Choice {
         tests: vec![adds.clone()],
         fail_fast: true,
         ..Choice::default()
@@ -77,6 +78,8 @@ fn verify(case: &Case) {
         assert_eq!(results, case.results, "{whole:#?}");
         assert!(matches!(whole.ending, Ending::Failed(_)), "{whole:#?}");
 
+        let passed = whole.results.passed().find(|test| test.is(&adds));
+        only_adds.tests[0].target = passed.and_then(|test| test.target.clone());
         let chosen = run(command, root, &only_adds);
         assert!(
             chosen.results.passed().any(|test| test.is(&adds)),

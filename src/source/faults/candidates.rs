@@ -229,8 +229,15 @@ impl<'t> Walk<'t> {
                 place.is_result = child.part == Part::Body && gives_value;
             }
             Syntax::Block => {
-                place.is_result = outer.is_result && is_last && !self.is_terminated(child);
-                (place.is_statement, place.next) = (true, parent.children.get(index + 1));
+                let is_tail = is_last && !self.is_terminated(child);
+                // As in Rust's `let a = unsafe { b() };`.
+                let is_value = is_tail
+                    && self.spelling.returns_last_expression
+                    && parent.text.ends_with('}')
+                    && !outer.is_statement
+                    && !outer.is_result;
+                place.is_result = outer.is_result && is_tail;
+                (place.is_statement, place.next) = (!is_value, parent.children.get(index + 1));
             }
             Syntax::If if child.part == Part::Condition => place.branch = Some(parent),
             Syntax::If if is_branch => {
@@ -254,7 +261,12 @@ impl<'t> Walk<'t> {
             Syntax::Return => self.returned_value(node, place),
             _ => {}
         }
+        let returns_nothing =
+            |function| self.empty_result(function).is_some_and(|it| it.is_empty());
         if place.is_result
+            && !(place.is_statement
+                && node.is(Syntax::Call)
+                && place.function.is_some_and(returns_nothing))
             && is_plain_value(node)
             && !(node.is(Syntax::Call) && arid::holds_message(node))
         {
@@ -465,7 +477,7 @@ impl<'t> Walk<'t> {
     }
 }
 
-fn declared_result<'t>(function: &Node<'t>) -> Option<&'t str> {
+pub fn declared_result<'t>(function: &Node<'t>) -> Option<&'t str> {
     let mut types = function
         .parts(Part::Type)
         .map(|declared| declared.text.trim_start_matches([':', ' ']));

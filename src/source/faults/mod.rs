@@ -4,6 +4,7 @@
 
 mod arid;
 mod candidates;
+pub mod detours;
 mod equivalent;
 mod hazards;
 mod messages;
@@ -19,6 +20,7 @@ use std::ops::Range;
 use anyhow::{Context, Result};
 
 pub use hazards::Hazards;
+pub use spelling::Switching;
 
 use super::languages::Language;
 use crate::base::text;
@@ -130,11 +132,13 @@ pub fn without_type_checks(path: &str, mut text: String) -> String {
         .iter()
         .any(|ending| path.ends_with(ending))
     {
-        let shebang = text
-            .split_inclusive('\n')
-            .next()
-            .filter(|line| line.starts_with("#!"));
-        let start = shebang.map_or(0, str::len);
+        // A shebang must stay first, and so must the comment in which jest looks for a file's settings.
+        let first = match text.get(..2) {
+            Some("#!") => text.find('\n'),
+            Some("/*") => text.find("*/").map(|end| end + 1),
+            _ => None,
+        };
+        let start = first.map_or(0, |last| last + 1);
         text.insert_str(start, "// @ts-nocheck\n");
     }
     text

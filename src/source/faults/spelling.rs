@@ -3,6 +3,8 @@
 //! Where a compiler refuses unused variables or unreachable code, the original stays in place behind a
 //! condition that it cannot see through.
 
+use super::detours::{Detour, Insertion};
+
 pub struct Spelling {
     /// Comes before a condition in parentheses.
     pub not: &'static str,
@@ -17,6 +19,20 @@ pub struct Spelling {
     pub empty_result: fn(&str) -> Option<String>,
     /// The last expression of a function is its result.
     pub returns_last_expression: bool,
+    /// Without one, each fault costs a build and a start of the runner.
+    pub switching: Option<Switching>,
+}
+
+/// How one fault takes the place of another, without a new build or a new start.
+///
+/// A function here writes a detour, with the copy of the body first. It writes nothing where none fits.
+pub enum Switching {
+    /// The build has every fault, and a file tells the program which to use.
+    ByFlag(fn(&Detour) -> Vec<Insertion>),
+    /// The source has every fault, and a hook in the runner repeats tests with each.
+    ByHook(fn(&Detour) -> Vec<Insertion>),
+    /// A hook in the runner replaces the code of loaded functions, so the source stays as it is.
+    BySwap,
 }
 
 /// For the languages that spell conditions and statements as C does.
@@ -27,6 +43,7 @@ pub const LIKE_C: Spelling = Spelling {
     early_return: |value, _| format!("if (true) {{ return {value}; }}; "),
     empty_result: |_| None,
     returns_last_expression: false,
+    switching: None,
 };
 
 /// `List` for `java.util.List<String>`.

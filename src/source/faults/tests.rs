@@ -1,4 +1,4 @@
-use super::{Edit, Fault, Faults, Hazards, find};
+use super::{Edit, Fault, Faults, Hazards, detours, find};
 
 fn faults(path: &str, before: &str, after: &str) -> Faults {
     let edit = Edit {
@@ -40,6 +40,33 @@ fn new_code_gets_one_fault_a_line_that_still_parses() {
         let (path, text) = sample.split_once('\n').unwrap();
         insta::assert_snapshot!(path, listing(path, "", text));
     }
+}
+
+#[test]
+fn a_file_with_every_detour_still_parses() {
+    let samples = include_str!("../../../tests/cases/faults.txt");
+    for sample in samples.split("#### ").skip(1) {
+        let (path, text) = sample.split_once('\n').unwrap();
+        let found = faults(path, "", text).safe;
+        let numbered: Vec<_> = found.iter().enumerate().collect();
+        let switched = detours::with_detours(path, text, &numbered, "flags");
+        let tree = crate::source::parse(path, &switched.text).unwrap();
+        assert_eq!(tree.errors, [], "{}", switched.text);
+        let has_detours = [".go", ".js", ".rs", ".ts"]
+            .iter()
+            .any(|it| path.ends_with(it));
+        let expected = if has_detours { found.len() } else { 0 };
+        assert_eq!(switched.placed.len(), expected, "{path}");
+    }
+}
+
+#[test]
+fn the_value_of_a_block_is_not_dropped() {
+    let code = "fn f(a: &mut A) {\n    let b = unsafe { g(a) };\n    if let Some(c) = b {\n        a.push(c)\n    }\n}\n";
+    assert_eq!(
+        listing("a.rs", "", code),
+        "4: without this statement: if false { a.push(c); }\n"
+    );
 }
 
 #[test]

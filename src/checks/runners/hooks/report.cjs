@@ -3,7 +3,8 @@ const { appendFileSync } = require("node:fs");
 const path = require("node:path");
 
 const folder = path.dirname(__dirname);
-/** @type {{files: string[] | null, titles: string[] | null, failFast: boolean, skipped: {program: string, argument: string | null}[]}} */
+/** @typedef {{log: string, seconds: number, faults: {number: number, tests: number[]}[]}} Trials */
+/** @type {{files: string[] | null, titles: string[] | null, failFast: boolean, skipped: {program: string, argument: string | null}[], trials: Trials}} */
 const request = require(path.join(folder, "request.json"));
 
 /** @param {string} runner */

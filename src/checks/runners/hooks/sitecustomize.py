@@ -32,12 +32,23 @@ class Report:
         with open(os.path.join(FOLDER, "request.json"), encoding="utf-8") as file:
             request = json.load(file)
         self.files, self.titles, self.fail_fast = request["files"], request["titles"], request["failFast"]
+        self.root, self.trials, self.is_for_proof = request["root"], request["trials"], request["isForProof"]
         self.descriptor = open_report(runner)
         leave_environment()
 
     def wants(self, file: str | None, title: str) -> bool:
         has_file = not self.files or file is None or os.path.realpath(file) in self.files
         return has_file and (not self.titles or title in self.titles)
+
+    def run_trials(self, runner: str, cases: list[tuple[str | None, str, Any]]) -> None:
+        """Tries the faults that Banister asks for, if any. Each case comes with its file and title."""
+        if not self.trials or not hasattr(os, "fork"):
+            return
+        sys.path.insert(0, HERE)
+        import banister_trials
+
+        sys.path.remove(HERE)
+        banister_trials.run(self, runner, cases)
 
     def add(self, **result: object) -> None:
         try:
@@ -68,10 +79,11 @@ class PytestPlugin:
         self.root = str(config.rootdir)
         if self.report.fail_fast:
             config.option.maxfail = 1
-        if self.report.files or self.report.titles:
-            config.option.continue_on_collection_errors = True
+        if self.report.is_for_proof:
             # Nobody reads these tracebacks, and pytest parses each file in one to show its source.
             config.option.tbstyle = "line"
+        if self.report.files or self.report.titles:
+            config.option.continue_on_collection_errors = True
             # The workers of pytest-xdist would not know of the choice.
             config.option.numprocesses, config.option.dist, config.option.tx = 0, "no", []
 
@@ -88,6 +100,9 @@ class PytestPlugin:
 
             return CollectReport(collector.nodeid, "passed", None, [])
         return None
+
+    def pytest_runtestloop(self, session: Any) -> None:
+        self.report.run_trials("pytest", [(str(item.fspath), title_of(item.nodeid), item) for item in session.items])
 
     def pytest_collectreport(self, report: Any) -> None:
         if not report.passed:
@@ -132,7 +147,7 @@ def patch_pytest(module: Any) -> None:
         config = get_config(*args, **kwargs)
         if not Report.is_taken:
             plugin: Any = PytestPlugin
-            plugin.pytest_cmdline_main.pytest_impl = {"tryfirst": True}
+            plugin.pytest_cmdline_main.pytest_impl = plugin.pytest_runtestloop.pytest_impl = {"tryfirst": True}
             config.pluginmanager.register(plugin(), "banister")
         return config
 
@@ -149,6 +164,9 @@ def patch_unittest(module: Any) -> None:
             self.failfast = self.failfast or report.fail_fast
             if report.files or report.titles:
                 suite = sys.modules["unittest"].TestSuite(chosen_cases(suite, report))
+            if report.trials:
+                cases = [(describe_case(case), case) for case in chosen_cases(suite, report)]
+                report.run_trials("unittest", [(about["file"], about["title"], case) for about, case in cases])
             make_result = self._makeResult
             self._makeResult = lambda: observed(make_result(), report)
         return run(self, suite)

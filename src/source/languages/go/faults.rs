@@ -1,11 +1,54 @@
 //! How Go writes a fault.
 
-use crate::source::faults::spelling::{LIKE_C, Spelling};
+use crate::source::faults::detours::{Detour, Insertion};
+use crate::source::faults::spelling::{LIKE_C, Spelling, Switching};
+use crate::source::tree::Syntax;
 
 pub const SPELLING: Spelling = Spelling {
     empty_result,
+    switching: Some(Switching::ByFlag(detour)),
     ..LIKE_C
 };
+
+/// The copy is a function of its own, since labels and named results belong to a function.
+fn detour(detour: &Detour) -> Vec<Insertion> {
+    let Detour {
+        file,
+        function,
+        broken,
+        number,
+        flag,
+        ..
+    } = detour;
+    let Some(package) = file
+        .children
+        .first()
+        .filter(|_| function.is(Syntax::Function))
+    else {
+        return Vec::new();
+    };
+    let leave = match detour.result() {
+        "" => format!("func() {broken}(); return"),
+        result => format!("return func() {result} {broken}()"),
+    };
+    let (is_on, os) = (
+        format!("banisterFlag{number}"),
+        format!("banisterOs{number}"),
+    );
+    vec![
+        detour.at_start(format!("\nif {is_on} {{ {leave} }};")),
+        Insertion {
+            at: package.span().end,
+            text: format!("; import {os} \"os\""),
+        },
+        Insertion {
+            at: file.span().end,
+            text: format!(
+                "\nvar {is_on} = func() bool {{ _, err := {os}.Stat({flag}); return err == nil }}()\n"
+            ),
+        },
+    ]
+}
 
 fn empty_result(declared: &str) -> Option<String> {
     if declared.is_empty() {

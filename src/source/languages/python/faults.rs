@@ -1,6 +1,6 @@
 //! How Python writes a fault.
 
-use crate::source::faults::spelling::{Spelling, bare_type};
+use crate::source::faults::spelling::{Spelling, Switching, bare_type};
 
 pub const SPELLING: Spelling = Spelling {
     not: "not ",
@@ -9,6 +9,7 @@ pub const SPELLING: Spelling = Spelling {
     early_return: |value, indentation| format!("return {value}\n{indentation}"),
     empty_result,
     returns_last_expression: false,
+    switching: Some(Switching::BySwap),
 };
 
 fn empty_result(declared: &str) -> Option<String> {

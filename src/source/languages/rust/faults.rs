@@ -1,14 +1,42 @@
 //! How Rust writes a fault.
 
-use crate::source::faults::spelling::{LIKE_C, Spelling, bare_type};
+use crate::source::faults::detours::{Detour, Insertion};
+use crate::source::faults::spelling::{LIKE_C, Spelling, Switching, bare_type};
+use crate::source::tree::Syntax;
 
 pub const SPELLING: Spelling = Spelling {
     skipped: |statement| format!("if false {{ {}; }}", statement.trim_end_matches(';')),
     early_return: |value, _| format!("if true {{ return {value}; }} "),
     empty_result,
     returns_last_expression: true,
+    switching: Some(Switching::ByFlag(detour)),
     ..LIKE_C
 };
+
+fn detour(detour: &Detour) -> Vec<Insertion> {
+    let Detour {
+        function,
+        body,
+        broken,
+        flag,
+        ..
+    } = detour;
+    let signature = &function.text[..body.start - function.start];
+    // A constant function cannot read a file, and two copies of a closure have two types.
+    let is_constant = signature
+        .split_whitespace()
+        .take_while(|word| *word != "fn")
+        .any(|word| word == "const");
+    if !function.is(Syntax::Function) || is_constant || detour.result().contains("impl ") {
+        return Vec::new();
+    }
+    // The crate may be `no_std`, and may deny any lint.
+    vec![detour.at_start(format!(
+        "\n#[allow(warnings, unused, unused_qualifications, rust_2018_idioms)] let () = {{ extern crate std; \
+         static BANISTER_FLAG: std::sync::OnceLock<bool> = std::sync::OnceLock::new(); \
+         if *BANISTER_FLAG.get_or_init(|| std::path::Path::new({flag}).exists()) {{ return {broken}; }} }};"
+    ))]
+}
 
 /// Other types get none: a guess that does not compile would cost a build.
 fn empty_result(declared: &str) -> Option<String> {

@@ -1,0 +1,233 @@
+//! Has a runner's hook try many faults in one run, where starting the runner costs more than the tests.
+//!
+//! A hook cannot break what ran while the code was loaded, so a fault that passes here has not yet survived.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use serde::Deserialize;
+
+use super::Head;
+use super::bench::{Bench, Overlay};
+use super::change::Change;
+use super::mutant::{self, Mutant};
+use super::naming::Naming;
+use crate::base::text;
+use crate::checks::{TestResult, TrialFault, TrialTest, Trials};
+use crate::source::faults::{self, Switching, detours};
+use crate::source::suite::Suite;
+
+/// The trials of one run get this many times what the whole check took, and `MARGIN` more.
+const RUNS_OF_TIME: u32 = 10;
+const MARGIN: Duration = Duration::from_secs(20);
+
+#[derive(Clone)]
+pub enum Outcome {
+    /// With a test that failed, unless one hung.
+    Caught(Option<TestResult>),
+    Passed,
+    /// It needs a run of its own.
+    Unsure,
+    NotTried,
+}
+
+/// A line of the hook's log. A fault may have one for each test.
+#[derive(Deserialize)]
+struct Verdict {
+    fault: usize,
+    outcome: Word,
+    test: Option<usize>,
+}
+
+/// A later one overrules an earlier one.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Word {
+    Passed,
+    Unsure,
+    /// The hook had to end the run.
+    Hung,
+    Caught,
+}
+
+/// A fault with the tests that it is to meet.
+struct Trial<'m> {
+    mutant: &'m Mutant<'m>,
+    tests: Vec<TestResult>,
+}
+
+/// The results of one test in the source.
+type Group = Vec<TestResult>;
+
+/// An outcome for each fault, in their order.
+pub fn run(
+    bench: &mut Bench,
+    head: &Head,
+    change: &Change,
+    mutants: &[&mut Mutant],
+    tests_of: impl Fn(&Mutant) -> Vec<TestResult>,
+) -> Result<Vec<Outcome>> {
+    let has_hook = |mutant: &&&mut Mutant| {
+        let switching = detours::switching(mutant.source.path);
+        !mutant.is_slow && matches!(switching, Some(Switching::ByHook(_) | Switching::BySwap))
+    };
+    let mut open: Vec<Trial> = (mutants.iter().filter(has_hook))
+        .map(|mutant| Trial {
+            mutant,
+            tests: tests_of(mutant),
+        })
+        .filter(|trial| !trial.tests.is_empty())
+        .collect();
+    let mut outcomes = HashMap::new();
+    while !open.is_empty() {
+        let (verdicts, groups) = run_once(bench, head, change, &open)?;
+        let is_cut_short = verdicts.values().any(|it| it.outcome == Word::Hung);
+        open.retain(|Trial { mutant, .. }| {
+            let verdict = verdicts.get(&mutant.number);
+            let outcome = match verdict.map(|verdict| (verdict.outcome, verdict.test)) {
+                Some((Word::Caught | Word::Hung, test)) => {
+                    let group = test.and_then(|test| groups.get(test));
+                    bench.trust(&head.job, group.map_or(&[], Vec::as_slice));
+                    Outcome::Caught(group.and_then(|group| group.first().cloned()))
+                }
+                _ if is_cut_short => return true,
+                Some((Word::Passed, _)) => Outcome::Passed,
+                Some((Word::Unsure, _)) | None => Outcome::Unsure,
+            };
+            outcomes.insert(mutant.number, outcome);
+            false
+        });
+    }
+    let outcome =
+        |mutant: &&mut Mutant| outcomes.remove(&mutant.number).unwrap_or(Outcome::NotTried);
+    Ok(mutants.iter().map(outcome).collect())
+}
+
+/// By fault, the verdict that counts. Verdicts name tests by their places among the groups.
+fn run_once(
+    bench: &mut Bench,
+    head: &Head,
+    change: &Change,
+    trials: &[Trial],
+) -> Result<(HashMap<usize, Verdict>, Vec<Group>)> {
+    let is_swapped = |trial: &&Trial| is_swapped(trial.mutant.source.path);
+    let detoured = trials.iter().filter(|trial| !is_swapped(trial));
+    let (mut overlay, placed) = mutant::with_detours(detoured.map(|trial| trial.mutant), "");
+    let placed: HashSet<usize> = placed.iter().map(|(_, place)| place.number).collect();
+    let trials: Vec<&Trial> = (trials.iter())
+        .filter(|trial| is_swapped(trial) || placed.contains(&trial.mutant.number))
+        .collect();
+
+    let mut seen = HashSet::new();
+    let tests: Vec<TestResult> = (trials.iter().flat_map(|trial| &trial.tests))
+        .filter(|test| !bench.is_unreliable(&head.job, test) && seen.insert(test.id()))
+        .cloned()
+        .collect();
+    let groups = group(&tests, change, &mut overlay);
+    if groups.is_empty() {
+        return Ok((HashMap::new(), groups));
+    }
+    let log = tempfile::NamedTempFile::with_prefix("banister-")?;
+    let time_left = bench.last_start.saturating_duration_since(Instant::now());
+    let sources = trials
+        .iter()
+        .copied()
+        .filter(is_swapped)
+        .map(|it| it.mutant.source);
+    let mut choice = bench.choose(&head.job, &tests, false);
+    choice.trials = Some(Trials {
+        log: log.path().to_owned(),
+        seconds: time_left
+            .min(head.duration * RUNS_OF_TIME + MARGIN)
+            .as_secs_f64(),
+        tests: groups.iter().map(describe).collect(),
+        faults: request(&trials, &groups),
+        sources: sources
+            .map(|it| (it.path.to_owned(), it.after.text.to_string()))
+            .collect(),
+    });
+    bench.run_trials(head, &overlay, &choice)?;
+
+    let mut verdicts: Vec<Verdict> = (text::read(log.path())?.lines())
+        .filter_map(|line| serde_json::from_str(line).ok())
+        .collect();
+    verdicts.sort_by_key(|verdict| verdict.outcome);
+    let verdicts = verdicts.into_iter().map(|verdict| (verdict.fault, verdict));
+    Ok((verdicts.collect(), groups))
+}
+
+fn is_swapped(path: &str) -> bool {
+    matches!(detours::switching(path), Some(Switching::BySwap))
+}
+
+/// Also adds to `overlay` the files whose tests must be wrapped for the hook.
+fn group(tests: &[TestResult], change: &Change, overlay: &mut Overlay) -> Vec<Group> {
+    let mut groups = Vec::new();
+    let files: BTreeSet<&str> = tests.iter().filter_map(|it| it.file.as_deref()).collect();
+    for file in files {
+        let own = || tests.iter().filter(|it| it.file.as_deref() == Some(file));
+        if is_swapped(file) {
+            let mut by_title: BTreeMap<&str, Group> = BTreeMap::new();
+            own().for_each(|test| by_title.entry(&test.title).or_default().push(test.clone()));
+            groups.extend(by_title.into_values());
+            continue;
+        }
+        // Tests that stand in a source file would have to share it with the detours.
+        let Some(code) = change
+            .files
+            .head_text(file)
+            .filter(|_| !overlay.contains_key(file))
+        else {
+            continue;
+        };
+        let suite = Suite::read(file, &code).unwrap_or_default();
+        let mut numbered = Vec::new();
+        for test in &suite.tests {
+            let naming = Naming::of(file, test);
+            let results: Group = own()
+                .filter(|result| naming.fits(result))
+                .cloned()
+                .collect();
+            if !results.is_empty() {
+                numbered.push((groups.len(), test));
+                groups.push(results);
+            }
+        }
+        let code = faults::without_type_checks(file, detours::with_repeats(file, &code, &numbered));
+        overlay.insert(file.to_owned(), Some(code.into_bytes()));
+    }
+    groups
+}
+
+fn describe(group: &Group) -> TrialTest {
+    TrialTest {
+        file: group[0].file.clone().unwrap_or_default(),
+        title: group[0].title.clone(),
+        seconds: group.iter().map(|test| test.seconds).sum(),
+    }
+}
+
+fn request(trials: &[&Trial], groups: &[Group]) -> Vec<TrialFault> {
+    let mut places: HashMap<String, Vec<usize>> = HashMap::new();
+    for (place, group) in groups.iter().enumerate() {
+        group
+            .iter()
+            .for_each(|test| places.entry(test.id()).or_default().push(place));
+    }
+    let fault = |Trial { mutant, tests }: &&Trial| {
+        let mut seen = HashSet::new();
+        let tests = tests
+            .iter()
+            .filter_map(|test| places.get(&test.id()))
+            .flatten();
+        TrialFault {
+            number: mutant.number,
+            tests: tests.copied().filter(|place| seen.insert(*place)).collect(),
+            file: mutant.source.path.to_owned(),
+            span: mutant.fault.span.clone(),
+            replacement: mutant.fault.replacement.clone(),
+        }
+    };
+    trials.iter().map(fault).collect()
+}
