@@ -134,6 +134,20 @@ fn node_tries_every_fault_in_one_start() {
 }
 
 #[test]
+fn old_tests_that_name_the_function_are_found_in_any_file() {
+    let tests = format!("{PYTHON_TESTS}        self.assertEqual([fee(10), fee(50)], [4, 0])\n");
+    let before = "def fee(cents):\n    return 4\n";
+    let after = "def fee(cents):\n    if cents >= 50:\n        return 0\n    return 5 - 1\n";
+    let proven = prove(
+        UNITTEST,
+        &[("shop.py", before), ("tests/test_fees.py", &tests)],
+        &[("shop.py", after)],
+    );
+    proven.assert_counts(3, &[]);
+    assert_eq!(proven.starts, 2);
+}
+
+#[test]
 fn a_fault_that_hangs_is_caught_and_the_next_is_still_tried() {
     let source = "def digits(n):\n    while n:\n        n //= 10\n    return 7\n";
     python(source, "self.assertEqual(digits(10), 7)").assert_counts(2, &[]);

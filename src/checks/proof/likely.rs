@@ -1,9 +1,10 @@
 //! Guesses which tests will notice a fault, so that most faults cost a small part of a run.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::Head;
 use super::change::{Change, Source};
+use super::mutant::Mutant;
 use super::naming::Naming;
 use crate::checks::TestResult;
 use crate::source::faults::Fault;
@@ -22,7 +23,7 @@ struct Candidate {
 pub struct Tests {
     /// The change's own.
     changed: Vec<TestResult>,
-    /// By source, the tests inside it and in the files that are named for it.
+    /// By source, the tests inside it and in the files that are named for it, or mention it.
     related: HashMap<String, Vec<Candidate>>,
     /// By source, the tests that have caught one of its faults.
     catchers: HashMap<String, Vec<TestResult>>,
@@ -32,19 +33,29 @@ impl Tests {
     pub fn new<'a>(
         change: &Change,
         head: &Head,
-        sources: impl Iterator<Item = &'a Source<'a>>,
+        mutants: impl Iterator<Item = &'a Mutant<'a>>,
     ) -> Self {
         let passed = head.results.passed();
         let changed = passed.filter(|result| change.tests.iter().any(|test| test.is(result)));
-        let mut related = HashMap::new();
-        for source in sources {
-            related
-                .entry(source.path.to_owned())
-                .or_insert_with(|| candidates(source.path, change, head));
+        let changed: Vec<TestResult> = changed.cloned().collect();
+        let mut functions: BTreeMap<&str, HashSet<&str>> = BTreeMap::new();
+        for Mutant { source, fault, .. } in mutants {
+            let scopes = fault.scopes.iter().map(String::as_str);
+            functions.entry(source.path).or_default().extend(scopes);
         }
+        // Each further file makes a run slower, so they are looked for only when the change brings no test.
+        let mut mentioning = if changed.is_empty() {
+            files_that_mention(&functions, change, head)
+        } else {
+            HashMap::new()
+        };
+        let related = functions.keys().map(|&path| {
+            let mentioning = mentioning.remove(path).unwrap_or_default();
+            (path.to_owned(), candidates(path, &mentioning, change, head))
+        });
         Self {
-            changed: changed.cloned().collect(),
-            related,
+            changed,
+            related: related.collect(),
             catchers: HashMap::new(),
         }
     }
@@ -80,7 +91,34 @@ impl Tests {
     }
 }
 
-fn candidates(path: &str, change: &Change, head: &Head) -> Vec<Candidate> {
+/// By source, a few test files with the name of one of its broken functions in them.
+fn files_that_mention<'p>(
+    functions: &BTreeMap<&'p str, HashSet<&str>>,
+    change: &Change,
+    head: &Head,
+) -> HashMap<&'p str, Vec<String>> {
+    let all = change.files.head_files().iter();
+    let tests: Vec<_> = all
+        .filter(|file| {
+            !functions.is_empty() && Role::of(&file.path) == Role::Test && head.covers(&file.path)
+        })
+        .collect();
+    let mut found: HashMap<&str, Vec<String>> = HashMap::new();
+    change.files.read_each(&tests, |file, text| {
+        let words: HashSet<&str> = text
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .collect();
+        for (source, names) in functions {
+            let files = found.entry(source).or_default();
+            if files.len() < MAX_FILES && !names.is_disjoint(&words) {
+                files.push(file.path.clone());
+            }
+        }
+    });
+    found
+}
+
+fn candidates(path: &str, mentioning: &[String], change: &Change, head: &Head) -> Vec<Candidate> {
     let name = source::stem(path).trim_start_matches('_');
     let all = change
         .files
@@ -94,6 +132,7 @@ fn candidates(path: &str, change: &Change, head: &Head) -> Vec<Candidate> {
     let files: BTreeSet<&str> = named
         .take(MAX_FILES)
         .chain(changed.into_iter().take(MAX_FILES))
+        .chain(mentioning.iter().map(String::as_str))
         .chain([path])
         .collect();
 

@@ -46,7 +46,7 @@ impl<'s> Search<'s> {
             check,
             head,
             change,
-            likely: likely::Tests::new(change, head, own.map(|mutant| mutant.source)),
+            likely: likely::Tests::new(change, head, own),
             build: None,
             survivors: Vec::new(),
         }
@@ -58,10 +58,7 @@ impl<'s> Search<'s> {
             return Ok(());
         }
         let (mut open, _) = self.divide(mutants);
-        open.retain(|mutant| !mutant.screened_by.contains(&self.check));
-        let likeliest = |mutant: &Mutant| self.likely.of(mutant.source, &mutant.fault);
-        let outcomes = trials::run(bench, self.head, self.change, &open, likeliest)?;
-        self.note(&mut open, outcomes);
+        self.screen_by_hook(bench, &mut open)?;
 
         let (mut open, survivors) = self.divide(mutants);
         if survivors.len() < MAX_SURVIVORS
@@ -127,6 +124,18 @@ impl<'s> Search<'s> {
         (open, survivors)
     }
 
+    /// Leaves in `open` the faults that are not caught.
+    fn screen_by_hook(&mut self, bench: &mut Bench, open: &mut Mutants) -> Result<()> {
+        let likeliest = |mutant: &Mutant| match mutant.screened_by.contains(&self.check) {
+            true => Vec::new(),
+            false => self.likely.of(mutant.source, &mutant.fault),
+        };
+        let outcomes = trials::run(bench, self.head, self.change, open, likeliest)?;
+        self.note(open, outcomes);
+        Ok(())
+    }
+
+    /// Takes the caught faults out of `mutants`.
     fn note(&mut self, mutants: &mut Mutants, outcomes: Vec<Outcome>) {
         for (mutant, outcome) in mutants.iter_mut().zip(outcomes) {
             match outcome {
@@ -141,6 +150,7 @@ impl<'s> Search<'s> {
                 Outcome::NotTried => {}
             }
         }
+        mutants.retain(|mutant| mutant.state == State::Open);
     }
 
     fn search<'m, 'a>(
@@ -150,6 +160,8 @@ impl<'s> Search<'s> {
         mut survivors: Mutants<'m, 'a>,
     ) -> Result<()> {
         while !open.is_empty() && survivors.len() < MAX_SURVIVORS {
+            // A fault that had no likely test may have one now, which caught another.
+            self.screen_by_hook(bench, &mut open)?;
             let mut batch = self.screen(bench, &mut open, &survivors)?;
             self.confirm(bench, &mut batch)?;
             self.ensure_loaded(bench, &batch)?;
@@ -212,7 +224,6 @@ impl<'s> Search<'s> {
             let spread: Vec<TestResult> = spread.cloned().collect();
             let outcomes = trials::run(bench, head, self.change, batch, |_| spread.clone())?;
             self.note(batch, outcomes);
-            batch.retain(|mutant| mutant.state == State::Open);
             if batch.len() < before {
                 continue;
             }

@@ -53,6 +53,7 @@ pub enum Operation {
     Arithmetic,
     ReturnedValue,
     DropStatement,
+    Abort,
 }
 
 pub struct Edit<'a> {

@@ -17,6 +17,8 @@ pub struct Spelling {
     /// An empty value for a function with this declared result, which is empty if there is none.
     /// It is the empty text for a function that returns nothing.
     pub empty_result: fn(&str) -> Option<String>,
+    /// An expression that fails in place of giving this value, where a language cannot make one of each type.
+    pub aborted: Option<fn(&str) -> String>,
     /// The last expression of a function is its result.
     pub returns_last_expression: bool,
     /// Without one, each fault costs a build and a start of the runner.
@@ -42,6 +44,7 @@ pub const LIKE_C: Spelling = Spelling {
     skipped: |statement| format!("if (false) {{ {}; }}", statement.trim_end_matches(';')),
     early_return: |value, _| format!("if (true) {{ return {value}; }}; "),
     empty_result: |_| None,
+    aborted: None,
     returns_last_expression: false,
     switching: None,
 };

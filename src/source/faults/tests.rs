@@ -70,6 +70,18 @@ fn the_value_of_a_block_is_not_dropped() {
 }
 
 #[test]
+fn each_arm_of_a_result_is_broken_whatever_its_type() {
+    let code = "fn f(a: A) -> Result<B, E> {\n    match a {\n        A::One => Ok(B::new()),\n        A::Bad(error) => Err(error),\n    }\n}\n\
+        fn g(a: A) -> Option<B> {\n    match a {\n        A::One => Some(B::new()),\n        _ => None,\n    }\n}\n";
+    assert_eq!(
+        listing("a.rs", "", code),
+        "3: with a panic in place of this result: A::One => if true { panic!() } else { Ok(B::new()) },\n\
+         9: with `None` returned here: A::One => None,\n\
+         10: with a panic in place of this result: _ => if true { panic!() } else { None },\n"
+    );
+}
+
+#[test]
 fn an_edit_is_taken_back_and_moved_code_is_left_alone() {
     let before = "def f(a):\n    save(a)\n    if a > 9:\n        return 0\n    return a\n";
     let listed = |from, to| listing("a.py", before, &before.replace(from, to));

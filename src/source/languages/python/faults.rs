@@ -8,6 +8,7 @@ pub const SPELLING: Spelling = Spelling {
     skipped: |_| "pass".to_owned(),
     early_return: |value, indentation| format!("return {value}\n{indentation}"),
     empty_result,
+    aborted: None,
     returns_last_expression: false,
     switching: Some(Switching::BySwap),
 };

@@ -8,6 +8,7 @@ pub const SPELLING: Spelling = Spelling {
     skipped: |statement| format!("if false {{ {}; }}", statement.trim_end_matches(';')),
     early_return: |value, _| format!("if true {{ return {value}; }} "),
     empty_result,
+    aborted: Some(|value| format!("if true {{ panic!() }} else {{ {value} }}")),
     returns_last_expression: true,
     switching: Some(Switching::ByFlag(detour)),
     ..LIKE_C

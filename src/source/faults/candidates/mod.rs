@@ -1,18 +1,21 @@
 //! Walks the new code and proposes the faults that its syntax allows.
 
+mod place;
+mod results;
+
 use std::collections::HashSet;
 use std::hash::{BuildHasher, RandomState};
 use std::ops::Range;
 
 use super::messages::Messages;
-use super::operators::{other_literal, other_operator};
+use super::operators::other_operator;
 use super::spelling::Spelling;
 use super::{Fault, Operation, arid, equivalent};
 use crate::source::behaviour;
 use crate::source::tree::{Node, Part, Syntax};
-
-/// A new function with this many faults is first emptied: if that goes unnoticed, one run tells all.
-const WORTH_EMPTYING: usize = 4;
+use place::Place;
+pub use results::declared_result;
+use results::is_plain_value;
 
 pub struct Candidates {
     pub faults: Vec<Fault>,
@@ -23,20 +26,6 @@ pub struct Candidates {
 pub struct Statement {
     pub span: Range<usize>,
     pub scopes: Vec<String>,
-}
-
-/// Where a node stands.
-#[derive(Clone, Copy, Default)]
-struct Place<'t> {
-    /// The innermost function or lambda.
-    function: Option<&'t Node<'t>>,
-    /// The `if` whose condition it is in.
-    branch: Option<&'t Node<'t>>,
-    is_statement: bool,
-    /// Its value is the function's result, with no `return`.
-    is_result: bool,
-    /// The statement after it.
-    next: Option<&'t Node<'t>>,
 }
 
 struct Walk<'t> {
@@ -207,53 +196,6 @@ impl<'t> Walk<'t> {
         self.found.faults.append(&mut own);
     }
 
-    fn place_of(
-        &self,
-        child: &Node,
-        index: usize,
-        parent: &'t Node<'t>,
-        outer: Place<'t>,
-    ) -> Place<'t> {
-        let is_branch = matches!(child.part, Part::Body | Part::Else);
-        let is_last = index + 1 == parent.children.len();
-        let mut place = Place {
-            is_statement: false,
-            is_result: false,
-            next: None,
-            ..outer
-        };
-        match parent.syntax {
-            Syntax::Function | Syntax::Lambda => {
-                (place.function, place.branch) = (Some(parent), None);
-                let gives_value = !child.is(Syntax::Block) || self.spelling.returns_last_expression;
-                place.is_result = child.part == Part::Body && gives_value;
-            }
-            Syntax::Block => {
-                let is_tail = is_last && !self.is_terminated(child);
-                // As in Rust's `let a = unsafe { b() };`.
-                let is_value = is_tail
-                    && self.spelling.returns_last_expression
-                    && parent.text.ends_with('}')
-                    && !outer.is_statement
-                    && !outer.is_result;
-                place.is_result = outer.is_result && is_tail;
-                (place.is_statement, place.next) = (!is_value, parent.children.get(index + 1));
-            }
-            Syntax::If if child.part == Part::Condition => place.branch = Some(parent),
-            Syntax::If if is_branch => {
-                (place.is_statement, place.is_result) = (outer.is_statement, outer.is_result)
-            }
-            Syntax::Loop if is_branch => place.is_statement = true,
-            Syntax::Case => place.is_statement = index > 0 && self.is_terminated(child),
-            _ => {}
-        }
-        place
-    }
-
-    fn is_terminated(&self, node: &Node) -> bool {
-        node.text.ends_with(';') || self.source[node.span().end..].starts_with(';')
-    }
-
     fn propose(&mut self, node: &'t Node<'t>, place: Place<'t>) {
         match node.syntax {
             Syntax::If => self.condition(node),
@@ -332,52 +274,6 @@ impl<'t> Walk<'t> {
         }
     }
 
-    /// `node` is a `return`, or an expression that is the function's result.
-    fn returned_value(&mut self, node: &Node, place: Place) {
-        let values: Vec<&Node> = if node.is(Syntax::Return) {
-            node.parts(Part::Value).collect()
-        } else {
-            vec![node]
-        };
-        let (Some(first), Some(last)) = (values.first(), values.last()) else {
-            return;
-        };
-        let span = first.start..last.span().end;
-        let by_type = || {
-            // A named constant may well be the empty value itself.
-            let is_constant =
-                first.is(Syntax::Identifier) && first.text.starts_with(char::is_uppercase);
-            self.empty_result(place.function?)
-                .filter(|empty| !empty.is_empty() && !is_constant)
-        };
-        let Some(other) = other_literal(first)
-            .filter(|_| values.len() == 1)
-            .or_else(by_type)
-        else {
-            return;
-        };
-        if other == self.source[span.clone()] || first.is(Syntax::Null) && values.len() == 1 {
-            return;
-        }
-        let description = format!("with `{other}` returned here");
-        let starts_line = self.source[..node.start]
-            .trim_end_matches([' ', '\t'])
-            .ends_with('\n');
-        if node.is(Syntax::Return) && place.is_statement && starts_line && !first.is_literal() {
-            // In front of the original, whose variables must stay in use.
-            let replacement = self.early_return(&other, node);
-            self.push(
-                node,
-                Operation::ReturnedValue,
-                node.start..node.start,
-                replacement,
-                description,
-            );
-        } else {
-            self.push(node, Operation::ReturnedValue, span, other, description);
-        }
-    }
-
     fn drop_statement(&mut self, statement: &Node) {
         let is_whole_branch = self.found.faults.last().is_some_and(|guard| {
             let body = self.source.get(guard.covers.clone()).unwrap_or_default();
@@ -397,54 +293,6 @@ impl<'t> Walk<'t> {
         if let Some(fault) = self.push(statement, operation, span, replacement, description.into())
         {
             fault.disables = Some(fault.span.clone());
-        }
-    }
-
-    fn empty_body(&mut self, function: &'t Node<'t>, faults_before: usize) {
-        let lines: HashSet<usize> = self.found.faults[faults_before..]
-            .iter()
-            .map(|fault| fault.line)
-            .collect();
-        let Some(name) = function
-            .child(Part::Name)
-            .filter(|name| !self.earlier_functions.contains(name.text))
-        else {
-            return;
-        };
-        let is_block = function
-            .child(Part::Body)
-            .is_some_and(|body| body.is(Syntax::Block));
-        if lines.len() >= WORTH_EMPTYING
-            && is_block
-            && let Some(first) = function.statements().first()
-            && let Some(empty) = self.empty_result(function)
-        {
-            self.found.faults.push(Fault {
-                line: name.line,
-                span: first.start..first.start,
-                replacement: self.early_return(&empty, first),
-                description: format!("with the body of `{}` emptied", name.text),
-                covers: function.span(),
-                scopes: self.owned_scopes(),
-                operation: Operation::EmptyBody,
-                disables: None,
-            });
-        }
-    }
-
-    fn early_return(&self, value: &str, before: &Node) -> String {
-        let line_start = self.source[..before.start]
-            .rfind('\n')
-            .map_or(0, |newline| newline + 1);
-        (self.spelling.early_return)(value, &self.source[line_start..before.start])
-    }
-
-    fn empty_result(&self, function: &Node) -> Option<String> {
-        match declared_result(function) {
-            Some(declared) => (self.spelling.empty_result)(declared),
-            // A lambda's result is inferred, so its silence does not mean that it returns nothing.
-            None => (self.spelling.empty_result)("")
-                .filter(|empty| function.is(Syntax::Function) || !empty.is_empty()),
         }
     }
 
@@ -475,38 +323,6 @@ impl<'t> Walk<'t> {
     fn owned_scopes(&self) -> Vec<String> {
         self.scopes.iter().map(|&name| name.to_owned()).collect()
     }
-}
-
-pub fn declared_result<'t>(function: &Node<'t>) -> Option<&'t str> {
-    let mut types = function
-        .parts(Part::Type)
-        .map(|declared| declared.text.trim_start_matches([':', ' ']));
-    // Type parameters, and what a function throws or requires, are types too.
-    types.find(|text| {
-        !["<", "[T", "throws ", "where"]
-            .iter()
-            .any(|start| text.starts_with(start))
-    })
-}
-
-fn is_plain_value(node: &Node) -> bool {
-    use Syntax::{
-        Await, Binary, Boolean, Call, Identifier, Index, List, Map, Member, Number, Unary,
-    };
-    matches!(
-        node.syntax,
-        Call | Member
-            | Index
-            | Binary
-            | Unary
-            | Await
-            | List
-            | Map
-            | Identifier
-            | Number
-            | Boolean
-            | Syntax::String
-    )
 }
 
 /// Whether dropping the statement leaves code that runs, and that does less.
