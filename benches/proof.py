@@ -2,8 +2,8 @@
 """Run the proof on a repository's merged changes, and measure what it reports and what it costs.
 
 Each change that touches both source and tests is checked out in a scratch clone. It is checked
-twice: first without the proof, which times the suite, and then with it, which reuses that pass and
-so times the proof alone. Times are CPU seconds of all processes, with wall times beside them.
+three times. The first times the suite. The others reuse that pass, and so time `base-tests` alone
+and the proof alone. Times are CPU seconds of all processes, with wall times beside them.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ import json
 import os
 import re
 import resource
+import shutil
 import statistics
 import subprocess
 import tempfile
@@ -29,7 +30,8 @@ NOT_PRODUCT = re.compile(r"^(docs?|examples?|scripts|benches)/|(^|/)setup\.py$|\
 FIX = re.compile(r"\bfix(e[sd])?\b", re.IGNORECASE)
 FUNCTION = re.compile(r"\b(?:def|function|func)\s+(?:\([^)]*\)\s*)?(\w+)")
 INLINE_TESTS = "#[cfg(test)]\nmod test"
-RULES = "check-failed,base-tests,vacuous-test,untested-change"
+STATE = "state"
+RULES = "check-failed,vacuous-test,untested-change"
 
 IDLE_PYTHON = """
 
@@ -92,6 +94,7 @@ class Outcome:
     left_out: str = ""
     suite: Cost = field(default_factory=Cost)
     added: Cost = field(default_factory=Cost)
+    base_tests: Cost = field(default_factory=Cost)
     report: dict[str, Any] = field(default_factory=dict)
     peer: Cost | None = None
     peer_faults: int = 0
@@ -110,6 +113,7 @@ def git(repository: Path, *arguments: str) -> str:
 def timed(command: list[str], clone: Path) -> tuple[subprocess.CompletedProcess[str], Cost]:
     # With `CI` set, a pass is not reused.
     environment = {name: value for name, value in os.environ.items() if name != "CI"}
+    environment["XDG_STATE_HOME"] = str(clone.parent / STATE)
     before, started = resource.getrusage(resource.RUSAGE_CHILDREN), time.monotonic()
     process = subprocess.run(command, cwd=clone, env=environment, capture_output=True, text=True, check=False)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
@@ -227,6 +231,8 @@ def measure(clone: Path, change: Change, options: argparse.Namespace) -> Outcome
     outcome = Outcome(change.commit[:8], change.subject)
     git(clone, "checkout", "--quiet", "--force", "--detach", change.commit)
     git(clone, "clean", "--quiet", "--force", "-d")
+    # A later change may have run its base, which is this change.
+    shutil.rmtree(clone.parent / STATE, ignore_errors=True)
     if options.idle and not commit_with_idle_test(clone, change):
         outcome.left_out = "no test file can take an idle test"
         return outcome
@@ -239,6 +245,8 @@ def measure(clone: Path, change: Change, options: argparse.Namespace) -> Outcome
     if process.returncode != 0:
         outcome.left_out = "its suite does not pass here"
         return outcome
+    if not options.idle and not options.peer:
+        _, outcome.base_tests = timed([*check, "base-tests", "--prove"], clone)
     process, outcome.added = timed([*check, "vacuous-test" if options.idle else RULES, "--prove"], clone)
     outcome.report = json.loads(process.stdout)
     if options.peer:
@@ -271,6 +279,9 @@ def summarise(outcomes: list[Outcome]) -> None:
     cpu = statistics.median(outcome.added.cpu / outcome.suite.cpu for outcome in proven)
     wall = statistics.median(outcome.added.wall / outcome.suite.wall for outcome in proven)
     print(f"median added time: {cpu:.1f} runs of the suite ({wall:.1f} by the wall clock)")
+    if any(outcome.base_tests.cpu for outcome in proven):
+        both = statistics.median((outcome.added.cpu + outcome.base_tests.cpu) / outcome.suite.cpu for outcome in proven)
+        print(f"with base-tests: {both:.1f} runs")
     compared = [(outcome, outcome.peer) for outcome in proven if outcome.peer]
     if compared:
         own_time = sum(outcome.added.cpu for outcome, _ in compared)

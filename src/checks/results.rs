@@ -83,6 +83,8 @@ pub struct TrialTest {
     pub title: String,
     /// What they took together on sound code.
     pub seconds: f64,
+    /// The change adds or edits it.
+    pub is_new: bool,
 }
 
 #[derive(Clone, Debug, Serialize)]

@@ -148,6 +148,32 @@ fn old_tests_that_name_the_function_are_found_in_any_file() {
 }
 
 #[test]
+fn node_needs_no_further_start_when_an_old_test_catches_a_fault_it_does_not_name() {
+    let source = |fee: &str| {
+        format!(
+            "function fee(cents) {{\n{fee}  return 4;\n}}\nexports.total = (cents) => cents + fee(cents);\n"
+        )
+    };
+    let old = format!(
+        "{NODE_TESTS}test('waits', (t, done) => done());\ntest('old', () => equal(shop.total(50), 54));\n"
+    );
+    let new = format!("{old}test('new', () => equal(shop.total(70), 70));\n");
+    let proven = prove(
+        NODE,
+        &[("shop.js", &source("")), ("shop.test.js", &old)],
+        &[
+            (
+                "shop.js",
+                &source("  if (cents > 50) {\n    return 0;\n  }\n"),
+            ),
+            ("shop.test.js", &new),
+        ],
+    );
+    proven.assert_counts(2, &[]);
+    assert_eq!(proven.starts, 3);
+}
+
+#[test]
 fn a_fault_that_hangs_is_caught_and_the_next_is_still_tried() {
     let source = "def digits(n):\n    while n:\n        n //= 10\n    return 7\n";
     python(source, "self.assertEqual(digits(10), 7)").assert_counts(2, &[]);

@@ -14,10 +14,15 @@ use crate::source::{self, Role};
 /// Of the tests that were there before the change.
 const MAX_OLD_TESTS: usize = 20;
 const MAX_FILES: usize = 5;
+/// Tests that take less in all are never worth sparing.
+pub const QUICK_SECONDS: f64 = 0.25;
+/// An old test that takes more of the whole check is left to the run that confirms the survivors.
+const SLOW_SHARE: f64 = 0.25;
 
 struct Candidate {
     names: BTreeSet<String>,
     results: Vec<TestResult>,
+    seconds: f64,
 }
 
 pub struct Tests {
@@ -27,6 +32,7 @@ pub struct Tests {
     related: HashMap<String, Vec<Candidate>>,
     /// By source, the tests that have caught one of its faults.
     catchers: HashMap<String, Vec<TestResult>>,
+    slow_seconds: f64,
 }
 
 impl Tests {
@@ -57,14 +63,33 @@ impl Tests {
             changed,
             related: related.collect(),
             catchers: HashMap::new(),
+            slow_seconds: QUICK_SECONDS.max(head.duration.as_secs_f64() * SLOW_SHARE),
         }
     }
 
     pub fn of(&self, source: &Source, fault: &Fault) -> Vec<TestResult> {
         let catchers = self.catchers.get(source.path).into_iter().flatten();
-        let naming = self.naming(source, fault).take(MAX_OLD_TESTS);
-        let old = naming.flat_map(|candidate| &candidate.results);
+        let naming = self.naming(source, fault);
+        let quick = naming.filter(|candidate| candidate.seconds < self.slow_seconds);
+        let old = quick.take(MAX_OLD_TESTS).flat_map(|it| &it.results);
         catchers.chain(&self.changed).chain(old).cloned().collect()
+    }
+
+    /// The quickest tests near the source, whatever they name.
+    pub fn near(&self, source: &Source) -> Vec<TestResult> {
+        let mut near: Vec<&Candidate> = self
+            .related
+            .get(source.path)
+            .into_iter()
+            .flatten()
+            .collect();
+        near.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
+        let mut seconds = 0.0;
+        let quickest = near.into_iter().take_while(|candidate| {
+            seconds += candidate.seconds;
+            seconds < self.slow_seconds
+        });
+        quickest.flat_map(|it| it.results.clone()).collect()
     }
 
     /// Whether some test that ran names the function with the fault.
@@ -149,6 +174,7 @@ fn candidates(path: &str, mentioning: &[String], change: &Change, head: &Head) -
             test.names.append(&mut test.calls);
             candidates.extend((!results.is_empty()).then_some(Candidate {
                 names: test.names,
+                seconds: results.iter().map(|result| result.seconds).sum(),
                 results,
             }));
         }

@@ -9,16 +9,13 @@ use super::bench::{Bench, Observation, Overlay};
 use super::change::Change;
 use super::mutant::{self, Mutant, State};
 use super::switched::Build;
-use super::trials::{self, Outcome};
+use super::trials::{self, Guess, Outcome};
 use super::{Head, Proof, choosing, likely};
 use crate::checks::{Choice, Results, TestResult};
-use crate::source::faults;
+use crate::source::faults::{self, Switching, detours};
 
 /// No more than these are reported, so looking further would only cost time.
 const MAX_SURVIVORS: usize = 10;
-/// Tests that take less in all run to the end. A test that is trusted already is then usually among the
-/// failures, which saves the second run that a new one needs.
-const QUICK_SECONDS: f64 = 0.25;
 /// With more, one fault is unlikely to take back the whole change, and to ask costs a parse for each.
 const MAX_FAULTS_OF_ONE_EDIT: usize = 10;
 /// Of the tests that fail with several faults together, no more are repeated to find out which fault it was.
@@ -126,11 +123,19 @@ impl<'s> Search<'s> {
 
     /// Leaves in `open` the faults that are not caught.
     fn screen_by_hook(&mut self, bench: &mut Bench, open: &mut Mutants) -> Result<()> {
-        let likeliest = |mutant: &Mutant| match mutant.screened_by.contains(&self.check) {
-            true => Vec::new(),
-            false => self.likely.of(mutant.source, &mutant.fault),
+        let guess = |mutant: &Mutant| {
+            if mutant.screened_by.contains(&self.check) {
+                return Guess::default();
+            }
+            let others = match detours::switching(mutant.source.path) {
+                // This hook sees which faults a test reaches, so a wrong guess costs next to nothing.
+                Some(Switching::ByHook(_)) => self.likely.near(mutant.source),
+                _ => Vec::new(),
+            };
+            let likeliest = self.likely.of(mutant.source, &mutant.fault);
+            Guess { likeliest, others }
         };
-        let outcomes = trials::run(bench, self.head, self.change, open, likeliest)?;
+        let outcomes = trials::run(bench, self.head, self.change, open, guess)?;
         self.note(open, outcomes);
         Ok(())
     }
@@ -193,8 +198,10 @@ impl<'s> Search<'s> {
             } else {
                 let tests = self.likely.of(mutant.source, &mutant.fault);
                 if !tests.is_empty() && !mutant.screened_by.contains(&self.check) {
+                    // Quick tests run to the end. One that is trusted already is then usually among the
+                    // failures, which saves the second run that a new one needs.
                     let is_slow =
-                        tests.iter().map(|test| test.seconds).sum::<f64>() > QUICK_SECONDS;
+                        tests.iter().map(|test| test.seconds).sum::<f64>() > likely::QUICK_SECONDS;
                     let choice = bench.choose(&self.head.job, &tests, is_slow);
                     self.attempt(bench, mutant, &choice)?;
                     mutant.screened_by.push(self.check);
@@ -221,8 +228,11 @@ impl<'s> Search<'s> {
                 Observation::NotBuilt(_) | Observation::Hung => break,
             };
             let spread = failed.iter().step_by(failed.len().div_ceil(MAX_SUSPECTS));
-            let spread: Vec<TestResult> = spread.cloned().collect();
-            let outcomes = trials::run(bench, head, self.change, batch, |_| spread.clone())?;
+            let guess = |_: &Mutant| Guess {
+                likeliest: spread.clone().cloned().collect(),
+                ..Guess::default()
+            };
+            let outcomes = trials::run(bench, head, self.change, batch, guess)?;
             self.note(batch, outcomes);
             if batch.len() < before {
                 continue;

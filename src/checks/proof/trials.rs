@@ -40,6 +40,12 @@ struct Verdict {
     test: Option<usize>,
 }
 
+impl Verdict {
+    fn group<'g>(&self, groups: &'g [Group]) -> Option<&'g Group> {
+        groups.get(self.test?)
+    }
+}
+
 /// A later one overrules an earlier one.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -51,10 +57,34 @@ enum Word {
     Caught,
 }
 
-/// A fault with the tests that it is to meet.
+/// The tests that a fault is to meet.
+#[derive(Default)]
+pub struct Guess {
+    pub likeliest: Vec<TestResult>,
+    /// These may catch it too, but it needs no run of its own if they cannot judge it.
+    pub others: Vec<TestResult>,
+}
+
 struct Trial<'m> {
     mutant: &'m Mutant<'m>,
-    tests: Vec<TestResult>,
+    guess: Guess,
+}
+
+impl Trial<'_> {
+    fn tests(&self) -> impl Iterator<Item = &TestResult> {
+        self.guess.likeliest.iter().chain(&self.guess.others)
+    }
+
+    /// The one that counts.
+    fn verdict<'v>(&self, verdicts: &'v [Verdict], groups: &[Group]) -> Option<&'v Verdict> {
+        let is_likeliest = |group: &Group| {
+            let id = group[0].id();
+            self.guess.likeliest.iter().any(|test| test.id() == id)
+        };
+        let own = verdicts.iter().filter(|it| it.fault == self.mutant.number);
+        own.filter(|it| it.outcome != Word::Unsure || it.group(groups).is_none_or(is_likeliest))
+            .max_by_key(|verdict| verdict.outcome)
+    }
 }
 
 /// The results of one test in the source.
@@ -66,7 +96,7 @@ pub fn run(
     head: &Head,
     change: &Change,
     mutants: &[&mut Mutant],
-    tests_of: impl Fn(&Mutant) -> Vec<TestResult>,
+    guess: impl Fn(&Mutant) -> Guess,
 ) -> Result<Vec<Outcome>> {
     let has_hook = |mutant: &&&mut Mutant| {
         let switching = detours::switching(mutant.source.path);
@@ -75,27 +105,28 @@ pub fn run(
     let mut open: Vec<Trial> = (mutants.iter().filter(has_hook))
         .map(|mutant| Trial {
             mutant,
-            tests: tests_of(mutant),
+            guess: guess(mutant),
         })
-        .filter(|trial| !trial.tests.is_empty())
+        .filter(|trial| trial.tests().next().is_some())
         .collect();
     let mut outcomes = HashMap::new();
     while !open.is_empty() {
         let (verdicts, groups) = run_once(bench, head, change, &open)?;
-        let is_cut_short = verdicts.values().any(|it| it.outcome == Word::Hung);
-        open.retain(|Trial { mutant, .. }| {
-            let verdict = verdicts.get(&mutant.number);
-            let outcome = match verdict.map(|verdict| (verdict.outcome, verdict.test)) {
-                Some((Word::Caught | Word::Hung, test)) => {
-                    let group = test.and_then(|test| groups.get(test));
-                    bench.trust(&head.job, group.map_or(&[], Vec::as_slice));
+        let is_cut_short = verdicts.iter().any(|it| it.outcome == Word::Hung);
+        for verdict in verdicts.iter().filter(|it| it.outcome >= Word::Hung) {
+            bench.trust(&head.job, verdict.group(&groups).map_or(&[], Vec::as_slice));
+        }
+        open.retain(|trial| {
+            let verdict = trial.verdict(&verdicts, &groups);
+            let outcome = match verdict.map(|it| (it.outcome, it.group(&groups))) {
+                Some((Word::Caught | Word::Hung, group)) => {
                     Outcome::Caught(group.and_then(|group| group.first().cloned()))
                 }
                 _ if is_cut_short => return true,
                 Some((Word::Passed, _)) => Outcome::Passed,
                 Some((Word::Unsure, _)) | None => Outcome::Unsure,
             };
-            outcomes.insert(mutant.number, outcome);
+            outcomes.insert(trial.mutant.number, outcome);
             false
         });
     }
@@ -104,13 +135,13 @@ pub fn run(
     Ok(mutants.iter().map(outcome).collect())
 }
 
-/// By fault, the verdict that counts. Verdicts name tests by their places among the groups.
+/// Verdicts name tests by their places among the groups.
 fn run_once(
     bench: &mut Bench,
     head: &Head,
     change: &Change,
     trials: &[Trial],
-) -> Result<(HashMap<usize, Verdict>, Vec<Group>)> {
+) -> Result<(Vec<Verdict>, Vec<Group>)> {
     let is_swapped = |trial: &&Trial| is_swapped(trial.mutant.source.path);
     let detoured = trials.iter().filter(|trial| !is_swapped(trial));
     let (mut overlay, placed) = mutant::with_detours(detoured.map(|trial| trial.mutant), "");
@@ -120,13 +151,13 @@ fn run_once(
         .collect();
 
     let mut seen = HashSet::new();
-    let tests: Vec<TestResult> = (trials.iter().flat_map(|trial| &trial.tests))
+    let tests: Vec<TestResult> = (trials.iter().flat_map(|trial| trial.tests()))
         .filter(|test| !bench.is_unreliable(&head.job, test) && seen.insert(test.id()))
         .cloned()
         .collect();
     let groups = group(&tests, change, &mut overlay);
     if groups.is_empty() {
-        return Ok((HashMap::new(), groups));
+        return Ok((Vec::new(), groups));
     }
     let log = tempfile::NamedTempFile::with_prefix("banister-")?;
     let time_left = bench.last_start.saturating_duration_since(Instant::now());
@@ -141,7 +172,7 @@ fn run_once(
         seconds: time_left
             .min(head.duration * RUNS_OF_TIME + MARGIN)
             .as_secs_f64(),
-        tests: groups.iter().map(describe).collect(),
+        tests: groups.iter().map(|it| describe(it, change)).collect(),
         faults: request(&trials, &groups),
         sources: sources
             .map(|it| (it.path.to_owned(), it.after.text.to_string()))
@@ -149,11 +180,8 @@ fn run_once(
     });
     bench.run_trials(head, &overlay, &choice)?;
 
-    let mut verdicts: Vec<Verdict> = (text::read(log.path())?.lines())
-        .filter_map(|line| serde_json::from_str(line).ok())
-        .collect();
-    verdicts.sort_by_key(|verdict| verdict.outcome);
-    let verdicts = verdicts.into_iter().map(|verdict| (verdict.fault, verdict));
+    let log = text::read(log.path())?;
+    let verdicts = (log.lines()).filter_map(|line| serde_json::from_str(line).ok());
     Ok((verdicts.collect(), groups))
 }
 
@@ -200,11 +228,12 @@ fn group(tests: &[TestResult], change: &Change, overlay: &mut Overlay) -> Vec<Gr
     groups
 }
 
-fn describe(group: &Group) -> TrialTest {
+fn describe(group: &Group, change: &Change) -> TrialTest {
     TrialTest {
         file: group[0].file.clone().unwrap_or_default(),
         title: group[0].title.clone(),
         seconds: group.iter().map(|test| test.seconds).sum(),
+        is_new: change.tests.iter().any(|test| test.is(&group[0])),
     }
 }
 
@@ -215,10 +244,10 @@ fn request(trials: &[&Trial], groups: &[Group]) -> Vec<TrialFault> {
             .iter()
             .for_each(|test| places.entry(test.id()).or_default().push(place));
     }
-    let fault = |Trial { mutant, tests }: &&Trial| {
-        let mut seen = HashSet::new();
-        let tests = tests
-            .iter()
+    let fault = |trial: &&Trial| {
+        let (mutant, mut seen) = (trial.mutant, HashSet::new());
+        let tests = trial
+            .tests()
             .filter_map(|test| places.get(&test.id()))
             .flatten();
         TrialFault {

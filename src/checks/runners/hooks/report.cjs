@@ -3,7 +3,7 @@ const { appendFileSync } = require("node:fs");
 const path = require("node:path");
 
 const folder = path.dirname(__dirname);
-/** @typedef {{log: string, seconds: number, faults: {number: number, tests: number[]}[]}} Trials */
+/** @typedef {{log: string, seconds: number, tests: {is_new: boolean}[], faults: {number: number, tests: number[]}[]}} Trials */
 /** @type {{files: string[] | null, titles: string[] | null, failFast: boolean, skipped: {program: string, argument: string | null}[], trials: Trials}} */
 const request = require(path.join(folder, "request.json"));
 

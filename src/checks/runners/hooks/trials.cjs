@@ -16,6 +16,8 @@ const uptime = process.uptime;
 let switchedOn;
 /** The faults whose functions the running test has called. A new test makes a new set. */
 let reached = new Set();
+/** Each is logged once, since every test reads the log. */
+const verdicts = new Set();
 /** @type {Worker | undefined} */
 let watchdog;
 
@@ -25,7 +27,9 @@ let watchdog;
  * @param {number} [test]
  */
 function record(fault, outcome, test) {
-  appendFileSync(trials.log, `${JSON.stringify({ fault, outcome, test })}\n`);
+  const verdict = JSON.stringify({ fault, outcome, test });
+  if (!verdicts.has(verdict)) appendFileSync(trials.log, `${verdict}\n`);
+  verdicts.add(verdict);
 }
 
 /**
@@ -74,7 +78,7 @@ async function tryFaults(test, faults, call, limit) {
   let isRepeatable = await passes();
   for (const fault of faults) {
     if (!isRepeatable || uptime() > trials.seconds) {
-      record(fault, "unsure");
+      record(fault, "unsure", test);
     } else if (await passes(fault)) {
       record(fault, "passed");
     } else {
@@ -84,10 +88,14 @@ async function tryFaults(test, faults, call, limit) {
   }
 }
 
-/** @param {number} test */
+/**
+ * A new test that has caught nothing also meets the caught ones. Once it is seen to be steady, the base needs no second run.
+ * @param {number} test
+ */
 function openFaults(test) {
   const faults = trials.faults.filter((fault) => fault.tests.includes(test)).map((fault) => fault.number);
   const log = readFileSync(trials.log, "utf8");
+  if (trials.tests[test].is_new && !log.includes(`"caught","test":${test}}`)) return faults;
   return faults.filter((fault) => !log.includes(`{"fault":${fault},"outcome":"caught"`));
 }
 
@@ -104,7 +112,7 @@ function repeat(test, callback) {
     // vitest's context is a function too.
     const takesDone = callback.length >= args.length && typeof last === "function" && !("task" in last);
     if (takesDone) {
-      openFaults(test).forEach((fault) => record(fault, "unsure"));
+      openFaults(test).forEach((fault) => record(fault, "unsure", test));
       return callback.apply(this, args);
     }
     const [started, call] = [uptime(), () => callback.apply(this, args)];
