@@ -82,6 +82,44 @@ fn a_dependency_is_copied_again_only_when_it_has_changed() {
 }
 
 #[test]
+fn cargo_builds_the_copys_own_code_and_reuses_the_dependencies_that_are_built() {
+    let manifest = |name: &str| format!("[package]\nname = '{name}'\nedition = '2021'\n");
+    let dependency = Project::with(&[
+        ("Cargo.toml", &manifest("tax-rates")),
+        ("build.rs", "fn main() {}\n"),
+        ("src/lib.rs", "pub const RATE: u8 = 7;\n"),
+    ]);
+    let manifest = format!(
+        "{}[dependencies]\ntax-rates.git = 'file://{}'\n",
+        manifest("shop"),
+        dependency.root.display()
+    );
+    let main =
+        |text: &str| format!("fn main() {{ println!(\"{text} {{}}\", tax_rates::RATE); }}\n");
+    // rustup's own `cargo` would look for a toolchain in the scratch home.
+    let toolchain = Path::new(env!("CARGO")).parent().unwrap().display();
+    let project = Project::with(&[
+        (".banister.yml", "checks:\n- run: sh ~/check\n"),
+        (".gitignore", "target\nCargo.lock\n"),
+        ("Cargo.toml", &manifest),
+        ("src/main.rs", &main("old")),
+    ]);
+    project.write(
+        "../check",
+        format!("PATH={toolchain}:$PATH cargo run > ~/printed 2>&1\n"),
+    );
+    project.commit("feat: say it anew", &[("src/main.rs", &main("new"))]);
+    project.git(&["switch", "-q", "main"]);
+    assert_eq!(run(project.command("sh").arg("../check"), "").code, 0);
+    assert!(project.read("../printed").contains("Compiling tax-rates"));
+
+    passes(&project);
+    let printed = project.read("../printed");
+    assert!(printed.ends_with("new 7\n"), "{printed}");
+    assert!(!printed.contains("Compiling tax-rates"), "{printed}");
+}
+
+#[test]
 fn the_copy_is_a_private_repository_of_its_own() {
     let project = project(
         "test -z \"$(git status --porcelain)\"; git describe --tags main > ~/seen; git log -1 --format=%s >> ~/seen\n\

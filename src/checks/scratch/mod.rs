@@ -2,6 +2,7 @@
 //!
 //! The copy finds the installed dependencies but loads its own code, and is a git repository.
 
+mod crates;
 mod furnish;
 mod mirror;
 mod slot;

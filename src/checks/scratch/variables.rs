@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
+use super::crates;
 use super::mirror::Mirror;
 use super::slot::Slot;
 use crate::base::paths;
@@ -63,12 +64,18 @@ pub fn for_copy(repo: &Repo, tree: &str, slot: &Slot) -> Result<Vec<(&'static st
     if !packages.is_empty() {
         variables.push(("PYTHONPATH", std::env::join_paths(packages)?));
     }
+    let manifests = files.iter().map(|file| file.path.as_str());
+    let mut manifests: Vec<_> = manifests
+        .filter(|path| paths::file_name(path) == "Cargo.toml")
+        .collect();
+    manifests.sort_by_key(|path| path.len());
     // In a folder shared with the work tree, cargo would take the copy's build for the work tree's own.
-    if files
-        .iter()
-        .any(|file| paths::file_name(&file.path) == "Cargo.toml")
-    {
-        variables.push(("CARGO_TARGET_DIR", slot.kept("target").into()));
+    if let Some(outermost) = manifests.first() {
+        let target = slot.kept("target");
+        if !target.exists() {
+            let _ = crates::seed(&repo.root.join(paths::parent(outermost)), &target);
+        }
+        variables.push(("CARGO_TARGET_DIR", target.into()));
     }
     Ok(variables)
 }
