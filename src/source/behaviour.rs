@@ -73,7 +73,8 @@ impl Behaviour {
         writer.write(unit);
         self.units.insert(writer.tokens);
         let blocks = unit.descendants().filter(|node| node.is(Syntax::Block));
-        for statement in blocks.flat_map(active_children).chain([unit]) {
+        let cases = unit.descendants().filter(|node| node.is(Syntax::Case));
+        for statement in blocks.flat_map(active_children).chain(cases).chain([unit]) {
             let mut writer = Writer::default();
             writer.write(statement);
             *self.statements.entry(writer.tokens).or_default() += 1;
@@ -143,7 +144,8 @@ struct Writer<'a> {
 
 impl Writer<'_> {
     fn write(&mut self, node: &Node) {
-        if is_inert(node) || node.is(Syntax::Block) && !self.enters_blocks {
+        let is_nested = node.is(Syntax::Block) || node.is(Syntax::Case) && !self.tokens.is_empty();
+        if is_inert(node) || is_nested && !self.enters_blocks {
             return;
         }
         if node.is(Syntax::Identifier) {
@@ -314,6 +316,14 @@ mod tests {
         let before = "def f(a):\n    x = int(a, 10)\n    return x\ndef g(a):\n    x = int(a, 0)\n    return x\n";
         let after = before.replace("10", "0");
         assert_eq!(difference("a.py", before, &after), Difference::NewLogic);
+    }
+
+    #[test]
+    fn a_case_that_is_taken_away_is_a_removal() {
+        let before = "fn f(a: A) -> u8 {\n    let b = match a {\n        A::One => 1,\n        A::Two => 2,\n        _ => 0,\n    };\n    b\n}\n";
+        let edited = |from, to| difference("a.rs", before, &before.replace(from, to));
+        assert_eq!(edited("A::Two => 2,", ""), Difference::Removal);
+        assert_eq!(edited("=> 2", "=> 3"), Difference::NewLogic);
     }
 
     #[test]
