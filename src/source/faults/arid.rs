@@ -70,6 +70,15 @@ const RAISERS: &[&str] = &[
     "with_context",
     "error",
 ];
+/// Calls whose arguments are the error for a value that is missing or has failed.
+const ERROR_GIVERS: &[&str] = &[
+    "map_err",
+    "ok_or",
+    "ok_or_else",
+    "wrap_err",
+    "wrap_err_with",
+    "orElseThrow",
+];
 /// Words in a condition that depends on where the code runs, or that only saves work.
 const INCIDENTAL_WORDS: &[&str] = &[
     "platform",
@@ -122,6 +131,7 @@ pub fn is_arid(node: &Node) -> bool {
 /// Such as `toString` and `format_error_message`.
 fn only_describes(function: &str) -> bool {
     DESCRIBERS.contains(&function)
+        || text::has_word(function, &["repr"])
         || text::has_word(function, &["error", "err", "warning"])
             && text::has_word(function, &["message", "msg", "text"])
 }
@@ -133,6 +143,11 @@ pub fn holds_message(node: &Node) -> bool {
     };
     matches!(node.syntax, Syntax::Throw | Syntax::String)
         || node.is(Syntax::Call) && node.name().is_some_and(names_error)
+}
+
+/// Whether the child of a call only says which error it gives.
+pub fn words_error_of(child: &Node, call: &Node) -> bool {
+    child.part == Part::Argument && call.name().is_some_and(|name| ERROR_GIVERS.contains(&name))
 }
 
 /// The tests may have been built without it.

@@ -82,6 +82,14 @@ fn each_arm_of_a_result_is_broken_whatever_its_type() {
 }
 
 #[test]
+fn the_wording_of_an_error_or_a_representation_is_left_alone() {
+    let rust = "fn f(a: i64) -> Result<(), &'static str> {\n    let b: u8 = a.try_into().map_err(|_| \"too large\")?;\n    let c = g(b).ok_or_else(|| \"none\")?;\n    Ok(())\n}\n";
+    assert_eq!(listing("a.rs", "", rust), "");
+    let python = "def _repr_args(self):\n    return f'size={self.size}'\n";
+    assert_eq!(listing("a.py", "", python), "");
+}
+
+#[test]
 fn an_edit_is_taken_back_and_moved_code_is_left_alone() {
     let before = "def f(a):\n    save(a)\n    if a > 9:\n        return 0\n    return a\n";
     let listed = |from, to| listing("a.py", before, &before.replace(from, to));

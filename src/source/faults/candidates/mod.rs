@@ -138,7 +138,8 @@ impl<'t> Walk<'t> {
             self.propose(node, place);
         }
         if !arid::holds_message(node) {
-            for (index, child) in node.children.iter().enumerate() {
+            let children = node.children.iter().enumerate();
+            for (index, child) in children.filter(|(_, it)| !arid::words_error_of(it, node)) {
                 self.visit(child, self.place_of(child, index, node, place));
             }
         }
