@@ -161,14 +161,18 @@ def idle_test(clone: Path, change: Change, test_file: str) -> str | None:
     return IDLE_JAVASCRIPT.format(test="it" if " it(" in tests else "test", module=module, function=function)
 
 
-def swap_test_files(clone: Path, change: Change) -> bool:
-    """Puts back the base's tests and adds an idle one. False if there is no file for it."""
+def restore_test_files(clone: Path, change: Change) -> None:
     base = f"{change.commit}^"
-    old_tests = [path for path in git(clone, "ls-tree", "-r", "--name-only", base).splitlines() if TEST.search(path)]
     edited = [path for path in git(clone, "diff", "--name-only", base, change.commit).splitlines() if TEST.search(path)]
-    git(clone, "restore", f"--source={base}", "--staged", "--worktree", "--", *edited)
+    if edited:
+        git(clone, "restore", f"--source={base}", "--staged", "--worktree", "--", *edited)
+
+
+def add_idle_test(clone: Path, change: Change) -> bool:
+    """False if there is no file for it."""
+    old_tests = [path for path in base_files(clone, change) if TEST.search(path)]
     for path in [path for path in change.tests if path in old_tests] + old_tests:
-        is_test_file = CODE.search(path) and "test" in PurePosixPath(path).name and "conftest" not in path
+        is_test_file = CODE.search(path) and re.search("test|spec", PurePosixPath(path).name) and "conftest" not in path
         if is_test_file and (test := idle_test(clone, change, path)):
             with (clone / path).open("a") as file:
                 file.write(test)
@@ -177,19 +181,25 @@ def swap_test_files(clone: Path, change: Change) -> bool:
 
 
 def swap_inline_tests(clone: Path, change: Change) -> bool:
-    """The same for a Rust file that ends with its tests."""
-    file = clone / change.sources[0]
-    old_tests = git(clone, "show", f"{change.commit}^:{change.sources[0]}").partition(INLINE_TESTS)[2]
-    test = re.search(r"#\[test]\s+fn (\w+)", old_tests)
-    if test:
-        product = file.read_text().partition(INLINE_TESTS)[0]
-        file.write_text(product + INLINE_TESTS + old_tests.rstrip().removesuffix("}") + IDLE_RUST.format(test=test[1]))
-    return bool(test)
+    """Puts back the tests at the end of each Rust source, and adds an idle one. False if none had a test."""
+    has_idle_test, old_files = False, base_files(clone, change)
+    for path in change.sources:
+        before = git(clone, "show", f"{change.commit}^:{path}") if path in old_files else ""
+        tests = "".join(before.partition(INLINE_TESTS)[1:])
+        if not has_idle_test and (test := re.search(r"#\[test]\s+fn (\w+)", tests)):
+            tests, has_idle_test = tests.rstrip().removesuffix("}") + IDLE_RUST.format(test=test[1]), True
+        (clone / path).write_text((clone / path).read_text().partition(INLINE_TESTS)[0] + tests)
+    return has_idle_test
+
+
+def base_files(clone: Path, change: Change) -> list[str]:
+    return git(clone, "ls-tree", "-r", "--name-only", f"{change.commit}^").splitlines()
 
 
 def commit_with_idle_test(clone: Path, change: Change) -> bool:
-    swap = swap_test_files if change.tests else swap_inline_tests
-    if not swap(clone, change):
+    restore_test_files(clone, change)
+    add = swap_inline_tests if change.sources[0].endswith(".rs") else add_idle_test
+    if not add(clone, change):
         return False
     git(clone, "reset", "--quiet", "--soft", f"{change.commit}^")
     identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.com"]
