@@ -88,7 +88,8 @@ pub fn token_in_url(findings: &mut Findings, start: usize) -> usize {
     let is_for_reports = || authority.contains("sentry") || path.parse::<u64>().is_ok();
     if let Some((login, _)) = authority.rsplit_once('@').filter(|_| !is_for_reports()) {
         let (user, password) = login.split_once(':').unwrap_or((login, ""));
-        if password.len() < 16 && !is_uuid(user) && !user.contains(['@', '.']) {
+        let is_account = is_uuid(user) || text[..start].ends_with("ssh://");
+        if password.len() < 16 && !is_account && !user.contains(['@', '.']) {
             report(user, "token in a URL", true);
         }
     }

@@ -247,12 +247,13 @@ pub fn judge(findings: &mut Findings, meaning: Meaning, assigned: &Assigned) {
     if is_illustration && (!is_clear || !is_strong && credential == Credential::Key) {
         return;
     }
-    // Source code and pages hold many keys that are public by design; settings files hold few.
-    let is_page = PAGE_EXTENSIONS.contains(&paths::extension(findings.path));
+    // Source code and what every user gets hold many keys that are public by design; settings files hold few.
+    let is_handed_out = PAGE_EXTENSIONS.contains(&paths::extension(findings.path))
+        || paths::file_name(findings.path) == "AndroidManifest.xml";
     let sure = is_strong
         && is_clear
         && !findings.is_source()
-        && !is_page
+        && !is_handed_out
         && !is_illustration
         && !is_search_key(findings, &span);
     findings.matches.push(Match {

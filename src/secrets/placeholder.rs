@@ -44,6 +44,11 @@ pub fn is_made_up(value: &str) -> bool {
     let has_period = |period: usize| bytes[period..] == bytes[..bytes.len() - period];
     let repeats =
         || (16..100).contains(&bytes.len()) && (1..=bytes.len().min(40) / 2).any(has_period);
+    // Capitals do not count: in base64 a row of `A` is zeros, which some formats have.
+    let is_padded = || {
+        let mut rows = value.as_bytes().chunk_by(|a, b| a == b);
+        rows.any(|row| row.len() >= 16 && row[0].is_ascii_lowercase())
+    };
     // A long random value spells a short word now and then, but in a jumble of cases.
     let spells = |word: &str| {
         lowered.contains(word)
@@ -62,6 +67,7 @@ pub fn is_made_up(value: &str) -> bool {
     variety(value) < (value.len() / 3).clamp(4, 8)
         || counts_up()
         || repeats()
+        || is_padded()
         || value.contains("....")
         || lowered.split('-').any(|group| group == "xxxx")
         || PLACEHOLDER_WORDS.iter().copied().any(spells)

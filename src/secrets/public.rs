@@ -17,7 +17,7 @@ pub fn is_public(value: &str) -> bool {
         "{bcrypt", "{scrypt", "{pbkdf2", "{argon2", "SCRAM-", "SHA256:", "data:", "-----",
         "pk_prod_", "pk_dev_", "pk-lf-", "NRJS-", "NRBR-", "appl_", "goog_", "rzp_live_", "rzp_test_",
         "FLWPUBK", "public-token-", "$P$", "$2x$", "{PBKDF2", "{ARGON2", "sha1:", "sha1$", "argon2",
-        "hash:", "MIGfMA0", "MIICIjAN", "MIIBCgKC", "MCowBQYDK2V", "MHYwEAYH",
+        "hash:", "MIGfMA0", "MIICIjAN", "MIIBCgKC", "MCowBQYDK2V", "MHYwEAYH", "AEdPqrE",
     ];
     let is_twilio_account = value.len() == 34 && value.strip_prefix("AC").is_some_and(is_hex);
     // At 32 bytes it is a wallet's key; anything else in this notation is an address or a number.
@@ -122,6 +122,7 @@ fn is_ciphertext(value: &str) -> bool {
         "YWdlLWVuY3J5cHRpb", // age
         "AQAAANCMnd8",       // Windows data protection
         "01000000d08c9ddf",  // the same, from PowerShell
+        "AQIAAA5mAAAApAAA",  // IIS's session keys, encrypted for one machine
         "AQAAAA",            // ASP.NET Identity's password hashes
     ];
     let is_base64 = |text: &str| {
