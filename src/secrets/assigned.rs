@@ -15,7 +15,9 @@ use super::randomness::{
 use super::{Findings, Match, structure, wrapped};
 use crate::base::{paths, text};
 
-const PAGE_EXTENSIONS: &[&str] = &["html", "htm", "twig", "hbs", "ejs", "njk", "jsp", "cshtml"];
+const PAGE_EXTENSIONS: &[&str] = &[
+    "html", "htm", "twig", "hbs", "ejs", "njk", "jsp", "cshtml", "map",
+];
 const MAX_NAME: usize = 80;
 pub const MIN_VALUE: usize = 8;
 /// For a password with several kinds of character, under a name that leaves no doubt.
@@ -218,7 +220,9 @@ pub fn judge(findings: &mut Findings, meaning: Meaning, assigned: &Assigned) {
     } = meaning;
     let is_strong = is_plausible(value)
         && (is_uuid(value) || is_generated(value))
-        && (clarity > Clarity::Vague || is_bare_token(value));
+        && (clarity > Clarity::Vague || is_bare_token(value))
+        // Long words of other languages are as odd as random letters.
+        && (value.contains(|c: char| c.is_ascii_digit()) || !is_translation(findings.path));
     let is_weak = || {
         clarity > Clarity::Vague
             && !assigned.is_prose
@@ -254,6 +258,7 @@ pub fn judge(findings: &mut Findings, meaning: Meaning, assigned: &Assigned) {
         && is_clear
         && !findings.is_source()
         && !is_handed_out
+        && !crate::source::is_vendored(findings.path)
         && !is_illustration
         && !is_search_key(findings, &span);
     findings.matches.push(Match {

@@ -101,7 +101,7 @@ pub fn is_reference(value: &str) -> bool {
         "projects/", "ENC[", "ENC(", "encrypted:", "!vault", "!secret", "!Ref", "!Sub", "!Get",
         "@Microsoft.", "./", "../", "~/", "$env:", "{cipher}", ".$", "npm:", "workspace:",
         "github:", "gitlab:", "catalog:", "link:", "patch:", "/usr/", "/etc/", "/var/", "/run/",
-        "<<", "/home/", "/opt/", "/tmp/",
+        "<<", "/home/", "/opt/", "/tmp/", "@Model.", "@ViewBag.",
     ];
     const BRACKETS: [(&str, &str); 9] = [
         ("${", "}"),
@@ -226,7 +226,7 @@ pub fn could_be_password(value: &str) -> bool {
 /// Whether this is a piece of a program: a regular expression, a format, a variable, an option, a map,
 /// a redirection, a call or the tag of a Go field.
 pub fn is_code(value: &str) -> bool {
-    ["[a-z", "[A-Z", "[0-9", "[\\u"]
+    ["[a-z", "[A-Z", "[0-9", "[\\u", "[\\\\u"]
         .iter()
         .any(|class| value.contains(class))
         || value.starts_with("{}")

@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::Findings;
 use super::randomness::{is_hex, is_jumble, is_name_like};
 use crate::base::{paths, text};
+use crate::source::Role;
 
 /// Hashes, ids and keys that are meant to be seen.
 pub fn is_public(value: &str) -> bool {
@@ -26,7 +27,11 @@ pub fn is_public(value: &str) -> bool {
     // The first part of a JSON Web Token only names its algorithm.
     let is_token_header =
         value.starts_with("eyJhbGci") && value.len() <= 40 && !value.contains('.');
+    // The public half of a wallet's extended key.
+    let is_wallet =
+        value.len() > 110 && matches!(value.as_bytes(), [b't' | b'x'..=b'z', b'p', b'u', b'b', ..]);
     is_number
+        || is_wallet
         || is_token_header
         || is_fingerprint
         || is_ciphertext(value)
@@ -155,6 +160,12 @@ pub fn is_lockfile(path: &str) -> bool {
         .any(|part| name.contains(part))
 }
 
+/// A page or a feed that a test reads was mostly saved from someone's site, with its keys for visitors.
+fn is_saved_page(path: &str) -> bool {
+    matches!(paths::extension(path), "html" | "htm" | "atom" | "rss")
+        && Role::of(path).is_for_testing()
+}
+
 /// Whether what stands around a key shows that it is handed to every visitor or user of an app.
 pub fn is_for_clients(findings: &Findings, span: &Range<usize>) -> bool {
     #[rustfmt::skip]
@@ -173,7 +184,9 @@ pub fn is_for_clients(findings: &Findings, span: &Range<usize>) -> bool {
     let offset = span.start - near.start;
     let lead = &nearby[text::line_span(&nearby, offset).start..offset];
     let value = &findings.text[span.clone()];
-    if value.starts_with("AIza") {
+    if is_saved_page(findings.path) {
+        true
+    } else if value.starts_with("AIza") {
         paths::file_name(findings.path).starts_with("GoogleService-Info")
             || GOOGLE_CLIENTS.iter().any(|sign| nearby.contains(sign))
     } else {
