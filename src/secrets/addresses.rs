@@ -129,7 +129,8 @@ pub fn token_in_url(findings: &mut Findings, start: usize) -> usize {
         .strip_prefix("hooks/catch/")
         .filter(|_| authority == "hooks.zapier.com");
     if let Some(code) = code.filter(|it| {
-        it.len() > 10 && it.starts_with(|c: char| c.is_ascii_digit()) && is_plausible(it)
+        let has_account = it.starts_with(|c: char| c.is_ascii_digit()) && !it.starts_with("12345");
+        it.len() > 10 && has_account && is_plausible(it)
     }) {
         let end = start + location.len();
         findings.matches.push(Match::generated(

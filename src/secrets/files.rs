@@ -368,7 +368,7 @@ pub fn is_test_data(path: &str) -> bool {
             .last()
             .unwrap_or_default()
             .to_lowercase();
-        let folder = folder.trim_matches('_').to_lowercase();
+        let folder = folder.trim_matches(['_', '.']).to_lowercase();
         [
             "test", "fixture", "spec", "example", "mock", "demo", "sample",
         ]
