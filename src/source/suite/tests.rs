@@ -151,3 +151,10 @@ fn kotlin_is_read_past_what_its_grammar_lacks() {
     let test = &suite.tests[0];
     assert_eq!((test.line(), test.assertions.len()), (4, 1));
 }
+
+#[test]
+fn a_row_of_rstest_may_have_any_name() {
+    let text = "#[rstest]\n#[case(1)]\n#[case::even(2)]\n#[case::ignore(3)]\nfn a(#[case] n: u8) { assert!(f(n)); }\n";
+    let test = only_test("a_test.rs", text);
+    assert_eq!((test.rows().count(), test.markers.len()), (3, 0));
+}

@@ -56,6 +56,13 @@ impl<'a> Collector<'a> {
         let mut rows = Vec::new();
         for (attribute, line) in attributes {
             let name = attribute.label.as_str();
+            // rstest names a row as in `#[case::empty("")]`.
+            if (attribute.receiver.as_ref())
+                .is_some_and(|kind| frameworks.row_attributes.contains(&kind.label.as_str()))
+            {
+                rows.push(Value::list(attribute.arguments().cloned().collect()));
+                continue;
+            }
             let markers = markers::of_attribute(frameworks, attribute, *line);
             scope
                 .mocks
