@@ -82,6 +82,24 @@ fn each_arm_of_a_result_is_broken_whatever_its_type() {
 }
 
 #[test]
+fn a_body_that_starts_with_a_declaration_is_emptied_before_it() {
+    let body = "\n  a.b();\n  a.c();\n  a.d();\n  a.e();\n}\n";
+    for (path, start, emptied) in [
+        ("a.js", "function f() {\n  const a = g();", "}; const a"),
+        ("a.go", "package a\nfunc f() {\n  var a = g();", "}; var a"),
+    ] {
+        let found = listing(path, "", &[start, body].concat());
+        assert!(found.contains(emptied), "{found}");
+    }
+}
+
+#[test]
+fn type_parameters_are_not_the_result() {
+    let code = "package a\nfunc f[Item any](a Item) []Item {\n  return g(a)\n}\n";
+    assert!(listing("a.go", "", code).starts_with("3: with `nil` returned"));
+}
+
+#[test]
 fn the_wording_of_an_error_or_a_representation_is_left_alone() {
     let rust = "fn f(a: i64) -> Result<(), &'static str> {\n    let b: u8 = a.try_into().map_err(|_| \"too large\")?;\n    let c = g(b).ok_or_else(|| \"none\")?;\n    Ok(())\n}\n";
     assert_eq!(listing("a.rs", "", rust), "");

@@ -92,17 +92,19 @@ impl<'t> Walk<'t> {
         else {
             return;
         };
-        let is_block = function
-            .child(Part::Body)
-            .is_some_and(|body| body.is(Syntax::Block));
         if lines.len() >= WORTH_EMPTYING
-            && is_block
+            && let Some(body) = function.child(Part::Body).filter(|it| it.is(Syntax::Block))
             && let Some(first) = function.statements().first()
             && let Some(empty) = self.empty_result(function)
         {
+            // A declaration starts at its name, after `const` or a type.
+            let start = match body.text.strip_prefix('{') {
+                Some(inside) => body.span().end - inside.trim_start().len(),
+                None => first.start,
+            };
             self.found.faults.push(Fault {
                 line: name.line,
-                span: first.start..first.start,
+                span: start..start,
                 replacement: self.early_return(&empty, first),
                 description: format!("with the body of `{}` emptied", name.text),
                 covers: function.span(),
@@ -136,9 +138,11 @@ pub fn declared_result<'t>(function: &Node<'t>) -> Option<&'t str> {
         .map(|declared| declared.text.trim_start_matches([':', ' ']));
     // Type parameters, and what a function throws or requires, are types too.
     types.find(|text| {
-        !["<", "[T", "throws ", "where"]
-            .iter()
-            .any(|start| text.starts_with(start))
+        let is_bracketed = text.starts_with('[') && text.ends_with(']') && text.contains(' ');
+        !is_bracketed
+            && !["<", "throws ", "where"]
+                .iter()
+                .any(|it| text.starts_with(it))
     })
 }
 
