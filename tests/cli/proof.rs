@@ -278,6 +278,25 @@ fn an_old_test_that_fails_through_a_new_fixture_proves_the_change() {
 }
 
 #[test]
+fn a_test_that_changes_where_its_text_does_not_show_it_proves_the_change() {
+    // The row in the comment is no code, but the test reads it.
+    let reading = |cents: u32| {
+        let test = with_test("self.assertEqual(shipping(int(open(__file__).readline()[1:])), 0)");
+        format!("# {cents}\n{test}")
+    };
+    let project = project(POLICY);
+    project.commit(
+        "test: read a row",
+        &[("tests/test_shop.py", &reading(6000))],
+    );
+    let tests = format!(
+        "{}\n    def test_far_past(self):\n        {PAST_LIMIT}\n",
+        reading(5000)
+    );
+    prove(&project, "fix: ship free at the limit", &fixed(), &tests).assert_no_findings();
+}
+
+#[test]
 fn a_linter_does_not_keep_faults_from_the_tests() {
     let linter = "#!/usr/bin/env node\nprocess.exit(/false &&/.test(require('fs').readFileSync('shop.js', 'utf8')) ? 1 : 0);\n";
     let source = "exports.shipping = (member) => {\n  return 499;\n};\n";

@@ -10,7 +10,8 @@ use super::bench::{Bench, Observation, Overlay};
 use super::change::{Change, ChangedTest, Source, difference};
 use super::choosing;
 use super::intent::Intent;
-use crate::checks::{Results, TestResult, TestStatus};
+use crate::checks::{Results, TestFilter, TestResult, TestStatus};
+use crate::source::Role;
 use crate::source::behaviour::Difference;
 
 pub fn run(bench: &mut Bench, head: &Head, change: &Change, proof: &mut Proof) -> Result<()> {
@@ -85,7 +86,7 @@ pub fn run(bench: &mut Bench, head: &Head, change: &Change, proof: &mut Proof) -
     } else if failing == 0
         && alters_behaviour(difference, change.intent)
         && tests.iter().any(|test| test.checks_more)
-        && !(change.edits_test_support && other_test_fails(bench, head, &base)?)
+        && !other_test_fails(bench, head, change, &base)?
     {
         let is_named = tests
             .iter()
@@ -99,12 +100,33 @@ pub fn run(bench: &mut Bench, head: &Head, change: &Change, proof: &mut Proof) -
     Ok(())
 }
 
-fn other_test_fails(bench: &mut Bench, head: &Head, base: &Overlay) -> Result<bool> {
-    // Such a check has run whole already.
-    if head.results == Results::ExitCodeOnly {
-        return Ok(false);
-    }
-    Ok(match bench.observe(head, base, &choosing::all(true))? {
+/// A test can change in ways that its own text does not show, as through a fixture or a macro.
+fn other_test_fails(
+    bench: &mut Bench,
+    head: &Head,
+    change: &Change,
+    base: &Overlay,
+) -> Result<bool> {
+    let edited: Vec<TestFilter> = (change.files.files.iter())
+        .filter(|file| Role::of(&file.path) == Role::Test)
+        .map(|file| TestFilter {
+            file: Some(file.path.clone()),
+            ..TestFilter::default()
+        })
+        .collect();
+    let neighbours: Vec<TestResult> = (head.results.passed())
+        .filter(|result| edited.iter().any(|file| result.is(file)))
+        .filter(|result| !change.tests.iter().any(|test| test.is(result)))
+        .cloned()
+        .collect();
+    // A check without results for each test has run whole already.
+    let choice = match head.results {
+        Results::ExitCodeOnly => return Ok(false),
+        _ if change.edits_test_support => choosing::all(true),
+        _ if neighbours.is_empty() => return Ok(false),
+        _ => bench.choose(&head.job, &neighbours, true),
+    };
+    Ok(match bench.observe(head, base, &choice)? {
         Observation::Failed(failed) => !bench.believe(head, base, failed)?.is_empty(),
         _ => false,
     })
