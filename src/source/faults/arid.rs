@@ -107,6 +107,14 @@ const NEVER_RAISED: &[&str] = &[
     "NotImplementedException",
 ];
 
+/// What the message of any other such error says.
+const NEVER_HAPPENS: &[&str] = &[
+    "unreachable",
+    "never happen",
+    "not happen",
+    "not implemented",
+];
+
 /// Whether nothing in the node is broken.
 pub fn is_arid(node: &Node) -> bool {
     is_inert(node)
@@ -115,10 +123,7 @@ pub fn is_arid(node: &Node) -> bool {
             Syntax::Function => {
                 node.name().is_some_and(only_describes) || is_conditionally_compiled(node)
             }
-            Syntax::Throw => node
-                .child(Part::Value)
-                .and_then(Node::name)
-                .is_some_and(|name| NEVER_RAISED.contains(&name)),
+            Syntax::Throw => is_never_thrown(node),
             Syntax::Call => node.name().is_some_and(|name| {
                 INCIDENTAL_CALLS.contains(&&*name.replace('_', "").to_lowercase())
             }),
@@ -126,6 +131,15 @@ pub fn is_arid(node: &Node) -> bool {
             Syntax::Assignment => node.child(Part::Target).is_some_and(has_incidental_word),
             _ => node.operator == "defer" || is_conditionally_compiled(node),
         }
+}
+
+fn is_never_thrown(throw: &Node) -> bool {
+    let (error, text) = (
+        throw.child(Part::Value).and_then(Node::name),
+        throw.text.to_lowercase(),
+    );
+    error.is_some_and(|name| NEVER_RAISED.contains(&name))
+        || NEVER_HAPPENS.iter().any(|words| text.contains(words))
 }
 
 /// Such as `toString` and `format_error_message`.

@@ -6,10 +6,22 @@ use crate::source::tree::{Node, Part, Syntax};
 /// Whether `a < b` and `a <= b` would give the same result, in a function and perhaps the condition of a branch.
 pub fn is_idle_boundary(comparison: &Node, branch: Option<&Node>, function: &Node) -> bool {
     branch.is_some_and(|branch| is_clamp(branch, comparison))
+        || ends_walk_over_array(comparison, branch)
         || function
             .descendants()
             .take_while(|node| node.start < comparison.start)
             .any(|node| rules_out_equality(node, comparison))
+}
+
+/// A loop's `i < items.length`. In JavaScript, one more round only reads `undefined`.
+fn ends_walk_over_array(comparison: &Node, branch: Option<&Node>) -> bool {
+    let is_of_branch = branch.is_some_and(|branch| {
+        (branch.child(Part::Condition)).is_some_and(|it| it.span() == comparison.span())
+    });
+    comparison.part == Part::Condition
+        && !is_of_branch
+        && comparison.operator == "<"
+        && comparison.child(Part::Right).and_then(Node::name) == Some("length")
 }
 
 /// As in `if a < b { a = b }` and `if a < 0 { a = -a }`.

@@ -100,6 +100,15 @@ fn type_parameters_are_not_the_result() {
 }
 
 #[test]
+fn the_end_of_a_walk_and_an_impossible_error_are_left_alone() {
+    let code = "function f(a) {\n  for (let i = 0; i < a.length; i++)\n    if (i < a.length)\n      g();\n  throw new Error('Unreachable');\n}\n";
+    assert_eq!(
+        listing("a.js", "", code),
+        "3: with `<=` in place of `<`: if (i <= a.length)\n4: without this statement: if (false) { g(); }\n"
+    );
+}
+
+#[test]
 fn the_wording_of_an_error_or_a_representation_is_left_alone() {
     let rust = "fn f(a: i64) -> Result<(), &'static str> {\n    let b: u8 = a.try_into().map_err(|_| \"too large\")?;\n    let c = g(b).ok_or_else(|| \"none\")?;\n    Ok(())\n}\n";
     assert_eq!(listing("a.rs", "", rust), "");
