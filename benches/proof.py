@@ -242,7 +242,10 @@ def measure(clone: Path, change: Change, options: argparse.Namespace) -> Outcome
     git(clone, "checkout", "--quiet", "--force", "--detach", change.commit)
     git(clone, "clean", "--quiet", "--force", "-d")
     # A later change may have run its base, which is this change.
-    shutil.rmtree(clone.parent / STATE, ignore_errors=True)
+    shutil.rmtree(clone.parent / STATE / "banister" / "results", ignore_errors=True)
+    if options.peer:
+        # The peers start from a new copy too.
+        shutil.rmtree(clone.parent / STATE, ignore_errors=True)
     if options.idle and not commit_with_idle_test(clone, change):
         outcome.left_out = "no test file can take an idle test"
         return outcome
