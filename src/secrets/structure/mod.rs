@@ -103,12 +103,12 @@ pub fn note_name(findings: &mut Findings, name: Range<usize>, has_value: bool) {
                 note_in_data(findings, name.end);
             }
         }
-        Some(Parser::Table(format)) => {
-            if !findings.structure.needs_parser() && format.may_head_column(text, &name) {
-                findings.structure.places.push(name);
-            }
+        Some(Parser::Table(format))
+            if !findings.structure.needs_parser() && format.may_head_column(text, &name) =>
+        {
+            findings.structure.places.push(name);
         }
-        None => {}
+        _ => {}
     }
 }
 
