@@ -38,18 +38,22 @@ fn kinds() -> Vec<(&'static str, String)> {
     kinds
 }
 
+fn enter(project: &mut Project, kind: &str, script: &str) {
+    let made = project
+        .command("sh")
+        .args(["-ec", &format!("{script}; printf %s \"$PWD\"")])
+        .output()
+        .unwrap();
+    assert!(made.status.success(), "{kind}: {made:?}");
+    project.root =
+        <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(made.stdout).into();
+}
+
 #[test]
 fn a_secret_is_stopped_on_every_surface() {
     for (kind, script) in kinds() {
         let mut project = Project::with(&[("app/a.txt", "a\n")]);
-        let made = project
-            .command("sh")
-            .args(["-ec", &format!("{script}; printf %s \"$PWD\"")])
-            .output()
-            .unwrap();
-        assert!(made.status.success(), "{kind}: {made:?}");
-        project.root =
-            <std::ffi::OsString as std::os::unix::ffi::OsStringExt>::from_vec(made.stdout).into();
+        enter(&mut project, kind, &script);
         let expect = |script: &str, code: i32, shown: &str| {
             let run = run_in(&project, &format!("exec 2>&1; {script}"));
             assert!(
@@ -102,6 +106,31 @@ fn a_secret_is_stopped_on_every_surface() {
             0,
             "Done",
         );
+    }
+}
+
+#[test]
+fn a_change_is_proven_in_every_kind() {
+    const TEST: &str = "import unittest, shop\nclass Shop(unittest.TestCase):\n    def test_fee(self):\n        self.assertEqual(shop.fee(60), 0)\n";
+    let absent = format!("{SUBMODULE}; git submodule -q deinit lib");
+    for (kind, script) in kinds()
+        .into_iter()
+        .chain([("submodule not checked out", absent)])
+    {
+        let mut project = Project::with(&[(".gitignore", "__pycache__\n")]);
+        enter(&mut project, kind, &script);
+        let commit = "git add --sparse -A; git commit -qm";
+        project.write("shop.py", "");
+        run_in(&project, &format!("{commit} 'chore: start'"));
+        project.write(
+            "shop.py",
+            "def fee(cents):\n    return 4 * (\n        cents < 50)\n",
+        );
+        project.write("test_shop.py", TEST);
+        let check = "banister check --base HEAD~ --prove --run 'python3 -m unittest'";
+        let run = run_in(&project, &format!("{commit} 'feat: add a fee'; {check}"));
+        let shown = "1 of 1 new test fails without this change. 1 of 2 faults";
+        assert!(run.stdout.contains(shown), "{kind}: {run:?}");
     }
 }
 

@@ -59,10 +59,10 @@ pub fn judge(
 /// A proof that was made to its end is remembered under the first of its checks.
 fn recall_or_prove(request: &Request, first: &CheckRun, base: &str) -> Result<Proof> {
     let repo = request.repo;
-    let (before, after) = (
-        repo.files_id(Some(base))?,
-        repo.files_id(Some(request.head))?,
-    );
+    let (Ok(before), Ok(after)) = (repo.files_id(Some(base)), repo.files_id(Some(request.head)))
+    else {
+        return proof::prove(request);
+    };
     let files = format!(
         "the proof of {before} to {after} with {}",
         request.settings_id()

@@ -38,6 +38,7 @@ impl<'a> Probe<'a> {
         found: &'a [Found],
         choice: &'a Choice,
     ) -> Result<Self> {
+        let root = site.root.to_str().context("JSON cannot name the folder")?;
         let mut folder = tempfile::Builder::new();
         #[cfg(unix)]
         folder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
@@ -63,7 +64,7 @@ impl<'a> Probe<'a> {
         };
         skipped.iter().for_each(|linter| linter.skip(&mut probe));
         let request = json!({"files": files, "titles": choice.titles(), "failFast": choice.fail_fast, "skipped": skipped,
-            "root": site.root, "isForProof": choice.is_for_proof, "trials": choice.trials});
+            "root": root, "isForProof": choice.is_for_proof, "trials": choice.trials});
         probe.write("request.json", &request.to_string())?;
         for Found { runner, calls, .. } in found {
             (runner.prepare)(&mut probe, calls)
