@@ -297,6 +297,20 @@ fn a_test_that_changes_where_its_text_does_not_show_it_proves_the_change() {
 }
 
 #[test]
+fn a_fix_for_another_platform_need_not_fail_here() {
+    let source = SOURCE.replace(
+        "    return 499",
+        "    if sys.platform == 'win32':\n        return 500\n    return 499",
+    );
+    let tests = with_test("self.assertEqual(shipping(1), 500 if os.name == 'nt' else 499)");
+    let source = format!("import sys\n{source}");
+    let project = project(POLICY);
+    prove(&project, "fix: round on Windows", &source, &tests).assert_no_findings();
+    let run = project.banister(&["check", "--base", "HEAD~1"]);
+    assert!(run.stdout.contains("depends on the platform"), "{run:?}");
+}
+
+#[test]
 fn a_linter_does_not_keep_faults_from_the_tests() {
     let linter = "#!/usr/bin/env node\nprocess.exit(/false &&/.test(require('fs').readFileSync('shop.js', 'utf8')) ? 1 : 0);\n";
     let source = "exports.shipping = (member) => {\n  return 499;\n};\n";

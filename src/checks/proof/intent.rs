@@ -22,7 +22,7 @@ const ALTERING_WORDS: &[&str] = &[
 const KEEPING_STEMS: &[&str] = &[
     "refactor", "simplif", "cleanup", "tidy", "reformat", "restructur", "reorganis", "reorganiz", "deduplicat", "modernis", "moderniz",
     "optimis", "optimiz", "performance", "speed", "faster", "quadratic", "allocation", "typing", "mypy", "clippy", "lint", "flaky", "typo",
-    "godoc", "docstring", "gofmt", "eslint", "staticcheck",
+    "godoc", "docstring", "gofmt", "eslint", "staticcheck", "benchmark", "fuzz", "fastpath",
 ];
 /// These say so only as a subject's first word.
 const KEEPING_VERBS: &[&str] = &[
@@ -64,7 +64,10 @@ impl Intent {
         let first = words.first().copied().unwrap_or_default();
         let has_keeping_stem = words
             .iter()
-            .any(|word| KEEPING_STEMS.iter().any(|stem| word.starts_with(stem)));
+            .any(|word| KEEPING_STEMS.iter().any(|stem| word.starts_with(stem)))
+            || words
+                .windows(2)
+                .any(|pair| matches!(pair, ["fast", "path" | "paths"]));
 
         if ALTERING_WORDS.contains(&commit_type) {
             Self::AltersBehaviour
@@ -109,6 +112,8 @@ mod tests {
             ("parser: fix a crash on empty input", AltersBehaviour),
             ("perf: fix the slow path", KeepsBehaviour),
             ("Speed up the lookup", KeepsBehaviour),
+            ("Add a fast-path for short input", KeepsBehaviour),
+            ("Fail fast on a bad path", Unstated),
             ("Move the cursor code to its own file", KeepsBehaviour),
             ("Let the cursor move past the end", Unstated),
             ("chore: update the project", Unstated),

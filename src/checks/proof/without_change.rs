@@ -7,12 +7,20 @@ use anyhow::{Result, ensure};
 use super::Head;
 use super::Proof;
 use super::bench::{Bench, Observation, Overlay};
-use super::change::{Change, ChangedTest, Source, difference};
+use super::change::{Change, ChangedTest, Source, Version, difference};
 use super::choosing;
 use super::intent::Intent;
 use crate::checks::{Results, TestFilter, TestResult, TestStatus};
 use crate::source::Role;
 use crate::source::behaviour::Difference;
+
+/// How code asks which operating system it runs on.
+#[rustfmt::skip]
+const PLATFORM_QUESTIONS: &[&str] = &[
+    "process.platform", "process?.platform", "os.platform()", "sys.platform", "os.name ==", "os.name !=", "platform.system()",
+    "runtime.GOOS", "cfg(windows)", "cfg!(windows)", "target_os", "\"os.name\"", "IsOSPlatform", "OperatingSystem.Is", "PHP_OS", "RUBY_PLATFORM",
+    "win_platform?",
+];
 
 pub fn run(bench: &mut Bench, head: &Head, change: &Change, proof: &mut Proof) -> Result<()> {
     let tests: Vec<&ChangedTest> = change
@@ -83,6 +91,11 @@ pub fn run(bench: &mut Bench, head: &Head, change: &Change, proof: &mut Proof) -
             "A new test of check `{}` is flaky, or fails in a scratch copy, so it proves nothing.",
             head.job.name()
         ));
+    } else if failing == 0 && sources.iter().any(|source| asks_anew_for_platform(source)) {
+        proof.remarks.push(
+            "The change depends on the platform, so its tests may fail without it only on another."
+                .to_owned(),
+        );
     } else if failing == 0
         && alters_behaviour(difference, change.intent)
         && tests.iter().any(|test| test.checks_more)
@@ -98,6 +111,16 @@ pub fn run(bench: &mut Bench, head: &Head, change: &Change, proof: &mut Proof) -
         proof.passing_anyway.extend(tests.into_iter().cloned());
     }
     Ok(())
+}
+
+fn asks_anew_for_platform(source: &Source) -> bool {
+    let questions = |version: &Version| -> usize {
+        let counts = PLATFORM_QUESTIONS
+            .iter()
+            .map(|it| version.text.matches(it).count());
+        counts.sum()
+    };
+    questions(&source.after) > questions(&source.before)
 }
 
 /// A test can change in ways that its own text does not show, as through a fixture or a macro.
