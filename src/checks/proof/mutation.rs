@@ -129,7 +129,7 @@ impl<'s> Search<'s> {
             }
             let others = match detours::switching(mutant.source.path) {
                 // This hook sees which faults a test reaches, so a wrong guess costs next to nothing.
-                Some(Switching::ByHook(_)) => self.likely.near(mutant.source),
+                Some(Switching::Hook(_)) => self.likely.near(mutant.source),
                 _ => Vec::new(),
             };
             let likeliest = self.likely.of(mutant.source, &mutant.fault);

@@ -32,7 +32,7 @@ impl Build {
     ) -> Result<Option<Self>> {
         let is_candidate = |mutant: &Mutant| {
             let switching = detours::switching(mutant.source.path);
-            !mutant.is_slow && matches!(switching, Some(Switching::ByFlag(_)))
+            !mutant.is_slow && matches!(switching, Some(Switching::Flag(_)))
         };
         let mut refused = HashSet::new();
         let mut made = None;

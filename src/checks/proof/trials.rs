@@ -100,7 +100,7 @@ pub fn run(
 ) -> Result<Vec<Outcome>> {
     let has_hook = |mutant: &&&mut Mutant| {
         let switching = detours::switching(mutant.source.path);
-        !mutant.is_slow && matches!(switching, Some(Switching::ByHook(_) | Switching::BySwap))
+        !mutant.is_slow && matches!(switching, Some(Switching::Hook(_) | Switching::Swap))
     };
     let mut open: Vec<Trial> = (mutants.iter().filter(has_hook))
         .map(|mutant| Trial {
@@ -186,7 +186,7 @@ fn run_once(
 }
 
 fn is_swapped(path: &str) -> bool {
-    matches!(detours::switching(path), Some(Switching::BySwap))
+    matches!(detours::switching(path), Some(Switching::Swap))
 }
 
 /// Also adds to `overlay` the files whose tests must be wrapped for the hook.

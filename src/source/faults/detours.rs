@@ -66,7 +66,7 @@ pub fn switching(path: &str) -> Option<&'static Switching> {
 /// `flags` is the folder of the files that turn the switches on, each named by its fault's number.
 pub fn with_detours(path: &str, code: &str, faults: &[(usize, &Fault)], flags: &str) -> Switched {
     let (mut insertions, mut placed, mut copied) = (Vec::new(), Vec::new(), 0);
-    if let Some(Switching::ByFlag(write) | Switching::ByHook(write)) = switching(path)
+    if let Some(Switching::Flag(write) | Switching::Hook(write)) = switching(path)
         && let Ok(tree) = crate::source::parse(path, code)
     {
         for &(number, fault) in faults {

@@ -30,11 +30,11 @@ pub struct Spelling {
 /// A function here writes a detour, with the copy of the body first. It writes nothing where none fits.
 pub enum Switching {
     /// The build has every fault, and a file tells the program which to use.
-    ByFlag(fn(&Detour) -> Vec<Insertion>),
+    Flag(fn(&Detour) -> Vec<Insertion>),
     /// The source has every fault, and a hook in the runner repeats tests with each.
-    ByHook(fn(&Detour) -> Vec<Insertion>),
+    Hook(fn(&Detour) -> Vec<Insertion>),
     /// A hook in the runner replaces the code of loaded functions, so the source stays as it is.
-    BySwap,
+    Swap,
 }
 
 /// For the languages that spell conditions and statements as C does.

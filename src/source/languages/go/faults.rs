@@ -6,7 +6,7 @@ use crate::source::tree::Syntax;
 
 pub const SPELLING: Spelling = Spelling {
     empty_result,
-    switching: Some(Switching::ByFlag(detour)),
+    switching: Some(Switching::Flag(detour)),
     ..LIKE_C
 };
 

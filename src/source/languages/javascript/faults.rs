@@ -6,7 +6,7 @@ use crate::source::tree::Syntax;
 
 pub const SPELLING: Spelling = Spelling {
     empty_result,
-    switching: Some(Switching::ByHook(detour)),
+    switching: Some(Switching::Hook(detour)),
     ..LIKE_C
 };
 

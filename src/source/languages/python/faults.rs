@@ -10,7 +10,7 @@ pub const SPELLING: Spelling = Spelling {
     empty_result,
     aborted: None,
     returns_last_expression: false,
-    switching: Some(Switching::BySwap),
+    switching: Some(Switching::Swap),
 };
 
 fn empty_result(declared: &str) -> Option<String> {

@@ -10,7 +10,7 @@ pub const SPELLING: Spelling = Spelling {
     empty_result,
     aborted: Some(|value| format!("if true {{ panic!() }} else {{ {value} }}")),
     returns_last_expression: true,
-    switching: Some(Switching::ByFlag(detour)),
+    switching: Some(Switching::Flag(detour)),
     ..LIKE_C
 };
 
