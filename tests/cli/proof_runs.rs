@@ -218,8 +218,19 @@ fn rust_builds_every_fault_at_once() {
     let source = "#![no_std]\n#![deny(warnings, rust_2018_idioms)]\npub fn fee(cents: u32) -> u32 {\n    if cents >= 50 {\n        return 0;\n    }\n    4\n}\npub fn tax(cents: u32) -> u32 {\n    cents / 5\n}\n";
     let proven = cargo(source, "assert_eq!([fee(70), fee(49)], [0, 4]);");
     proven.assert_counts(2, &["src/lib.rs:4", "src/lib.rs:10"]);
-    // The check, the faults, the targets that only the whole check needs, and the base.
-    assert_eq!(proven.builds, 4);
+    // The check, the faults, the targets that only the whole check needs, the base, and the question
+    // whether the survivors are compiled at all.
+    assert_eq!(proven.builds, 5);
+}
+
+#[test]
+fn rust_that_is_not_compiled_has_no_survivors() {
+    let source = "#[cfg(feature = \"tax\")]\npub fn tax(cents: u32) -> u32 {\n    cents / 5\n}\n\
+        pub fn fee(cents: u32) -> u32 {\n    match cents {\n        #[cfg(feature = \"tax\")]\n        1 => cents + 1,\n\
+        #[cfg(not(feature = \"tax\"))]\n        2 => cents + 2,\n        _ => cents + 4,\n    }\n}\n";
+    let run = cargo(source, "assert_eq!(fee(5), 9);").run;
+    assert_eq!(run.summary(), ["warn untested-change src/lib.rs:10"]);
+    assert_eq!(run.json()["proof"]["not_tried"], 2);
 }
 
 #[test]

@@ -15,6 +15,7 @@ mod naming;
 mod never_run;
 mod switched;
 mod trials;
+mod unbuilt;
 mod without_change;
 
 use std::time::{Duration, Instant};

@@ -22,6 +22,8 @@ pub struct Mutant<'a> {
     pub checks_left: Vec<usize>,
     /// Likewise, those whose likeliest tests have passed with it.
     pub screened_by: Vec<usize>,
+    /// Likewise, those that were not seen to leave its code out of their build.
+    pub built_by: Vec<usize>,
     /// It needs a build and a start of its own.
     pub is_slow: bool,
 }
@@ -87,6 +89,7 @@ pub fn plan<'a>(change: &'a Change<'a>, runs: &[&Head], proof: &mut Proof) -> Ve
                     state: State::Open,
                     checks_left: checks_of(source),
                     screened_by: Vec::new(),
+                    built_by: checks_of(source),
                     is_slow: false,
                 };
                 mutants.extend(found.safe.into_iter().zip(mutants.len()..).map(mutant));
@@ -144,10 +147,11 @@ pub fn overlay<'m>(mutants: impl IntoIterator<Item = &'m Mutant<'m>>) -> Overlay
 }
 
 pub fn conclude(mutants: Vec<Mutant>, proof: &mut Proof) {
-    let mut refused = 0;
+    let (mut refused, mut unbuilt) = (0, 0);
     for mutant in mutants {
         match mutant.state {
             State::Caught => proof.counts.caught += 1,
+            State::Open if mutant.built_by.is_empty() => unbuilt += 1,
             State::Open if mutant.checks_left.is_empty() => proof.survivors.push(survivor(&mutant)),
             State::Open => proof.counts.not_tried += 1,
             State::Refused => refused += 1,
@@ -155,6 +159,13 @@ pub fn conclude(mutants: Vec<Mutant>, proof: &mut Proof) {
         }
     }
     proof.counts.mutants = proof.counts.caught + proof.survivors.len();
+    proof.counts.not_tried += unbuilt;
+    if unbuilt > 0 {
+        proof.remarks.push(format!(
+            "No check compiles the code of {}, which needs another feature or platform.",
+            text::count(unbuilt, "fault")
+        ));
+    }
     if refused > proof.counts.mutants {
         proof.remarks.push(format!(
             "No test saw {} that a compiler or a linter refused.",

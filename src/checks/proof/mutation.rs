@@ -10,7 +10,7 @@ use super::change::Change;
 use super::mutant::{self, Mutant, State};
 use super::switched::Build;
 use super::trials::{self, Guess, Outcome};
-use super::{Head, Proof, choosing, likely};
+use super::{Head, Proof, choosing, likely, unbuilt};
 use crate::checks::{Choice, Results, TestResult};
 use crate::source::faults::{self, Switching, detours};
 
@@ -94,20 +94,27 @@ impl<'s> Search<'s> {
         }
         self.run_shared(bench, mutants)?;
         let (open, survivors) = self.divide(mutants);
-        let Some(first) = open.first() else {
-            return Ok(());
-        };
-        if !bench.has_run(&self.head.job) {
-            let mut tests = self.likely.of(first.source, &first.fault);
-            // A test without a name stands for the whole check.
-            tests.extend(tests.is_empty().then(TestResult::default));
-            bench.control(self.head, &tests)?;
+        if let Some(first) = open.first() {
+            if !bench.has_run(&self.head.job) {
+                let mut tests = self.likely.of(first.source, &first.fault);
+                // A test without a name stands for the whole check.
+                tests.extend(tests.is_empty().then(TestResult::default));
+                bench.control(self.head, &tests)?;
+            }
+            self.search(bench, open, survivors)?;
         }
-        self.search(bench, open, survivors)?;
-        if !self.divide(mutants).0.is_empty() {
+        let (open, survivors) = self.divide(mutants);
+        if !open.is_empty() {
             proof.remarks.push(format!(
                 "The proof stopped at {MAX_SURVIVORS} faults that no test caught."
             ));
+        }
+        let unbuilt = unbuilt::among(bench, self.head, &survivors)?;
+        for mutant in survivors
+            .into_iter()
+            .filter(|it| unbuilt.contains(&it.number))
+        {
+            mutant.built_by.retain(|check| *check != self.check);
         }
         Ok(())
     }

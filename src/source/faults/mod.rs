@@ -86,6 +86,22 @@ impl Fault {
         }
         broken
     }
+
+    /// An edit in its place that no compiler takes, and that moves no line. `None` if a build cannot leave it out.
+    pub fn refusal(&self, path: &str, text: &str) -> Option<Self> {
+        let refusal = (Language::of(path)?.faults.refusal)(path, text)?;
+        let span = if self.span.is_empty() {
+            &self.span
+        } else {
+            &self.covers
+        };
+        let breaks = "\n".repeat(text[span.clone()].matches('\n').count());
+        Some(Self {
+            span: span.clone(),
+            replacement: format!("{refusal}{breaks}"),
+            ..self.clone()
+        })
+    }
 }
 
 /// The error is a clause that says why the file cannot be read.

@@ -19,6 +19,8 @@ pub struct Spelling {
     pub empty_result: fn(&str) -> Option<String>,
     /// An expression that fails in place of giving this value, where a language cannot make one of each type.
     pub aborted: Option<fn(&str) -> String>,
+    /// For a file, by its path and text, of which a build may leave parts out: what fails only where it is compiled.
+    pub refusal: fn(&str, &str) -> Option<&'static str>,
     /// The last expression of a function is its result.
     pub returns_last_expression: bool,
     /// Without one, each fault costs a build and a start of the runner.
@@ -45,6 +47,7 @@ pub const LIKE_C: Spelling = Spelling {
     early_return: |value, _| format!("if (true) {{ return {value}; }}; "),
     empty_result: |_| None,
     aborted: None,
+    refusal: |_, _| None,
     returns_last_expression: false,
     switching: None,
 };

@@ -6,9 +6,22 @@ use crate::source::tree::Syntax;
 
 pub const SPELLING: Spelling = Spelling {
     empty_result,
+    refusal: |path, text| has_build_constraint(path, text).then_some(")("),
     switching: Some(Switching::Flag(detour)),
     ..LIKE_C
 };
+
+/// Go builds a file only for the system or processor that its name ends with.
+#[rustfmt::skip]
+const NAMED_TARGETS: &[&str] = &[
+    "windows", "darwin", "linux", "freebsd", "netbsd", "openbsd", "solaris", "aix", "plan9", "android", "ios", "js", "wasip1",
+    "wasm", "386", "amd64", "arm", "arm64", "ppc64le", "riscv64", "s390x",
+];
+
+fn has_build_constraint(path: &str, text: &str) -> bool {
+    let ending = path.trim_end_matches(".go").rsplit_once('_');
+    ending.is_some_and(|(_, it)| NAMED_TARGETS.contains(&it)) || text.contains("//go:build")
+}
 
 /// The copy is a function of its own, since labels and named results belong to a function.
 fn detour(detour: &Detour) -> Vec<Insertion> {

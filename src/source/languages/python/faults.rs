@@ -9,6 +9,7 @@ pub const SPELLING: Spelling = Spelling {
     early_return: |value, indentation| format!("return {value}\n{indentation}"),
     empty_result,
     aborted: None,
+    refusal: |_, _| None,
     returns_last_expression: false,
     switching: Some(Switching::Swap),
 };

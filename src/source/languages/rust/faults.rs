@@ -9,6 +9,8 @@ pub const SPELLING: Spelling = Spelling {
     early_return: |value, _| format!("if true {{ return {value}; }} "),
     empty_result,
     aborted: Some(|value| format!("if true {{ panic!() }} else {{ {value} }}")),
+    // The condition may stand in another file, on the module's declaration.
+    refusal: |_, _| Some("{ compile_error!(\"\"); }"),
     returns_last_expression: true,
     switching: Some(Switching::Flag(detour)),
     ..LIKE_C

@@ -1,0 +1,60 @@
+//! Tells a survivor from a fault in code that the check does not compile, as behind a feature that is off.
+
+use anyhow::Result;
+
+use super::Head;
+use super::bench::{Bench, Overlay};
+use super::mutant::{self, Mutant};
+use crate::base::text;
+use crate::checks::{Ending, Results};
+use crate::source::faults::{self, Fault};
+
+/// A compiler stops at the first package that it refuses, so the next may need another run.
+const MAX_RUNS: usize = 3;
+
+/// The numbers of those with which the check passes even when their code cannot compile.
+pub fn among(bench: &mut Bench, head: &Head, survivors: &[&mut Mutant]) -> Result<Vec<usize>> {
+    let mut asked: Vec<(&Mutant, Fault)> = Vec::new();
+    for mutant in survivors {
+        let is_free = |refusal: &Fault| {
+            !asked.iter().any(|(other, theirs)| {
+                other.source.path == mutant.source.path
+                    && faults::overlap(&theirs.span, &refusal.span)
+            })
+        };
+        let refusal = mutant
+            .fault
+            .refusal(mutant.source.path, &mutant.source.after.text);
+        asked.extend(refusal.filter(is_free).map(|refusal| (&**mutant, refusal)));
+    }
+    for _ in 0..MAX_RUNS {
+        if asked.is_empty() {
+            break;
+        }
+        let run = bench.rehearse(&head.job, &overlay(&asked), &[])?;
+        if run.ending == Ending::Passed && run.results != Results::BuildFailed {
+            return Ok(asked.iter().map(|(mutant, _)| mutant.number).collect());
+        }
+        let before = asked.len();
+        asked.retain(|(Mutant { source, .. }, Fault { span, .. })| {
+            let line = |at| text::line_number(&source.after.text, at);
+            let lines = line(span.start)..=line(span.end);
+            let mut errors = run.locations.iter();
+            !errors.any(|error| error.path == source.path && lines.contains(&error.line))
+        });
+        if asked.len() == before {
+            break;
+        }
+    }
+    Ok(Vec::new())
+}
+
+fn overlay(refusals: &[(&Mutant, Fault)]) -> Overlay {
+    let files = mutant::by_path(refusals.iter().map(|(mutant, _)| *mutant));
+    let refused = files.into_iter().map(|(path, mutants)| {
+        let own = refusals.iter().filter(|(it, _)| it.source.path == path);
+        let text = Fault::apply(own.map(|(_, it)| it), &mutants[0].source.after.text);
+        (path.to_owned(), Some(text.into_bytes()))
+    });
+    refused.collect()
+}
