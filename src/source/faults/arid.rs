@@ -124,13 +124,18 @@ pub fn is_arid(node: &Node) -> bool {
                 node.name().is_some_and(only_describes) || is_conditionally_compiled(node)
             }
             Syntax::Throw => is_never_thrown(node),
-            Syntax::Call => node.name().is_some_and(|name| {
-                INCIDENTAL_CALLS.contains(&&*name.replace('_', "").to_lowercase())
-            }),
+            Syntax::Call => is_incidental_call(node),
             Syntax::If => is_incidental_branch(node),
             Syntax::Assignment => node.child(Part::Target).is_some_and(has_incidental_word),
             _ => node.operator == "defer" || is_conditionally_compiled(node),
         }
+}
+
+fn is_incidental_call(call: &Node) -> bool {
+    call.chain().split_last().is_some_and(|(name, receivers)| {
+        INCIDENTAL_CALLS.contains(&&*name.replace('_', "").to_lowercase())
+            || receivers.iter().any(|it| text::has_word(it, &["cache"]))
+    })
 }
 
 fn is_never_thrown(throw: &Node) -> bool {

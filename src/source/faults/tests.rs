@@ -109,6 +109,15 @@ fn the_end_of_a_walk_and_an_impossible_error_are_left_alone() {
 }
 
 #[test]
+fn the_upkeep_of_a_cache_is_left_alone() {
+    let code = "def f(self):\n    self._size_cache.clear()\n    self.items.clear()\n";
+    assert_eq!(
+        listing("a.py", "", code),
+        "3: without this statement: pass\n"
+    );
+}
+
+#[test]
 fn the_wording_of_an_error_or_a_representation_is_left_alone() {
     let rust = "fn f(a: i64) -> Result<(), &'static str> {\n    let b: u8 = a.try_into().map_err(|_| \"too large\")?;\n    let c = g(b).ok_or_else(|| \"none\")?;\n    Ok(())\n}\n";
     assert_eq!(listing("a.rs", "", rust), "");
