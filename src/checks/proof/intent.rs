@@ -28,19 +28,23 @@ const KEEPING_STEMS: &[&str] = &[
 const KEEPING_VERBS: &[&str] = &[
     "rename", "move", "extract", "inline", "clean", "split", "format", "document", "cache",
 ];
+/// A body speaks of many things, so single words would not do.
+#[rustfmt::skip]
+const KEEPING_PHRASES: &[&str] = &[
+    "no behavior change", "no behavioral change", "no change in behavior", "no change to behavior", "no functional change",
+    "behavior is unchanged", "behavior is the same", "behavior-preserving", "not change behavior", "not change the behavior",
+    "pure refactor", "x faster", "% faster", "times faster", "speedup", "speed-up", "speeds up", "improves performance",
+];
 
 impl Intent {
     /// One fix or feature decides it, or else most of the commits do. Uncommitted work states none.
     pub fn of(commits: &[Commit]) -> Self {
-        let subjects = commits
-            .iter()
-            .filter(|commit| commit.parents < 2)
-            .filter_map(|commit| commit.message.lines().next());
-        Self::of_subjects(subjects)
+        let own = commits.iter().filter(|commit| commit.parents < 2);
+        Self::of_messages(own.map(|commit| commit.message.as_str()))
     }
 
-    fn of_subjects<'a>(subjects: impl Iterator<Item = &'a str>) -> Self {
-        let intents: Vec<Self> = subjects.map(Self::of_subject).collect();
+    fn of_messages<'a>(messages: impl Iterator<Item = &'a str>) -> Self {
+        let intents: Vec<Self> = messages.map(Self::of_message).collect();
         let keeping = intents
             .iter()
             .filter(|intent| **intent == Self::KeepsBehaviour);
@@ -50,6 +54,23 @@ impl Intent {
             Self::KeepsBehaviour
         } else {
             Self::Unstated
+        }
+    }
+
+    /// The body counts only where the subject says nothing.
+    fn of_message(message: &str) -> Self {
+        let (subject, body) = message.split_once('\n').unwrap_or((message, ""));
+        let says_it_keeps = || {
+            let words: Vec<&str> = body.split_whitespace().collect();
+            let body = words
+                .join(" ")
+                .to_lowercase()
+                .replace("behaviour", "behavior");
+            KEEPING_PHRASES.iter().any(|phrase| body.contains(phrase))
+        };
+        match Self::of_subject(subject) {
+            Self::Unstated if says_it_keeps() => Self::KeepsBehaviour,
+            stated => stated,
         }
     }
 
@@ -67,7 +88,7 @@ impl Intent {
             .any(|word| KEEPING_STEMS.iter().any(|stem| word.starts_with(stem)))
             || words
                 .windows(2)
-                .any(|pair| matches!(pair, ["fast", "path" | "paths"]));
+                .any(|pair| matches!(pair, ["fast", "path" | "paths"] | ["o", "n" | "1"]));
 
         if ALTERING_WORDS.contains(&commit_type) {
             Self::AltersBehaviour
@@ -90,7 +111,7 @@ mod tests {
 
     #[test]
     fn a_series_keeps_behaviour_if_most_of_it_says_so_and_nothing_denies_it() {
-        let of = |subjects: &[&str]| Intent::of_subjects(subjects.iter().copied());
+        let of = |subjects: &[&str]| Intent::of_messages(subjects.iter().copied());
         assert_eq!(
             of(&["Fix linting", "Tidy up", "Bump the actions"]),
             KeepsBehaviour
@@ -100,6 +121,15 @@ mod tests {
             AltersBehaviour
         );
         assert_eq!(of(&["Fix linting", "Add a flag"]), Unstated);
+    }
+
+    #[test]
+    fn a_body_speaks_for_a_subject_that_says_nothing() {
+        let with_body =
+            |subject| Intent::of_message(&format!("{subject}\n\nNo behaviour\nchange."));
+        assert_eq!(with_body("Scan strings in bulk"), KeepsBehaviour);
+        assert_eq!(with_body("Fix a crash"), AltersBehaviour);
+        assert_eq!(Intent::of_message("Add a flag\n\nThen tidy up."), Unstated);
     }
 
     #[test]
@@ -113,6 +143,7 @@ mod tests {
             ("perf: fix the slow path", KeepsBehaviour),
             ("Speed up the lookup", KeepsBehaviour),
             ("Add a fast-path for short input", KeepsBehaviour),
+            ("Render a table in O(n)", KeepsBehaviour),
             ("Fail fast on a bad path", Unstated),
             ("Move the cursor code to its own file", KeepsBehaviour),
             ("Let the cursor move past the end", Unstated),
