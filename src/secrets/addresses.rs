@@ -9,6 +9,7 @@ use super::placeholder::{could_be_password, is_reference};
 use super::randomness::{is_generated, is_jumble, is_random, is_uuid, reads_as_name};
 use super::{Findings, Match, public};
 
+pub const SIGNED_URL: &str = "signed URL";
 /// A signed URL has many parameters.
 pub const MAX_URL: usize = 4096;
 
@@ -105,7 +106,7 @@ pub fn token_in_url(findings: &mut Findings, start: usize) -> usize {
             }
             // These expire within days.
             Some(("X-Amz-Signature" | "X-Goog-Signature" | "Signature", value)) => {
-                report(value, "signed URL", false);
+                report(value, SIGNED_URL, false);
             }
             _ => {}
         }
@@ -156,7 +157,7 @@ pub fn signature(findings: &mut Findings, at: usize) {
             .any(|it| text[..at].ends_with(it))
     {
         let is_azure = findings.around(&(at..at), 300).contains("sv=");
-        report_token(findings, start..start + length, "signed URL", is_azure);
+        report_token(findings, start..start + length, SIGNED_URL, is_azure);
     }
 }
 

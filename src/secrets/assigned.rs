@@ -16,7 +16,7 @@ use super::{Findings, Match, structure, wrapped};
 use crate::base::{paths, text};
 
 const PAGE_EXTENSIONS: &[&str] = &[
-    "html", "htm", "twig", "hbs", "ejs", "njk", "jsp", "cshtml", "map",
+    "html", "htm", "twig", "hbs", "ejs", "njk", "jsp", "cshtml", "map", "vue", "svelte", "astro",
 ];
 const MAX_NAME: usize = 80;
 pub const MIN_VALUE: usize = 8;
@@ -77,6 +77,9 @@ fn in_assignment(findings: &mut Findings, name: Range<usize>, mut assigned: Assi
     {
         if meaning.clarity == Clarity::Vague && takes_short_key(findings, &name, value) {
             meaning.clarity = Clarity::Plain;
+        }
+        if public::is_in_query(text, &assigned.span) && names::could_be_page_state(&text[name]) {
+            meaning.clarity = Clarity::Vague;
         }
         judge(findings, meaning, &assigned);
     }
@@ -220,7 +223,7 @@ pub fn judge(findings: &mut Findings, meaning: Meaning, assigned: &Assigned) {
     } = meaning;
     let is_strong = is_plausible(value)
         && (is_uuid(value) || is_generated(value))
-        && (clarity > Clarity::Vague || is_bare_token(value))
+        && (clarity > Clarity::Vague && !crate::source::is_vendored(findings.path) || is_bare_token(value))
         // Long words of other languages are as odd as random letters.
         && (value.contains(|c: char| c.is_ascii_digit()) || !is_translation(findings.path));
     let is_weak = || {
@@ -241,6 +244,7 @@ pub fn judge(findings: &mut Findings, meaning: Meaning, assigned: &Assigned) {
         || !(is_strong || is_weak())
         || is_encoded_stand_in(value)
         || public::is_for_clients(findings, &span)
+        || public::is_among_ids(findings, &span)
         || public::is_under_public_heading(findings.text, span.start)
     {
         return;
@@ -248,7 +252,9 @@ pub fn judge(findings: &mut Findings, meaning: Meaning, assigned: &Assigned) {
     // An id is a UUID too, so that takes a clearer name.
     let is_clear = clarity == Clarity::Certain || clarity == Clarity::Plain && !is_uuid(value);
     let is_illustration = findings.is_illustration();
-    if is_illustration && (!is_clear || !is_strong && credential == Credential::Key) {
+    let is_improvised =
+        || !is_strong && credential == Credential::Key || placeholder::is_mashed(value);
+    if is_illustration && (!is_clear || is_improvised()) {
         return;
     }
     // Source code and what every user gets hold many keys that are public by design; settings files hold few.
@@ -299,7 +305,10 @@ pub fn is_bare_token(value: &str) -> bool {
 /// There, `password` is the name of a label.
 fn is_translation(path: &str) -> bool {
     const FOLDERS: &[&str] = &["lang", "locale", "locales", "i18n", "l10n", "translations"];
-    text::has_part(path, FOLDERS) || paths::file_name(path).starts_with("messages")
+    const EXTENSIONS: &[&str] = &["po", "pot", "xlf", "xliff", "arb", "strings", "xcstrings"];
+    text::has_part(path, FOLDERS)
+        || EXTENSIONS.contains(&paths::extension(path))
+        || paths::file_name(path).starts_with("messages")
 }
 
 fn could_be_chosen(meaning: Meaning, value: &str) -> bool {
@@ -335,6 +344,7 @@ pub fn is_plausible(value: &str) -> bool {
         && value.chars().all(is_typable)
         && !is_reference(value)
         && !placeholder::is_code(value)
+        && !placeholder::is_escaped_word(value)
         && !is_public(value)
         && !is_made_up(value)
         && !value.contains("...")

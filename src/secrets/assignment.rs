@@ -149,7 +149,7 @@ fn after_anchor(value: &str) -> &str {
         .strip_prefix('&')
         .and_then(|rest| rest.split_once(' '));
     match anchored {
-        Some((anchor, rest)) if is_name_like(anchor) || anchor.len() < 3 => {
+        Some((anchor, rest)) if is_name_like(anchor) || anchor.len() < 3 && anchor != "&" => {
             let is_one_word = !anchor.contains(['\n', ',', ';']);
             if is_one_word { rest } else { value }
         }
@@ -223,8 +223,10 @@ impl<'a> Site<'a> {
             let method = self.name.rsplit('.').next().unwrap_or(self.name);
             rest.starts_with('(') && matches!(words(method).next(), Some("get" | "Get"))
         };
+        // Prose puts a remark in brackets after a quoted name.
+        let is_remark = self.is_quoted && self.is_spaced && rest.starts_with("(`");
 
-        if rest.starts_with("::") || is_shell_test || is_verb || is_getter() {
+        if rest.starts_with("::") || is_remark || is_shell_test || is_verb || is_getter() {
             None
         } else if let Some(value) = strip(&["===", "==", "!==", "!="]) {
             Some(Start::Quoted(value))
@@ -264,7 +266,8 @@ impl<'a> Site<'a> {
     }
 
     fn is_netrc_password(&self) -> bool {
-        self.line().contains("login ")
+        let mut last_words = self.line().split_whitespace().rev().take(4);
+        last_words.any(|word| word.ends_with("login"))
             || self.name == "password" && self.before.contains("machine ")
     }
 

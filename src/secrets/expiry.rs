@@ -1,4 +1,4 @@
-//! Credentials that say when they expire. Once that time has passed they open nothing, so they only warn.
+//! Credentials that say when they expire. Once that time has passed they open nothing, so they warn at most.
 //! The clock can thus lower a finding, but never raise one or change its fingerprint.
 
 use std::ops::Range;
@@ -7,7 +7,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use percent_encoding::percent_decode_str;
 use serde_json::Value;
 
-use super::addresses::{MAX_URL, ends_address};
+use super::addresses::{MAX_URL, SIGNED_URL, ends_address};
 use super::{Findings, armour, formats, keys, window, wrapped};
 use crate::base::paths;
 
@@ -26,6 +26,7 @@ const PICTURES: &[&str] = &["png", "jpg", "jpeg", "gif", "webp", "svg", "mp4", "
 
 pub fn lower_expired(findings: &mut Findings) {
     let text = findings.text;
+    let is_illustration = !findings.matches.is_empty() && findings.is_illustration();
     findings.matches.retain_mut(|found| {
         if !can_expire(found.kind) {
             return true;
@@ -34,17 +35,21 @@ pub fn lower_expired(findings: &mut Findings) {
         let (lead, rest) = link_around(text, &found.span);
         let of_token = of_jwt(value);
         let expiry = of_token.or_else(|| of_link(lead, value, rest));
+        // Editors, chats and image servers leave such links wherever a picture is shown.
+        let address = lead.split_once('?').map_or("", |(address, _)| address);
+        let is_picture = PICTURES.contains(&paths::extension(address));
+        // Unlike Azure's, such a signature opens only the one file.
+        let opens_one_file = found.kind == SIGNED_URL && !found.sure;
         if !expiry.is_some_and(is_past) {
-            return true;
+            return !(is_picture && opens_one_file);
         }
+        let is_spent = of_token.is_none() && !found.sure;
         found.sure = false;
         found.kind = match of_token {
             Some(_) => "expired token",
             None => "expired signed URL",
         };
-        // Editors and chats leave such links wherever a picture was pasted.
-        let address = lead.split_once('?').map_or("", |(address, _)| address);
-        !PICTURES.contains(&paths::extension(address))
+        !(is_illustration || is_picture || is_spent)
     });
 }
 

@@ -197,13 +197,19 @@ pub fn weigh(
         return Some(Level::Deny);
     }
     let is_secret = is_new && is_reserved(kind, path) || holds_secret(kind, path, content);
+    if !is_new
+        && kind == SecretFileKind::Environment
+        && content.is_some_and(|it| is_stock(path, it))
+    {
+        return None;
+    }
     let is_key = matches!(
         kind,
         SecretFileKind::PrivateKey | SecretFileKind::KeyOrCertificate
     );
     let is_for_tests =
         is_test_data(path) || is_key && text::has_part(paths::file_name(path), &["test"]);
-    // Such as `DB_PASSWORD=postgres`, for a database on the developer's machine.
+    // Such as `DB_PASSWORD=shop`, for a database on the developer's machine.
     let is_weak = || {
         !is_new
             && content.is_some_and(|text| {
@@ -220,6 +226,12 @@ pub fn weigh(
             Level::Deny
         }
     })
+}
+
+/// Whether every credential in the file is one that anybody would guess, such as `DB_PASSWORD=postgres`.
+fn is_stock(path: &str, text: &str) -> bool {
+    credential_values(text).all(placeholder::is_stock_value)
+        && Scanner::default().scan(text, path).is_empty()
 }
 
 /// Whether the name alone is reason to keep a new file out: it is where secrets go, whatever it holds today.
@@ -260,7 +272,7 @@ pub fn holds_secret(kind: SecretFileKind, path: &str, content: Option<&str>) -> 
             && !is_public_material(text)
             && words.any(is_token)
     };
-    let has_setting = || !is_encrypted(text) && names_a_credential(text);
+    let has_setting = || !is_encrypted(text) && credential_values(text).next().is_some();
     match kind {
         SecretFileKind::PrivateKey | SecretFileKind::KeyOrCertificate => {
             !is_public_material(text)
@@ -333,12 +345,10 @@ pub fn is_public_material(text: &str) -> bool {
     (is_public && !text.contains("PRIVATE KEY")) || text.trim().is_empty()
 }
 
-/// A credential's key with a literal value, not a reference to a variable.
-fn names_a_credential(text: &str) -> bool {
-    text.lines().any(|line| {
-        let Some((key, value)) = line.split_once('=').or(line.split_once(':')) else {
-            return false;
-        };
+/// The literal values of credentials' keys, without references to variables.
+fn credential_values(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().filter_map(|line| {
+        let (key, value) = line.split_once('=').or(line.split_once(':'))?;
         let key = key
             .trim()
             .trim_matches('"')
@@ -347,7 +357,8 @@ fn names_a_credential(text: &str) -> bool {
             .unwrap_or_default();
         let value = value.trim().trim_matches([',', '"', '\'']);
         let is_credential = super::is_secret_variable(key) || key == "private_key";
-        is_credential && !line.trim_start().starts_with(['#', ';']) && is_filled_in(value)
+        (is_credential && !line.trim_start().starts_with(['#', ';']) && is_filled_in(value))
+            .then_some(value)
     })
 }
 
@@ -355,7 +366,7 @@ fn names_a_credential(text: &str) -> bool {
 pub fn is_source(path: &str) -> bool {
     const OTHER_SOURCE_EXTENSIONS: &[&str] = &[
         "c", "h", "cc", "cpp", "hpp", "m", "mm", "swift", "scala", "kts", "ex", "exs", "erl",
-        "dart", "lua", "pl", "pm", "hs", "ml", "clj", "zig", "pyi", "proto",
+        "dart", "lua", "pl", "pm", "hs", "ml", "clj", "zig", "pyi", "proto", "css", "scss", "less",
     ];
     crate::source::is_code(path) || OTHER_SOURCE_EXTENSIONS.contains(&paths::extension(path))
 }

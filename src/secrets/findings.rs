@@ -204,6 +204,7 @@ impl<'a> Findings<'a> {
                             | "sample"
                             | "template"
                             | "test"
+                            | "testing"
                             | "phpunit"
                             | "openapi"
                             | "swagger"

@@ -128,6 +128,7 @@ impl<'a> Scanner<'a> {
         expiry::lower_expired(&mut findings);
         findings.lower_in_inline_tests();
         let mut found = findings.matches;
+        found.retain(|it| it.sure || !public::is_in_badge(text, &it.span));
         for regex in self.team_patterns.iter().flat_map(Pattern::regex) {
             let values = regex
                 .captures_iter(text)

@@ -20,7 +20,7 @@ const SUFFIXES: &[&str] = &[
 #[rustfmt::skip]
 const STAND_IN_WORDS: &[&str] = &[
     "example", "sample", "dummy", "fake", "mock", "hashed", "encrypted", "masked", "expected",
-    "invalid", "wrong", "csrf", "xsrf", "sealed", "ciphertext", "authenticity",
+    "invalid", "wrong", "csrf", "xsrf", "sealed", "ciphertext", "authenticity", "synchronizer",
 ];
 /// A key may be meant for all to see; a password or a secret never is.
 #[rustfmt::skip]
@@ -40,7 +40,7 @@ const SECRET_KEY_QUALIFIERS: &[&str] = &[
 const PLAIN_KEY_QUALIFIERS: &[&str] = &[
     "cache", "sort", "partition", "primary", "foreign", "idempotency", "ssh", "gpg", "pgp", "host",
     "object", "row", "storage", "lock", "hash", "index", "group", "map", "translation", "dedup",
-    "unique", "state", "search", "instrumentation",
+    "unique", "state", "search", "instrumentation", "spreadsheet", "document",
 ];
 #[rustfmt::skip]
 const PLAIN_TOKEN_QUALIFIERS: &[&str] = &[
@@ -63,6 +63,7 @@ const ATTRIBUTES: &[&str] = &[
     "algorithm", "version", "rev", "commit", "tag", "image", "address", "contract", "label", "hint",
     "message", "error", "text", "title", "user", "username", "email", "enc", "cert", "certificate",
     "length", "size", "class", "provider", "method", "scope", "audience", "issuer", "signature",
+    "template",
 ];
 
 #[rustfmt::skip]
@@ -175,6 +176,17 @@ pub fn announces_credential(phrase: &str) -> bool {
         head => credential_in("", head).is_some(),
     };
     !lowered.iter().any(is_other) && (1..=lowered.len()).any(ends_in_credential)
+}
+
+/// Whether a parameter such as `searchToken` says nothing of logging in. Sites keep a page's state in these.
+pub fn could_be_page_state(parameter: &str) -> bool {
+    const LOGIN_WORDS: &[&str] = &[
+        "refresh", "bearer", "oauth", "security", "user", "bot", "id",
+    ];
+    let lowered: Vec<String> = words(parameter).map(str::to_ascii_lowercase).collect();
+    matches!(&lowered[..], [.., qualifier, last] if last == "token"
+        && !SECRET_KEY_QUALIFIERS.contains(&&**qualifier)
+        && !LOGIN_WORDS.contains(&&**qualifier))
 }
 
 /// Whether a function of this name takes a user and then a password, as `BasicAuth` does.

@@ -1,7 +1,8 @@
 //! Tells values that a person made up, or that only refer to a secret, from random ones.
 
 use super::randomness::{
-    is_jumble, is_name_like, is_random, is_short_jumble, is_uuid, reads_as_name, variety, words,
+    is_hex, is_jumble, is_name_like, is_random, is_short_jumble, is_uuid, reads_as_name, variety,
+    words,
 };
 
 #[rustfmt::skip]
@@ -66,6 +67,9 @@ pub fn is_made_up(value: &str) -> bool {
     };
     variety(value) < (value.len() / 3).clamp(4, 8)
         || counts_up()
+        || ["1234", "5678", "abcd"]
+            .iter()
+            .all(|row| lowered.contains(row))
         || repeats()
         || is_padded()
         || value.contains("....")
@@ -186,11 +190,37 @@ pub fn is_reference(value: &str) -> bool {
 /// Words that say what a password is, and so are no password.
 #[rustfmt::skip]
 const SELF_DESCRIPTIONS: &[&str] = &[
-    "passw", "passphrase", "pa55", "p@ss", "p4ss", "pa$$", "secret", "s3cr3t", "s3cret", "test",
+    "passw", "passphrase", "pwd", "pa55", "p@ss", "p4ss", "pa$$", "secret", "s3cr3t", "s3cret", "test",
     "default", "demo", "hunter", "asdf", "letmein", "1234", "token", "local", "invalid", "wrong",
 ];
 /// Stock passwords, which people also work into real ones.
 const STOCK_PASSWORDS: &[&str] = &["admin", "postgres", "mysql", "root", "guest", "pass"];
+
+/// Whether the value is a few words, of which one is a stock password or says what the value is.
+pub fn is_stock_value(value: &str) -> bool {
+    let is_stock = |word: &str| {
+        let word = word.to_ascii_lowercase();
+        STOCK_PASSWORDS.contains(&&*word) || SELF_DESCRIPTIONS.iter().any(|it| word.starts_with(it))
+    };
+    words(value).any(is_stock) && !is_random(value)
+}
+
+/// Whether a person ran their fingers over the keyboard. They repeat pairs of keys far more often than chance does.
+pub fn is_mashed(value: &str) -> bool {
+    let bytes = value.as_bytes();
+    let is_repeat = |at: &usize| {
+        bytes[..*at]
+            .windows(2)
+            .any(|pair| pair == &bytes[*at..at + 2])
+    };
+    value.contains("12345")
+        || (16..=48).contains(&bytes.len())
+            && bytes
+                .iter()
+                .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit())
+            && !is_hex(value)
+            && (0..bytes.len() - 1).filter(is_repeat).count() * 8 >= bytes.len().max(24)
+}
 
 /// Whether a person might use this as a password, and not as a word about passwords.
 pub fn could_be_password(value: &str) -> bool {
@@ -224,12 +254,23 @@ pub fn could_be_password(value: &str) -> bool {
 }
 
 /// Whether this is a piece of a program: a regular expression, a format, a variable, an option, a map,
-/// a redirection, a call or the tag of a Go field.
+/// a list, a redirection, a call, a path to a field or the tag of a Go field.
 pub fn is_code(value: &str) -> bool {
     ["[a-z", "[A-Z", "[0-9", "[\\u", "[\\\\u"]
         .iter()
         .any(|class| value.contains(class))
-        || value.starts_with("{}")
+        || ["{}", "(?:", "(?<", "(.*", "(.+"]
+            .iter()
+            .any(|start| value.starts_with(start))
+        || value
+            .split_once("[^")
+            .is_some_and(|(_, rest)| rest.contains("]+") || rest.contains("]*"))
+        || value.split(':').any(|part| matches!(part, "%d" | "%s"))
+        // A type in GraphQL, and a route in Laravel.
+        || value.trim_end_matches(')') == "String!"
+        || value.contains("Controller@")
+        || is_optional_chain(value)
+        || is_list_of_words(value)
         || value.contains(">/dev/")
         || opens_subexpression(value)
         || is_interpolated_call(value)
@@ -250,12 +291,47 @@ pub fn is_code(value: &str) -> bool {
         || value.split_once(":\"").is_some_and(|(tag, _)| is_word(tag))
 }
 
+/// A word of another language with its letters escaped, as in `l\u00e9trehoz`. Its only digits are theirs.
+pub fn is_escaped_word(value: &str) -> bool {
+    let mut parts = value.split('\\');
+    let has_digit = |text: &str| text.contains(|c: char| c.is_ascii_digit());
+    let starts_with_letter = |part: &str| {
+        let end = match part.as_bytes() {
+            [b'u', ..] => 5,
+            [b'U', ..] => 9,
+            _ => return false,
+        };
+        let code = part
+            .get(1..end)
+            .and_then(|code| u32::from_str_radix(code, 16).ok());
+        code.is_some_and(|code| code > 0x7f) && !has_digit(&part[end..])
+    };
+    value.contains('\\') && !parts.next().is_some_and(has_digit) && parts.all(starts_with_letter)
+}
+
+/// Such as `request?.auth`, which templates put in quotes.
+fn is_optional_chain(value: &str) -> bool {
+    let is_field = |part: &str| {
+        let name = part.trim_end_matches('?');
+        name.bytes()
+            .all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
+            && is_name_like(name)
+    };
+    value.contains("?.") && value.split('.').all(is_field)
+}
+
+/// Such as the keywords or tags that a lexer calls a token.
+fn is_list_of_words(value: &str) -> bool {
+    let items = || value.split([',', '|']);
+    items().count() >= 4 && items().filter(|item| is_word(item)).count() * 2 >= items().count()
+}
+
 /// The first word of `$(kubectl get …)` or `($reply.Content | …)`.
 fn opens_subexpression(value: &str) -> bool {
     let start = value.strip_prefix("$(").or(value.strip_prefix("($"));
     start.is_some_and(|word| {
         word.bytes()
-            .all(|byte| byte.is_ascii_alphabetic() || b"_-.".contains(&byte))
+            .all(|byte| byte.is_ascii_alphabetic() || b"_-.=".contains(&byte))
     })
 }
 
@@ -274,9 +350,10 @@ fn is_interpolated_call(value: &str) -> bool {
 fn starts_with_variable(text: &str) -> bool {
     let rest = text.trim_start_matches(|c: char| c.is_ascii_alphabetic() || c == '_');
     let name = &text[..text.len() - rest.len()];
+    let shortest = if rest.starts_with(['-', '/']) { 3 } else { 6 };
     let is_spelled_so =
         name.contains('_') && name.len() >= 6 && is_word(&name.to_ascii_lowercase())
-            || name.len() >= 6 && name.bytes().all(|byte| byte.is_ascii_uppercase());
+            || name.len() >= shortest && name.bytes().all(|byte| byte.is_ascii_uppercase());
     is_spelled_so && !is_jumble(text) && !rest.starts_with(|c: char| c.is_ascii_digit())
 }
 
@@ -325,5 +402,8 @@ pub fn could_be_passphrase(value: &str) -> bool {
         && (capitals == 0 || capitals == count && separator != ' ')
         && (is_seed || lowered.split(separator).all(is_picked))
         && !lowered.split(separator).any(is_stock)
+        && !lowered
+            .split(separator)
+            .eq(["correct", "horse", "battery", "staple"])
         && !is_made_up(value)
 }

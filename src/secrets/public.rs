@@ -3,7 +3,8 @@
 use std::ops::Range;
 
 use super::Findings;
-use super::randomness::{is_hex, is_jumble, is_name_like};
+use super::addresses::ends_address;
+use super::randomness::{is_hex, is_jumble, is_name_like, is_uuid};
 use crate::base::{paths, text};
 use crate::source::Role;
 
@@ -24,15 +25,19 @@ pub fn is_public(value: &str) -> bool {
     // At 32 bytes it is a wallet's key; anything else in this notation is an address or a number.
     let is_number = value.len() != 66 && value.strip_prefix("0x").is_some_and(is_hex);
     let is_fingerprint = value.len() == 18 && value.strip_prefix("s-").is_some_and(is_hex);
-    // The first part of a JSON Web Token only names its algorithm.
-    let is_token_header =
-        value.starts_with("eyJhbGci") && value.len() <= 40 && !value.contains('.');
+    // The first part of a JSON Web Token only names its algorithm, and a short last one is no signature.
+    let is_unsigned_token = value.starts_with("eyJhbGci")
+        && value
+            .rsplit_once('.')
+            .map_or(value.len() <= 40, |(_, last)| {
+                last.len() < 10 && value.len() < 100
+            });
     // The public half of a wallet's extended key.
     let is_wallet =
         value.len() > 110 && matches!(value.as_bytes(), [b't' | b'x'..=b'z', b'p', b'u', b'b', ..]);
     is_number
         || is_wallet
-        || is_token_header
+        || is_unsigned_token
         || is_fingerprint
         || is_ciphertext(value)
         || is_generated_name(value)
@@ -161,9 +166,36 @@ pub fn is_lockfile(path: &str) -> bool {
 }
 
 /// A page or a feed that a test reads was mostly saved from someone's site, with its keys for visitors.
-fn is_saved_page(path: &str) -> bool {
+pub fn is_saved_page(path: &str) -> bool {
     matches!(paths::extension(path), "html" | "htm" | "atom" | "rss")
         && Role::of(path).is_for_testing()
+}
+
+/// Both addresses of a badge in Markdown, `[![…](picture)](link)`, are there for every reader.
+pub fn is_in_badge(text: &str, span: &Range<usize>) -> bool {
+    let near = super::window(text, span, 600);
+    let lead = text[near.start..span.start].rsplit_once("](http");
+    lead.is_some_and(|(before, address)| {
+        let end = text[span.end..near.end].trim_start_matches(|c| !ends_address(c));
+        !address.contains(ends_address) && (before.ends_with(')') || end.starts_with(")]("))
+    })
+}
+
+/// Whether the value is a parameter in a link's query.
+pub fn is_in_query(text: &str, span: &Range<usize>) -> bool {
+    let is_in_name = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+    text[..span.start].strip_suffix('=').is_some_and(|name| {
+        let lead = name.trim_end_matches(is_in_name);
+        ["?", "&", "&amp;"].iter().any(|it| lead.ends_with(it)) && !lead.ends_with("&&")
+    })
+}
+
+/// Whether a UUID is one of many, as in a table of well-known ids. Settings hold five at most.
+pub fn is_among_ids(findings: &Findings, span: &Range<usize>) -> bool {
+    let near = findings.around(span, 400).split(['"', '\'']);
+    is_uuid(&findings.text[span.clone()])
+        && findings.is_source()
+        && near.filter(|it| is_uuid(it)).count() > 6
 }
 
 /// Whether what stands around a key shows that it is handed to every visitor or user of an app.

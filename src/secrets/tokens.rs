@@ -250,15 +250,18 @@ fn accept(findings: &mut Findings, format: &Format, span: Range<usize>, body_sta
         body
     };
     let is_noise = !randomness::is_wordy(secret_part);
+    // A signed URL or an affiliate's link shows the id of the key behind it.
+    let is_signer = format.kind.ends_with("key id")
+        && (public::is_in_query(text, &span) || text[..span.start].ends_with("X-Amz-Credential="));
+    let is_published = || {
+        is_signer && public::is_saved_page(findings.path)
+            || token.starts_with("AIza") && public::is_for_clients(findings, &span)
+    };
     if is_noise
         && !placeholder::is_made_up(secret_part)
-        && !(token.starts_with("AIza") && public::is_for_clients(findings, &span))
+        && !is_published()
         && format.checksum.is_none_or(|holds| holds(token, body))
     {
-        // A signed URL shows the id of the key that signed it.
-        let is_signer = ["?AWSAccessKeyId=", "&AWSAccessKeyId=", "X-Amz-Credential="]
-            .iter()
-            .any(|it| text[..span.start].ends_with(it));
         let sure =
             !(format.is_doubtful || is_signer || format.kind == JWT && findings.is_illustration());
         findings

@@ -148,7 +148,8 @@ fn files_that_a_project_already_shares_are_judged_by_their_content() {
     let secret = format!("API_KEY={}\n", random(1, BASE62, 30));
     let project = Project::with(&[
         ("a/.env", "PORT=80\n"),
-        ("b/.env", "DB_PASSWORD=postgres\n"),
+        ("b/.env", "DB_PASSWORD=harbor\n"),
+        ("d/.env", "DB_PASSWORD=postgres\nAPP_SECRET=test-secret\n"),
         ("c/.env", &secret),
     ]);
     assert_eq!(
