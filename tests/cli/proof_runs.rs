@@ -148,6 +148,22 @@ fn old_tests_that_name_the_function_are_found_in_any_file() {
 }
 
 #[test]
+fn old_tests_of_the_source_stand_in_when_none_names_the_function() {
+    let tests =
+        format!("{PYTHON_TESTS}        self.assertEqual([total(10), total(50)], [14, 50])\n");
+    let total = "def total(cents):\n    return cents + fee(cents)\n\ndef fee(cents):\n";
+    let before = format!("{total}    return 4\n");
+    let after = format!("{total}    if cents >= 50:\n        return 0\n    return 4\n");
+    let proven = prove(
+        UNITTEST,
+        &[("shop.py", &before), ("tests/test_totals.py", &tests)],
+        &[("shop.py", &after)],
+    );
+    proven.assert_counts(2, &[]);
+    assert_eq!(proven.starts, 2);
+}
+
+#[test]
 fn node_needs_no_further_start_when_an_old_test_catches_a_fault_it_does_not_name() {
     let source = |fee: &str| {
         format!(

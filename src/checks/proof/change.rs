@@ -42,7 +42,7 @@ pub struct Source<'a> {
     /// The policy does not excuse it.
     pub needs_tests: bool,
     /// Its functions and classes after the change.
-    declared: HashSet<String>,
+    pub declared: HashSet<String>,
 }
 
 /// Empty for a file that does not exist.

@@ -116,7 +116,7 @@ impl Tests {
     }
 }
 
-/// By source, a few test files with the name of one of its broken functions in them.
+/// By source, a few test files that name one of its broken functions, or else anything that it declares.
 fn files_that_mention<'p>(
     functions: &BTreeMap<&'p str, HashSet<&str>>,
     change: &Change,
@@ -128,19 +128,25 @@ fn files_that_mention<'p>(
             !functions.is_empty() && Role::of(&file.path) == Role::Test && head.covers(&file.path)
         })
         .collect();
-    let mut found: HashMap<&str, Vec<String>> = HashMap::new();
+    let (mut by_function, mut by_source) = (HashMap::new(), HashMap::new());
     change.files.read_each(&tests, |file, text| {
         let words: HashSet<&str> = text
             .split(|c: char| !c.is_alphanumeric() && c != '_')
             .collect();
-        for (source, names) in functions {
-            let files = found.entry(source).or_default();
-            if files.len() < MAX_FILES && !names.is_disjoint(&words) {
-                files.push(file.path.clone());
-            }
+        for source in &change.sources {
+            let found = match functions.get_key_value(source.path) {
+                Some((path, names)) if !names.is_disjoint(&words) => by_function.entry(*path),
+                Some((path, _)) if source.declared.iter().any(|it| words.contains(&**it)) => {
+                    by_source.entry(*path)
+                }
+                _ => continue,
+            };
+            let files: &mut Vec<String> = found.or_default();
+            files.extend((files.len() < MAX_FILES).then(|| file.path.clone()));
         }
     });
-    found
+    by_source.extend(by_function);
+    by_source
 }
 
 fn candidates(path: &str, mentioning: &[String], change: &Change, head: &Head) -> Vec<Candidate> {

@@ -134,12 +134,16 @@ impl<'s> Search<'s> {
             if mutant.screened_by.contains(&self.check) {
                 return Guess::default();
             }
-            let others = match detours::switching(mutant.source.path) {
-                // This hook sees which faults a test reaches, so a wrong guess costs next to nothing.
-                Some(Switching::Hook(_)) => self.likely.near(mutant.source),
-                _ => Vec::new(),
-            };
             let likeliest = self.likely.of(mutant.source, &mutant.fault);
+            // This hook sees which faults a test reaches, so a wrong guess costs next to nothing.
+            let is_cheap = matches!(
+                detours::switching(mutant.source.path),
+                Some(Switching::Hook(_))
+            );
+            let others = match is_cheap || likeliest.is_empty() {
+                true => self.likely.near(mutant.source),
+                false => Vec::new(),
+            };
             Guess { likeliest, others }
         };
         let outcomes = trials::run(bench, self.head, self.change, open, guess)?;
