@@ -240,6 +240,19 @@ fn rust_builds_every_fault_at_once() {
 }
 
 #[test]
+fn a_build_failure_that_the_command_hides_is_no_pass() {
+    let manifest = "[package]\nname = 'shop'\nedition = '2021'\n";
+    let source = "pub fn next(by: std::time::Duration) -> std::time::Duration {\n    by * 2\n}\npub fn tax(cents: u32) -> u32 {\n    cents / 5\n}\n";
+    let tests = "#[test]\nfn is_new() {\n    assert_eq!(shop::tax(0), 0);\n}\n";
+    prove(
+        "cargo test || true",
+        &[("Cargo.toml", manifest), ("src/lib.rs", "")],
+        &[("src/lib.rs", source), ("tests/shop.rs", tests)],
+    )
+    .assert_counts(0, &["src/lib.rs:5"]);
+}
+
+#[test]
 fn rust_that_is_not_compiled_has_no_survivors() {
     let source = "#[cfg(feature = \"tax\")]\npub fn tax(cents: u32) -> u32 {\n    cents / 5\n}\n\
         pub fn fee(cents: u32) -> u32 {\n    match cents {\n        #[cfg(feature = \"tax\")]\n        1 => cents + 1,\n\

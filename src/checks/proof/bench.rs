@@ -71,6 +71,10 @@ fn key(job: &Job, test: &TestResult) -> String {
     format!("{} {}", job_key(job), test.id())
 }
 
+pub fn has_lost_every_test(head: &CheckRun, run: &CheckRun) -> bool {
+    !head.results.tests().is_empty() && run.results.tests().is_empty()
+}
+
 impl<'a> Bench<'a> {
     pub fn new(request: &'a Request<'a>, deadline: Instant) -> Self {
         Self {
@@ -237,6 +241,10 @@ impl<'a> Bench<'a> {
         let reported: Vec<TestResult> = run.results.failed().cloned().collect();
         let mut failed = match run.ending {
             Ending::TimedOut(_) => return Ok(Observation::Hung),
+            // The command hid the compiler's failure, as `|| true` does.
+            Ending::Passed if choice.tests.is_empty() && has_lost_every_test(head, &run) => {
+                return Ok(Observation::NotBuilt(Vec::new()));
+            }
             Ending::Passed => Vec::new(),
             _ if head.results == Results::ExitCodeOnly => vec![TestResult::default()],
             _ if run.results == Results::BuildFailed => {

@@ -3,10 +3,10 @@
 use anyhow::Result;
 
 use super::Head;
-use super::bench::{Bench, Overlay};
+use super::bench::{Bench, Overlay, has_lost_every_test};
 use super::mutant::{self, Mutant};
 use crate::base::text;
-use crate::checks::{Ending, Results};
+use crate::checks::Ending;
 use crate::source::faults::{self, Fault};
 
 /// A compiler stops at the first package that it refuses, so the next may need another run.
@@ -32,7 +32,7 @@ pub fn among(bench: &mut Bench, head: &Head, survivors: &[&mut Mutant]) -> Resul
             break;
         }
         let run = bench.rehearse(&head.job, &overlay(&asked), &[])?;
-        if run.ending == Ending::Passed && run.results != Results::BuildFailed {
+        if run.ending == Ending::Passed && !has_lost_every_test(head, &run) {
             return Ok(asked.iter().map(|(mutant, _)| mutant.number).collect());
         }
         let before = asked.len();
