@@ -83,6 +83,7 @@ impl Intent {
             .filter(|word| !word.is_empty())
             .collect();
         let first = words.first().copied().unwrap_or_default();
+        let has_altering_word = words.iter().any(|word| ALTERING_WORDS.contains(word));
         let has_keeping_stem = words
             .iter()
             .any(|word| KEEPING_STEMS.iter().any(|stem| word.starts_with(stem)))
@@ -93,11 +94,11 @@ impl Intent {
         if ALTERING_WORDS.contains(&commit_type) {
             Self::AltersBehaviour
         } else if KEEPING_TYPES.contains(&commit_type)
-            || KEEPING_VERBS.contains(&first)
+            || KEEPING_VERBS.contains(&first) && !has_altering_word
             || has_keeping_stem
         {
             Self::KeepsBehaviour
-        } else if words.iter().any(|word| ALTERING_WORDS.contains(word)) {
+        } else if has_altering_word {
             Self::AltersBehaviour
         } else {
             Self::Unstated
@@ -146,6 +147,7 @@ mod tests {
             ("Render a table in O(n)", KeepsBehaviour),
             ("Fail fast on a bad path", Unstated),
             ("Move the cursor code to its own file", KeepsBehaviour),
+            ("Document and fix the quoting", AltersBehaviour),
             ("Let the cursor move past the end", Unstated),
             ("chore: update the project", Unstated),
         ] {
