@@ -203,7 +203,9 @@ def commit_with_idle_test(clone: Path, change: Change) -> bool:
         return False
     git(clone, "reset", "--quiet", "--soft", f"{change.commit}^")
     identity = ["-c", "user.name=bench", "-c", "user.email=bench@example.com"]
-    git(clone, *identity, "commit", "--quiet", "--all", "--no-verify", "--message", change.subject)
+    # The proof reads each subject by itself.
+    for subject in change.subject.split("; "):
+        git(clone, *identity, "commit", "--quiet", "--all", "--allow-empty", "--no-verify", "--message", subject)
     return True
 
 
