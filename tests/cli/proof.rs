@@ -311,6 +311,23 @@ fn a_fix_for_another_platform_need_not_fail_here() {
 }
 
 #[test]
+fn a_fault_that_only_undoes_the_change_needs_no_run_of_its_own() {
+    // Faults cannot share a start of a runner that Banister does not know.
+    let project =
+        project("checks: [{name: test, run: echo >> ~/runs; python3 ~/run.py, prove: true}]\n");
+    let runner =
+        "import sys, unittest\nsys.path[:0] = ['.', 'tests']\nunittest.main('test_shop')\n";
+    project.write("../run.py", runner);
+    let guard = "    # Refunds go elsewhere.\n    if not cents:\n        raise ValueError\n    if";
+    let test = "self.assertRaises(ValueError, shipping, 0)";
+    let source = SOURCE.replace("    if", guard);
+    let run = prove(&project, "fix: refuse nothing", &source, &with_test(test));
+    assert_eq!(run.json()["proof"]["caught"], 1, "{run:?}");
+    // The check, the base twice, and the new test on the change itself.
+    assert_eq!(project.read("../runs").len(), 4);
+}
+
+#[test]
 fn a_linter_does_not_keep_faults_from_the_tests() {
     let linter = "#!/usr/bin/env node\nprocess.exit(/false &&/.test(require('fs').readFileSync('shop.js', 'utf8')) ? 1 : 0);\n";
     let source = "exports.shipping = (member) => {\n  return 499;\n};\n";
