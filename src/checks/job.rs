@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::ffi::OsString;
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -48,6 +49,12 @@ pub struct CheckRun {
 }
 
 impl CheckRun {
+    /// Whether its output names one of these lines.
+    pub fn blames(&self, path: &str, lines: &RangeInclusive<usize>) -> bool {
+        let mut places = self.locations.iter();
+        places.any(|place| place.path == path && lines.contains(&place.line))
+    }
+
     /// Stands for an earlier run on the same files.
     pub fn recalled(job: &Job, pass: Pass) -> Self {
         Self {

@@ -184,6 +184,16 @@ pub(super) fn stem(path: &str) -> &str {
     name.rsplit_once('.').map_or(name, |(stem, _)| stem)
 }
 
+impl TestFilter {
+    /// Every test of the file.
+    pub fn of_file(file: Option<String>) -> Self {
+        Self {
+            file,
+            ..Self::default()
+        }
+    }
+}
+
 impl Choice {
     /// The chosen titles, unless a whole file is among the chosen.
     pub(super) fn titles(&self) -> Option<Vec<&str>> {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use super::base_tests::{has_tests, steering};
 use super::{CheckRun, Job, Results, TestResult, TestStatus};
-use crate::base::paths;
+use crate::base::{paths, text};
 use crate::git::ChangeSet;
 use crate::source::{self, Role, suite};
 
@@ -104,13 +104,9 @@ fn lacks_a_file(job: &Job, tests: &[TestResult], change: &ChangeSet) -> bool {
     change.read_each(&near, |file, text| {
         // A file such as Go's `export_test.go` has none.
         let has_tests = titles.is_empty() || suite::has_signs_of_tests(&file.path, text);
-        is_lacking |= has_tests && !words(text).any(|word| titles.contains(word))
+        is_lacking |= has_tests && !text::identifiers(text).any(|word| titles.contains(word))
     });
     is_lacking
-}
-
-fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_')
 }
 
 /// The tests that passed `before` and did not run `now`, although the change leaves them as they were.
@@ -135,7 +131,10 @@ pub fn vanished(before: &Results, now: &Results, change: &ChangeSet) -> Option<S
         .filter(|file| source::is_code(&file.path))
         .filter_map(|file| change.before(file))
         .collect();
-    let edited_words: HashSet<&str> = edited.iter().flat_map(|text| words(text)).collect();
+    let edited_words: HashSet<&str> = edited
+        .iter()
+        .flat_map(|text| text::identifiers(text))
+        .collect();
     lost.retain(|test| match &test.file {
         // A title that is not in the file is made from data, and may change with it.
         Some(file) => {
@@ -144,7 +143,10 @@ pub fn vanished(before: &Results, now: &Results, change: &ChangeSet) -> Option<S
                     .head_text(file)
                     .is_some_and(|text| text.contains(&test.title))
         }
-        None => words(&test.title).count() == 1 && !edited_words.contains(test.title.as_str()),
+        None => {
+            text::identifiers(&test.title).count() == 1
+                && !edited_words.contains(test.title.as_str())
+        }
     });
     (!lost.is_empty()).then(|| Silence::Vanished(lost.into_iter().cloned().collect()))
 }

@@ -165,8 +165,7 @@ fn imports<'a>(tree: &Tree<'a>) -> Vec<Vec<&'a str>> {
 }
 
 fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|word| !word.is_empty())
+    text::identifiers(text).filter(|word| !word.is_empty())
 }
 
 /// An import may gain names. A new one must not bring a stand-in for a name that the old tests use.

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::Head;
 use super::intent::Intent;
 use super::naming::Naming;
-use crate::base::paths;
+use crate::base::{paths, text};
 use crate::checks::{Results, TestResult};
 use crate::git::{ChangeSet, Entry, TreeFile};
 use crate::policy::Policy;
@@ -179,7 +179,7 @@ impl<'a> Change<'a> {
 
         let mut others: Vec<(String, String)> = Vec::new();
         self.files.read_each(&candidates, |file, text| {
-            let mut words = text.split(|c: char| !c.is_alphanumeric() && c != '_');
+            let mut words = text::identifiers(text);
             let is_changed = self.sources.iter().any(|source| source.path == file.path);
             if !is_changed
                 && others.len() < MAX_HAZARD_FILES

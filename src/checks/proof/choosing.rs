@@ -25,10 +25,7 @@ pub fn all(fail_fast: bool) -> Choice {
 
 /// Their whole files if there are too many to name, or else all tests, as for a check that cannot tell them apart.
 pub fn choose(tests: &[TestResult], company: Company, fail_fast: bool) -> Choice {
-    let whole_file = |test: &TestResult| TestFilter {
-        file: test.file.clone(),
-        ..TestFilter::default()
-    };
+    let whole_file = |test: &TestResult| TestFilter::of_file(test.file.clone());
     let files = || distinct(tests.iter().map(whole_file));
     let filters = match company {
         Company::Alone => distinct(tests.iter().map(TestResult::filter)).or_else(files),

@@ -6,6 +6,7 @@ use super::Head;
 use super::change::{Change, Source};
 use super::mutant::Mutant;
 use super::naming::Naming;
+use crate::base::text;
 use crate::checks::TestResult;
 use crate::source::faults::Fault;
 use crate::source::suite::Suite;
@@ -130,9 +131,7 @@ fn files_that_mention<'p>(
         .collect();
     let (mut by_function, mut by_source) = (HashMap::new(), HashMap::new());
     change.files.read_each(&tests, |file, text| {
-        let words: HashSet<&str> = text
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .collect();
+        let words: HashSet<&str> = text::identifiers(text).collect();
         for source in &change.sources {
             let found = match functions.get_key_value(source.path) {
                 Some((path, names)) if !names.is_disjoint(&words) => by_function.entry(*path),

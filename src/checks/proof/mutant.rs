@@ -102,14 +102,15 @@ pub fn plan<'a>(change: &'a Change<'a>, runs: &[&Head], proof: &mut Proof) -> Ve
     mutants
 }
 
-pub fn by_path<'m>(
-    mutants: impl IntoIterator<Item = &'m Mutant<'m>>,
-) -> BTreeMap<&'m str, Vec<&'m Mutant<'m>>> {
-    let mut by_path: BTreeMap<&str, Vec<&Mutant>> = BTreeMap::new();
-    for mutant in mutants {
-        by_path.entry(mutant.source.path).or_default().push(mutant);
+fn by_path<'m, T>(
+    items: impl IntoIterator<Item = (&'m Mutant<'m>, T)>,
+) -> impl Iterator<Item = (&'m Source<'m>, Vec<T>)> {
+    let mut by_path: BTreeMap<&str, (&Source, Vec<T>)> = BTreeMap::new();
+    for (Mutant { source, .. }, item) in items {
+        let (_, own) = by_path.entry(source.path).or_insert((source, Vec::new()));
+        own.push(item);
     }
-    by_path
+    by_path.into_values()
 }
 
 /// The sources with a detour for each fault that can have one, and where those are.
@@ -118,30 +119,27 @@ pub fn with_detours<'m>(
     flags: &str,
 ) -> (Overlay, Vec<(String, Placed)>) {
     let (mut sources, mut placed) = (Overlay::new(), Vec::new());
-    for (path, mutants) in by_path(mutants) {
-        let faults: Vec<_> = mutants.iter().map(|it| (it.number, &it.fault)).collect();
-        let switched = detours::with_detours(path, &mutants[0].source.after.text, &faults, flags);
+    let numbered = mutants.into_iter().map(|it| (it, (it.number, &it.fault)));
+    for (Source { path, after, .. }, faults) in by_path(numbered) {
+        let switched = detours::with_detours(path, &after.text, &faults, flags);
         let text = faults::without_type_checks(path, switched.text);
-        sources.insert(path.to_owned(), Some(text.into_bytes()));
+        sources.insert(path.to_string(), Some(text.into_bytes()));
         placed.extend(
             switched
                 .placed
                 .into_iter()
-                .map(|place| (path.to_owned(), place)),
+                .map(|place| (path.to_string(), place)),
         );
     }
     (sources, placed)
 }
 
-/// The sources with these faults written into them.
-pub fn overlay<'m>(mutants: impl IntoIterator<Item = &'m Mutant<'m>>) -> Overlay {
-    let broken = by_path(mutants).into_iter().map(|(path, mutants)| {
-        let text = Fault::apply(
-            mutants.iter().map(|mutant| &mutant.fault),
-            &mutants[0].source.after.text,
-        );
-        let text = faults::without_type_checks(path, text);
-        (path.to_owned(), Some(text.into_bytes()))
+/// The sources of the mutants, each with the edit that comes with it.
+pub fn overlay<'m>(edits: impl IntoIterator<Item = (&'m Mutant<'m>, &'m Fault)>) -> Overlay {
+    let broken = by_path(edits).map(|(source, edits)| {
+        let text = Fault::apply(edits, &source.after.text);
+        let text = faults::without_type_checks(source.path, text);
+        (source.path.to_owned(), Some(text.into_bytes()))
     });
     broken.collect()
 }
@@ -162,7 +160,7 @@ pub fn conclude(mutants: Vec<Mutant>, proof: &mut Proof) {
     proof.counts.not_tried += unbuilt;
     if unbuilt > 0 {
         proof.remarks.push(format!(
-            "No check compiles the code of {}, which needs another feature or platform.",
+            "No check compiles the code of {}, as when a feature is off.",
             text::count(unbuilt, "fault")
         ));
     }

@@ -32,8 +32,6 @@ pub struct Search<'s> {
     likely: likely::Tests,
     /// While there is one, its faults are switched on in place of being written.
     build: Option<Build>,
-    /// The numbers of the faults with which the whole check has passed.
-    survivors: Vec<usize>,
 }
 
 impl<'s> Search<'s> {
@@ -45,7 +43,6 @@ impl<'s> Search<'s> {
             change,
             likely: likely::Tests::new(change, head, own),
             build: None,
-            survivors: Vec::new(),
         }
     }
 
@@ -121,10 +118,11 @@ impl<'s> Search<'s> {
 
     /// The faults that this check has yet to judge, and those that it did not notice.
     fn divide<'m, 'a>(&self, mutants: &'m mut [Mutant<'a>]) -> (Mutants<'m, 'a>, Mutants<'m, 'a>) {
-        let (survivors, mut open): (Mutants, Mutants) = mutants
+        let (mut open, survivors): (Mutants, Mutants) = mutants
             .iter_mut()
-            .partition(|mutant| self.survivors.contains(&mutant.number));
-        open.retain(|it| it.state == State::Open && it.checks_left.contains(&self.check));
+            .filter(|mutant| mutant.source.is_tested_by(self.head))
+            .partition(|mutant| mutant.checks_left.contains(&self.check));
+        open.retain(|mutant| mutant.state == State::Open);
         (open, survivors)
     }
 
@@ -183,7 +181,6 @@ impl<'s> Search<'s> {
             self.ensure_loaded(bench, &batch)?;
             for mutant in &mut batch {
                 mutant.checks_left.retain(|check| *check != self.check);
-                self.survivors.push(mutant.number);
             }
             survivors.extend(batch);
         }
@@ -307,7 +304,7 @@ impl<'s> Search<'s> {
     fn overlay<'m>(&self, mutants: impl IntoIterator<Item = &'m Mutant<'m>>) -> Overlay {
         let mutants: Vec<&Mutant> = mutants.into_iter().collect();
         let switched = self.build.as_ref().and_then(|build| build.with(&mutants));
-        switched.unwrap_or_else(|| mutant::overlay(mutants))
+        switched.unwrap_or_else(|| mutant::overlay(mutants.iter().map(|it| (*it, &it.fault))))
     }
 
     /// Tests that name the code, and notice nothing at all, may be running another copy of it.

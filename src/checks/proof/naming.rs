@@ -36,12 +36,7 @@ impl Naming {
 
     /// Whether the result may be this test's.
     pub fn fits(&self, result: &TestResult) -> bool {
-        let is_in_file = || {
-            result.is(&TestFilter {
-                file: self.filter.file.clone(),
-                ..TestFilter::default()
-            })
-        };
+        let is_in_file = || result.is(&TestFilter::of_file(self.filter.file.clone()));
         // Some runners report the cases of a table below the function's name.
         let is_case = || {
             let mut parts = result.name.split(['/', ':', '[', '(']);

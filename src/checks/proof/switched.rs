@@ -57,10 +57,7 @@ impl Build {
                 made = Some(Self { sources, placed });
                 break;
             }
-            let is_blamed = |(path, place): &&(String, Placed)| {
-                let mut errors = run.locations.iter();
-                errors.any(|error| error.path == *path && place.lines.contains(&error.line))
-            };
+            let is_blamed = |(path, place): &&(String, Placed)| run.blames(path, &place.lines);
             let before = refused.len();
             refused.extend(placed.iter().filter(is_blamed).map(|(_, it)| it.number));
             if refused.len() == before {

@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use super::Head;
-use super::bench::{Bench, Overlay, has_lost_every_test};
+use super::bench::{Bench, has_lost_every_test};
 use super::mutant::{self, Mutant};
 use crate::base::text;
 use crate::checks::Ending;
@@ -31,30 +31,19 @@ pub fn among(bench: &mut Bench, head: &Head, survivors: &[&mut Mutant]) -> Resul
         if asked.is_empty() {
             break;
         }
-        let run = bench.rehearse(&head.job, &overlay(&asked), &[])?;
+        let refusals = asked.iter().map(|(mutant, refusal)| (*mutant, refusal));
+        let run = bench.rehearse(&head.job, &mutant::overlay(refusals), &[])?;
         if run.ending == Ending::Passed && !has_lost_every_test(head, &run) {
             return Ok(asked.iter().map(|(mutant, _)| mutant.number).collect());
         }
         let before = asked.len();
         asked.retain(|(Mutant { source, .. }, Fault { span, .. })| {
             let line = |at| text::line_number(&source.after.text, at);
-            let lines = line(span.start)..=line(span.end);
-            let mut errors = run.locations.iter();
-            !errors.any(|error| error.path == source.path && lines.contains(&error.line))
+            !run.blames(source.path, &(line(span.start)..=line(span.end)))
         });
         if asked.len() == before {
             break;
         }
     }
     Ok(Vec::new())
-}
-
-fn overlay(refusals: &[(&Mutant, Fault)]) -> Overlay {
-    let files = mutant::by_path(refusals.iter().map(|(mutant, _)| *mutant));
-    let refused = files.into_iter().map(|(path, mutants)| {
-        let own = refusals.iter().filter(|(it, _)| it.source.path == path);
-        let text = Fault::apply(own.map(|(_, it)| it), &mutants[0].source.after.text);
-        (path.to_owned(), Some(text.into_bytes()))
-    });
-    refused.collect()
 }

@@ -132,10 +132,7 @@ fn other_test_fails(
 ) -> Result<bool> {
     let edited: Vec<TestFilter> = (change.files.files.iter())
         .filter(|file| Role::of(&file.path) == Role::Test)
-        .map(|file| TestFilter {
-            file: Some(file.path.clone()),
-            ..TestFilter::default()
-        })
+        .map(|file| TestFilter::of_file(Some(file.path.clone())))
         .collect();
     let neighbours: Vec<TestResult> = (head.results.passed())
         .filter(|result| edited.iter().any(|file| result.is(file)))

@@ -64,13 +64,11 @@ pub fn for_copy(repo: &Repo, tree: &str, slot: &Slot) -> Result<Vec<(&'static st
     if !packages.is_empty() {
         variables.push(("PYTHONPATH", std::env::join_paths(packages)?));
     }
-    let manifests = files.iter().map(|file| file.path.as_str());
-    let mut manifests: Vec<_> = manifests
+    let outermost = (files.iter().map(|file| file.path.as_str()))
         .filter(|path| paths::file_name(path) == "Cargo.toml")
-        .collect();
-    manifests.sort_by_key(|path| path.len());
+        .min_by_key(|path| path.len());
     // In a folder shared with the work tree, cargo would take the copy's build for the work tree's own.
-    if let Some(outermost) = manifests.first() {
+    if let Some(outermost) = outermost {
         let target = slot.kept("target");
         if !target.exists() {
             let _ = crates::seed(&repo.root.join(paths::parent(outermost)), &target);

@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::Range;
 
-use super::removed_names::{RemovedNames, surplus_words, words};
+use super::removed_names::{RemovedNames, surplus_words};
 use crate::base::paths;
+use crate::base::text;
 use crate::git::{ChangeSet, Entry};
 use crate::rules::subject::inventory::{Inventory, Located, old_path};
 use crate::source::{self, Role};
@@ -98,7 +99,9 @@ impl<'a> Product<'a> {
     /// Whether a word in one of these names or literals now stands less often in a changed file.
     pub fn takes_away_any<'w>(&self, texts: impl Iterator<Item = &'w str>) -> bool {
         let lost = self.lost_words.get_or_init(|| self.read_lost_words());
-        texts.flat_map(words).any(|word| lost.contains(word))
+        texts
+            .flat_map(text::identifiers)
+            .any(|word| lost.contains(word))
     }
 
     /// Whether this file was deleted with the source that it is named for, or with its whole project.

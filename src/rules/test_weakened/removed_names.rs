@@ -103,7 +103,7 @@ impl Version {
     fn mentions(&self, word: &str) -> usize {
         let counts = self.word_counts.get_or_init(|| {
             let mut counts: HashMap<&str, usize> = HashMap::new();
-            words(&self.text).for_each(|word| *counts.entry(word).or_default() += 1);
+            text::identifiers(&self.text).for_each(|word| *counts.entry(word).or_default() += 1);
             let counts = counts.into_iter();
             counts.map(|(word, count)| (word.into(), count)).collect()
         });
@@ -121,15 +121,11 @@ pub fn surplus_words<'t>(before: &'t str, after: &'t str) -> HashMap<&'t str, is
     let mut surplus: HashMap<&str, isize> = HashMap::new();
     for hunk in text::hunks(before, after) {
         for (lines, weight) in [(&old[hunk.before], 1), (&new[hunk.after], -1)] {
-            for word in lines.iter().flat_map(|line| words(line)) {
+            for word in lines.iter().flat_map(|line| text::identifiers(line)) {
                 *surplus.entry(word).or_default() += weight;
             }
         }
     }
     surplus.retain(|word, count| *count != 0 && !word.is_empty());
     surplus
-}
-
-pub fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_')
 }
