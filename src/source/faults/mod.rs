@@ -133,7 +133,7 @@ pub fn find(edit: &Edit, hazards: &Hazards) -> Result<Faults> {
             best.insert(fault.line, fault);
         }
     }
-    let untouchable = hazards.spans_in(&after.root);
+    let untouchable = hazards.spans_in(edit.path);
     let (hazardous, safe): (Vec<Fault>, _) = best
         .into_values()
         .partition(|fault| untouchable.iter().any(|span| overlap(span, &fault.span)));

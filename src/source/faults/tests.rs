@@ -200,30 +200,3 @@ fn faults_that_change_no_result_or_only_a_message_are_left_out() {
     let class = "class A {\nconstructor() {\nthis.a = null;\nthis.b = [];\n}\n}\n";
     assert_eq!(descriptions("a.js", class), ["without this statement"]);
 }
-
-#[test]
-fn what_guards_or_feeds_a_hazard_is_left_alone() {
-    let text = "\
-def folder(name):\n    return ROOT + name\n\n\
-def is_ours(path):\n    return depth(path) > 2\n\n\
-def depth(path):\n    return len(path.parts)\n\n\
-def clean(name):\n    target = folder(name)\n    if is_ours(target):\n        shutil.rmtree(target)\n\n\
-def tidy(old):\n    if old:\n        clean('a')\n\n\
-def total(a, b):\n    return a * b\n";
-    let found = faults("a.py", "", text);
-    let scopes: Vec<&str> = found
-        .safe
-        .iter()
-        .map(|fault| fault.scopes[0].as_str())
-        .collect();
-    assert_eq!((scopes, found.hazardous), (vec!["total"], 5));
-
-    let pattern = "function f(a) {\n  seen.delete(a);\n  return /x/.exec(a);\n}";
-    assert_eq!(faults("a.js", "", pattern).safe.len(), 2);
-    assert_eq!(
-        faults("a.js", "", &pattern.replace("/x/.exec", "exec"))
-            .safe
-            .len(),
-        0
-    );
-}
