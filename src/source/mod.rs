@@ -12,6 +12,7 @@ mod indented;
 pub mod inline_tests;
 mod languages;
 mod names;
+pub mod operating_system;
 pub mod references;
 mod role;
 pub mod suite;

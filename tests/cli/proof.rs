@@ -311,6 +311,19 @@ fn a_fix_for_another_platform_need_not_fail_here() {
 }
 
 #[test]
+fn a_comment_on_the_platform_excuses_no_idle_test() {
+    let source = format!("# The same for every sys.platform.\n{}", fixed());
+    let tests = with_test(PAST_LIMIT);
+    let run = prove(
+        &project(POLICY),
+        "fix: ship free at the limit",
+        &source,
+        &tests,
+    );
+    assert_eq!(run.findings()[0]["rule"], "vacuous-test", "{run:?}");
+}
+
+#[test]
 fn a_fault_that_only_undoes_the_change_needs_no_run_of_its_own() {
     // Faults cannot share a start of a runner that Banister does not know.
     let project =

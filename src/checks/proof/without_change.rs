@@ -11,16 +11,8 @@ use super::change::{Change, ChangedTest, Source, Version, difference};
 use super::choosing;
 use super::intent::Intent;
 use crate::checks::{Results, TestFilter, TestResult, TestStatus};
-use crate::source::Role;
 use crate::source::behaviour::Difference;
-
-/// How code asks which operating system it runs on.
-#[rustfmt::skip]
-const PLATFORM_QUESTIONS: &[&str] = &[
-    "process.platform", "process?.platform", "os.platform()", "sys.platform", "os.name ==", "os.name !=", "platform.system()",
-    "runtime.GOOS", "cfg(windows)", "cfg!(windows)", "target_os", "\"os.name\"", "IsOSPlatform", "OperatingSystem.Is", "PHP_OS", "RUBY_PLATFORM",
-    "win_platform?",
-];
+use crate::source::{Role, operating_system};
 
 pub fn run(bench: &mut Bench, head: &Head, change: &Change, proof: &mut Proof) -> Result<()> {
     let tests: Vec<&ChangedTest> = change
@@ -114,11 +106,8 @@ pub fn run(bench: &mut Bench, head: &Head, change: &Change, proof: &mut Proof) -
 }
 
 fn asks_anew_for_platform(source: &Source) -> bool {
-    let questions = |version: &Version| -> usize {
-        let counts = PLATFORM_QUESTIONS
-            .iter()
-            .map(|it| version.text.matches(it).count());
-        counts.sum()
+    let questions = |version: &Version| {
+        operating_system::questions(source.path, &version.text, &version.inline_tests)
     };
     questions(&source.after) > questions(&source.before)
 }

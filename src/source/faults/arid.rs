@@ -2,6 +2,7 @@
 
 use crate::base::text;
 use crate::source::behaviour::is_inert;
+use crate::source::operating_system;
 use crate::source::tree::{Node, Part, Syntax};
 
 /// Functions that only describe a value to a person.
@@ -79,20 +80,12 @@ const ERROR_GIVERS: &[&str] = &[
     "wrap_err_with",
     "orElseThrow",
 ];
-/// Words in a condition that depends on where the code runs, or that only saves work.
+/// Names in a condition that depends on how the code is run.
+const RUN_MODES: &[&str] = &["version_info", "__name__", "NODE_ENV", "__DEV__"];
+/// Words in a name that only saves work or reports.
+#[rustfmt::skip]
 const INCIDENTAL_WORDS: &[&str] = &[
-    "platform",
-    "goos",
-    "windows",
-    "win32",
-    "version_info",
-    "__name__",
-    "node_env",
-    "__dev__",
-    "cache",
-    "memo",
-    "verbose",
-    "debug",
+    "cache", "cached", "caches", "caching", "memo", "memoized", "memoised", "verbose", "verbosity", "debug", "debugging",
 ];
 
 /// What only some hosts of JavaScript define.
@@ -126,7 +119,7 @@ pub fn is_arid(node: &Node) -> bool {
             Syntax::Throw => is_never_thrown(node),
             Syntax::Call => is_incidental_call(node),
             Syntax::If => is_incidental_branch(node),
-            Syntax::Assignment => node.child(Part::Target).is_some_and(has_incidental_word),
+            Syntax::Assignment => node.child(Part::Target).is_some_and(is_about_circumstances),
             _ => node.operator == "defer" || is_conditionally_compiled(node),
         }
 }
@@ -172,7 +165,7 @@ pub fn words_error_of(child: &Node, call: &Node) -> bool {
 /// The tests may have been built without it.
 fn is_conditionally_compiled(node: &Node) -> bool {
     node.parts(Part::Attribute)
-        .any(|attribute| attribute.name() == Some("cfg") && has_incidental_word(attribute))
+        .any(|attribute| attribute.name() == Some("cfg") && is_about_circumstances(attribute))
 }
 
 fn is_incidental_branch(branch: &Node) -> bool {
@@ -185,20 +178,19 @@ fn is_incidental_branch(branch: &Node) -> bool {
         let is_host = |name: &Node| HOST_GLOBALS.contains(&name.text);
         node.operator == "typeof" && node.children.iter().any(is_host)
     });
-    has_incidental_word(condition)
+    is_about_circumstances(condition)
         || asks_for_host
         || only_reports
         || passes_error_on(branch, condition)
 }
 
-fn has_incidental_word(node: &Node) -> bool {
+fn is_about_circumstances(node: &Node) -> bool {
     let mut names = node
         .descendants()
         .filter(|node| node.is(Syntax::Identifier));
-    names.any(|name| {
-        let name = name.text.to_lowercase();
-        INCIDENTAL_WORDS.iter().any(|word| name.contains(word))
-    })
+    let is_incidental =
+        |name: &Node| RUN_MODES.contains(&name.text) || text::has_word(name.text, INCIDENTAL_WORDS);
+    names.any(is_incidental) || operating_system::decides(node)
 }
 
 /// `if err != nil { return err }`, which other languages do without a line.

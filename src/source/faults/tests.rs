@@ -200,3 +200,20 @@ fn faults_that_change_no_result_or_only_a_message_are_left_out() {
     let class = "class A {\nconstructor() {\nthis.a = null;\nthis.b = [];\n}\n}\n";
     assert_eq!(descriptions("a.js", class), ["without this statement"]);
 }
+
+#[test]
+fn a_branch_for_one_system_is_told_from_its_namesakes() {
+    for (condition, is_broken) in [
+        ("process.platform !== host", false),
+        ("isWindows", false),
+        ("platform === 'darwin'", false),
+        ("memo.has(a)", false),
+        ("platformFee > a", true),
+        ("memoryLimit > a", true),
+        ("windows.length > a", true),
+    ] {
+        let text = format!("function f(a) {{\nif ({condition}) {{\nsave(a);\n}}\n}}\n");
+        let found = faults("a.js", "function f(a) {\n}\n", &text).safe;
+        assert_eq!(!found.is_empty(), is_broken, "{condition}");
+    }
+}
