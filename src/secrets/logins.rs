@@ -208,7 +208,7 @@ fn command_starts(line: &str) -> impl Iterator<Item = usize> {
         .chain([line.len()]);
     ends.filter_map(move |end| {
         let start = line[..end]
-            .trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "-.".contains(c))
+            .trim_end_matches(|c: char| c.is_ascii_alphanumeric() || "-_.".contains(c))
             .len();
         (end - start > 1 && is_program(&line[start..end])).then_some(start)
     })
@@ -455,6 +455,7 @@ fn password_in_url(word: &Word) -> Option<Range<usize>> {
 mod tests {
     use proptest::prelude::*;
 
+    use super::{Form, LOGINS};
     use crate::base::fuzz::{config, text_of};
     use crate::secrets::Scanner;
 
@@ -463,6 +464,26 @@ mod tests {
         "curl", "sudo", "echo", "mysql", " ", "-u", "-p", "-S", "--token", "=", ":", "://", "@", "'", "\"", "\\",
         "\n", "|", "<<<", "é",
     ];
+
+    #[test]
+    fn every_option_of_the_table_is_found_in_a_file() {
+        let password = ["q7Hd", "Xz2m", "Rk9v", "Bt4w"].concat();
+        for login in LOGINS {
+            let value = match login.form {
+                Form::After(sign) => format!("deploy{sign}{password}"),
+                _ => password.clone(),
+            };
+            let space = if login.is_attached { "" } else { " " };
+            let subcommand = login.subcommand.unwrap_or("-v");
+            for program in login.programs {
+                for option in login.options {
+                    let command = format!("{program} {subcommand} {option}{space}{value}\n");
+                    let found = Scanner::default().scan(&command, "a.sh");
+                    assert_eq!(found.len(), 1, "{command}");
+                }
+            }
+        }
+    }
 
     proptest! {
         #![proptest_config(config())]
