@@ -16,8 +16,8 @@ Files such as `.env`, `id_rsa` and `.netrc` exist to hold secrets, so they stay 
 whatever they hold today. Templates (`.example`, `.sample`, `.template`, `.dist`, `.defaults`, \
 `.schema`), public keys and certificates pass. Other files are judged by their content: `.pem` and `.key`, \
 `.env.production` and its like, and what lies in a folder such as `secrets` or `.aws`. So is every file under \
-`check --all`. Editing a \
-file that was already committed passes; what the edit adds still goes through `secret`. Among a \
+`check --all`. An env file for development or tests, such as `.env.test`, passes with stock passwords and warns with \
+weak ones. Editing a file that was already committed passes; what the edit adds still goes through `secret`. Among a \
 project's tests and fixtures, the rule only warns.
 
 Run `git rm --cached .env`, add the file to `.gitignore`, and commit a `.env.example` without the values. \

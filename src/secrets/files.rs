@@ -186,7 +186,7 @@ fn is_environment_variant(name: &str) -> bool {
 }
 
 /// The highest level that committing the file deserves; `None` if it is harmless. One that the
-/// project already shares, and so is not new, is judged by its content alone.
+/// project already shares, or an env file that is made for sharing, is judged by its content alone.
 pub fn weigh(
     kind: SecretFileKind,
     path: &str,
@@ -196,11 +196,11 @@ pub fn weigh(
     if kind == SecretFileKind::Listed {
         return Some(Level::Deny);
     }
-    let is_secret = is_new && is_reserved(kind, path) || holds_secret(kind, path, content);
-    if !is_new
-        && kind == SecretFileKind::Environment
-        && content.is_some_and(|it| is_stock(path, it))
-    {
+    let is_kept_out = is_new && is_reserved(kind, path);
+    let is_secret = is_kept_out || holds_secret(kind, path, content);
+    let is_environment = kind == SecretFileKind::Environment;
+    let is_shared = !is_new || is_environment && !is_kept_out && is_for_development(path);
+    if is_shared && is_environment && content.is_some_and(|it| is_stock(path, it)) {
         return None;
     }
     let is_key = matches!(
@@ -211,7 +211,7 @@ pub fn weigh(
         is_test_data(path) || is_key && text::has_part(paths::file_name(path), &["test"]);
     // Such as `DB_PASSWORD=shop`, for a database on the developer's machine.
     let is_weak = || {
-        !is_new
+        is_shared
             && content.is_some_and(|text| {
                 !Scanner::default()
                     .scan(text, path)
@@ -228,10 +228,33 @@ pub fn weigh(
     })
 }
 
+/// Such as `.env.test` and `docker/dev.env`, which frameworks expect a project to commit.
+fn is_for_development(path: &str) -> bool {
+    const STAGES: &[&str] = &[
+        "dev",
+        "development",
+        "test",
+        "tests",
+        "testing",
+        "ci",
+        "e2e",
+    ];
+    text::has_word(paths::file_name(path), STAGES) || is_test_data(path)
+}
+
 /// Whether every credential in the file is one that anybody would guess, such as `DB_PASSWORD=postgres`.
 fn is_stock(path: &str, text: &str) -> bool {
-    credential_values(text).all(placeholder::is_stock_value)
-        && Scanner::default().scan(text, path).is_empty()
+    let names: Vec<&str> = settings(text)
+        .filter(|(key, _)| {
+            text::has_word(key, &["user", "username", "db", "database", "name", "id"])
+        })
+        .filter(|(key, _)| !super::is_secret_variable(key))
+        .map(|(_, value)| value)
+        .collect();
+    let is_guessed = |value: &str| {
+        value.len() < 6 || names.contains(&value) || placeholder::is_stock_value(value)
+    };
+    credential_values(text).all(is_guessed) && Scanner::default().scan(text, path).is_empty()
 }
 
 /// Whether the name alone is reason to keep a new file out: it is where secrets go, whatever it holds today.
@@ -347,18 +370,21 @@ pub fn is_public_material(text: &str) -> bool {
 
 /// The literal values of credentials' keys, without references to variables.
 fn credential_values(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter_map(|line| {
+    settings(text)
+        .filter(|(key, _)| super::is_secret_variable(key) || *key == "private_key")
+        .map(|(_, value)| value)
+        .filter(|value| is_filled_in(value))
+}
+
+/// Each line's key and value.
+fn settings(text: &str) -> impl Iterator<Item = (&str, &str)> {
+    let lines = text
+        .lines()
+        .filter(|line| !line.trim_start().starts_with(['#', ';']));
+    lines.filter_map(|line| {
         let (key, value) = line.split_once('=').or(line.split_once(':'))?;
-        let key = key
-            .trim()
-            .trim_matches('"')
-            .rsplit([' ', ':'])
-            .next()
-            .unwrap_or_default();
-        let value = value.trim().trim_matches([',', '"', '\'']);
-        let is_credential = super::is_secret_variable(key) || key == "private_key";
-        (is_credential && !line.trim_start().starts_with(['#', ';']) && is_filled_in(value))
-            .then_some(value)
+        let key = key.trim().trim_matches('"').rsplit([' ', ':']).next()?;
+        Some((key, value.trim().trim_matches([',', '"', '\''])))
     })
 }
 

@@ -159,14 +159,37 @@ fn files_that_a_project_already_shares_are_judged_by_their_content() {
 }
 
 #[test]
+fn a_new_env_file_for_development_is_denied_only_for_a_credential() {
+    let secret = format!("API_KEY={}\n", random(1, BASE62, 30));
+    let project = Project::with(&[("README.md", "")]);
+    let files = [
+        (".env.test", "DB_PASSWORD=postgres\nMAIL_TOKEN=xyzw\n"),
+        ("docker/dev.env", "DB_USER=harbor\nDB_PASSWORD=harbor\n"),
+        (".env.ci", "DB_PASSWORD=harbor\n"),
+        (".env.development", &secret),
+        (".env.development.local", "PORT=80\n"),
+        (".env.production", "DB_PASSWORD=harbor\n"),
+    ];
+    project.commit("chore: add settings", &files);
+    let expected = [
+        "deny secret-file .env.development",
+        "deny secret-file .env.development.local",
+        "deny secret-file .env.production",
+        "warn secret-file .env.ci",
+    ];
+    assert_eq!(flagged(&project), expected);
+}
+
+#[test]
 fn the_policy_adds_and_exempts_names_but_a_change_cannot_exempt_itself() {
     let policy = "secrets: {files: '*.license', not-files: .env.test}\n";
     let project = Project::with(&[(".banister.yml", policy)]);
     let widened = policy.replace(".env.test", "[.env.test, .env.ci]");
+    let secret = format!("API_KEY={}\n", random(1, BASE62, 30));
     let files = [
         ("a.license", "1"),
-        (".env.test", "2"),
-        (".env.ci", "DB_PASSWORD=harbor"),
+        (".env.test", &secret),
+        (".env.ci", &secret),
         ("tests/fixtures/.env", "4"),
         (".banister.yml", &widened),
     ];
