@@ -151,7 +151,8 @@ pub fn signature(findings: &mut Findings, at: usize) {
         .take(MAX_VALUE)
         .take_while(|it| it.is_ascii_alphanumeric() || b"%+/=_-".contains(it))
         .count();
-    if length >= 20
+    // A shorter one only marks where a link was found, as in a search engine's.
+    if length >= 32
         && ["?", "&", "&amp;", "u0026"]
             .iter()
             .any(|it| text[..at].ends_with(it))

@@ -6,6 +6,7 @@ use super::{Findings, Match, randomness};
 
 pub const KIND: &str = "private key";
 const MIN_BODY: usize = 64;
+const MAX_LINE: usize = 76;
 /// A real body uses most of its alphabet.
 const MIN_VARIETY: usize = 24;
 const LAYOUT: [char; 5] = [' ', '\r', '\n', '\\', 'n'];
@@ -33,10 +34,7 @@ pub fn find(findings: &mut Findings, header: Range<usize>) {
     let lines = body_lines(block);
     let body: String = lines.iter().map(|line| &block[line.clone()]).collect();
     let Some(last) = lines.last() else { return };
-    let is_abridged = body.len() <= 2 * MIN_BODY
-        && block[last.end..]
-            .trim_start_matches(LAYOUT)
-            .starts_with("...");
+    let is_abridged = is_abridged(block) || is_only_the_start(&body);
     if body.len() >= MIN_BODY && randomness::variety(&body) >= MIN_VARIETY && !is_abridged {
         let sure =
             !findings.is_illustration() || crate::base::paths::extension(findings.path) == "md";
@@ -46,6 +44,24 @@ pub fn find(findings: &mut Findings, header: Range<usize>) {
             sure,
         ));
     }
+}
+
+/// Whether a line or two are followed by a sign that the rest is left out, as in a manual.
+pub fn is_abridged(block: &str) -> bool {
+    const OMISSIONS: &[&str] = &["...", "…", "snip", "truncated", "redacted", "omitted"];
+    let lines = body_lines(block);
+    let is_before_omission = |line: &Range<usize>| {
+        let rest = block[line.end..].trim_start_matches(LAYOUT);
+        let rest = rest.trim_start_matches(['[', '(', '<']);
+        OMISSIONS.iter().any(|mark| rest.starts_with(mark))
+    };
+    lines.iter().map(Range::len).sum::<usize>() <= 2 * MAX_LINE
+        && lines.iter().any(is_before_omission)
+}
+
+/// `MII` opens a key of more than 256 bytes, whose first line has only its algorithm and public numbers.
+fn is_only_the_start(body: &str) -> bool {
+    body.starts_with("MII") && body.len() <= MAX_LINE
 }
 
 /// The text up to the footer.

@@ -98,7 +98,9 @@ pub fn in_statements(findings: &mut Findings, header_end: usize) {
         lines.extend(matches!(word.len(), 60..=80).then_some(start..start + word.len()));
         start += piece.len();
     }
-    if let [first, .., last] = &lines[..] {
+    if let [first, .., last] = &lines[..]
+        && !armour::is_abridged(block)
+    {
         report(findings, first.start..last.end);
     }
 }

@@ -269,6 +269,8 @@ pub fn is_code(value: &str) -> bool {
         // A type in GraphQL, and a route in Laravel.
         || value.trim_end_matches(')') == "String!"
         || value.contains("Controller@")
+        // A field in Ruby.
+        || value.trim_end_matches([',', ')']).strip_prefix('@').is_some_and(is_word)
         || is_optional_chain(value)
         || is_list_of_words(value)
         || value.contains(">/dev/")
