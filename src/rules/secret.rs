@@ -1,3 +1,5 @@
+use std::collections::HashSet;
+
 use super::{Draft, Rule, Sink};
 use crate::base::finding::Level;
 use crate::rules::subject::{AddedText, CommitMessage, Marker, MessageOrigin, Stage, Subject};
@@ -47,10 +49,13 @@ fn in_file(added: &AddedText, sink: &mut Sink) {
         ));
     }
     let path_excused = sink.policy.proposed.ignore_paths.matches(added.path);
-    for secret in added
-        .secrets
-        .iter()
+    // A manual or a test may repeat one made-up value dozens of times.
+    let mut warned_of = HashSet::new();
+    for secret in (added.secrets.iter())
         .filter(|secret| secret.marker != Marker::Established)
+        .filter(|secret| {
+            secret.found.sure || warned_of.insert(&added.text[secret.found.span.clone()])
+        })
     {
         let (fate, remedy) = match (added.stage, secret.head_line) {
             (Stage::Uncommitted, _) => ("", KEEP_OUT),

@@ -9,7 +9,7 @@ use super::randomness::{
 const PLACEHOLDER_WORDS: &[&str] = &[
     "example", "sample", "placeholder", "your", "dummy", "redacted", "masked", "changeme", "changeit", "replace", "insert",
     "fake", "mock", "todo", "fixme", "foobar", "deadbeef", "a1b2c3", "1a2b3c", "abc123", "qwerty",
-    "xxxxx", "*****", "00000000", "insecure",
+    "xxxxx", "*****", "00000000", "insecure", "notareal", "notreal", "mysecret",
 ];
 /// A value that is a sentence with one of these speaks to its reader.
 #[rustfmt::skip]

@@ -287,3 +287,19 @@ fn a_change_that_is_shared_between_cores_is_scanned_whole() {
             .collect::<Vec<_>>()
     );
 }
+
+#[test]
+fn a_warning_comes_once_for_each_value_and_file_and_a_deny_for_each_line() {
+    let project = Project::with(&[("README.md", "")]);
+    let line = |seed| format!("api_key = '{}'\n", random(seed, BASE62, 32));
+    let text = [line(1), line(3), line(1)].concat();
+    project.commit("chore: add", &[("app.toml", &text), ("docs/a.md", &text)]);
+    let run = project.check(&["--base", "HEAD~1", "--only", "secret"]);
+    let findings = run.findings();
+    let lines_in = |path| {
+        let own = findings.iter().filter(|finding| finding["path"] == path);
+        json!(own.map(|finding| &finding["line"]).collect::<Vec<_>>())
+    };
+    assert_eq!(lines_in("app.toml"), json!([1, 2, 3]));
+    assert_eq!(lines_in("docs/a.md"), json!([1, 2]));
+}
