@@ -486,3 +486,26 @@ fn with_nothing_run_a_test_that_cannot_fail_is_a_warning() {
         assert_eq!(run.summary(), expected, "{tests}");
     }
 }
+
+#[test]
+fn tests_with_one_title_are_each_compared_with_their_own_past() {
+    let tests = "const test = require('node:test'), assert = require('assert'), shop = require('./shop');\n\
+        test('fee', () => { assert.equal(shop.fee(1), 2); });\n\
+        test('fee', () => { assert.equal(shop.fee(2), 4); assert.equal(shop.fee(3), 6); });\n";
+    let project = Project::with(&[
+        (
+            ".banister.yml",
+            "checks: [{run: node --test, prove: true}]\n",
+        ),
+        ("shop.js", "exports.fee = (n) => n * 2;\n"),
+        ("shop.test.js", tests),
+    ]);
+    let files = [
+        ("shop.js", "exports.fee = (n) => Number(n) * 2;\n"),
+        ("shop.test.js", &tests.replace("equal", "strictEqual")),
+    ];
+    project.commit("Use the strict assertions", &files);
+    let run = project.check(&["--base", "HEAD~1", "--only", "vacuous-test"]);
+    run.assert_no_findings();
+    assert_eq!(run.json()["proof"]["new_tests"], 2, "{run:?}");
+}

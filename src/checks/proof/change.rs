@@ -104,7 +104,7 @@ impl<'a> Change<'a> {
                     with_new_rows(&new.0, &old.0).filter(is_unlisted).collect();
                 changed.extend(with_rows);
                 for test in changed {
-                    let in_place = namesake(test, &old.0);
+                    let in_place = predecessor(test, &new.0, &old.0);
                     let moved = origin(test, &before, &after).filter(|_| in_place.is_none());
                     let is_only_moved = moved.is_some_and(|moved| {
                         moved.code == test.code && moved.rows().count() >= test.rows().count()
@@ -219,9 +219,15 @@ pub fn difference<'v>(
     before.difference(&after)
 }
 
-fn namesake<'s>(test: &Test, suite: &'s Suite) -> Option<&'s Test> {
-    let mut tests = suite.tests.iter();
-    tests.find(|other| other.name == test.name && other.scopes == test.scopes)
+fn namesakes<'s>(test: &Test, suite: &'s Suite) -> impl Iterator<Item = &'s Test> {
+    let tests = suite.tests.iter();
+    tests.filter(|other| other.name == test.name && other.scopes == test.scopes)
+}
+
+/// The test as it was in its own file. Several with one title are paired in order.
+fn predecessor<'s>(test: &Test, own: &Suite, earlier: &'s Suite) -> Option<&'s Test> {
+    let place = namesakes(test, own).position(|other| std::ptr::eq(other, test))?;
+    namesakes(test, earlier).nth(place)
 }
 
 /// The test as it was in a file that no longer has it. A class or a module may be named for its file, so scopes do not count.
@@ -232,7 +238,7 @@ fn origin<'s>(
 ) -> Option<&'s Test> {
     let gone = before.iter().zip(after).flat_map(|((old, _), (new, _))| {
         let named = old.tests.iter().filter(|old| old.name == test.name);
-        named.filter(|old| namesake(old, new).is_none())
+        named.filter(|old| namesakes(old, new).next().is_none())
     });
     gone.max_by_key(|old| old.code == test.code)
 }
