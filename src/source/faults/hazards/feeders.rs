@@ -116,7 +116,7 @@ impl<'t, 'a> Search<'_, 't, 'a> {
             if unit.name == Some(name) {
                 self.add(place, unit.node);
             }
-            for (_, store) in unit.stores().filter(|(stored, _)| *stored == name) {
+            for (_, store) in unit.stores().filter(|(stored, _)| stored.name == name) {
                 self.add(place, store);
                 for branch in unit.control.guards_of(store) {
                     self.add(place, branch.condition);

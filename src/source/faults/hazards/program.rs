@@ -74,7 +74,7 @@ impl<'t, 'a> Program<'t, 'a> {
         }
         let mut by_name: HashMap<_, Vec<_>> = HashMap::new();
         for (place, unit) in units.iter().enumerate() {
-            let stored = unit.stores().map(|(name, _)| name);
+            let stored = unit.stores().map(|(stored, _)| stored.name);
             let names: HashSet<&str> = stored.chain(unit.name).collect();
             for name in names {
                 by_name.entry(name).or_default().push(place);
@@ -107,6 +107,13 @@ impl<'t, 'a> Program<'t, 'a> {
         self.keep(&mut places, |unit| {
             !file.is_product || self.files[unit.file].is_product
         });
+        // Anyone may set an object's field from outside.
+        let mut setters = places.clone();
+        self.keep(&mut setters, |unit| {
+            let mut stored = unit.stores().map(|(stored, _)| stored);
+            reference.receiver != Receiver::None
+                && stored.any(|it| it.name == name && matches!(it.receiver, Receiver::Other(_)))
+        });
         let is_relative = |unit: &Unit| self.are_related(from.class, unit.class);
         let mut is_guess = false;
         match reference.receiver {
@@ -124,30 +131,41 @@ impl<'t, 'a> Program<'t, 'a> {
             Receiver::Own if !self.any(&places, is_relative) => {}
             Receiver::Own | Receiver::Base => self.keep(&mut places, is_relative),
             Receiver::Other(receiver) => {
-                // What implements an interface need not say so, so a declaration alone settles nothing.
-                let is_method = |unit: &Unit| unit.class.is_some() && !is_inert(unit.node);
-                let is_of_its_class = |unit: &Unit| self.is_class_of(unit, from, receiver);
-                let is_hinted_at = |unit: &Unit| self.is_hinted_at(unit, from, receiver);
-                if self.any(&places, |unit| is_method(unit) && is_of_its_class(unit)) {
-                    self.keep(&mut places, is_of_its_class);
-                } else if EVERYDAY_MEMBERS.contains(&&*name.to_lowercase()) {
-                    self.keep(&mut places, is_hinted_at);
-                    is_guess = true;
-                } else {
-                    if self.any(&places, is_method) {
-                        self.keep(&mut places, |unit| {
-                            unit.class.is_some() || is_hinted_at(unit)
-                        });
-                    }
-                    is_guess = places.len() > 1;
-                }
+                is_guess = self.narrow_by_receiver(&mut places, from, receiver, name);
             }
         }
+        places.extend(setters);
         Meaning {
             name,
             places,
             is_guess,
         }
+    }
+
+    /// Keeps the members that the receiver may have. Returns whether they are a guess.
+    fn narrow_by_receiver(
+        &self,
+        places: &mut Vec<usize>,
+        from: &Unit,
+        receiver: &'a str,
+        name: &str,
+    ) -> bool {
+        // What implements an interface need not say so, so a declaration alone settles nothing.
+        let is_method = |unit: &Unit| unit.class.is_some() && !is_inert(unit.node);
+        let is_of_its_class = |unit: &Unit| self.is_class_of(unit, from, receiver);
+        let is_hinted_at = |unit: &Unit| self.is_hinted_at(unit, from, receiver);
+        if self.any(places, |unit| is_method(unit) && is_of_its_class(unit)) {
+            self.keep(places, is_of_its_class);
+            return false;
+        }
+        if EVERYDAY_MEMBERS.contains(&&*name.to_lowercase()) {
+            self.keep(places, is_hinted_at);
+            return true;
+        }
+        if self.any(places, is_method) {
+            self.keep(places, |unit| unit.class.is_some() || is_hinted_at(unit));
+        }
+        places.len() > 1
     }
 
     fn keep(&self, places: &mut Vec<usize>, fits: impl Fn(&Unit) -> bool) {

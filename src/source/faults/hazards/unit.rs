@@ -1,5 +1,6 @@
 //! A function, or a statement outside of functions, and where the values in it come from.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::control::Control;
@@ -31,6 +32,8 @@ struct Flow<'t, 'a> {
     target: &'t Node<'a>,
     /// An assignment, a loop, a parameter with a default, or a call such as `paths.append(path)`.
     node: &'t Node<'a>,
+    /// The names in its value and in the conditions around it.
+    inputs: OnceCell<Vec<Reference<'a>>>,
 }
 
 pub struct Sources<'a> {
@@ -95,10 +98,10 @@ impl<'t, 'a> Unit<'t, 'a> {
     }
 
     /// The fields and outer variables that it sets or fills, each with the code that does so.
-    pub fn stores(&self) -> impl Iterator<Item = (&'a str, &'t Node<'a>)> {
+    pub fn stores(&self) -> impl Iterator<Item = (Reference<'a>, &'t Node<'a>)> {
         self.flows.iter().filter_map(|flow| {
             let target = Reference::of(flow.target).filter(|it| !self.is_local(it))?;
-            Some((target.name, flow.node))
+            Some((target, flow.node))
         })
     }
 
@@ -114,14 +117,21 @@ impl<'t, 'a> Unit<'t, 'a> {
                     && names.contains(&target)
             };
             if Reference::all_in(flow.target).any(is_needed) {
-                let values = flow.node.parts(Part::Value).chain(flow.node.arguments());
-                let conditions = (self.control.branches_around(flow.node)).map(|it| it.condition);
-                names.extend(values.chain(conditions).flat_map(Reference::all_in));
+                names.extend(flow.inputs.get_or_init(|| self.inputs_of(flow.node)));
             }
         }
         let (locals, outer): (Vec<_>, _) = names.into_iter().partition(|it| self.is_local(it));
         let locals = locals.into_iter().map(|it| it.name).collect();
         Sources { locals, outer }
+    }
+
+    fn inputs_of(&self, flow: &Node<'a>) -> Vec<Reference<'a>> {
+        let values = flow.parts(Part::Value).chain(flow.arguments());
+        let conditions = self.control.branches_around(flow).map(|it| it.condition);
+        values
+            .chain(conditions)
+            .flat_map(Reference::all_in)
+            .collect()
     }
 
     /// The arguments of a call that can end up in these of its locals. Where that is unclear, all can.
@@ -168,7 +178,11 @@ fn flows<'t, 'a>(node: &'t Node<'a>) -> impl Iterator<Item = Flow<'t, 'a>> {
         _ => None,
     };
     let targets = node.parts(Part::Target).chain(other);
-    targets.map(move |target| Flow { target, node })
+    targets.map(move |target| Flow {
+        target,
+        node,
+        inputs: OnceCell::new(),
+    })
 }
 
 /// `None` for a pattern, for several parameters that share a type, and for C#'s extended object.
@@ -194,12 +208,13 @@ fn declared_types<'a>(unit: &Node<'a>) -> HashMap<&'a str, &'a str> {
         .collect()
 }
 
-/// Its parameters, variables and inner functions. To assign to one of the file's own variables declares none.
+/// Its parameters, variables and inner functions. To import, or to assign to one of the file's own variables, declares none.
 fn local_names<'a>(unit: &Node<'a>, outer: &HashSet<&str>) -> HashSet<&'a str> {
     let mut locals = HashSet::new();
     for parent in unit.descendants() {
         for child in &parent.children {
             let is_outer = std::ptr::eq(parent, unit) && !unit.is(Syntax::Loop)
+                || parent.child(Part::Value).and_then(Node::name) == Some("require")
                 || parent.is(Syntax::Assignment) && outer.contains(child.text);
             match child.part {
                 Part::Parameter => locals.extend(bound_names(child)),
