@@ -94,9 +94,12 @@
   files:
     test/good.js: |
       describe("sum", () => {
-        it("adds", () => {});
+        it("adds", () => ready());
         it("later");
       });
+    test/setup.js: |
+      before(() => (globalThis.ready = () => {}));
+      describe("set-up", () => {});
     test/bad.js: |
       it("wraps", () => require("node:assert").equal(1, 2));
       it("crashes", () => it.missing());
