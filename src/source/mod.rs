@@ -8,6 +8,7 @@ mod conventions;
 pub mod edited_items;
 pub mod faults;
 pub mod gaming;
+mod imported;
 mod indented;
 pub mod inline_tests;
 mod languages;

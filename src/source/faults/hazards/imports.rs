@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::base::text;
+use crate::source::imported;
 use crate::source::tree::{Node, Syntax};
 
 #[derive(Default)]
@@ -17,22 +18,15 @@ impl<'a> Imports<'a> {
     pub fn of(root: &Node<'a>) -> Self {
         let mut imports = Self::default();
         for import in root.descendants().filter(|node| node.is(Syntax::Import)) {
-            let words: Vec<&str> = text::identifiers(import.text)
-                .filter(|word| !word.is_empty())
-                .collect();
-            for three in words.windows(3) {
-                if let [original, "as", alias] = *three {
-                    imports.renamed.insert(alias, original);
-                }
+            // Rust nests its imports, so a new name may stand at any depth.
+            for (original, alias) in import.descendants().map(imported::original_and_alias) {
+                let last = text::identifiers(original)
+                    .last()
+                    .filter(|_| original != alias);
+                imports.renamed.extend(last.map(|last| (alias, last)));
             }
-            let (module, names) = match &words[..] {
-                ["from", module, "import", names @ ..] => (module, names),
-                ["import", names @ .., "from", "node", module] => (module, names),
-                ["import", names @ .., "from", module] => (module, names),
-                _ => continue,
-            };
-            let pairs = names.iter().map(|name| (*name, *module));
-            imports.modules.extend(pairs);
+            let names = imported::names(import).into_iter();
+            imports.modules.extend(names.map(|it| (it.name, it.module)));
         }
         imports
     }
@@ -46,7 +40,11 @@ impl<'a> Imports<'a> {
     pub fn in_full(&self, mut chain: Vec<&'a str>) -> Vec<&'a str> {
         if let Some(&first) = chain.first() {
             chain[0] = self.original(first);
-            chain.splice(..0, self.modules.get(first).copied());
+            let module = self.modules.get(first).copied().unwrap_or_default();
+            chain.splice(
+                ..0,
+                text::identifiers(module).filter(|word| !word.is_empty()),
+            );
         }
         chain
     }

@@ -95,7 +95,7 @@ const DESTRUCTIVE_SQL: &[&str] = &[
     "TRUNCATE TABLE",
 ];
 
-/// False only for a text that has no hazard.
+/// Whether the text spells an operation or its module in a usual way.
 pub fn may_be_in(text: &str) -> bool {
     static WORDS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
         let calls = (HAZARDOUS_CALLS.iter().chain(HAZARDOUS_FUNCTIONS))
