@@ -217,3 +217,21 @@ fn a_branch_for_one_system_is_told_from_its_namesakes() {
         assert_eq!(!found.is_empty(), is_broken, "{condition}");
     }
 }
+
+#[test]
+fn the_lines_that_a_hazard_keeps_whole_are_counted() {
+    let text = "\
+def folder(name):\n    return ROOT + name\n\n\
+def is_ours(path):\n    return depth(path) > 2\n\n\
+def depth(path):\n    return len(path.parts)\n\n\
+def clean(name):\n    target = folder(name)\n    if is_ours(target):\n        shutil.rmtree(target)\n\n\
+def tidy(old):\n    if old:\n        clean('a')\n\n\
+def total(a, b):\n    return a * b\n";
+    let found = faults("a.py", "", text);
+    let scopes: Vec<&str> = found
+        .safe
+        .iter()
+        .map(|fault| fault.scopes[0].as_str())
+        .collect();
+    assert_eq!((scopes, found.hazardous), (vec!["total"], 5));
+}
