@@ -47,6 +47,7 @@ mod policy_exceptions;
 mod policy_extends;
 mod policy_rollout;
 mod proof;
+mod proof_hazards;
 mod proof_runs;
 mod redaction;
 mod rendered;

@@ -387,31 +387,6 @@ fn what_the_budget_leaves_untried_is_counted_and_fails_nothing() {
 }
 
 #[test]
-fn the_guard_of_a_deletion_in_another_file_is_never_broken() {
-    let project = project(POLICY);
-    project.write("../precious", "");
-    project.commit("feat: tidy", &[("tidy.py", "import os, shop\n\ndef tidy(path):\n    if shop.is_stale(path):\n        os.remove(path)\n")]);
-    let source = format!(
-        "{SOURCE}\ndef is_stale(path):\n    return os.path.getsize(path) > 0\n\nimport os\n"
-    );
-    let test = "import tidy; path = os.path.expanduser('~/precious'); tidy.tidy(path); self.assertTrue(os.path.exists(path))";
-    let run = prove(
-        &project,
-        "feat: tell stale files",
-        &source,
-        &with_test(test),
-    );
-    assert_eq!(
-        (
-            run.json()["proof"]["mutants"].clone(),
-            project.home.join("precious").exists()
-        ),
-        (json!(0), true),
-        "{run:?}"
-    );
-}
-
-#[test]
 fn tests_of_an_installed_copy_are_a_gap() {
     let project = project("checks: [{run: python3 -m unittest discover -s tests, prove: true}]\n");
     project.write("../installed/shop.py", fixed());

@@ -9,19 +9,15 @@ use serde::{Deserialize, Serialize};
 use super::Head;
 use super::intent::Intent;
 use super::naming::Naming;
-use crate::base::{paths, text};
+use crate::base::paths;
 use crate::checks::{Results, TestResult};
-use crate::git::{ChangeSet, Entry, TreeFile};
+use crate::git::{ChangeSet, Entry};
 use crate::policy::Policy;
 use crate::source::behaviour::{Behaviour, Difference};
-use crate::source::faults::Hazards;
 use crate::source::inline_tests::Parted;
 use crate::source::suite::{self, Suite, Test};
 use crate::source::tree::Syntax;
-use crate::source::{self, Platform, Role};
-
-/// A deletion or a request further away than this many files is not looked for.
-const MAX_HAZARD_FILES: usize = 300;
+use crate::source::{self, Role};
 
 pub struct Change<'a> {
     pub files: &'a ChangeSet<'a>,
@@ -152,54 +148,6 @@ impl<'a> Change<'a> {
             sources,
             tests,
         }
-    }
-
-    /// Looks in the changed sources, and in every file that names something of theirs and may hold a hazard.
-    pub fn hazards(&self) -> Hazards {
-        let platforms: HashSet<_> = self
-            .sources
-            .iter()
-            .map(|source| Platform::of(source.path))
-            .collect();
-        let is_candidate = |file: &&TreeFile| {
-            platforms.contains(&Platform::of(&file.path)) && Role::of(&file.path) != Role::Generated
-        };
-        let candidates: Vec<&TreeFile> = self
-            .files
-            .head_files()
-            .iter()
-            .filter(is_candidate)
-            .collect();
-        let declared: HashSet<&str> = self
-            .sources
-            .iter()
-            .flat_map(|source| &source.declared)
-            .map(String::as_str)
-            .collect();
-
-        let mut others: Vec<(String, String)> = Vec::new();
-        self.files.read_each(&candidates, |file, text| {
-            let mut words = text::identifiers(text);
-            let is_changed = self.sources.iter().any(|source| source.path == file.path);
-            if !is_changed
-                && others.len() < MAX_HAZARD_FILES
-                && Hazards::may_be_in(text)
-                && words.any(|word| declared.contains(word))
-            {
-                others.push((file.path.clone(), text.to_owned()));
-            }
-        });
-        let changed = self
-            .sources
-            .iter()
-            .map(|source| (source.path, &*source.after.text));
-        Hazards::among(
-            changed.chain(
-                others
-                    .iter()
-                    .map(|(path, text)| (path.as_str(), text.as_str())),
-            ),
-        )
     }
 }
 

@@ -6,6 +6,7 @@
 mod bench;
 mod change;
 mod choosing;
+mod hazard_search;
 mod head;
 mod intent;
 mod likely;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::bench::Overlay;
 use super::change::{Change, Source, Version, difference};
 use super::intent::Intent;
-use super::{Head, Proof, Survivor};
+use super::{Head, Proof, Survivor, hazard_search};
 use crate::base::text;
 use crate::source::behaviour::Difference;
 use crate::source::faults::detours::{self, Placed};
@@ -69,7 +69,7 @@ pub fn plan<'a>(change: &'a Change<'a>, runs: &[&Head], proof: &mut Proof) -> Ve
     if sources.is_empty() {
         return Vec::new();
     }
-    let hazards = change.hazards();
+    let hazards = hazard_search::search(change, proof);
     let mut mutants = Vec::new();
     for source in sources {
         let edit = Edit {

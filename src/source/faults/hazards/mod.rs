@@ -16,12 +16,15 @@ mod unit;
 use std::collections::HashMap;
 use std::ops::Range;
 
+use crate::source::Role;
 use crate::source::tree::{Node, Syntax};
-use program::Program;
+use program::{File, Program};
 
 #[derive(Default)]
 pub struct Hazards {
     untouchable: HashMap<String, Vec<Range<usize>>>,
+    /// How many files were too large or too deep to parse.
+    pub unread_files: usize,
 }
 
 /// A piece of code, and the place of the unit that it is in.
@@ -35,21 +38,32 @@ struct Paths<'t, 'a> {
 }
 
 impl Hazards {
-    /// A cheap test for the files that are worth passing to [`Self::among`].
+    /// A cheap test of whether the text spells a hazard in a usual way.
     pub fn may_be_in(text: &str) -> bool {
         operations::may_be_in(text)
     }
 
     /// Follows hazards through these files, each a path and a text.
     pub fn among<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
-        let parse = |(path, text)| Some((path, crate::source::parse(path, text).ok()?.root));
-        let roots: Vec<_> = files.into_iter().filter_map(parse).collect();
+        let mut hazards = Self::default();
+        let mut parse = |(path, text)| {
+            let tree = crate::source::parse(path, text).ok();
+            hazards.unread_files += usize::from(tree.is_none());
+            Some((path, tree?.root))
+        };
+        let (suspects, others): (Vec<_>, Vec<_>) = (files.into_iter())
+            .partition(|(path, text)| Role::of(path) == Role::Source || Self::may_be_in(text));
+        let mut roots: Vec<_> = suspects.into_iter().filter_map(&mut parse).collect();
+        // Many libraries have no hazard, and their tests are most of their text.
+        if !roots.iter().any(|(path, root)| holds_hazard(path, root)) {
+            return hazards;
+        }
+        roots.extend(others.into_iter().filter_map(parse));
         let program = Program::of(&roots);
         let paths = Paths::through(&program);
         let mut places = feeders::find(&program, &paths);
         places.extend(paths.callers.keys());
 
-        let mut hazards = Self::default();
         for unit in places.into_iter().map(|place| &program.units[place]) {
             let path = program.files[unit.file].path.to_owned();
             let spans = hazards.untouchable.entry(path).or_default();
@@ -62,6 +76,12 @@ impl Hazards {
     pub(super) fn spans_in(&self, path: &str) -> &[Range<usize>] {
         self.untouchable.get(path).map_or(&[], Vec::as_slice)
     }
+}
+
+fn holds_hazard<'a>(path: &'a str, root: &Node<'a>) -> bool {
+    let file = File::of(path, root);
+    let mut calls = root.descendants().filter(|node| node.is(Syntax::Call));
+    calls.any(|call| operations::is_hazard(call, &file))
 }
 
 impl<'t, 'a> Paths<'t, 'a> {

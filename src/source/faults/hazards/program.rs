@@ -48,6 +48,23 @@ pub struct Meaning<'a> {
     pub is_guess: bool,
 }
 
+impl<'a> File<'a> {
+    pub fn of(path: &'a str, root: &Node<'a>) -> Self {
+        Self {
+            path,
+            imports: Imports::of(root),
+            is_product: !matches!(
+                Role::of(path),
+                Role::Test | Role::TestSupport | Role::Auxiliary | Role::Docs
+            ),
+            names: (root.descendants())
+                .filter(|node| node.children.is_empty() && !node.is_literal())
+                .map(|node| node.text)
+                .collect(),
+        }
+    }
+}
+
 impl<'t, 'a> Program<'t, 'a> {
     /// Each file is a path and the root of its tree.
     pub fn of(roots: &'t [(&'a str, Node<'a>)]) -> Self {
@@ -55,18 +72,7 @@ impl<'t, 'a> Program<'t, 'a> {
         let mut bases: HashMap<_, Vec<_>> = HashMap::new();
         for (path, root) in roots {
             units.extend(Unit::all_in(root, files.len()));
-            files.push(File {
-                path,
-                imports: Imports::of(root),
-                is_product: !matches!(
-                    Role::of(path),
-                    Role::Test | Role::TestSupport | Role::Auxiliary | Role::Docs
-                ),
-                names: (root.descendants())
-                    .filter(|node| node.children.is_empty() && !node.is_literal())
-                    .map(|node| node.text)
-                    .collect(),
-            });
+            files.push(File::of(path, root));
             for class in root.descendants().filter(|node| node.is(Syntax::Class)) {
                 let own = bases.entry(class.name().unwrap_or_default()).or_default();
                 own.extend(class.parts(Part::Base).filter_map(base_name));
