@@ -106,6 +106,19 @@ fn a_helper_asserts_with_the_values_that_it_is_given() {
 }
 
 #[test]
+fn a_function_beside_rust_tests_is_their_helper_only_in_a_file_of_tests() {
+    let text = "fn costs(n: u8) { assert_eq!(total(n), 6); }\n#[test]\nfn a() { costs(2); }\n";
+    for (path, assertions) in [
+        ("tests/a.rs", 1),
+        ("tests/cli/a.rs", 1),
+        ("src/a/tests.rs", 1),
+        ("src/a.rs", 0),
+    ] {
+        assert_eq!(only_test(path, text).assertions.len(), assertions, "{path}");
+    }
+}
+
+#[test]
 fn a_macro_of_the_project_declares_a_test_or_asserts() {
     let test = only_test(
         "tests/a.rs",

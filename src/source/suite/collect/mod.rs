@@ -11,6 +11,7 @@ use super::{
     Assertion, Claim, Condition, Declaration, Effect, Frameworks, Id, Marker, Mock, Module, Reach,
 };
 use super::{Suite, Test, Value, markers, styles, tables};
+use crate::source::Role;
 use crate::source::tree::{Comment, Node, Part, Syntax, Tree};
 
 /// What a test inherits.
@@ -40,7 +41,9 @@ pub fn suite<'a>(path: &'a str, tree: &'a Tree<'a>, frameworks: &'static Framewo
     let mut inline = Vec::new();
     find_inline_test_code(&tree.root, frameworks, &mut inline);
     let has_product = inline.iter().any(|node| node.child(Part::Body).is_some());
-    let helpers = if has_product {
+    // Rust marks its tests alike everywhere, but beside them in a file of tests stand only helpers.
+    let is_file_of_tests = matches!(Role::of(path), Role::Test | Role::TestSupport);
+    let helpers = if has_product && !is_file_of_tests {
         Helpers::within(inline.iter().copied())
     } else {
         Helpers::within([&tree.root].into_iter())
