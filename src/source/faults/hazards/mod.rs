@@ -18,7 +18,8 @@ use std::ops::Range;
 
 use crate::source::Role;
 use crate::source::tree::{Node, Syntax};
-use program::{File, Program};
+use imports::Imports;
+use program::Program;
 
 #[derive(Default)]
 pub struct Hazards {
@@ -78,10 +79,10 @@ impl Hazards {
     }
 }
 
-fn holds_hazard<'a>(path: &'a str, root: &Node<'a>) -> bool {
-    let file = File::of(path, root);
+fn holds_hazard(path: &str, root: &Node) -> bool {
+    let imports = Imports::of(root);
     let mut calls = root.descendants().filter(|node| node.is(Syntax::Call));
-    calls.any(|call| operations::is_hazard(call, &file))
+    calls.any(|call| operations::is_hazard(call, path, &imports))
 }
 
 impl<'t, 'a> Paths<'t, 'a> {
@@ -89,8 +90,9 @@ impl<'t, 'a> Paths<'t, 'a> {
         let mut hazards = Vec::new();
         let mut calls_of: HashMap<usize, Vec<Piece>> = HashMap::new();
         for (place, unit) in program.units.iter().enumerate() {
+            let file = &program.files[unit.file];
             for call in unit.calls() {
-                if call.is(Syntax::Call) && operations::is_hazard(call, &program.files[unit.file]) {
+                if call.is(Syntax::Call) && operations::is_hazard(call, file.path, &file.imports) {
                     hazards.push((place, call));
                 }
                 for callee in program.run_by(unit, call) {

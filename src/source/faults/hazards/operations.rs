@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
-use super::program::File;
+use super::imports::Imports;
 use crate::base::paths;
 use crate::source::tree::{Node, Part, Syntax};
 
@@ -112,7 +112,7 @@ pub fn may_be_in(text: &str) -> bool {
 }
 
 /// Whether the call is a hazard, or is handed one as in `map(os.remove, paths)`.
-pub fn is_hazard(call: &Node, file: &File) -> bool {
+pub fn is_hazard(call: &Node, path: &str, imports: &Imports) -> bool {
     let has_sql = |argument: &Node| {
         argument.string_value().is_some_and(|text| {
             DESTRUCTIVE_SQL
@@ -121,11 +121,11 @@ pub fn is_hazard(call: &Node, file: &File) -> bool {
         })
     };
     let is_operation = |argument: &Node| {
-        let chain = file.imports.in_full(argument.chain());
+        let chain = imports.in_full(argument.chain());
         let lists_it = |module: &Module| !module.calls.is_empty() && module.has(&chain);
         argument.is(Syntax::Member) && HAZARDOUS_MODULES.iter().any(lists_it)
     };
-    let chain = file.imports.in_full(call.chain());
+    let chain = imports.in_full(call.chain());
     let Some(name) = chain.last() else {
         return false;
     };
@@ -133,7 +133,7 @@ pub fn is_hazard(call: &Node, file: &File) -> bool {
         .child(Part::Callee)
         .is_some_and(|callee| callee.is(Syntax::Identifier));
     let is_namesake = HARMLESS_MODULES.iter().any(|module| module.has(&chain))
-        || *name == "fetch" && FETCHES_LOCALLY.contains(&paths::extension(file.path));
+        || *name == "fetch" && FETCHES_LOCALLY.contains(&paths::extension(path));
     HAZARDOUS_CALLS.contains(name) && !is_namesake
         || is_bare && HAZARDOUS_FUNCTIONS.contains(name)
         || HAZARDOUS_MODULES.iter().any(|module| module.has(&chain))

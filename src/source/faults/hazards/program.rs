@@ -49,7 +49,7 @@ pub struct Meaning<'a> {
 }
 
 impl<'a> File<'a> {
-    pub fn of(path: &'a str, root: &Node<'a>) -> Self {
+    fn of(path: &'a str, root: &Node<'a>) -> Self {
         Self {
             path,
             imports: Imports::of(root),

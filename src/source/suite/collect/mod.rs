@@ -42,8 +42,7 @@ pub fn suite<'a>(path: &'a str, tree: &'a Tree<'a>, frameworks: &'static Framewo
     find_inline_test_code(&tree.root, frameworks, &mut inline);
     let has_product = inline.iter().any(|node| node.child(Part::Body).is_some());
     // Rust marks its tests alike everywhere, but beside them in a file of tests stand only helpers.
-    let is_file_of_tests = matches!(Role::of(path), Role::Test | Role::TestSupport);
-    let helpers = if has_product && !is_file_of_tests {
+    let helpers = if has_product && !Role::of(path).is_for_testing() {
         Helpers::within(inline.iter().copied())
     } else {
         Helpers::within([&tree.root].into_iter())
