@@ -23,6 +23,8 @@ fn prove(unchanged: &[(&str, &str)], shop: &str, statement: &str) -> Run {
     assert!(project.home.join("precious").exists(), "{run:?}");
     assert_eq!(run.code, 0, "{run:?}");
     assert!(run.stdout.contains("No fault was put in"), "{run:?}");
+    let report = project.check(&["--base", "HEAD~1"]);
+    assert_eq!(report.json()["proof"]["mutants"], 0, "{report:?}");
     run
 }
 
